@@ -22,9 +22,9 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
+from askagain.comparing.same_title import same_title, title_key
 from askagain.labelling.catalogues.local import build_index
 from askagain.labelling.references import label_references
-from askagain.reading.same_title import same_title, title_key
 
 CONTENT_WORD = re.compile(r"\b(?!(?:with|from|that|into|over)\b)[A-Za-z]{4,}\b")
 LOOK_UPS = 1000

@@ -1,5 +1,5 @@
+from askagain.checking.filter import saved_form
 from askagain.filtering.cell import filter_cell
-from askagain.filtering.saved import saved_form
 from askagain.running.job import job
 from askagain.storage.files import read_json, write_json
 from askagain.storage.tables import read_by_name, read_parquet, write_csv, write_parquet

@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from askagain.checking.filter import Filter
+    from askagain.comparing.grading import is_correct
+    from askagain.comparing.same_title import same_title
     from askagain.errors import UserError
     from askagain.filtering.conformal import select
-    from askagain.filtering.saved import Filter
     from askagain.reading.facts import same_answer
-    from askagain.reading.grading import is_correct
-    from askagain.reading.same_title import same_title
     from askagain.reading.surnames import read_surnames
     from askagain.reading.titles import read_titles
     from askagain.reading.yes_no import read_yes_no
@@ -31,14 +31,14 @@ __all__ = [
 
 # Imported on first use, since every job of the workflow pays for what is imported here.
 _MODULES = {
-    "Filter": "filtering.saved",
+    "Filter": "checking.filter",
     "UserError": "errors",
-    "is_correct": "reading.grading",
+    "is_correct": "comparing.grading",
     "read_surnames": "reading.surnames",
     "read_titles": "reading.titles",
     "read_yes_no": "reading.yes_no",
     "same_answer": "reading.facts",
-    "same_title": "reading.same_title",
+    "same_title": "comparing.same_title",
     "select": "filtering.conformal",
 }
 

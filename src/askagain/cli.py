@@ -62,7 +62,7 @@ def _quickstart(arguments: argparse.Namespace) -> None:
 
 
 def _filter(arguments: argparse.Namespace) -> None:
-    from askagain.filtering.saved import Filter
+    from askagain.checking.filter import Filter
     from askagain.storage.tables import write_csv
 
     table = Filter.load(arguments.filter).run(

@@ -5,11 +5,11 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
+from askagain.comparing.same_title import same_title
 from askagain.errors import UserError
 from askagain.labelling.catalogues.dblp import iter_dblp_titles
 from askagain.labelling.catalogues.local import build_index
 from askagain.labelling.references import label_references
-from askagain.reading.same_title import same_title
 
 REAL = "Gödel, Queues and the Art of Waiting"
 DBLP = """<?xml version="1.0" encoding="ISO-8859-1"?>

@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 from catalogue_servers import FAULTS, CatalogueServer
 
+from askagain.comparing.same_title import parse_title
 from askagain.errors import UserError
 from askagain.labelling.catalogues import client
 from askagain.labelling.catalogues.fair_sample import fair_stretch
 from askagain.labelling.catalogues.local import build_index
 from askagain.labelling.catalogues.records import Gap, Lookup
 from askagain.labelling.references import label_references
-from askagain.reading.same_title import parse_title
 
 SERVICES = ["openalex", "crossref", "openlibrary"]
 REAL, INVENTED = "Queues: The Art of Waiting", "Queues: The Art of Sorting"

@@ -1,7 +1,7 @@
 import pytest
 
+from askagain.comparing.grading import is_correct
 from askagain.reading.answers import read_answer
-from askagain.reading.grading import is_correct
 
 CLUE = "This city on the Seine is the capital of France"
 

@@ -103,7 +103,7 @@ def entry(who):
         "name": who(wildcards).name,
         "source": who(wildcards).source,
         "sampling": who(wildcards).sampling,
-        "code": source_hash("asking", "reading"),
+        "code": source_hash("asking", "reading", "comparing"),
     }
 
 
@@ -203,7 +203,7 @@ def label_settings(wildcards):
         "seed": SETTINGS["analysis_seed"],
         "note": note,
         "token": retry_token(Path(note)),
-        "code": [source_hash("labelling", "reading", "inputs"), version("airportsdata")],
+        "code": [source_hash("labelling", "reading", "comparing", "inputs"), version("airportsdata")],
     }
 
 

@@ -17,7 +17,7 @@ rule evaluate:
     params:
         cell=lambda w: cell_settings(w)
         | {"items_by": "the user" if TASKS[w.task].supplied else examined(w).items_from},
-        code=source_hash("evaluation", "reading"),
+        code=source_hash("evaluation", "reading", "comparing"),
     script:
         "../../scripts/evaluate.py"
 

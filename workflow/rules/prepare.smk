@@ -93,6 +93,6 @@ rule index_catalogue:
         ENVIRONMENT
     params:
         column=lambda wildcards: LOCAL_CATALOGUES[wildcards.key]["column"],
-        code=source_hash("labelling/catalogues", "reading/same_title.py", "inputs"),
+        code=source_hash("labelling/catalogues", "comparing/same_title.py", "inputs"),
     script:
         "../../scripts/index_catalogue.py"

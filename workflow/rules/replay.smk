@@ -37,7 +37,7 @@ for kind, queries in {r.task: [q.name for q in r.layout.queries] for r in RECORD
         conda:
             ENVIRONMENT
         params:
-            code=[source_hash("replay", "labelling", "reading"), version("airportsdata")],
+            code=[source_hash("replay", "labelling", "reading", "comparing"), version("airportsdata")],
         script:
             "../../scripts/replay_convert.py"
 
@@ -59,7 +59,7 @@ for kind, queries in {r.task: [q.name for q in r.layout.queries] for r in RECORD
             ENVIRONMENT
         params:
             queries=lambda w: [role | {"by_prob": False} for role in recording_of(w).roles],
-            code=source_hash("scoring", "reading"),
+            code=source_hash("scoring", "reading", "comparing"),
         script:
             "../../scripts/replay_score.py"
 
@@ -83,7 +83,7 @@ use rule evaluate as replay_evaluate with:
         f"{REPLAY_LOG}/evaluate_{{labels}}.log",
     params:
         cell=replayed_cell,
-        code=source_hash("evaluation", "reading"),
+        code=source_hash("evaluation", "reading", "comparing"),
 
 
 rule replay_compare:
@@ -104,7 +104,7 @@ rule replay_compare:
     conda:
         ENVIRONMENT
     params:
-        code=source_hash("replay", "reading"),
+        code=source_hash("replay", "reading", "comparing"),
     script:
         "../../scripts/replay_compare.py"
 

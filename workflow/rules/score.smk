@@ -19,7 +19,7 @@ rule score_direct:
         ENVIRONMENT
     params:
         query=lambda wildcards: query_of(wildcards)["score"],
-        code=source_hash("scoring", "reading"),
+        code=source_hash("scoring", "reading", "comparing"),
     script:
         "../../scripts/score.py"
 

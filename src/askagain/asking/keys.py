@@ -9,9 +9,9 @@ import pandas as pd
 from askagain.asking.asker import Asker
 from askagain.asking.prompts import render
 from askagain.asking.workers import map_calls
+from askagain.comparing.grading import is_correct
 from askagain.progress import Progress
 from askagain.reading.answers import read_answer
-from askagain.reading.grading import is_correct
 
 _ATTEMPTS = 5
 _MAX_TOKENS = 32

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from askagain.comparing.grading import is_correct
 from askagain.labelling.labels import Finding, labels_table
-from askagain.reading.grading import is_correct
 
 _NO_KEY = "Some questions are not in the answer key. Add them to the `subjects` file."
 

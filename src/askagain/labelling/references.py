@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
+from askagain.comparing.same_title import parse_title
 from askagain.identity import fingerprint
 from askagain.labelling.catalogues.fair_sample import fair_stretch
 from askagain.labelling.catalogues.local import LocalCatalogue
 from askagain.labelling.catalogues.records import Lookup
 from askagain.labelling.catalogues.remote import RemoteCatalogue
-from askagain.reading.same_title import parse_title
 
 _COLUMNS = {"label": "str", "evidence": "str", "comparable": "bool", "note": "str"}
 _NO_WORDS = ("unknown", "", False, "Some items hold no word to look up.")

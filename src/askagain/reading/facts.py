@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
+from askagain.comparing.grading import same_short_answer
 from askagain.reading.airport_names import read_airport_name, same_airport_name
 from askagain.reading.answers import read_answer
-from askagain.reading.grading import same_short_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.places import country_code, country_name, find_country, read_continent
 from askagain.reading.refusals import declines

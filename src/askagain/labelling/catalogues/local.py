@@ -16,16 +16,16 @@ from typing import Any
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from askagain.errors import UserError
-from askagain.labelling.catalogues.files import iter_titles
-from askagain.labelling.catalogues.records import Lookup, Record
-from askagain.reading.same_title import (
+from askagain.comparing.same_title import (
     KEY_EDITS_PER_TYPO,
     LONGEST_TITLE,
     Title,
     parse_title,
     title_key,
 )
+from askagain.errors import UserError
+from askagain.labelling.catalogues.files import iter_titles
+from askagain.labelling.catalogues.records import Lookup, Record
 from askagain.storage.files import PathLike, replacing
 
 # Raise this whenever the tables, `parse_title` or `title_key` change.

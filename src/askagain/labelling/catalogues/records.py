@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from askagain.reading.same_title import Relation, Title, parse_title, relate
+from askagain.comparing.same_title import Relation, Title, parse_title, relate
 
 _PROOF = (Relation.SAME, Relation.LACKS_SUBTITLE, Relation.LACKS_NAME)
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import tee
 from typing import Any
 
+from askagain.comparing.same_title import Title, is_english, parse_title
 from askagain.labelling.catalogues.records import with_subtitle
-from askagain.reading.same_title import Title, is_english, parse_title
 
 # Lower-case words alone: punctuation and a capital AND, OR or NOT are query syntax.
 _QUERY_WORD = re.compile(r"[^\W_]+(?:['’.-][^\W_]+)*")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askagain.reading.same_title import same_title
+from askagain.comparing.same_title import same_title
 
 RESNET = "Deep Residual Learning for Image Recognition"
 

@@ -1,0 +1,1 @@
+"""The library: the stages of the workflow, run in memory on what the caller has."""
