@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from askagain.errors import UserError
-from askagain.inputs.headers import Wanted, header_key
+from askagain.inputs.headers import Wanted, distinct_names, header_key
 from askagain.inputs.text import (
     MAX_LINE_CHARACTERS,
     check_size,
@@ -200,6 +200,7 @@ def _records(wanted: Wanted, header: list[str], rows: Iterable[Row], unit: str) 
     picked = wanted.pick(header)
     names = {name: clean(header[position]) for name, position in picked.items()}
     width = max(position for position, cell in enumerate(header, 1) if cell.strip())
+    own_names = distinct_names(header[:width])
     for number, cells in _without_total(rows):
         # Beside a sheet's table people jot notes; in text, an extra cell is a split one.
         if len(cells) > width and unit == "line" and _filled(cells[len(header) :]):
@@ -211,7 +212,8 @@ def _records(wanted: Wanted, header: list[str], rows: Iterable[Row], unit: str) 
         record = {name: clean(cells[position]) for name, position in picked.items()}
         # Files joined end to end repeat their header.
         if record != names or list(map(clean, cells[:width])) != list(map(clean, header[:width])):
-            yield f"{unit} {number}", record
+            whole = wanted.whole and dict(zip(own_names, cells, strict=False))
+            yield f"{unit} {number}", whole or record
 
 
 def _without_total(rows: Iterable[Row]) -> Iterator[Row]:

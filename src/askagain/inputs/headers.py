@@ -22,6 +22,17 @@ def header_key(header: str) -> str:
     return re.sub(r"[\s_\-.:*\"'?]+", "", plain)
 
 
+def distinct_names(headers: Sequence[str]) -> list[str]:
+    """The headers, with a number added to each that is empty or stands twice."""
+    names: dict[str, None] = {}
+    for position, header in enumerate(map(clean, headers), 1):
+        name = header or f"column {position}"
+        while name in names:
+            name = f"{name} ({position})"
+        names[name] = None
+    return list(names)
+
+
 @dataclass(frozen=True)
 class Wanted:
     """Our column names, each with the headers that it accepts, best first."""
@@ -29,6 +40,7 @@ class Wanted:
     path: PathLike
     required: Columns
     optional: Columns
+    whole: bool = False  # a row is then all of its values as they are, under the file's headers
 
     def find(self, headers: Sequence[str]) -> dict[str, int]:
         """The position of each wanted column that is among `headers`."""
@@ -72,7 +84,8 @@ class Wanted:
             " or ".join(map(quoted, accepted[name][:4])) for name in absent
         )
         shown = ", ".join(map(quoted, seen[:12])) + (", ..." if len(seen) > 12 else "")
+        naming = "with --column" if self.whole else "in the config"
         return MissingColumns(
             f"{self.path}: no column named {wanted}; the header seems to be {shown}. "
-            "Add or rename the header, or name your column in the config."
+            f"Add or rename the header, or name your column {naming}."
         )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import chain, islice
 from typing import Any, TextIO
 
@@ -33,10 +34,12 @@ def parquet_records(wanted: Wanted) -> Iterator[Record]:
             if not wanted.is_header(headers):
                 raise wanted.missing(headers)
             picked = {name: headers[at] for name, at in wanted.pick(headers).items()}
-            batches = file.iter_batches(_BATCH_ROWS, columns=sorted(set(picked.values())))
+            needed = None if wanted.whole else sorted(set(picked.values()))
+            batches = file.iter_batches(_BATCH_ROWS, columns=needed)
             rows = (row for batch in batches for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
-                yield f"row {number}", {name: _as_text(row[key]) for name, key in picked.items()}
+                cells = ((name, _as_text(row[key])) for name, key in picked.items())
+                yield f"row {number}", row if wanted.whole else dict(cells)
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"{wanted.path}: a damaged Parquet file. Write it again.") from error
 
@@ -53,12 +56,15 @@ def json_records(wanted: Wanted, max_bytes: int) -> Iterator[Record]:
         if list(value) != keys:
             keys = list(value)
             picked = wanted.pick(keys)
+        if wanted.whole:
+            yield place, value
+            continue
         cells = {name: _as_text(value[keys[at]]) for name, at in picked.items()}
         yield place, dict.fromkeys(wanted.required, "") | cells
 
 
 def _json_objects(wanted: Wanted, max_bytes: int) -> Iterator[tuple[str, dict[str, Any]]]:
-    for place, value in _json_values(wanted.path, max_bytes):
+    for place, value in _json_values(wanted.path, max_bytes, numbers=wanted.whole):
         if not isinstance(value, dict):
             raise UserError(
                 f"{wanted.path}, {place}: not a JSON object. Write each entry with its column "
@@ -79,7 +85,7 @@ def _as_text(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _json_values(path: PathLike, max_bytes: int) -> Iterator[tuple[str, Any]]:
+def _json_values(path: PathLike, max_bytes: int, *, numbers: bool) -> Iterator[tuple[str, Any]]:
     """Content tells JSON from JSON Lines, since each gets saved under the other's name."""
     encoding = detect_encoding(path, max_bytes)
     try:
@@ -88,7 +94,7 @@ def _json_values(path: PathLike, max_bytes: int) -> Iterator[tuple[str, Any]]:
         if not first:
             return
         if _is_json_lines(first, more=bool(second)):
-            yield from _line_values(path, encoding)
+            yield from _line_values(path, encoding, numbers)
             return
         prefix = "item" if first.startswith("[") else _table_prefix(path, encoding)
         with open_text(path, encoding) as stream:
@@ -126,8 +132,9 @@ def _is_json_lines(first_line: str, *, more: bool) -> bool:
     )
 
 
-def _line_values(path: PathLike, encoding: str) -> Iterator[tuple[str, Any]]:
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # 1.10 stays 1.10
+def _line_values(path: PathLike, encoding: str, numbers: bool) -> Iterator[tuple[str, Any]]:
+    as_float, as_int = (Decimal, int) if numbers else (str, str)  # 1.10 stays 1.10
+    decoder = json.JSONDecoder(parse_float=as_float, parse_int=as_int, strict=False)
     for number, line in enumerate(raw_lines(path, encoding), 1):
         if line.strip(" \t\n\x00\x1a") and not is_remark(line):
             try:

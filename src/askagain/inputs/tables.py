@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 from types import MappingProxyType
+from typing import Any
 
 from askagain.errors import UserError
 from askagain.inputs.grids import Record, delimited_records, workbook_records
@@ -34,6 +35,11 @@ def iter_rows(
     """Row by row in bounded memory, for a file of up to `MAX_STREAMED_BYTES`."""
     for _, row in _records(Wanted(path, columns, optional), MAX_STREAMED_BYTES):
         yield row
+
+
+def iter_whole_rows(path: PathLike, columns: Columns) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each row's place, and all its values as they are. Any of `columns` marks the header."""
+    return _records(Wanted(path, _NONE, columns, whole=True), MAX_STREAMED_BYTES)
 
 
 def iter_lines(path: PathLike) -> Iterator[str]:
@@ -98,4 +104,4 @@ def _records(wanted: Wanted, max_bytes: int) -> Iterator[Record]:
         records = json_records(wanted, max_bytes)
     else:
         records = delimited_records(wanted, max_bytes)
-    return (record for record in records if any(record[1].values()))
+    return (one for one in records if any(cell not in ("", None) for cell in one[1].values()))

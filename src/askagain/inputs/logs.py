@@ -1,0 +1,193 @@
+"""A log: answers that a model has already given, with its samples and any labels."""
+
+import logging
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, TypeAlias, TypeVar
+
+import pandas as pd
+
+from askagain.errors import UserError
+from askagain.inputs.cells import (
+    BadCell,
+    as_correct,
+    as_list,
+    as_number,
+    as_text,
+    is_blank,
+    required_list,
+)
+from askagain.inputs.headers import header_key
+from askagain.inputs.log_columns import LABEL_ROLES, LogColumns, accepted_headers
+from askagain.inputs.tables import is_table, iter_whole_rows, load_entries
+from askagain.inputs.text import MAX_STREAMED_BYTES, first_bytes, quoted
+from askagain.storage.files import PathLike
+
+Log: TypeAlias = PathLike | pd.DataFrame | Iterable[Mapping[str, Any]]
+Row = Mapping[str, Any]
+T = TypeVar("T")
+
+_COLUMNS_WITHIN_ROWS = 1000
+_ROUNDING = 1e-4  # servers report a certain token as slightly above 0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class LogEntry:
+    place: str  # the file and the line, for messages
+    row: Row  # all of the user's values as they are, under the user's headers
+    question: str | None
+    answer: str | None  # None: the log has no such column, so a model must give the answer
+    samples: tuple[str, ...]
+    subject: str | None = None
+    sentences: tuple[str, ...] | None = None
+    logprob: float | None = None  # of the whole answer
+    mean_logprob: float | None = None  # per token
+    p_true: float | None = None
+    gold: tuple[str, ...] = ()
+    correct: bool | None = None
+    sentence_labels: tuple[bool | None, ...] | None = None
+
+
+def log_name(source: Log) -> str:
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "The log"
+
+
+def read_log(
+    source: Log, *, columns: Mapping[str, str] | None = None, labels: bool = True
+) -> Iterator[LogEntry]:
+    """Entry by entry, in bounded memory.
+
+    `columns` names the user's header for a role. Without `labels`, these are not even read.
+    """
+    name, named = log_name(source), columns or {}
+    rows = _rows(source, named)
+    top = list(islice(rows, _COLUMNS_WITHIN_ROWS))
+    if not top:
+        raise UserError(f"{name}: holds no rows. Add at least one.")
+    found = LogColumns.find(name, list(dict.fromkeys(key for _, row in top for key in row)), named)
+    headers = {r: h for r, h in found.headers.items() if labels or r not in LABEL_ROLES}
+    if header_key(headers.get("correct", "")) == "label" and "correct" not in named:
+        log.warning("%s: under `label`, 1, true and yes are read as correct", name)
+    for place, row in chain(top, rows):
+        yield _entry(f"{name}, {place}", row, headers, found.numbered_samples)
+
+
+def _rows(source: Log, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
+    if isinstance(source, str | os.PathLike):
+        yield from _file_rows(source, named)
+        return
+    if isinstance(source, pd.DataFrame):
+        names = list(map(str, source.columns))
+        cells = source.itertuples(index=False, name=None)
+        source = (dict(zip(names, values, strict=True)) for values in cells)
+    if isinstance(source, Mapping) or not isinstance(source, Iterable):
+        raise UserError("A log is a file, a DataFrame, or a list with a dict for each answer.")
+    for number, row in enumerate(source, 1):
+        if not isinstance(row, Mapping):
+            raise UserError(
+                f"The log, row {number}: {quoted(str(row))} is not a dict. Give each row as "
+                '{"question": ..., "answer": ..., "samples": [...]}.'
+            )
+        yield f"row {number}", {str(key): value for key, value in row.items()}
+
+
+def _file_rows(path: PathLike, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
+    accepted = accepted_headers(named)
+    texts = {role: accepted[role] for role in ("answer", "question")}
+    if not is_table(path) and not first_bytes(path, MAX_STREAMED_BYTES).startswith((b'{"', b"[{")):
+        lines = load_entries(path, {"question": accepted["question"]}, texts)
+        if not any("answer" in row for _, row in lines):
+            return iter(lines)
+    return iter_whole_rows(path, texts)
+
+
+def _entry(where: str, row: Row, headers: Mapping[str, str], numbered: Iterable[str]) -> LogEntry:
+    def cell(header: str | None, read: Callable[[Any], T]) -> T:
+        try:
+            return read(None if header is None else row.get(header))
+        except BadCell as error:
+            raise UserError(f"{where}, column {quoted(str(header))}: {error}.") from None
+
+    def role(name: str, read: Callable[[Any], T]) -> T:
+        return cell(headers.get(name), read)
+
+    samples = role("samples", _texts) or tuple(cell(header, as_text) for header in numbered)
+    if numbered:
+        # Between others an empty cell is an empty reply, and at the end one that was not drawn.
+        samples = samples[: max((n for n, text in enumerate(samples, 1) if text), default=0)]
+    sentences = role("sentences", lambda value: tuple(map(as_text, required_list(value))))
+    marks = role("sentence_labels", lambda value: tuple(map(as_correct, required_list(value))))
+    if marks and len(marks) != len(sentences):
+        raise UserError(
+            f"{where}: {len(marks)} sentence labels for {len(sentences)} sentences. Give a "
+            "`sentences` list, with one label for each."
+        )
+    verdicts = {role("correct", as_correct), role("hallucinated", _inverse)} - {None}
+    if len(verdicts) > 1:
+        raise UserError(f"{where}: its two label columns disagree. Mend one, or take it out.")
+    answer = role("answer", _answer) if "answer" in headers else " ".join(sentences) or None
+    tokens = role("token_logprobs", _token_logprobs)
+    total, mean = role("logprob", _logprob), role("mean_logprob", _logprob)
+    return LogEntry(
+        place=where,
+        row=row,
+        question=role("question", as_text) or None,
+        answer=answer,
+        samples=samples,
+        subject=role("subject", as_text) or None,
+        sentences=sentences or None,
+        logprob=sum(tokens) if tokens else total,
+        mean_logprob=sum(tokens) / len(tokens) if tokens else mean,
+        p_true=role("p_true", lambda value: as_number(value, 0, 1, "a probability from 0 to 1")),
+        gold=role("gold", _keys),
+        correct=verdicts.pop() if verdicts else None,
+        sentence_labels=marks or None,
+    )
+
+
+def _answer(value: Any) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], str):
+        raise BadCell("holds a list. If these are the right answers, add --column gold=NAME")
+    return as_text(value)
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    """A null is a call that failed, whereas an empty text is what the model said."""
+    entries = required_list(value)
+    return tuple(as_text(one) for one in entries if isinstance(one, str) or not is_blank(one))
+
+
+def _inverse(value: Any) -> bool | None:
+    return as_correct(value, yes_is_right=False)
+
+
+def _keys(value: Any) -> tuple[str, ...]:
+    if isinstance(value, Mapping) and "aliases" in value:  # as TriviaQA has it
+        value = [value.get("value"), *required_list(value["aliases"])]
+    keys = as_list(value)
+    # In a cell of text, [2, 5] is an interval.
+    if keys is None or (isinstance(value, str) and not all(isinstance(key, str) for key in keys)):
+        keys = [value]
+    return tuple(dict.fromkeys(filter(None, map(as_text, keys))))
+
+
+def _logprob(value: Any) -> float | None:
+    number = as_number(value, -math.inf, _ROUNDING, "a log-probability, which is at most 0")
+    return None if number is None else min(number, 0.0)
+
+
+def _token_logprobs(value: Any) -> list[float]:
+    """Numbers, or the objects that Ollama and OpenAI-compatible servers return."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        value = (as_list(f"[{value}]") or [value])[0]
+    if isinstance(value, Mapping):
+        value = value.get("content", value.get("token_logprobs"))
+    tokens = required_list(value)
+    numbers = [_logprob(one.get("logprob") if isinstance(one, Mapping) else one) for one in tokens]
+    # With a token left out, the rest would make the answer look likelier than it was.
+    return [] if None in numbers else [number for number in numbers if number is not None]

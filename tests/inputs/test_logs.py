@@ -1,0 +1,179 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from askagain import UserError
+from askagain.inputs.cells import as_list
+from askagain.inputs.logs import read_log
+
+ROWS = [
+    {
+        "id": 7,
+        "Prompt": "Capital of Peru?",
+        "Response": "Lima",
+        "samples": ["Lima", "", 'a "b", c'],
+    },
+    {"id": 8, "Prompt": "Two\nlines?", "Response": "1.10", "samples": ["it's", "NA", "007"]},
+]
+
+
+def one(**row):
+    [entry] = read_log([{"answer": "Lima"} | row])
+    return entry
+
+
+def saved(folder, form):
+    table, path = pd.DataFrame(ROWS), folder / f"log.{form.split()[0]}"
+    if form == "csv of JSON":
+        table["samples"] = table["samples"].map(json.dumps)
+    elif form == "csv of arrays":
+        table["samples"] = table["samples"].map(np.array)
+    elif form.endswith("numbered"):
+        samples = pd.DataFrame(table.pop("samples").tolist(), columns=[1, 2, 10])
+        table = table.join(samples.add_prefix("Sample ").iloc[:, ::-1])
+    write = {
+        ".csv": lambda: table.to_csv(path, index=False),
+        ".txt": lambda: table.to_csv(path, index=False, sep="\t"),
+        ".xlsx": lambda: table.to_excel(path, index=False),
+        ".parquet": lambda: table.to_parquet(path),
+        ".jsonl": lambda: table.to_json(path, orient="records", lines=True),
+        ".log": lambda: table.to_json(path, orient="records", lines=True),
+        ".json": lambda: table.to_json(path, orient="records", indent=2),
+    }
+    write[path.suffix]()
+    return path
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("csv", "csv of JSON", "csv of arrays", "csv numbered", "txt", "xlsx", "xlsx numbered"),
+        *("parquet", "jsonl", "json", "log", "dicts", "frame"),
+    ],
+)
+def test_every_form_of_a_log_gives_the_same_entries(tmp_path, form):
+    in_memory = {"dicts": iter(ROWS), "frame": pd.DataFrame(ROWS)}
+    entries = list(read_log(in_memory[form] if form in in_memory else saved(tmp_path, form)))
+    assert [(e.question, e.answer, list(e.samples)) for e in entries] == [
+        (row["Prompt"], row["Response"], row["samples"]) for row in ROWS
+    ]
+    typed = form in ("parquet", "jsonl", "json", "log", "dicts", "frame")
+    assert entries[0].row["id"] == (7 if typed else "7")
+
+
+@given(st.lists(st.text()), st.sampled_from([json.dumps, repr]))
+def test_a_list_survives_being_written_into_a_cell(texts, write):
+    assert as_list(write(texts)) == texts
+
+
+@given(st.text(alphabet="[]'\",.\\ a1{}:-"))
+def test_any_cell_is_a_list_or_is_not(cell):
+    assert isinstance(as_list(f"[{cell}]"), list | None)
+
+
+def test_plain_lines_are_questions_for_a_model_to_answer(tmp_path):
+    path = tmp_path / "questions.txt"
+    path.write_text("Who, if anyone, won?\n\nWhere is Lima?\n")
+    assert [(e.question, e.answer) for e in read_log(path)] == [
+        ("Who, if anyone, won?", None),
+        ("Where is Lima?", None),
+    ]
+
+
+def test_beside_a_prediction_the_answer_column_is_the_key(caplog):
+    entry = one(prediction="Quito")
+    assert (entry.answer, entry.gold) == ("Quito", ("Lima",))
+    assert "--column answer=" in caplog.text
+    [named] = read_log([{"answer": "Lima", "prediction": "Quito"}], columns={"answer": "answer"})
+    assert (named.answer, named.gold) == ("Lima", ())
+
+
+def test_calls_that_failed_or_were_not_made_are_no_samples():
+    assert one(samples=["a", None, ""]).samples == ("a", "")
+    assert one(sample_1="a", sample_2="", sample_3="b", sample_4=np.nan).samples == ("a", "", "b")
+
+
+def test_chat_messages_are_read_as_their_text():
+    chat = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Where?"}]
+    entry = one(prompt=chat, samples=[{"role": "assistant", "content": "Lima"}])
+    assert (entry.question, entry.samples) == ("Where?", ("Lima",))
+
+
+@pytest.mark.parametrize(
+    ("row", "correct"),
+    [
+        ({"correct": np.True_}, True),
+        ({"is_correct": 0.0}, False),
+        ({"hallucinated": "yes"}, False),
+        ({"hallucinated": 0}, True),
+        ({"label": "Incorrect"}, False),
+        ({"correct": pd.NA}, None),
+    ],
+)
+def test_labels(row, correct):
+    assert one(**row).correct is correct
+
+
+def test_keys_and_sentence_labels():
+    assert one(gold='["Mumbai", "Bombay"]').gold == ("Mumbai", "Bombay")
+    assert one(gold="[2, 5]").gold == ("[2, 5]",)
+    entry = one(
+        sentences=["A.", "B.", "C."], sentence_labels=["accurate", "minor_inaccurate", None]
+    )
+    assert entry.sentence_labels == (True, False, None)
+
+
+@pytest.mark.parametrize(
+    "tokens",
+    [[-1, -0.5], "[-1.  -0.5]", '{"content": [{"logprob": -1}, {"logprob": -0.5}]}'],
+)
+def test_log_probabilities_of_tokens(tokens):
+    entry = one(logprobs=tokens)
+    assert (entry.logprob, entry.mean_logprob) == (-1.5, -0.75)
+
+
+def test_a_token_without_a_log_probability_leaves_the_answer_without_one():
+    assert one(logprobs=[-1, None]).logprob is None
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ({"samples": "a | b"}, "row 1, column 'samples': 'a | b' is not a list"),
+        ({"samples": "['a' 'b' ... 'z']"}, "is not a list"),
+        ({"correct": 0.5}, "'0.5' is not a label"),
+        ({"logprob": 0.7}, "not a log-probability"),
+        ({"answer": ["Lima"]}, "--column gold"),
+        ({"correct": 1, "hallucinated": 1}, "disagree"),
+        ({"sentences": ["A."], "sentence_labels": [1, 0]}, "2 sentence labels for 1 sentences"),
+    ],
+)
+def test_a_bad_cell_is_named(row, said):
+    with pytest.raises(UserError) as refused:
+        one(**row)
+    assert said in str(refused.value)
+
+
+def test_labels_that_are_not_needed_cannot_stop_the_reading():
+    [entry] = read_log([{"answer": "Lima", "label": "geography"}], labels=False)
+    assert entry.row["label"] == "geography"
+
+
+@pytest.mark.parametrize(
+    ("source", "columns", "said"),
+    [
+        ([], None, "no rows"),
+        (["Lima"], None, "not a dict"),
+        ({"answer": ["Lima"]}, None, "a list with a dict"),
+        ([{"a": 1}], None, "no column named 'answer'"),
+        ([{"answer": "x"}], {"gold": "key"}, "no column named 'key'"),
+        ([{"answer": "x"}], {"key": "gold"}, "not a column of a log"),
+    ],
+)
+def test_what_is_no_log_is_refused(source, columns, said):
+    with pytest.raises(UserError, match=said):
+        list(read_log(source, columns=columns))
