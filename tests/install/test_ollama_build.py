@@ -7,6 +7,7 @@ import os
 import platform
 import subprocess
 import tarfile
+from pathlib import Path
 
 import pytest
 import yaml
@@ -25,10 +26,12 @@ def write_package(folder, build):
     index |= {"subdir": "noarch", "noarch": "generic"}
     if build != CPU:
         index |= {"depends": [f"__cuda >={build[5:7]}"], "track_features": "ollama-p-0"}
+    library = "lib/ollama/" + ("libggml-base.so" if build == CPU else "cuda_v12/libggml-cuda.so")
     files = {
+        library: build,
         "bin/ollama": f"#!/bin/sh\necho {build}\n",
         "info/index.json": json.dumps(index),
-        "info/files": "bin/ollama\n",
+        "info/files": f"bin/ollama\n{library}\n",
     }
     path = folder / f"ollama-1.0-{build}.tar.bz2"
     with tarfile.open(path, "w:bz2") as archive:
@@ -98,6 +101,19 @@ def test_falling_back_to_the_cpu_warns_at_every_use(publish, monkeypatch, caplog
     monkeypatch.setenv("CONDA_OVERRIDE_CUDA", cuda)
     assert [build_of(ollama_program()) for _ in range(2)] == [CPU, CPU]
     assert caplog.text.count("will run on the CPU") == 2
+
+
+def test_the_cuda_build_gets_the_libraries_that_its_package_lacks(publish):
+    prefix = Path(ollama_program(for_gpu_nodes=True)).parents[1]
+    base = prefix / "lib/ollama/libggml-base.so"
+    assert base.read_text() == CPU
+    assert (prefix / "lib/ollama/cuda_v12/libggml-cuda.so").read_text() == CUDA_12
+
+    # An install of the CUDA package alone is completed too.
+    base.unlink()
+    (prefix / ".cpu-part-added").unlink()
+    assert build_of(ollama_program(for_gpu_nodes=True)) == CUDA_12
+    assert base.exists()
 
 
 def test_a_failed_install_is_one_line_and_is_tried_again(publish):

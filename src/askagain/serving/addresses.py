@@ -6,25 +6,32 @@ from urllib.parse import urlsplit
 
 import httpx
 
-_OLLAMA_PORT = 11434
+_OLLAMA_PORT = "11434"
 
 
 def full_url(address: str) -> str:
     """Spell an address out as Ollama reads it: a bare host means port 11434, http://host 80."""
-    if "://" in address:
-        return address.rstrip("/")
-    parts = urlsplit(f"http://{address}")
-    port = "" if parts.port else f":{_OLLAMA_PORT}"
-    return f"http://{parts.netloc}{port}{parts.path}".rstrip("/")
+    scheme, named, rest = address.strip().strip("\"'").strip().partition("://")
+    if not named:
+        scheme, rest = "http", scheme
+    place, slash, path = rest.partition("/")
+    login, at, place = place.rpartition("@")
+    host, colon, port = place.rpartition(":")
+    if not colon or _ip_address(place):
+        host, port = place, ""
+    if not (port.isascii() and port.isdecimal() and int(port) < 2**16):
+        port = "" if named else _OLLAMA_PORT
+    if ip := _ip_address(host or "0.0.0.0"):
+        # A server that listens on every address is reached at this machine's own.
+        host = {4: "127.0.0.1", 6: "::1"}[ip.version] if ip.is_unspecified else str(ip)
+        host = f"[{host}]" if ip.version == 6 else host
+    return f"{scheme}://{login}{at}{host}{port and ':'}{port}{slash}{path}".rstrip("/")
 
 
 def is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost"
-    return address.is_loopback or address.is_unspecified
+    ip = _ip_address(host)
+    return ip.is_loopback or ip.is_unspecified if ip else host == "localhost"
 
 
 def http_client(url: str, timeout: float, headers: dict[str, str] | None = None) -> httpx.Client:
@@ -60,3 +67,10 @@ def users_server(configured: str | None) -> str | None:
         return full_url(configured)
     url = full_url(os.environ.get("OLLAMA_HOST") or "127.0.0.1")
     return url if list_models(url, timeout=2) is not None else None
+
+
+def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return None

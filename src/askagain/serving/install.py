@@ -26,6 +26,8 @@ PROGRAM = "ASKAGAIN_OLLAMA"
 # build, which is named `cpu` although Ollama compiles Metal into it.
 _BUILDS = {"cuda": "ollama * cuda_12*", "cpu": "ollama * cpu*"}
 _ASSUMED_CUDA = "12.9"
+_LIBRARIES = "lib/ollama"
+_CPU_PART_ADDED = ".cpu-part-added"
 _NVIDIA_DRIVER = Path("/proc/driver/nvidia/version")
 
 log = logging.getLogger(__name__)
@@ -87,12 +89,12 @@ async def _solve(environment: dict[str, list[str]], build: str) -> list["RepoDat
 
 def _installed_build(environment: dict[str, list[str]], build: str, prefix: Path) -> str:
     installed = prefix / ".installed"
-    if not installed.exists():
+    if not _is_complete(prefix):
         try:
             prefix.parent.mkdir(parents=True, exist_ok=True)
             with (prefix.parent / "install.lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
-                if not installed.exists():
+                if not _is_complete(prefix):
                     log.info("Installing Ollama from conda-forge into %s", prefix)
                     write_text(asyncio.run(_install(environment, build, prefix)), installed)
         except Exception as error:  # rattler's errors share no base class
@@ -104,9 +106,30 @@ def _installed_build(environment: dict[str, list[str]], build: str, prefix: Path
     return installed.read_text()
 
 
+def _is_complete(prefix: Path) -> bool:
+    installed = prefix / ".installed"
+    if not installed.exists():
+        return False
+    return not installed.read_text().startswith("cuda") or (prefix / _CPU_PART_ADDED).exists()
+
+
 async def _install(environment: dict[str, list[str]], build: str, prefix: Path) -> str:
     from rattler import install
 
     packages = await _solve(environment, build)
     await install(packages, prefix, show_progress=False)
-    return next(str(p.build) for p in packages if p.name.normalized == "ollama")
+    got = next(str(p.build) for p in packages if p.name.normalized == "ollama")
+    if got.startswith("cuda"):
+        await install(await _solve(environment, "cpu"), prefix / "cpu", show_progress=False)
+        _add_cpu_part(prefix)
+    return got
+
+
+def _add_cpu_part(prefix: Path) -> None:
+    """The CUDA package leaves out ggml's base library, without which no GPU is found."""
+    libraries = prefix / _LIBRARIES
+    libraries.mkdir(parents=True, exist_ok=True)
+    for library in (prefix / "cpu" / _LIBRARIES).iterdir():
+        if not (libraries / library.name).exists():
+            shutil.copy(library, libraries)
+    (prefix / _CPU_PART_ADDED).touch()
