@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from release.replay_figures import moved, unexplained
 from studies import Study
 
 from askagain.evaluation.cell import evaluate
@@ -57,6 +58,22 @@ def evaluated(replay, model, task, *, change_labels=None, change_scores=None):
         scores={name: change_scores(t) if change_scores else t for name, t in scores.items()},
         queries=roles,
     )["auc"].set_index("detector")
+
+
+@pytest.mark.parametrize("table", ["auc", "rates"])
+def test_no_figure_has_moved_since_the_release(replay, table):
+    """A deliberate correction is named in `CORRECTED`, in tests/release/replay_figures.py."""
+    assert unexplained(moved(table, replay.table(f"replay/{table}"))) == {}
+
+
+def test_the_released_columns_of_text_are_still_there(replay):
+    released = {
+        "auc": {"kind", "resampled", "beats_baselines", "note"},
+        "rates": {"resampled", "items_by", "note"},
+        "side_by_side": {"study", "model", "task", "measure", "explanation"},
+    }
+    for table, columns in released.items():
+        assert columns <= set(replay.table(f"replay/{table}").columns)
 
 
 @pytest.mark.parametrize("model", PAPERS_MODELS)
