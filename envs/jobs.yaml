@@ -9,6 +9,7 @@ dependencies:
   - pip:
       - airportsdata==20260905
       - annotated-types==0.8.0
+      - antlr4-python3-runtime==4.13.2
       - anyio==4.16.0
       - argparse-dataclass==2.0.0
       - attrs==26.1.0
@@ -50,8 +51,11 @@ dependencies:
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
       - kiwisolver==1.5.1
+      - latex2sympy2-extended==1.11.0
       - markupsafe==3.0.4
+      - math-verify==0.9.0
       - matplotlib==3.11.2
+      - mpmath==1.3.0
       - narwhals==2.31.0
       - nbformat==5.11.1
       - numpy==2.4.6
@@ -85,6 +89,7 @@ dependencies:
       - smmap==5.0.3
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
+      - sympy==1.14.0
       - tabulate==0.10.0
       - tenacity==9.2.1
       - threadpoolctl==3.8.0

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from askagain.checking.filter import Filter
+    from askagain.comparing.agreement import same_answer
     from askagain.comparing.grading import is_correct
     from askagain.comparing.same_title import same_title
     from askagain.errors import UserError
     from askagain.filtering.conformal import select
-    from askagain.reading.facts import same_answer
     from askagain.reading.surnames import read_surnames
     from askagain.reading.titles import read_titles
     from askagain.reading.yes_no import read_yes_no
@@ -37,7 +37,7 @@ _MODULES = {
     "read_surnames": "reading.surnames",
     "read_titles": "reading.titles",
     "read_yes_no": "reading.yes_no",
-    "same_answer": "reading.facts",
+    "same_answer": "comparing.agreement",
     "same_title": "comparing.same_title",
     "select": "filtering.conformal",
 }

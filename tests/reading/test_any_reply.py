@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from askagain.comparing.agreement import same_answer
 from askagain.comparing.grading import is_correct
 from askagain.reading.answers import read_answer
-from askagain.reading.facts import read_fact, same_answer
+from askagain.reading.facts import read_fact
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
 from askagain.reading.surnames import read_surnames

@@ -1,7 +1,8 @@
 import pycountry
 import pytest
 
-from askagain.reading.facts import read_fact, same_answer
+from askagain.comparing.agreement import same_answer
+from askagain.reading.facts import read_fact
 from askagain.reading.places import continents_of, country_code, country_name, read_continent
 
 SAME = [

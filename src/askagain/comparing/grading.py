@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from askagain.comparing.terms import run_together, same_term, stem, terms
+from askagain.comparing.values import same_value
 from askagain.reading.answers import read_answer
 from askagain.reading.people import (
     GIVEN_NAMES,
@@ -12,7 +14,6 @@ from askagain.reading.people import (
     looks_like_names,
 )
 from askagain.reading.places import country_code
-from askagain.reading.terms import run_together, same_term, stem, terms
 from askagain.reading.text import word_set, words
 
 _MAX_ANSWER = 400
@@ -79,6 +80,8 @@ def is_correct(reply: str, gold: Sequence[str], question: str) -> bool:
 def same_short_answer(a: str, b: str) -> bool:
     """Whether either of two answers, already read, would be right with the other as the key."""
     a, b = a[:_MAX_ANSWER], b[:_MAX_ANSWER]
+    if (same := same_value(a, b)) is not None:
+        return same
     return a == b or _gives(a, b, "") or _gives(b, a, "")
 
 

@@ -1,20 +1,15 @@
-"""Reading an airport's name, and whether two names are of one airport."""
+"""Reading an airport's name."""
 
 import re
 
 from askagain.reading.answers import read_answer
 from askagain.reading.places import country_code
-from askagain.reading.terms import same_term
 from askagain.reading.text import word_set, words
 
 _GENERIC = word_set(
     """airport airports ap international intl int national regional municipal county field airfield
     aerodrome airstrip air base aeropuerto aeroporto aeroport internacional internazionale flughafen
     metropolitan memorial domestic the of de del da do di and at name iata code unknown"""
-)
-# Too many places share these for them to identify one.
-_COMMON = word_set(
-    "san santa santo sao saint new port fort los las la el al city island king general"
 )
 _MAX_WORDS = 12
 _ABBREVIATIONS = {"st": "saint", "ft": "fort", "mt": "mount"}
@@ -51,13 +46,15 @@ def read_airport_name(claims: str) -> str | None:
         return None
     label, _, value = _BRACKETS.sub("", answer).partition(":")
     labelled = "airport" in label.lower() and "airport" not in value.lower()
-    use_label = not _telling(value) or (labelled and _telling(label) and not _CODE.fullmatch(label))
+    use_label = not telling_words(value) or (
+        labelled and telling_words(label) and not _CODE.fullmatch(label)
+    )
     name = _AFTER_AIRPORT.sub("", _PREDICATE.sub("", label if use_label else value))
     town, comma, place = name.rpartition(", ")
     if comma and country_code(place):
         name = town
     name = name.strip(' -"').removeprefix("The ").removeprefix("the ")
-    is_name = _telling(name) and len(name.split()) <= _MAX_WORDS and not _NO_NAME.search(name)
+    is_name = telling_words(name) and len(name.split()) <= _MAX_WORDS and not _NO_NAME.search(name)
     return name if is_name else None
 
 
@@ -66,27 +63,6 @@ def _is_bare_name(text: str) -> bool:
     return bool(first_line) and not first_line.endswith(("!", ".", ":"))
 
 
-def same_airport_name(a: str, b: str) -> bool:
-    """Whether one name is within the other, once words like "International" are set aside."""
-    first, second = _telling(a), _telling(b)
-    return first == second or _is_within(first, second) or _is_within(second, first)
-
-
-def _telling(name: str) -> list[str]:
+def telling_words(name: str) -> list[str]:
     found = (_GLUED.sub("", _ABBREVIATIONS.get(word, word)) for word in words(name[:200]))
     return [word for word in found if word not in _GENERIC][:_MAX_WORDS]
-
-
-def _is_within(short: list[str], long: list[str]) -> bool:
-    if _COMMON.issuperset(short):
-        return False
-    joined = "".join(short)
-    if any(joined == "".join(long[i:j]) for j in range(len(long) + 1) for i in range(j)):
-        return True
-    if len(long) > 2 and joined == "".join(word[0] for word in long):
-        return True
-    named = [word for word in short if len(word) > 1]
-    shared = [word for word in named if any(same_term(word, other) for other in long)]
-    # Two names can put different towns before the same person's name.
-    same_ending = len(short) > 2 and short[-2:] == long[-2:] and _COMMON.isdisjoint(short[-2:])
-    return bool(named) and (shared == named or same_ending)

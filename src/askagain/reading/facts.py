@@ -1,15 +1,14 @@
-"""Reading one fact from a reply, and whether two replies state the same one."""
+"""Reading one fact from a reply."""
 
 import re
 from functools import lru_cache
 
-from askagain.comparing.grading import same_short_answer
-from askagain.reading.airport_names import read_airport_name, same_airport_name
-from askagain.reading.answers import read_answer
+from askagain.reading.airport_names import read_airport_name
+from askagain.reading.answers import read_answer, short_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.places import country_code, country_name, find_country, read_continent
 from askagain.reading.refusals import declines
-from askagain.reading.text import sentences, visible, words
+from askagain.reading.text import sentences, visible
 
 _CLAUSE_BREAK = re.compile(r",? but |; ")
 _NEXT_QUESTION = re.compile(r"\n\W{0,4}(?:q|question|user|code|iata code)\W{0,2}:", re.I)
@@ -36,24 +35,21 @@ def read_fact(reply: str, field: str) -> str | None:
 
     Countries and continents come back under one standard name each. None: no answer in the reply.
     """
+    if field not in ("name", "country", "continent"):
+        return short_answer(reply)
     return _read(visible(reply, window=2_000), field)
 
 
 def same_answer(a: str, b: str, field: str) -> bool:
-    """Whether two replies agree. A refusal or an empty reply agrees with nothing."""
-    first, second = read_fact(a, field), read_fact(b, field)
-    if first is None or second is None:
-        return False
-    if field in ("country", "continent"):
-        return words(first) == words(second)
-    return (same_airport_name if field == "name" else same_short_answer)(first, second)
+    """Moved to `askagain.comparing.agreement`."""
+    from askagain.comparing import agreement
+
+    return agreement.same_answer(a, b, field)
 
 
 @lru_cache(maxsize=8192)
 def _read(text: str, field: str) -> str | None:
     text = answer_text(text, (field, f"airport_{field}", f"{field}_name"))
-    if field not in ("name", "country", "continent"):
-        return read_answer(text)
     if field == "country" and len(text) == 2 and text.isupper() and (code := country_code(text)):
         return country_name(code)
     claims = _claims(text)

@@ -2,7 +2,7 @@
 
 import re
 
-from askagain.reading.text import fold, word_set
+from askagain.reading.text import LETTER, fold, word_set
 
 PARTICLES = word_set(
     """al bin binti ben da dal das de del della den der di do dos du el la las le los ten ter ul van
@@ -42,7 +42,7 @@ KNOWN_BY_GIVEN_NAME = {
     "napoleon": "bonaparte", "oprah": "winfrey", "rembrandt": "rijn", "tycho": "brahe",
 }  # fmt: skip
 _INITIALS = re.compile(r"(?:[^\W\d_]\.[ -]?|[^\W\d_]-){0,4}[^\W\d_]\.?")
-_NAME_WORD = re.compile(r"[^\W\d_]+(?:[-'’.‐‑][^\W\d_]*){0,6}")
+_NAME_WORD = re.compile(rf"{LETTER}++(?:[-'’.‐‑]{LETTER}*+){{0,6}}")
 _PREFIXED = re.compile(r"[a-z]{1,3}[-'’]?[A-Z]")
 # Capitalised in titles and at the start of a sentence, yet in nobody's name.
 _NEVER_NAMES = word_set(

@@ -4,12 +4,13 @@ import html
 import re
 import unicodedata
 
+from askagain.reading.reasoning import without_reasoning
+
 # No reader looks at more than a fixed window, so a runaway reply costs one pass over it.
 ANSWER_WINDOW = 4_000
 LIST_WINDOW = 64_000
 _MAX_INDENT = 8
 
-_THINK_TAG = re.compile(r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]", re.I)
 _BREAK = re.compile(r"<br ?/?>|</?(?:p|ul|ol|div)>|</li>|\r\n?", re.I)
 _TAG = re.compile(
     r"</?(?:answer|output|response|result|b|i|u|em|strong|code|span|sub|sup|s|h\d)>"
@@ -20,8 +21,13 @@ _BOXED = re.compile(r"\$?\\boxed\{(?:\\text\{)?([^{}]{1,200})\}\}?\$?")
 _ODD_SPACE = re.compile(r"[^\S\n ]")
 _INVISIBLE = re.compile(r"[\x00-\x08\u200b-\u200d\u2060\ufeff\ud800-\udfff]")
 _LONG_GAP = re.compile(r" {9,}|\n{3,}")
-_COMBINING = re.compile(r"[\u0300-\u036f]")
-_WORD = re.compile(r"[^\W_]+")
+# Accents, and the vowel points that Hebrew and Arabic are mostly written without.
+_OPTIONAL_MARK = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670]")
+# The scripts of South and Southeast Asia write vowels as marks, which `\w` leaves out.
+LETTER = r"(?:[^\W\d_]|[\u0900-\u0963\u0971-\u0e4e\u0e81-\u0ecd\u0f71-\u103e\u1780-\u17d3])"
+WORD = rf"(?:[^\W_]++|{LETTER})++"
+_WORD = re.compile(WORD)
+_NATIVE_DIGIT = re.compile(r"(?![0-9])\d")
 # Letters that Unicode does not split into a base letter and an accent.
 _LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"}
@@ -42,7 +48,11 @@ _ABBREVIATION = re.compile(
 
 def visible(reply: str, window: int = ANSWER_WINDOW, tail: int = 0) -> str:
     """The reply without reasoning, tags and code fences: its start, and `tail` of its end."""
-    text = _without_thinking(reply).rstrip()
+    return without_markup(without_reasoning(reply), window, tail)
+
+
+def without_markup(text: str, window: int, tail: int = 0) -> str:
+    text = text.rstrip()
     text = text[max(0, len(text) - len(text.lstrip()) - _MAX_INDENT) :]
     if len(text) > window + tail:
         text = text[:window] + "\n" + text[len(text) - tail :]
@@ -61,23 +71,16 @@ def _unindent(text: str) -> str:
     return re.sub(rf"(?m)^ {{0,{indent}}}", "", text).strip() if indent else text.strip()
 
 
-def _without_thinking(reply: str) -> str:
-    kept: list[str] = []
-    start, thinking = 0, False
-    for tag in _THINK_TAG.finditer(reply):
-        if not thinking and tag[1]:
-            kept.clear()  # The chat template opened the block, so only its end is in the reply.
-        elif not thinking:
-            kept.append(reply[start : tag.start()])
-        start, thinking = tag.end(), not tag[1]
-    return "".join(kept) + ("" if thinking else reply[start:])
-
-
 def fold(text: str) -> str:
-    """Lower case, without accents or curly apostrophes."""
+    """Lower case, with the digits 0 to 9, and without accents or curly apostrophes."""
     if text.isascii():
         return text.lower()
-    return _COMBINING.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_LETTERS)
+    bare = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return ascii_digits(unicodedata.normalize("NFC", bare).translate(_LETTERS))
+
+
+def ascii_digits(text: str) -> str:
+    return _NATIVE_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
 def words(text: str) -> list[str]:
@@ -86,6 +89,12 @@ def words(text: str) -> list[str]:
 
 def word_set(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
+
+
+FILLERS = word_set(
+    """a an the of in on at to for by from with as and or is are was were be it its this that these
+    those his her their he she they s about around approximately since through each thy your"""
+)
 
 
 def in_title_case(text: str) -> bool:

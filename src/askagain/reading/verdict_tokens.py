@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from askagain.reading.reasoning import answer_tokens
 from askagain.reading.yes_no import read_yes_no
 
 # The share of all probability that yes and no must hold together. More is asked of a first token
@@ -20,6 +21,7 @@ def token_verdict(token: str) -> str | None:
 
 def probability_of_yes(reply: str, logprobs: Sequence[Sequence[Any]]) -> float | None:
     """P(yes) ÷ (P(yes) + P(no)) at the token that gives the verdict; None if no token does."""
+    logprobs = answer_tokens(reply, logprobs)
     position = _verdict_position(reply, [token for token, _, _ in logprobs])
     if position is not None:
         return _ratio(logprobs[position], _MASS_AT_THE_VERDICT)

@@ -1,0 +1,78 @@
+"""Dates, which may lack their day, month or year, and times of day."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from askagain.comparing.quantities import plain_numbers
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+)
+_DAY = r"(?:[12]\d|3[01]|0?[1-9])(?!\d)"
+_DATE = re.compile(
+    rf"(?<![\da-z.,/])(?:(?P<iso>\d{{4}}(?:[-/.]|年)\d\d?(?:[-/.]|月)\d\d?)日?"
+    r"|(?P<digits>\d\d?[-/.]\d\d?[-/.]\d{4})"
+    rf"|(?:(?P<before>{_DAY})(?:st|nd|rd|th)?(?: of)?[ -])?(?P<month>{_MONTH})\.?"
+    rf"(?: (?:the )?(?P<after>{_DAY})(?:st|nd|rd|th)?)?(?:(?: ?, ?| of |[ -])(?P<year>\d{{3,4}}))?"
+    r"|(?P<alone>1\d{3}|20\d\d))(?![\da-z]|[.,]\d)"
+)
+_BEFORE_A_DATE = re.compile(r"^(?:(?:on|in|the|(?:mon|tues|wednes|thurs|fri|satur|sun)day),? )+")
+_TIME = re.compile(r"(?:at )?(\d\d?)(?:[:.](\d\d))? ?(?:([ap])\.? ?m\.?|o'clock)?")
+
+
+class Date(NamedTuple):
+    year: int | None
+    month: int | None = None
+    day: int | None = None
+    either_way: bool = False  # 03/04/1921 does not say which is the month.
+
+
+@lru_cache(maxsize=8192)
+def as_date(text: str) -> Date | None:
+    """The date that the whole of a short text is."""
+    found = _DATE.fullmatch(_BEFORE_A_DATE.sub("", plain_numbers(text)))
+    return _date(found) if found else None
+
+
+@lru_cache(maxsize=1024)
+def dates_in(text: str) -> tuple[Date, ...]:
+    found = (_date(one) for one in _DATE.finditer(plain_numbers(text)))
+    return tuple(date for date in found if date)
+
+
+def same_date(a: Date, b: Date) -> bool | None:
+    """None if they agree as far as they go, but one says more than the other."""
+    if a.either_way != b.either_way and (a.month, a.day) == (b.day, b.month):
+        return a.year == b.year
+    shared = [(x, y) for x, y in zip(a[:3], b[:3], strict=True) if x and y]
+    if not shared or any(x != y for x, y in shared):
+        return False
+    return True if a[:3] == b[:3] else None
+
+
+def as_time(text: str) -> tuple[int, bool] | None:
+    """A time of day as minutes, and whether it says which half of the day is meant."""
+    found = _TIME.fullmatch(text.lower().replace("noon", "12 pm").replace("midnight", "12 am"))
+    if not found or not (":" in text or not text[-1].isdigit()) or int(found[1]) > 24:
+        return None
+    hour = int(found[1]) % 12 + 12 * (found[3] == "p") if found[3] else int(found[1])
+    return 60 * hour + int(found[2] or 0), bool(found[3]) or hour > 12
+
+
+def _date(found: re.Match[str]) -> Date | None:
+    if found["alone"]:
+        return Date(int(found["alone"]))
+    if found["iso"]:
+        year, month, day = map(int, re.findall(r"\d+", found["iso"]))
+        return Date(year, month, day)
+    if found["digits"]:
+        month, day, year = map(int, re.findall(r"\d+", found["digits"]))
+        return Date(year, day, month) if month > 12 else Date(year, month, day, day <= 12)
+    written = found["before"] or found["after"]
+    if not written and not found["year"]:
+        return None
+    month = _MONTHS.index(found["month"][:3]) + 1
+    return Date(int(found["year"] or 0) or None, month, int(written or 0) or None)

@@ -1,0 +1,161 @@
+"""Numbers in any usual spelling, with their units."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from askagain.comparing.number_words import with_digits
+from askagain.reading.text import ascii_digits
+
+# What each unit measures, its size, and its names. A plural's s is dropped before a look-up.
+_UNIT_TABLE = """
+length 1 m meter metre; length 1000 km kilometer kilometre; length 0.01 cm centimeter centimetre
+length 0.001 mm millimeter millimetre; length 1e-9 nm nanometer nanometre; length 1609.344 mi mile
+length 0.3048 ft foot feet; length 0.0254 inch inche; length 0.9144 yd yard
+mass 1 g gram gramme; mass 1000 kg kilogram kilo; mass 0.001 mg milligram; mass 1e6 tonne ton
+mass 453.59237 lb; mass 28.349523125 oz ounce
+volume 1 l liter litre; volume 0.001 ml milliliter millilitre; volume 3.785411784 gal gallon
+time 1 sec second; time 0.001 ms millisecond; time 60 min minute; time 3600 h hr hour
+time 86400 day; time 604800 week; years 1/12 month; years 1 yr year; years 10 decade
+speed 1 km/h kph kmh; speed 1.609344 mph; speed 3.6 m/s
+bytes 1 byte; bytes 1/8 bit; bytes 1e3 kb kilobyte; bytes 1e6 mb megabyte; bytes 1e9 gb gigabyte
+frequency 1 hz hertz; frequency 1e3 khz; frequency 1e6 mhz; frequency 1e9 ghz
+power 1 w watt; power 1e3 kw kilowatt; energy 1 j joule; energy 1e3 kj; voltage 1 v volt
+dollars 1 $ dollar usd; dollars 0.01 cent ¢; euros 1 € euro eur; pounds 1 £ gbp; yen 1 ¥ yen
+rupees 1 ₹ rupee; percent 1 % percent pct; celsius 1 °c celsiu centigrade; kelvin 1 kelvin
+fahrenheit 1 °f fahrenheit; degrees 1 ° degree; bc 1 bc bce; ad 1 ad ce
+"""
+_UNITS = {
+    name: (measure, Fraction(size))
+    for row in re.split(r"; |\n", _UNIT_TABLE.strip())
+    for measure, size, *names in [row.split()]
+    for name in names
+}
+_TEMPERATURES = {"celsius", "fahrenheit", "kelvin"}
+_SCALES = {"thousand": 3, "k": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
+_RESPELLINGS = [
+    (re.compile(pattern), plain)
+    for pattern, plain in [
+        (r"\\[dt]?frac ?(?:\{(-?\d+)\}|(\d)) ?(?:\{(\d+)\}|(\d))", r" \1\2/\3\4"),
+        (r"\\(?:text|mathrm) ?\{([^{}]*)\}", r" \1"),
+        (r"\{,\}|,\\!|(?<=\d)(?:\\,|['_])(?=\d{3})", ","),
+        (r"\^\{?\\circ\}?|º| ?\bdeg(?:rees?)?\b", "°"),
+        (r"° ?(?:(c)(?:elsius|entigrade)?|(f)(?:ahrenheit)?)\b", r"°\1\2"),
+        (r"\\(?=[$%])|\\[(),!; ]|\\left|\\right|\bus(?=\$)", ""),
+        (r" ?(?:[x×*·]|\\times|\\cdot) ?10\^[{(]?(-?\d{1,2})[})]?", r"e\1"),
+        (r"(?:(?<![\w%)] )\b(?:minus|negative) |(?<![\w-])- (?= \d))", "-"),
+        (r"\b(is|was|be|of|to|at) (?:minus|negative) ", r"\1 -"),
+        (r"(\d) and (?:a |1 )?(?:half|1/2)", r"\1 1/2"),
+        (r"(\d) and (\d+/\d+)", r"\1 \2"),
+        (r"\bper cent\b", "%"),
+        (r"\b(?:(m)iles|(k)(?:m|ilomet\w+)) (?:per|an) hour", r"\1\2ph"),
+        (r"\b([ab])\.([cd])\.(?:e\.)?", r"\1\2"),
+    ]
+]
+_SUPERSCRIPT = re.compile(r"[⁻⁰¹²³⁴-⁹]+")
+_VULGAR = re.compile(r"[¼-¾⅐-⅞]")
+_QUANTITY = re.compile(
+    r"(?<![a-z\d.^√/_\\])(?<!\d[,:])(?P<sign>(?<![\w)%])[-+])?(?P<currency>[$€£¥₹] ?)?(?P<late>-)??"
+    r"(?:(?:(?P<whole>\d{1,9}) +)?(?P<over>\d{1,15}) ?/ ?(?P<under>0*[1-9]\d{0,14})"
+    r"|(?P<decimal>(?:\d{1,3}(?:,\d{2,3}){0,9},\d{3}(?!\d)|\d{1,3}(?: \d{3}\b){1,9}|\d{1,30})"
+    r"(?:\.\d{1,30}|,\d{1,2}(?![\d,]))?|\.\d{1,30})(?P<exponent>e[-+]?\d{1,2}\b)?)"
+    r"(?![\d^/π]|[.:]\d)(?:st|nd|rd|th)?"
+    rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?"
+    r"(?:[ -]?(?P<unit>°[cf]\b|[%°¢$€£]|[a-z]+(?:/[a-z]+)?(?:\^\d)?))?"
+)
+_HEDGE = re.compile(r"^(?:(?:about|around|approx\w*\.?|roughly|nearly|exactly|in|the|a) |[~≈] ?)+")
+
+
+class Quantity(NamedTuple):
+    amount: Fraction
+    step: Fraction  # The place of the last digit, if it has decimals or a scale; else 0.
+    unit: str = ""  # Whatever word follows, which may be no unit.
+
+
+def plain_numbers(text: str) -> str:
+    """The text in lower case, with each way to write a number brought to one."""
+    if not text.isascii():
+        text = _VULGAR.sub(r" \g<0>", _SUPERSCRIPT.sub(r"^\g<0>", text.replace("º", "°")))
+        text = ascii_digits(unicodedata.normalize("NFKC", text))
+        text = text.translate(str.maketrans("−–⁄٫٬", "--/.,"))
+    text = with_digits(text.lower())
+    if not any(map(str.isdigit, text)):
+        return text
+    for pattern, plain in _RESPELLINGS:
+        text = pattern.sub(plain, text)
+    return re.sub(r"(?<![\w)] )(?<![\w)])- (?=\d+/)", "-", text).strip()
+
+
+@lru_cache(maxsize=8192)
+def as_quantity(text: str) -> Quantity | None:
+    """The quantity that the whole of a short text is."""
+    found = _QUANTITY.fullmatch(_HEDGE.sub("", plain_numbers(text)))
+    if not found or (found["unit"] and not _is_unit_or_word(found)):
+        return None
+    return _quantity(found)
+
+
+@lru_cache(maxsize=1024)
+def quantities_in(text: str) -> tuple[Quantity, ...]:
+    found = _QUANTITY.finditer(plain_numbers(text))
+    return tuple(_quantity(one) for one in found if not one["unit"] or _is_unit_or_word(one))
+
+
+def same_quantity(a: Quantity, b: Quantity) -> bool | None:
+    """None where they may be one quantity, rounded or in units that are not known here."""
+    ours, theirs = _measure(a.unit, b.unit), _measure(b.unit, a.unit)
+    if ours and theirs:
+        measures = {ours[0], theirs[0]}
+        if len(measures) > 1:
+            return a.amount == b.amount and "degrees" in measures and bool(measures & _TEMPERATURES)
+        if ours[1] != theirs[1]:
+            first, second = a.amount * ours[1], b.amount * theirs[1]
+            return abs(first - second) <= abs(first + second) / 200
+    elif known := ours or theirs:
+        with_unit, bare = (a, b) if ours else (b, a)
+        if known[0] == "percent" and not bare.unit and with_unit.amount == 100 * bare.amount:
+            return True
+        if known[0] == "bc":
+            return None if a.amount == b.amount else False
+    if a.amount == b.amount:
+        unlike = a.unit and b.unit and not (ours and theirs) and a.unit[:3] != b.unit[:3]
+        return None if unlike else True
+    step = max(a.step, b.step)
+    return None if a.step != b.step and abs(a.amount - b.amount) <= step / 2 else False
+
+
+def has_unit(quantity: Quantity) -> bool:
+    return _measure(quantity.unit, "") is not None
+
+
+def _measure(unit: str, other: str) -> tuple[str, Fraction] | None:
+    if unit in ("pound", "pounds"):
+        unit = "£" if other in ("£", "gbp") else "lb"
+    unit = {"s": "sec", "c": "°c", "f": "°f"}.get(unit, unit)
+    base, _, power = unit.partition("^")
+    known = _UNITS.get(base) or _UNITS.get(base.removesuffix("s"))
+    return (known[0] + power, known[1] ** int(power)) if known and power else known
+
+
+def _is_unit_or_word(found: re.Match[str]) -> bool:
+    """What is joined to a number and is no unit makes something else of it: 2x, 1960s, 3D."""
+    joined = found.string[found.start("unit") - 1] not in " -"
+    return not joined or (found["unit"] != "s" and _measure(found["unit"], "") is not None)
+
+
+def _quantity(found: re.Match[str]) -> Quantity:
+    step = Fraction(0)
+    if found["under"]:
+        amount = int(found["whole"] or 0) + Fraction(int(found["over"]), int(found["under"]))
+    else:
+        digits = re.sub(r"[, ]", "", re.sub(r",(?=\d{1,2}$)", ".", found["decimal"]))
+        power = Fraction(10) ** int((found["exponent"] or "e0")[1:])
+        amount = Fraction(digits) * power
+        if "." in digits or found["scale"]:
+            step = power / 10 ** len(digits.partition(".")[2])
+    scale = 10 ** _SCALES.get(found["scale"], 0)
+    sign = -1 if "-" in (found["sign"], found["late"]) else 1
+    unit = (found["currency"] or found["unit"] or "").strip()
+    return Quantity(sign * amount * scale, step * scale, unit)
