@@ -1,0 +1,153 @@
+"""How far to trust one answer, from samples that the caller already has."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from numbers import Number
+from statistics import fmean
+from typing import Any, Protocol
+
+from askagain.checking.assessment import Assessment, Sentence
+from askagain.errors import UserError
+from askagain.notes import Note
+from askagain.reading.sentences import split_sentences
+from askagain.reading.statements import WINDOW, plain_text
+from askagain.scoring import sentence_support, support
+from askagain.scoring.evidence import REFUSAL, UNREADABLE, Evidence, SampleEvidence
+from askagain.scoring.method import Method, Unit
+
+_FEW_SAMPLES = 3
+
+
+class Calibrated(Protocol):
+    """What `assess` needs of a `Filter`, which is slow to import."""
+
+    @property
+    def unit(self) -> Unit: ...
+
+    def verdict(self, score: float | None, method: Method) -> Any: ...
+
+
+def assess(
+    question: str | None,
+    answer: str,
+    samples: Iterable[str],
+    *,
+    sentences: Iterable[str] | None = None,
+    filter: Calibrated | None = None,
+) -> Assessment:
+    """Score `answer`, and each of its sentences, by how far `samples` support it.
+
+    `samples` are further replies of the same model to the same prompt. `question` may be None for
+    a passage. `sentences` replaces our own splitting. A `filter` adds probabilities and verdicts.
+    """
+    question = _as_text(question, "question").strip() or None
+    answer, texts = _as_text(answer, "answer"), _as_texts(samples, "samples")
+    if filter is not None and not hasattr(filter, "verdict"):
+        raise UserError("`filter` must be a Filter. Open a saved one with Filter.load(path).")
+    if sentences is None:
+        parts = split_sentences(plain_text(answer))
+    else:
+        parts = _as_texts(sentences, "sentences")
+        answer = answer or " ".join(parts)
+
+    score, evidence = support.score_support(question, answer, texts)
+    method = Method("support", support.VERSION, len(texts))
+    if sentences is None and len(parts) < 2 and not (filter and filter.unit == "sentence"):
+        scored = tuple(Sentence(part, score, method, evidence) for part in parts)
+    else:
+        scored = _sentences(question, parts, texts)
+        if question is None and len(parts) > 1:
+            score, evidence = _of_passage(scored, evidence)
+            method = replace(scored[0].method, name=f"mean_{scored[0].method.name}", unit="answer")
+    notes = tuple(_notes(answer, evidence))
+    assessment = Assessment(question, answer, score, method, evidence, scored, notes)
+    return assessment if filter is None else _with_verdicts(assessment, filter)
+
+
+def _sentences(question: str | None, parts: list[str], samples: list[str]) -> tuple[Sentence, ...]:
+    method = Method("sentence_support", sentence_support.VERSION, len(samples), "sentence")
+    results = sentence_support.score_sentences(question, parts, samples)
+    return tuple(
+        Sentence(part, score, method, evidence)
+        for part, (score, evidence) in zip(parts, results, strict=True)
+    )
+
+
+def _of_passage(sentences: Sequence[Sentence], whole: Evidence) -> tuple[float | None, Evidence]:
+    """With no question to answer, every sentence counts alike."""
+    scored = [sentence for sentence in sentences if sentence.score is not None]
+    if not scored:
+        return None, replace(whole, unscored=whole.unscored or "It states nothing.")
+    worst = min(scored, key=lambda sentence: sentence.score or 0)
+    by_sample = zip(*(sentence.evidence.samples for sentence in scored), strict=True)
+    samples = tuple(
+        SampleEvidence(sample.text, sample.reading, _mean(one.support for one in each))
+        for sample, each in zip(whole.samples, by_sample, strict=True)
+    )
+    return _mean(sentence.score for sentence in scored), replace(worst.evidence, samples=samples)
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return round(fmean(known), 12) if known else None
+
+
+def _with_verdicts(assessment: Assessment, filter: Calibrated) -> Assessment:
+    def judged(sentence: Sentence) -> Sentence:
+        verdict = filter.verdict(sentence.score, sentence.method)
+        return replace(sentence, probability=verdict.probability, keep=verdict.keep)
+
+    if filter.unit == "sentence":
+        sentences = tuple(map(judged, assessment.sentences))
+        verdicts = [sentence.keep for sentence in sentences if sentence.score is not None]
+        return replace(assessment, sentences=sentences, keep=bool(verdicts) and all(verdicts))
+    verdict = filter.verdict(assessment.score, assessment.method)
+    sentences = tuple(
+        judged(sentence) if sentence.method == assessment.method else sentence
+        for sentence in assessment.sentences
+    )
+    return replace(
+        assessment, sentences=sentences, probability=verdict.probability, keep=verdict.keep
+    )
+
+
+def _notes(answer: str, evidence: Evidence) -> Iterator[Note]:
+    if evidence.unscored:
+        yield Note("no_score", f"The answer has no score. {evidence.unscored}")
+        return
+    readings = [sample.reading for sample in evidence.samples]
+    total, left_out = len(readings), sum(sample.support is None for sample in evidence.samples)
+    if refusals := readings.count(REFUSAL):
+        yield Note("refusals", f"{refusals} of {total} samples refuse, and so support nothing.")
+    if left_out:
+        yield Note(UNREADABLE, f"{left_out} of {total} samples state nothing, and are left out.")
+    if total - left_out < _FEW_SAMPLES:
+        yield Note("few_samples", "The score rests on fewer than 3 samples.")
+    if total > 1 and len(answer) > 200 and all(s.text == answer for s in evidence.samples):
+        yield Note(
+            "identical_samples",
+            "Every sample is a copy of this long answer, as at temperature 0 or from a cache. "
+            "Such samples support any answer: draw them at a temperature near 1.",
+        )
+    if max(len(answer), *(len(sample.text) for sample in evidence.samples)) > WINDOW:
+        yield Note("long_text", f"Only the first {WINDOW:,} characters of a reply are read.")
+
+
+def _as_texts(values: Any, name: str) -> list[str]:
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise UserError(f"`{name}` must be a list of strings, not {type(values).__name__}.")
+    return [_as_text(value, f"{name}[{place}]") for place, value in enumerate(values)]
+
+
+def _as_text(value: Any, name: str) -> str:
+    """A table's cell may hold a number, or nothing."""
+    if isinstance(value, str):
+        return str(value)
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, Number):
+        return str(value)
+    raise UserError(
+        f"`{name}` must be a string, not {type(value).__name__}. Pass the reply's text."
+    )

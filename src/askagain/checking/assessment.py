@@ -1,0 +1,30 @@
+"""What `assess` and `Checker` return."""
+
+from dataclasses import dataclass, field
+
+from askagain.notes import Note
+from askagain.scoring.evidence import Evidence
+from askagain.scoring.method import Method
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    score: float | None  # None for a sentence that states nothing, such as a disclaimer
+    method: Method = field(repr=False)
+    evidence: Evidence = field(repr=False)
+    probability: float | None = None
+    keep: bool | None = None
+
+
+@dataclass(frozen=True)
+class Assessment:
+    question: str | None = field(repr=False)
+    answer: str
+    score: float | None  # 0..1: how far the samples support the answer
+    method: Method = field(repr=False)
+    evidence: Evidence = field(repr=False)
+    sentences: tuple[Sentence, ...] = field(default=(), repr=False)
+    notes: tuple[Note, ...] = ()
+    probability: float | None = None  # that it is right; it takes a filter, as `keep` does
+    keep: bool | None = None

@@ -1,0 +1,58 @@
+"""Why an answer or a sentence got its score."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+REFUSAL, UNREADABLE = "refusal", "unreadable"
+_MOST_NAMED = 3
+_LONGEST_QUOTE = 200
+
+
+class SampleEvidence(NamedTuple):
+    text: str
+    reading: str  # what it was taken to state, else "refusal" or "unreadable"
+    support: float | None  # None if it is left out of the score
+
+
+class Doubt(NamedTuple):
+    """A name, number or word of the answer that at most half of the samples have."""
+
+    text: str
+    found_in: int
+    of: int
+
+    def __str__(self) -> str:
+        return f"{self.text} is in {self.found_in} of {self.of}"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """As a string, it is a reason of one line."""
+
+    samples: tuple[SampleEvidence, ...] = ()
+    doubts: tuple[Doubt, ...] = ()  # the least supported first
+    nearest: str | None = None  # what the samples say on the same point
+    unscored: str | None = None  # why there is no score
+
+    def __str__(self) -> str:
+        if self.unscored:
+            return self.unscored
+        supports = [sample.support for sample in self.samples if sample.support is not None]
+        agreeing = sum(support > 0.5 for support in supports)
+        parts = [str(doubt) for doubt in self.doubts[:_MOST_NAMED]]
+        parts = parts or [f"{agreeing} of {len(supports)} samples agree"]
+        if refusals := sum(sample.reading == REFUSAL for sample in self.samples):
+            parts.append(f"{refusals} refused")
+        if self.nearest and (self.doubts or agreeing <= len(supports) / 2):
+            parts.append(f"a sample says “{_shortened(self.nearest)}”")
+        return "; ".join(parts)
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+
+
+class Support(NamedTuple):
+    score: float | None
+    evidence: Evidence

@@ -1,0 +1,62 @@
+"""A reply as the support scores read it, and what a set of samples leaves in doubt."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from askagain.comparing.mentions import Mention, as_written
+from askagain.reading.statements import plain_text, read_statement
+from askagain.reading.text import words
+from askagain.scoring.evidence import REFUSAL, UNREADABLE, Doubt
+
+_SHORTEST_ECHO = 4
+
+
+class Reply(NamedTuple):
+    text: str
+    clauses: tuple[str, ...]
+    refused: bool
+
+    @property
+    def counts(self) -> bool:
+        """A refusal counts, against the answer. A reply with nothing in it is left out."""
+        return self.refused or bool(self.clauses)
+
+    @property
+    def reading(self) -> str:
+        return " ".join(self.clauses) or (REFUSAL if self.refused else UNREADABLE)
+
+    @property
+    def why_unscored(self) -> str | None:
+        if self.clauses:
+            return None
+        return "It is a refusal." if self.refused else "It states nothing."
+
+
+def read_reply(text: str, question: str | None) -> Reply:
+    statement = read_statement(plain_text(text))
+    clauses = tuple(clause for clause in statement.clauses if not _echoes(clause, question))
+    return Reply(text, clauses, statement.declined and not clauses)
+
+
+def _echoes(clause: str, question: str | None) -> bool:
+    """Echoes of the question would agree with each other perfectly."""
+    if not question or clause.count(" ") + 1 < _SHORTEST_ECHO:
+        return False
+    said, asked = " ".join(words(clause)), " ".join(words(question))
+    return said in asked and (clause.endswith("?") or 2 * len(said) > len(asked))
+
+
+def why_no_samples(samples: Sequence[Reply]) -> str | None:
+    if any(sample.counts for sample in samples):
+        return None
+    return "No sample states anything." if samples else "There are no samples."
+
+
+def doubts(text: str, found_in: Mapping[Mention, int], of: int) -> tuple[Doubt, ...]:
+    """The names and numbers that few samples have; failing those, the other words."""
+    rare = [mention for mention, count in found_in.items() if 2 * count <= of]
+    if any(mention.kind != "word" for mention in rare):
+        rare = [mention for mention in rare if mention.kind != "word"]
+    rare.sort(key=found_in.__getitem__)
+    named = (Doubt(as_written(mention, text), found_in[mention], of) for mention in rare[:10])
+    return tuple(dict.fromkeys(named))
