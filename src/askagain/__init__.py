@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from askagain.checking.assess import assess
+    from askagain.checking.assessment import Assessment
     from askagain.checking.filter import Filter
     from askagain.comparing.agreement import same_answer
     from askagain.comparing.grading import is_correct
@@ -18,8 +20,10 @@ if TYPE_CHECKING:
     from askagain.reading.yes_no import read_yes_no
 
 __all__ = [
+    "Assessment",
     "Filter",
     "UserError",
+    "assess",
     "is_correct",
     "read_surnames",
     "read_titles",
@@ -31,8 +35,10 @@ __all__ = [
 
 # Imported on first use, since every job of the workflow pays for what is imported here.
 _MODULES = {
+    "Assessment": "checking.assessment",
     "Filter": "checking.filter",
     "UserError": "errors",
+    "assess": "checking.assess",
     "is_correct": "comparing.grading",
     "read_surnames": "reading.surnames",
     "read_titles": "reading.titles",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from askagain.reading.terms import FILLERS, same_term, stem, terms
+from askagain.comparing.terms import FILLERS, same_term, stem, terms
 from askagain.reading.text import word_set
 
 Kind = Literal["name", "number", "word"]
