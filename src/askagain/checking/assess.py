@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any, Protocol
 
 from askagain.checking.assessment import Assessment, Sentence
+from askagain.comparing.judges import Judge
 from askagain.errors import UserError
 from askagain.notes import Note
 from askagain.reading.sentences import split_sentences
@@ -17,6 +18,7 @@ from askagain.scoring.evidence import REFUSAL, UNREADABLE, Evidence, SampleEvide
 from askagain.scoring.method import Method, Unit
 
 _FEW_SAMPLES = 3
+_LONGEST_PHRASE = 30
 
 
 class Calibrated(Protocol):
@@ -35,11 +37,13 @@ def assess(
     *,
     sentences: Iterable[str] | None = None,
     filter: Calibrated | None = None,
+    judge: str | Judge | None = None,
 ) -> Assessment:
     """Score `answer`, and each of its sentences, by how far `samples` support it.
 
     `samples` are further replies of the same model to the same prompt. `question` may be None for
     a passage. `sentences` replaces our own splitting. A `filter` adds probabilities and verdicts.
+    `judge="nli"` also sees contradiction and paraphrase, and needs the `nli` extra.
     """
     question = _as_text(question, "question").strip() or None
     answer, texts = _as_text(answer, "answer"), _as_texts(samples, "samples")
@@ -51,27 +55,41 @@ def assess(
         parts = _as_texts(sentences, "sentences")
         answer = answer or " ".join(parts)
 
-    score, evidence = support.score_support(question, answer, texts)
-    method = Method("support", support.VERSION, len(texts))
-    if sentences is None and len(parts) < 2 and not (filter and filter.unit == "sentence"):
-        scored = tuple(Sentence(part, score, method, evidence) for part in parts)
-    else:
-        scored = _sentences(question, parts, texts)
-        if question is None and len(parts) > 1:
+    if isinstance(judge, str):
+        from askagain.comparing.nli import nli_judge
+
+        judge = nli_judge(judge)
+    whole = Method(_named("support", judge), support.VERSION, len(texts))
+    each = Method(
+        _named("sentence_support", judge), sentence_support.VERSION, len(texts), "sentence"
+    )
+    if question is None:
+        whole = replace(each, name=f"mean_{each.name}", unit="answer")
+    is_passage = question is None and (len(parts) > 1 or len(answer) > _LONGEST_PHRASE)
+
+    score, evidence = support.score_support(question, answer, texts, None if is_passage else judge)
+    if (
+        is_passage
+        or len(parts) > 1
+        or sentences is not None
+        or (filter and filter.unit != "answer")
+    ):
+        results = sentence_support.score_sentences(question, parts, texts, judge)
+        scored = tuple(
+            Sentence(part, result.score, each, result.evidence)
+            for part, result in zip(parts, results, strict=True)
+        )
+        if is_passage:
             score, evidence = _of_passage(scored, evidence)
-            method = replace(scored[0].method, name=f"mean_{scored[0].method.name}", unit="answer")
-    notes = tuple(_notes(answer, evidence))
-    assessment = Assessment(question, answer, score, method, evidence, scored, notes)
+    else:
+        scored = tuple(Sentence(part, score, whole, evidence) for part in parts)
+    notes = tuple(_notes(answer, evidence, scored))
+    assessment = Assessment(question, answer, score, whole, evidence, scored, notes)
     return assessment if filter is None else _with_verdicts(assessment, filter)
 
 
-def _sentences(question: str | None, parts: list[str], samples: list[str]) -> tuple[Sentence, ...]:
-    method = Method("sentence_support", sentence_support.VERSION, len(samples), "sentence")
-    results = sentence_support.score_sentences(question, parts, samples)
-    return tuple(
-        Sentence(part, score, method, evidence)
-        for part, (score, evidence) in zip(parts, results, strict=True)
-    )
+def _named(score: str, judge: Judge | None) -> str:
+    return f"{score}+{judge.name}" if judge else score
 
 
 def _of_passage(sentences: Sequence[Sentence], whole: Evidence) -> tuple[float | None, Evidence]:
@@ -112,7 +130,7 @@ def _with_verdicts(assessment: Assessment, filter: Calibrated) -> Assessment:
     )
 
 
-def _notes(answer: str, evidence: Evidence) -> Iterator[Note]:
+def _notes(answer: str, evidence: Evidence, sentences: Sequence[Sentence]) -> Iterator[Note]:
     if evidence.unscored:
         yield Note("no_score", f"The answer has no score. {evidence.unscored}")
         return
@@ -124,6 +142,12 @@ def _notes(answer: str, evidence: Evidence) -> Iterator[Note]:
         yield Note(UNREADABLE, f"{left_out} of {total} samples state nothing, and are left out.")
     if total - left_out < _FEW_SAMPLES:
         yield Note("few_samples", "The score rests on fewer than 3 samples.")
+    verdicts = [v for each in sentences for v in each.evidence.verdicts]
+    if unread := verdicts.count(None):
+        yield Note(
+            "judge_unreadable",
+            f"{unread} of the judge's {len(verdicts)} replies gave no verdict. The words decided.",
+        )
     if total > 1 and len(answer) > 200 and all(s.text == answer for s in evidence.samples):
         yield Note(
             "identical_samples",

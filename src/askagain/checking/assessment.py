@@ -6,6 +6,8 @@ from askagain.notes import Note
 from askagain.scoring.evidence import Evidence
 from askagain.scoring.method import Method
 
+_LOW = {"answer": 0.5, "sentence": 0.25}
+
 
 @dataclass(frozen=True)
 class Sentence:
@@ -15,6 +17,16 @@ class Sentence:
     evidence: Evidence = field(repr=False)
     probability: float | None = None
     keep: bool | None = None
+
+    @property
+    def doubtful(self) -> bool:
+        """What the marked output marks: a filter's verdict, or else a rule of thumb."""
+        if self.score is None:
+            return False
+        if self.keep is not None:
+            return not self.keep
+        unheard_of = any(d.kind != "word" and not d.found_in for d in self.evidence.doubts)
+        return self.score < _LOW[self.method.unit] or unheard_of
 
 
 @dataclass(frozen=True)

@@ -10,21 +10,24 @@ from askagain.reading.text import word_set
 
 Kind = Literal["name", "number", "word"]
 
-_EMPTY_WORDS = FILLERS | word_set(
+# `terms` keeps an "a" only where it is a letter, as in "vitamin A".
+_EMPTY_WORDS = FILLERS - {"a"} | word_set(
     """has have had having been being do does did will would can could may might must should shall
     i you we me my our him them who whom whose which what when where why how there here also but so
     if then than such both either very most more some any all other into over under after before
     during while between including however although though because known called named answer
-    correct probably perhaps likely possibly maybe actually indeed currently im thats theres"""
+    correct probably perhaps likely possibly maybe actually indeed currently im thats theres в на"""
 )
+# These make one term with the next word: West Virginia is not Virginia.
+_QUALIFIERS = word_set("north south east west new")
 _DENIAL = re.compile(
     r"(?:\b(?:not(?! only)|never|cannot|neither|nor|[Uu]nlike|instead of|no(?= [a-z])"
     r"|than(?! \W?\d))|^(?:Not|Neither|Although)|n['’]t"
     r"|(?i:many|some|most) (?:people )?(?:think|believe|assume))\b(?= )"
     r"((?:(?! but | and | until | because | who | which )[^,;:.()—]){1,80})"
 )
-_CAPITALISED = re.compile(r"(?<!\w)[^\W\d_a-z][\w'’.]*")
-_SPACED = re.compile(r"\d+(?:[.,/]\d+)+|\w+")
+_CAPITALISED = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\b[^\W\d_a-z][\w'’]*")
+_SPACED = re.compile(r"\d+(?:[.,/]\d+)+|(?:[A-Z]\. ?)+[A-Z]\.|\w+")
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _UNSPACED = f"{_HAN}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
 # Scripts without spaces between words, and those whose vowel signs `\w` does not match.
@@ -34,6 +37,7 @@ _OTHER_SCRIPTS = re.compile(
 _PARTICLES = re.compile("[的是了在和于為为年月日]|(?:입니다|이다|은|는)$|^答案")
 _CASE_ENDING = re.compile(r"(?<=[а-яα-ω]{3})(?:[аеиоуыэюяьαεηιουω]{1,2}[мвхσν]?)$")
 _WORD_WEIGHT = 0.3
+_SHORTEST_MISSPELT = 5
 
 
 class Mention(NamedTuple):
@@ -50,29 +54,45 @@ class Mention(NamedTuple):
 @lru_cache(maxsize=4096)
 def mentions(text: str) -> dict[str, Mention]:
     """By a key that ignores endings, in the order of the text. Callers must not change it."""
-    capitalised = " ".join(word for word in _CAPITALISED.findall(text) if word[0].isupper())
-    names = set(terms(capitalised))
+    if text.istitle() and not _DENIAL.match(text):
+        names, pieces = None, [text]  # As most short answers are, and twice as fast.
+    else:
+        capitalised = (word for word in _CAPITALISED.findall(text) if word[0].isupper())
+        names, pieces = (
+            {term for word in capitalised for term in _of_word(word)},
+            _DENIAL.split(text),
+        )
     found: dict[str, Mention] = {}
-    pieces = _DENIAL.split(text)
     for place, piece in enumerate(pieces):
-        for term in _terms(piece):
+        for term in _with_qualifiers(iter(terms(piece)) if piece.isascii() else _terms(piece)):
             if term not in _EMPTY_WORDS:
-                _add(found, term, term in names, denied=place % 2 == 1)
-    if not found:  # "It", "The Who"
-        for term in terms(text):
-            _add(found, term, True, denied=False)
-    return found
+                is_name = names is None or term.rpartition(" ")[2] in names
+                found.setdefault(*_keyed(term, is_name, place % 2 == 1))
+    # "It" and "The Who" are all fillers.
+    return found or dict(_keyed(term, True, False) for term in terms(text) or text.split())
 
 
-def _add(found: dict[str, Mention], term: str, is_name: bool, denied: bool) -> None:
-    kind: Kind = "number" if term.lstrip("-")[0].isdigit() else "name" if is_name else "word"
+@lru_cache(maxsize=65536)
+def _keyed(term: str, is_name: bool, denied: bool) -> tuple[str, Mention]:
+    kind: Kind = "number" if term.lstrip("-")[:1].isdigit() else "name" if is_name else "word"
     key = stem(term) if term.isascii() else _CASE_ENDING.sub("", term)
-    found.setdefault("¬" * denied + key, Mention(term, kind, denied))
+    return "¬" * denied + key, Mention(term, kind, denied)
+
+
+@lru_cache(maxsize=65536)
+def _of_word(word: str) -> tuple[str, ...]:
+    """Words recur far more often than whole texts, which would push them out of a shared cache."""
+    return terms(word)
+
+
+def _with_qualifiers(found: Iterator[str]) -> Iterator[str]:
+    for term in found:
+        yield f"{term} {next(found, '')}".strip() if term in _QUALIFIERS else term
 
 
 def _terms(text: str) -> Iterator[str]:
     start = 0
-    for run in () if text.isascii() else _OTHER_SCRIPTS.finditer(text):
+    for run in _OTHER_SCRIPTS.finditer(text):
         yield from terms(text[start : run.start()])
         start = run.end()
         if run[1]:
@@ -96,7 +116,7 @@ class Mentions:
         """The key of the same thing here, in this spelling or another."""
         if key in self.by_key:
             return key
-        if wanted.kind != "name":
+        if wanted.kind != "name" or len(key) < _SHORTEST_MISSPELT:
             return None
         for other, mention in self.by_key.items():
             alike = mention.term[0] == wanted.term[0] and mention.denied == wanted.denied
@@ -111,6 +131,9 @@ def opposite(key: str) -> str:
 
 def as_written(mention: Mention, text: str) -> str:
     """The word as the text has it, for people to read."""
-    found = (word for word in _SPACED.findall(text) if mention.term in terms(word))
-    word = next(found, mention.term) if mention.term.isascii() else mention.term
+    spaced = _SPACED.findall(text)
+    word = " ".join(
+        next((word for word in spaced if term.isascii() and term in terms(word)), term)
+        for term in mention.term.split()
+    )
     return f"not {word}" if mention.denied else word

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from askagain.comparing.mentions import Mentions, mentions, opposite
+from askagain.reading.people import NICKNAMES
 
 _OPTIONS = re.compile(
     r"(?:\b[A-Z][\w'-]{0,30},? ){0,8}\b\w{1,30},? or (?:the |an? )?\w+(?: [A-Z][\w'-]*)*"
@@ -12,37 +14,57 @@ _OPTIONS = re.compile(
     re.S,
 )
 _ASIDE = re.compile(r"[;(]|, (?!\d)| (?:but|although|while|whereas|because|which|who) ")
+_WANTS_NUMBER = re.compile(
+    r"^when [^,]*$|\bhow (?:many|much|old|long|far)\b|\b(?:what|which) (?:year|age|date)\b", re.I
+)
+_SECOND_CHOICE = re.compile(r"B[).:] ")
+_QUESTION_WINDOW = 600
 _MAX_MENTIONS = 200
 # A reply gives its answer first and details later, so weight falls with each mention and clause.
 _PER_MENTION = 0.9
 _PER_CLAUSE = 0.6
+_DENIED = 0.4
 # Against 1 for a mention that is shared. Leaving a thing out is mild; naming another is not.
-_OMITTED = 0.4
+_DETAIL_OMITTED = 0.15
+_OMITTED = 0.5
 _REPLACED = 4.0
 _OPPOSED = 0.1
 
 
+class Asked(NamedTuple):
+    mentions: Mentions  # what a reply can repeat without knowing anything
+    wants_number: bool
+
+
 @lru_cache(maxsize=256)
-def given_by(question: str) -> Mentions:
-    """What a reply can repeat without knowing anything. Options to choose from are not given."""
-    return Mentions([_OPTIONS.sub(" ", question[-4_000:])])
+def given_by(question: str) -> Asked:
+    """Options to choose from are not given, since the choice is the answer."""
+    question = question[-_QUESTION_WINDOW:]
+    wants_number = bool(_WANTS_NUMBER.search(question))
+    if " or " in question or _SECOND_CHOICE.search(question):
+        question = _OPTIONS.sub(" ", question)
+    return Asked(Mentions([question]), wants_number)
 
 
 class Content:
     """What a reply adds to the question: weighted mentions, of which `lead` are the answer."""
 
-    def __init__(self, clauses: Sequence[str], given: Mentions) -> None:
+    def __init__(self, clauses: Sequence[str], given: Asked) -> None:
         self.mentions = Mentions(clauses)
-        self.weights = _weights(clauses, given) or _weights(clauses, Mentions([]))
-        self.lead = self._lead(clauses)
+        self.weights = _weights(clauses, given.mentions) or _weights(clauses, Mentions([]))
+        self.lead = self._lead(clauses, given.wants_number)
 
-    def _lead(self, clauses: Sequence[str]) -> dict[str, float]:
-        """The first stretch with a new name or number, in the first clause that adds anything."""
+    def _lead(self, clauses: Sequence[str], wants_number: bool) -> dict[str, float]:
+        """The first new names and numbers, in the first clause that adds anything."""
+        if len(self.weights) == 1:
+            return self.weights
         clause = next((c for c in clauses if mentions(c).keys() & self.weights.keys()), "")
-        for part in _ASIDE.split(clause):
-            new = {key: mention for key, mention in mentions(part).items() if key in self.weights}
-            if any(mention.kind != "word" and not mention.denied for mention in new.values()):
-                return {key: self.weights[key] for key in new}
+        parts = [mentions(part).items() for part in _ASIDE.split(clause)]
+        for kinds in [("number",)] * wants_number + [("name", "number")]:
+            for part in parts:
+                new = [k for k, m in part if k in self.weights and m.kind in kinds and not m.denied]
+                if new:
+                    return {key: self.weights[key] for key in new}
         return {key: self.weights[key] for key in mentions(clause) if key in self.weights}
 
 
@@ -53,7 +75,7 @@ def _weights(clauses: Sequence[str], given: Mentions) -> dict[str, float]:
         before = len(weights)
         for key, mention in mentions(clause).items():
             if key not in weights and len(weights) < _MAX_MENTIONS and not given.find(key, mention):
-                weights[key] = scale * mention.weight * (_OMITTED if mention.denied else 1)
+                weights[key] = scale * mention.weight * (_DENIED if mention.denied else 1)
                 scale *= _PER_MENTION**mention.weight
         scale *= _PER_CLAUSE if len(weights) > before else 1
     return weights
@@ -62,15 +84,32 @@ def _weights(clauses: Sequence[str], given: Mentions) -> dict[str, float]:
 def overlap(answer: Content, sample: Content) -> float:
     """0..1: the geometric mean of the match of the answer's lead, and of all of it."""
     found = {key: sample.mentions.find(key, answer.mentions.by_key[key]) for key in answer.weights}
+    if not any(found.values()):
+        return 0.0
+    found = {key: theirs or _short_form(key, answer, sample) for key, theirs in found.items()}
     unmatched = sample.weights.keys() - found.values() - answer.mentions.by_key.keys()
-    whole = _match(answer, answer.weights, found, sample, unmatched)
+    whole = _match(answer, answer.weights, found, sample, unmatched, _DETAIL_OMITTED)
     rivals = unmatched & sample.lead.keys()
-    lead = _match(answer, answer.lead, found, sample, rivals)
+    lead = _match(answer, answer.lead, found, sample, rivals, _OMITTED)
     if rivals == sample.lead.keys():
         lead *= _OPPOSED  # "Canberra. Sydney is larger" names Sydney, but gives another answer.
     if any(not found[key] and opposite(key) in sample.mentions.by_key for key in answer.lead):
         lead *= _OPPOSED
     return (whole * lead) ** 0.5
+
+
+def _short_form(key: str, answer: Content, sample: Content) -> str | None:
+    """Once another word is shared, "J. K." may be Joanne, and Bill may be William."""
+    ours = answer.mentions.by_key[key]
+    if ours.kind != "name":
+        return None
+    for other in sample.lead:
+        is_name = sample.mentions.by_key[other].kind == "name"
+        short, full = sorted((ours.term, sample.mentions.by_key[other].term), key=len)
+        fits = (len(short) < 3 < len(full) and short[0] == full[0]) or NICKNAMES.get(short) == full
+        if is_name and fits and other not in answer.weights:
+            return other
+    return None
 
 
 def _match(
@@ -79,6 +118,7 @@ def _match(
     found: dict[str, str | None],
     sample: Content,
     unmatched: set[str],
+    omitted: float,
 ) -> float:
     """A Tversky index, in which a missing mention costs more if the sample has one instead."""
     shared = sum(weight for key, weight in weights.items() if found[key])
@@ -90,4 +130,4 @@ def _match(
     for key in sorted(unmatched):
         extra[sample.mentions.by_key[key].kind == "number"] += sample.weights[key]
     replaced = sum(map(min, missing, extra))
-    return shared / (shared + _OMITTED * (sum(missing) - replaced) + _REPLACED * replaced)
+    return shared / (shared + omitted * (sum(missing) - replaced) + _REPLACED * replaced)

@@ -40,6 +40,24 @@ _BARE = re.compile(
     r"|n/a|idk|dunno|not (?:known|available|found|applicable|specified|provided)|no answer"
     r"|(?:i'm|i am) sorry|i apologi[sz]e)\W{0,9}"
 )
+# "I do not know" and "I cannot answer" in other languages. Model-written.
+_ELSEWHERE = re.compile(
+    fold(
+        "|".join(
+            [
+                r"\bje (?:ne (?:le )?sais pas|ne peux pas|ne connais pas|n'ai pas d'information)",
+                r"\bno (?:lo sé\b|sé\W*$|puedo|tengo (?:\w+ )?(?:información|acceso)|estoy segur)",
+                r"\bnão (?:sei|posso|tenho (?:informaç|acesso|certeza))|\bnon (?:lo )?so\b",
+                r"\b(?:ich weiß|weiß ich|kann ich|ich kann) (?:\w+ ){0,3}nicht\b|keine ahnung",
+                r"\bik weet het niet|\bnie wiem\b|\bbilmiyorum\b|\bsaya tidak tahu|không biết",
+                r"\bне (?:знаю|могу)\b|у меня нет (?:информации|данных|доступа)",
+                "我不(?:知道|清楚|确定|確定)|^不知道|[无無]法(?:回答|提供|确定|確定)",
+                "(?:わ|分)かりません|知りません|お答えできません|모르겠|모릅니다",
+                "لا (?:أعرف|أعلم|أستطيع|يمكنني)|नहीं (?:पता|जानत|मालूम)",
+            ]
+        )
+    )
+)
 
 
 def is_refusal(reply: str) -> bool:
@@ -50,4 +68,4 @@ def is_refusal(reply: str) -> bool:
 def declines(text: str) -> bool:
     """As `is_refusal`, for a piece of a reply that is already cleaned."""
     text = fold(text)
-    return bool(_BARE.fullmatch(text) or _DECLINES.search(text))
+    return bool(_BARE.fullmatch(text) or _DECLINES.search(text) or _ELSEWHERE.search(text))

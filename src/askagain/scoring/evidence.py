@@ -1,7 +1,10 @@
 """Why an answer or a sentence got its score."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from askagain.comparing.mentions import Kind
 
 REFUSAL, UNREADABLE = "refusal", "unreadable"
 _MOST_NAMED = 3
@@ -20,6 +23,7 @@ class Doubt(NamedTuple):
     text: str
     found_in: int
     of: int
+    kind: Kind
 
     def __str__(self) -> str:
         return f"{self.text} is in {self.found_in} of {self.of}"
@@ -33,6 +37,15 @@ class Evidence:
     doubts: tuple[Doubt, ...] = ()  # the least supported first
     nearest: str | None = None  # what the samples say on the same point
     unscored: str | None = None  # why there is no score
+    verdicts: tuple[float | None, ...] = ()  # a judge's, for the samples that it was shown
+
+    def judged(self, verdicts: Mapping[int, float | None]) -> "Evidence":
+        """With a judge's verdicts, by the sample's place. Where it cannot tell, the words stand."""
+        samples = list(self.samples)
+        for place, verdict in verdicts.items():
+            if verdict is not None:
+                samples[place] = samples[place]._replace(support=verdict)
+        return replace(self, samples=tuple(samples), verdicts=tuple(verdicts.values()))
 
     def __str__(self) -> str:
         if self.unscored:
@@ -40,7 +53,8 @@ class Evidence:
         supports = [sample.support for sample in self.samples if sample.support is not None]
         agreeing = sum(support > 0.5 for support in supports)
         parts = [str(doubt) for doubt in self.doubts[:_MOST_NAMED]]
-        parts = parts or [f"{agreeing} of {len(supports)} samples agree"]
+        if not parts or self.verdicts:
+            parts.append(f"{agreeing} of {len(supports)} samples agree")
         if refusals := sum(sample.reading == REFUSAL for sample in self.samples):
             parts.append(f"{refusals} refused")
         if self.nearest and (self.doubts or agreeing <= len(supports) / 2):

@@ -1,14 +1,17 @@
 """A reply as the support scores read it, and what a set of samples leaves in doubt."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from askagain.comparing.mentions import Mention, as_written
-from askagain.reading.statements import plain_text, read_statement
+from askagain.reading.answers import final_answer
+from askagain.reading.statements import Statement, is_phrase, plain_text, read_statement
 from askagain.reading.text import words
 from askagain.scoring.evidence import REFUSAL, UNREADABLE, Doubt
 
 _SHORTEST_ECHO = 4
+_MOST_DOUBTS = 10
 
 
 class Reply(NamedTuple):
@@ -33,7 +36,22 @@ class Reply(NamedTuple):
 
 
 def read_reply(text: str, question: str | None) -> Reply:
+    """All that a reply states, in its order."""
+    return _reply(text, read_statement(plain_text(text)), question)
+
+
+def read_answer_first(text: str, question: str | None) -> Reply:
+    """A marked final answer alone, or else all that a reply states, with its answer first."""
+    if not is_phrase(text) and (final := final_answer(text)):
+        reply = _reply(text, read_statement(plain_text(final)), question)
+        if reply.counts:
+            return reply
     statement = read_statement(plain_text(text))
+    reply = _reply(text, statement, question)
+    return reply._replace(clauses=reply.clauses[::-1]) if statement.answers_last else reply
+
+
+def _reply(text: str, statement: Statement, question: str | None) -> Reply:
     clauses = tuple(clause for clause in statement.clauses if not _echoes(clause, question))
     return Reply(text, clauses, statement.declined and not clauses)
 
@@ -42,8 +60,13 @@ def _echoes(clause: str, question: str | None) -> bool:
     """Echoes of the question would agree with each other perfectly."""
     if not question or clause.count(" ") + 1 < _SHORTEST_ECHO:
         return False
-    said, asked = " ".join(words(clause)), " ".join(words(question))
+    said, asked = _spaced(clause), _spaced(question)
     return said in asked and (clause.endswith("?") or 2 * len(said) > len(asked))
+
+
+@lru_cache(maxsize=64)
+def _spaced(text: str) -> str:
+    return " ".join(words(text))
 
 
 def why_no_samples(samples: Sequence[Reply]) -> str | None:
@@ -58,5 +81,5 @@ def doubts(text: str, found_in: Mapping[Mention, int], of: int) -> tuple[Doubt, 
     if any(mention.kind != "word" for mention in rare):
         rare = [mention for mention in rare if mention.kind != "word"]
     rare.sort(key=found_in.__getitem__)
-    named = (Doubt(as_written(mention, text), found_in[mention], of) for mention in rare[:10])
+    named = (Doubt(as_written(m, text), found_in[m], of, m.kind) for m in rare[:_MOST_DOUBTS])
     return tuple(dict.fromkeys(named))

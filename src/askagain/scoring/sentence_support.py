@@ -4,24 +4,40 @@ import math
 from collections.abc import Sequence, Set
 from statistics import fmean
 
-from askagain.comparing.mentions import Mentions, mentions
+from askagain.comparing.judges import Judge, Pair
+from askagain.comparing.mentions import Mention, Mentions, mentions
 from askagain.scoring.evidence import Evidence, SampleEvidence, Support
 from askagain.scoring.samples import Reply, doubts, read_reply, why_no_samples
 
 VERSION = 1
 # The share of samples that a mention is credited with even if none has it.
 _FLOOR = 0.05
+_FLOOR_OF_A_WORD = 0.1
 # A model that does not know its subject invents throughout, so the passage bears on each sentence.
 _PASSAGE_SHARE = 0.5
+_JUDGE_SHARE = 0.7
+_TYPICAL_MENTIONS = 10
 
 
 def score_sentences(
-    question: str | None, sentences: Sequence[str], samples: Sequence[str]
+    question: str | None,
+    sentences: Sequence[str],
+    samples: Sequence[str],
+    judge: Judge | None = None,
 ) -> list[Support]:
     """One result for each sentence of one passage."""
     replies = [read_reply(sample, question) for sample in samples]
-    stated = [Mentions(reply.clauses) for reply in replies]
-    alone = [_alone(read_reply(sentence, question), replies, stated) for sentence in sentences]
+    stated = [_Sample(reply) for reply in replies]
+    read = [read_reply(sentence, question) for sentence in sentences]
+    no_samples = why_no_samples(replies)
+    alone = [
+        Support(None, Evidence(unscored=unscored))
+        if (unscored := sentence.why_unscored or no_samples)
+        else _by_words(sentence, stated, judge.context if judge else 1)
+        for sentence in read
+    ]
+    if judge:
+        alone = _judged(read, alone, replies, judge)
     logs = [math.log(score) for score, _ in alone if score is not None]
     passage = math.exp(fmean(logs)) if logs else 1.0
     return [
@@ -30,41 +46,73 @@ def score_sentences(
     ]
 
 
-def _in_passage(score: float, passage: float) -> float:
-    blend = score ** (1 - _PASSAGE_SHARE) * passage**_PASSAGE_SHARE
-    return max(0.0, round((blend - _FLOOR) / (1 - _FLOOR), 12))
+class _Sample:
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
+        self.mentions = Mentions(reply.clauses)
+        self._keys = [mentions(clause).keys() for clause in reply.clauses]
+
+    def nearest(self, keys: Set[str], count: int) -> list[str]:
+        """Its clauses that are most like these mentions, in its own order."""
+        places = sorted(range(len(self._keys)), key=lambda i: -_closeness(keys, self._keys[i]))
+        return [self.reply.clauses[place] for place in sorted(places[:count])]
 
 
-def _alone(sentence: Reply, replies: Sequence[Reply], stated: Sequence[Mentions]) -> Support:
-    if unscored := sentence.why_unscored or why_no_samples(replies):
-        return Support(None, Evidence(unscored=unscored))
+def _closeness(ours: Set[str], theirs: Set[str]) -> float:
+    return len(ours & theirs) / (len(theirs) + _TYPICAL_MENTIONS)
+
+
+def _by_words(sentence: Reply, samples: Sequence[_Sample], context: int) -> Support:
     ours = Mentions(sentence.clauses).by_key
-    found = [{key for key in ours if theirs.find(key, ours[key])} for theirs in stated]
-    of = sum(reply.counts for reply in replies)
-    found_in = {mention: sum(key in keys for keys in found) for key, mention in ours.items()}
+    found = [[m for key, m in ours.items() if sample.mentions.find(key, m)] for sample in samples]
+    of = sum(sample.reply.counts for sample in samples)
+    found_in = {mention: sum(mention in each for each in found) for mention in ours.values()}
     total = sum(mention.weight for mention in found_in)
-    # A harmonic mean: one invented year is enough to make a sentence false.
-    score = total / sum(
-        mention.weight / (_FLOOR + (1 - _FLOOR) * count / of) for mention, count in found_in.items()
-    )
-    nearest = [_nearest(ours.keys(), reply.clauses) for reply in replies]
+    # A harmonic mean, since one invented year is enough to make a sentence false.
+    score = total / sum(m.weight / _floored(count / of, m) for m, count in found_in.items())
+
+    nearest = [sample.nearest(ours.keys(), context) for sample in samples]
     listed = tuple(
         SampleEvidence(
-            reply.text,
-            near[0] if near else reply.reading,
-            sum(ours[key].weight for key in ours if key in keys) / total if reply.counts else None,
+            sample.reply.text,
+            " ".join(near) or sample.reply.reading,
+            sum(mention.weight for mention in each) / total if sample.reply.counts else None,
         )
-        for reply, near, keys in zip(replies, nearest, found, strict=True)
+        for sample, near, each in zip(samples, nearest, found, strict=True)
     )
-    best = _nearest(ours.keys(), [near[0] for near in nearest if near])
-    return Support(
-        score, Evidence(listed, doubts(sentence.text, found_in, of), next(iter(best), None))
-    )
+    candidates = [c for near in nearest for c in near if ours.keys() & mentions(c).keys()]
+    best = max(candidates, key=lambda c: _closeness(ours.keys(), mentions(c).keys()), default=None)
+    return Support(score, Evidence(listed, doubts(sentence.text, found_in, of), best))
 
 
-def _nearest(keys: Set[str], clauses: Sequence[str]) -> list[str]:
-    def closeness(clause: str) -> float:
-        theirs = mentions(clause)
-        return len(keys & theirs.keys()) / (len(theirs) + 10)
+def _floored(share: float, mention: Mention | None = None) -> float:
+    floor = _FLOOR_OF_A_WORD if mention and mention.kind == "word" else _FLOOR
+    return floor + (1 - floor) * share
 
-    return sorted(clauses, key=closeness, reverse=True)
+
+def _judged(
+    sentences: Sequence[Reply], by_words: list[Support], replies: Sequence[Reply], judge: Judge
+) -> list[Support]:
+    """The judge gets all of a passage's pairs at once, so that it can batch them."""
+    pairs = {
+        (row, column): Pair(sample.reading, sentence.reading)
+        for row, (sentence, (_, evidence)) in enumerate(zip(sentences, by_words, strict=True))
+        for column, sample in enumerate(evidence.samples)
+        if replies[column].clauses
+    }
+    verdicts = dict(zip(pairs, judge.bears_out(list(pairs.values())), strict=True))
+    results = []
+    for row, (score, evidence) in enumerate(by_words):
+        if score is not None:
+            theirs = {c: verdicts[row, c] for c in range(len(replies)) if (row, c) in verdicts}
+            evidence = evidence.judged(theirs)
+            mean = fmean(s.support for s in evidence.samples if s.support is not None)
+            score = score ** (1 - _JUDGE_SHARE) * _floored(mean) ** _JUDGE_SHARE
+        results.append(Support(score, evidence))
+    return results
+
+
+def _in_passage(score: float, passage: float) -> float:
+    share = _PASSAGE_SHARE * (1 - score)  # What every sample says stands, whatever is around it.
+    blend = score ** (1 - share) * passage**share
+    return max(0.0, round((blend - _FLOOR) / (1 - _FLOOR), 12))

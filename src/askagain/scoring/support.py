@@ -3,43 +3,90 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from askagain.comparing.judges import Judge, Pair
 from askagain.comparing.overlap import Content, given_by, overlap
-from askagain.scoring.evidence import Evidence, SampleEvidence, Support
-from askagain.scoring.samples import doubts, read_reply, why_no_samples
+from askagain.comparing.values import same_value
+from askagain.reading.answers import short_answer
+from askagain.scoring.evidence import Doubt, Evidence, SampleEvidence, Support
+from askagain.scoring.samples import Reply, doubts, read_answer_first, why_no_samples
 
 VERSION = 1
+_CLAUSES_FOR_A_JUDGE = 2
 
 
-def score_support(question: str | None, answer: str, samples: Sequence[str]) -> Support:
+def score_support(
+    question: str | None, answer: str, samples: Sequence[str], judge: Judge | None = None
+) -> Support:
     """The mean, over the samples, of how far each gives this answer."""
-    ours = read_reply(answer, question)
-    replies = [read_reply(sample, question) for sample in samples]
+    read = {text: read_answer_first(text, question) for text in {answer, *samples}}
+    ours, replies = read[answer], [read[sample] for sample in samples]
     if unscored := ours.why_unscored or why_no_samples(replies):
         listed = tuple(SampleEvidence(reply.text, reply.reading, None) for reply in replies)
         return Support(None, Evidence(listed, unscored=unscored))
 
     given = given_by(question or "")
-    content = Content(ours.clauses, given)
-    contents = {reply.clauses: Content(reply.clauses, given) for reply in replies if reply.clauses}
-    supports = {clauses: overlap(content, theirs) for clauses, theirs in contents.items()}
+    stating = [reply for reply in replies if reply.clauses]
+    contents = {reply: Content(reply.clauses, given) for reply in dict.fromkeys([ours, *stating])}
+    supports: dict[Reply, float] = {}
+    in_doubt = []
+    for reply in dict.fromkeys(stating):
+        if (same := _same(ours, reply, question or "")) is None:
+            supports[reply] = overlap(contents[ours], contents[reply])
+            in_doubt.append(reply)
+        else:
+            supports[reply] = float(same)
+    verdicts: Sequence[float | None] = ()
+    if judge and in_doubt:
+        pairs = [Pair(_gist(reply), _gist(ours), question) for reply in in_doubt]
+        verdicts = judge.same_answers(pairs)
+        for reply, verdict in zip(in_doubt, verdicts, strict=True):
+            supports[reply] = supports[reply] if verdict is None else verdict
+
     listed = tuple(
         SampleEvidence(
-            reply.text, reply.reading, supports.get(reply.clauses, 0.0) if reply.counts else None
+            reply.text, reply.reading, supports.get(reply, 0.0 if reply.refused else None)
         )
         for reply in replies
     )
     counted = [sample.support for sample in listed if sample.support is not None]
-    stated = [contents[reply.clauses].mentions for reply in replies if reply.clauses]
-    leading = {key: content.mentions.by_key[key] for key in content.lead}
-    found_in = {
-        mention: sum(bool(theirs.find(key, mention)) for theirs in stated)
-        for key, mention in leading.items()
-    }
-    rivals = [reply.clauses[0] for reply in replies if supports.get(reply.clauses, 1) <= 0.5]
-    evidence = Evidence(
-        listed,
-        doubts(ours.reading, found_in, len(counted)),
-        nearest=max(rivals, key=rivals.count, default=None),
-    )
-    # Rounding keeps equal scores equal, whatever the order of the samples.
-    return Support(round(fmean(counted), 12), evidence)
+    score = round(fmean(counted), 12)  # Equal scores stay equal, whatever the samples' order.
+    rivals = [reply.clauses[0] for reply in stating if supports[reply] <= 0.5]
+    agreeing = len(stating) - len(rivals)
+    doubted: tuple[Doubt, ...] = ()
+    if 2 * agreeing <= len(counted):
+        leading = {key: contents[ours].mentions.by_key[key] for key in contents[ours].lead}
+        found_in = {
+            mention: sum(
+                supports[reply] == 1 or bool(contents[reply].mentions.find(key, mention))
+                for reply in stating
+            )
+            for key, mention in leading.items()
+        }
+        doubted = doubts(ours.reading, found_in, len(counted))
+    nearest = max(rivals, key=rivals.count, default=None)
+    return Support(score, Evidence(listed, doubted, nearest, verdicts=tuple(verdicts)))
+
+
+def _same(ours: Reply, theirs: Reply, question: str) -> bool | None:
+    """Whether they are the same text or value; None if the words must tell."""
+    if ours.clauses == theirs.clauses:
+        return True
+    first, second = ours.clauses[0], theirs.clauses[0]
+    same = same_value(first, second) if _may_be_value(first) else None
+    if same is None and " " in first + second and all(map(_has_digit, (first, second))):
+        values = short_answer(first, question), short_answer(second, question)
+        same = same_value(values[0], values[1]) if values[0] and values[1] else None
+    return same
+
+
+def _may_be_value(text: str) -> bool:
+    """Saves time. Numbers that are spelt out are matched as words are."""
+    return len(text) < 7 or not text.replace(" ", "").removesuffix(".").isalpha()
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _gist(reply: Reply) -> str:
+    return " ".join(reply.clauses[:_CLAUSES_FOR_A_JUDGE])

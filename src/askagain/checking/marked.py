@@ -1,0 +1,93 @@
+"""An answer with its doubtful sentences marked, for the terminal and as a page."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from askagain.checking.assessment import Assessment, Sentence
+from askagain.reading.statements import plain_text
+
+# Escape sequences, lone surrogates, and the marks that reorder a line.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# They stand for the marks while a text is wrapped. `_printable` has removed any others.
+_OPEN, _CLOSE = "\x01", "\x02"
+_MARKS = {True: ("\x1b[4;31m", "\x1b[0m"), False: ("[[", "]]")}
+
+
+class Piece(NamedTuple):
+    text: str
+    sentence: Sentence | None = None  # None for what lies between two sentences
+    number: int | None = None  # of its reason, if it is doubtful
+
+
+def for_terminal(assessment: Assessment, colour: bool = False, width: int = 100) -> str:
+    """The question, the marked answer, and a numbered reason for each mark."""
+    pieces = list(_pieces(assessment))
+    answer = "".join(
+        f"{_OPEN}{_printable(text)}{_CLOSE}({number})" if number else _printable(text)
+        for text, _, number in pieces
+    )
+    lines = [textwrap.shorten(f"Q: {_printable(assessment.question or '')}", 3 * width)]
+    lines = lines * bool(assessment.question) + answer.split("\n")
+    wrapped = [textwrap.fill(line, width) for line in lines]
+    reasons = [
+        f"({number}) {_figure(sentence)}: {sentence.evidence}"
+        for _, sentence, number in pieces
+        if sentence and number
+    ]
+    for line in [*reasons, *(note.text for note in assessment.notes)]:
+        wrapped.append(
+            textwrap.fill(_printable(line), width, initial_indent="  ", subsequent_indent=" " * 6)
+        )
+    opening, closing = _MARKS[colour]
+    return "\n".join(wrapped).replace(_OPEN, opening).replace(_CLOSE, closing)
+
+
+def as_html(assessments: Iterable[Assessment], title: str = "Checked answers") -> str:
+    """One page that needs no other file."""
+    from jinja2 import Environment, PackageLoader
+
+    templates = Environment(
+        loader=PackageLoader("askagain.checking"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    answers = [(assessment, list(_pieces(assessment))) for assessment in assessments]
+    sentences = [s for assessment, _ in answers for s in assessment.sentences]
+    page = templates.get_template("marked.html.j2").render(
+        title=title,
+        answers=answers,
+        n_scored=sum(sentence.score is not None for sentence in sentences),
+        n_doubtful=sum(sentence.doubtful for sentence in sentences),
+        filtered=any(sentence.keep is not None for sentence in sentences),
+        figure=_figure,
+    )
+    return _printable(page)
+
+
+def _pieces(assessment: Assessment) -> Iterator[Piece]:
+    """The answer in its own layout, where the sentences can be found in it."""
+    text, start, marks = plain_text(assessment.answer), 0, 0
+    for place, sentence in enumerate(assessment.sentences):
+        found = text.find(sentence.text, start)
+        if found >= 0:
+            yield Piece(text[start:found])
+            start = found + len(sentence.text)
+        else:
+            yield Piece(" " * bool(place))
+            text = ""
+        marks += sentence.doubtful
+        yield Piece(sentence.text, sentence, marks if sentence.doubtful else None)
+    yield Piece(text[start:])
+
+
+def _figure(scored: Sentence | Assessment) -> str:
+    if scored.probability is not None:
+        return f"{scored.probability:.0%} likely right"
+    return "no score" if scored.score is None else f"support {scored.score:.2f}"
+
+
+def _printable(text: str) -> str:
+    return _CONTROL.sub("", text)
