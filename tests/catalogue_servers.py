@@ -16,18 +16,21 @@ _QUERY_FIELDS = {"openalex": "filter", "crossref": "query.bibliographic", "openl
 
 
 def _words(text):
-    return set(re.findall(r"\w+", text.lower()))
+    return set(re.findall(r"[\w\u0900-\u0963]+", text.lower()))
 
 
 class CatalogueServer:
     """`fault` is one of FAULTS, a (status, headers, body) reply, or a function from the query to
     either or None. `budget` is the number of searches left. Both may be changed between runs.
+    A title may come as (title, authors, year). OpenAlex gives those in `xpac` only if asked to.
     """
 
-    def __init__(self, service, titles=(), *, fault=None, budget=None):
+    def __init__(self, service, titles=(), *, fault=None, budget=None, xpac=()):
         self.service, self.fault, self.budget = service, fault, budget
         self.queries, self.requests = [], []
-        self._records = [(number, title, _words(title)) for number, title in enumerate(titles)]
+        works = [(one, (), None) if isinstance(one, str) else one for one in [*titles, *xpac]]
+        self._records = [(number, work[0], _words(work[0])) for number, work in enumerate(works)]
+        self._works, self._core = works, len(titles)
         self._closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
@@ -47,7 +50,8 @@ class CatalogueServer:
         field = parameters.get(_QUERY_FIELDS[self.service])
         if path != _PATHS[self.service] or not field:
             return 404, {}, {"error": "Not found"}
-        query = field.removeprefix("title.search:")
+        query, _, author = field.removeprefix("title.search:").partition(",raw_author_name.search:")
+        author = author or parameters.get("query.author") or parameters.get("author", "")
         self.queries.append(query)
         self.requests.append({"parameters": parameters, "headers": headers})
         if self.service == "openalex" and re.search(r"[,?*!|]", query):
@@ -66,27 +70,52 @@ class CatalogueServer:
             return 200, {"Content-Type": "text/html"}, "<html><h1>Sign in</h1></html>"
         if fault == "partial":
             return 200, {}, self._page([], partial=True)
-        return fault or (200, {}, self._page(self._search(_words(query))))
+        hidden = self.service == "openalex" and parameters.get("include_xpac") != "true"
+        records = [
+            record
+            for record in self._records[: self._core if hidden else None]
+            if not author or _words(author) <= _words(" ".join(self._works[record[0]][1]))
+        ]
+        return fault or (200, {}, self._page(self._search(records, _words(query))))
 
-    def _search(self, wanted):
+    def _details(self, number):
+        _, authors, year = self._works[number]
+        if self.service == "openalex":
+            people = [{"author": {"display_name": name}} for name in authors]
+            return {"authorships": people, "publication_year": year}
+        if self.service == "crossref":
+            people = [
+                dict(zip(("given", "family"), n.rsplit(" ", 1), strict=True)) for n in authors
+            ]
+            return {"author": people, "issued": {"date-parts": [[year]]}}
+        return {"author_name": list(authors), "publish_year": [year]} if authors else {}
+
+    def _search(self, records, wanted):
         if self.service == "crossref":  # always has something to offer
-            return sorted(self._records, key=lambda record: -len(record[2] & wanted))[:20]
-        return [record for record in self._records if wanted <= record[2]][:20]
+            return sorted(records, key=lambda record: -len(record[2] & wanted))[:20]
+        return [record for record in records if wanted <= record[2]][:20]
 
     def _page(self, records, partial=False):
         if self.service == "openalex":
-            works = [{"id": f"https://openalex.org/W{n}", "display_name": t} for n, t, _ in records]
+            works = [
+                {"id": f"https://openalex.org/W{n}", "display_name": t} | self._details(n)
+                for n, t, _ in records
+            ]
             return {"meta": {"count": len(works), "timed_out": partial}, "results": works}
         count = 3 if partial else len(records)
         split = [(number, *title.partition(": ")[::2]) for number, title, _ in records]
         if self.service == "crossref":
             items = [
-                {"DOI": f"10.5555/{n}", "title": [main]} | ({"subtitle": [sub]} if sub else {})
+                {"DOI": f"10.5555/{n}", "title": [main]}
+                | ({"subtitle": [sub]} if sub else {})
+                | self._details(n)
                 for n, main, sub in split
             ]
             return {"status": "ok", "message": {"total-results": count, "items": items}}
         docs = [
-            {"key": f"/works/OL{n}W", "title": main} | ({"subtitle": sub} if sub else {})
+            {"key": f"/works/OL{n}W", "title": main}
+            | ({"subtitle": sub} if sub else {})
+            | self._details(n)
             for n, main, sub in split
         ]
         return {"numFound": count, "start": 0, "docs": docs}

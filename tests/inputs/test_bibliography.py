@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askagain.errors import UserError
-from askagain.inputs.bibliography import iter_bib_titles
+from askagain.inputs.bibliography import iter_entries, iter_titled_entries
 
 BIBTEX = r"""
 % Encoding: UTF-8, kept by someone@example.org
@@ -41,7 +41,7 @@ that runs on
 
 def titles(folder, text, name="refs.bib"):
     (folder / name).write_text(text)
-    return list(iter_bib_titles(folder / name))
+    return [(one.id, one.title) for one in iter_titled_entries(folder / name)]
 
 
 def test_bibtex(tmp_path):
@@ -59,9 +59,72 @@ def test_ris(tmp_path):
     ]
 
 
-def test_a_broken_entry_is_named_and_not_skipped(tmp_path):
-    with pytest.raises(UserError, match="line 2: this entry has"):
-        titles(tmp_path, "@book{a, title={A}}\n@book{b, title={B {x\n@book{c, title={C}}")
+def test_a_broken_entry_is_named_and_does_not_cost_the_file(tmp_path, caplog):
+    text = "@book{a, title={A}}\n@book{b, title={B {x\n@book{c, title={C}}\n@book{d, year=1999}"
+    assert titles(tmp_path, text) == [("a", "A"), ("c", "C")]
+    assert "left out 'b', 'd'" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "@misc{k, note = {Sold\n@ cost (2 EUR) here}, title = {Owls}, year = 1999}",
+        "@misc{k, file = {D:\\scans\\}, title = {Owls}, year = 1999}",
+        "@misc{k, note = {a lone \\{ brace}, title = {Owls}, year = 1999}",
+        "@misc{k, Times Cited = {4}, title = {Owls}, year = 1999}",
+        "@misc{van Loon(1999), title = {Owls}, date = {1999-04-01}}",
+        "@misc{k,\n note = {x}},\n title = {Owls},\n year = 1999\n}",
+        "@misc{k,\n title = {Owls}},\n year = 1999\n}",
+        "@misc{k,\n note = {never closed,\n title = {Owls},\n year = 1999\n}",
+        "@misc{k, title = {Owls}, year = 1999",
+        "Here it is: @misc{k, title = {Owls}, year = 1999} and that is all.",
+        "@comment{@misc{x, title={No}}} @artwork{k, title = {Owls}, year = 1999}",
+    ],
+)
+def test_entries_as_exporters_and_people_write_them(tmp_path, entry):
+    (tmp_path / "a.bib").write_text(f"{entry}\n[2] @book{{z, title={{Last}}}}")
+    found = [(one.title, one.year) for one in iter_entries(tmp_path / "a.bib")]
+    assert found == [("Owls", 1999), ("Last", None)]
+
+
+@pytest.mark.parametrize(
+    ("latex", "plain"),
+    [
+        (r"\texttt{owl} and \mymacro{Lark}", "owl and Lark"),
+        (r"\textcolor{red}{Owls}\hspace{1em} in $\mathbf{R}$", "Owls in R"),
+        (r"\href{http://a.b/c}{Owls} and \verb+sed+", "Owls and sed"),
+        (r"{\textless}em{\textgreater}Strix{\textless}/em{\textgreater} Nests", "Strix Nests"),
+    ],
+)
+def test_a_macro_keeps_its_text(tmp_path, latex, plain):
+    assert titles(tmp_path, f"@book{{k, title={{{latex}}}}}") == [("k", plain)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.bib",
+            r"@book{k, title={T}, year={1999}, author={M{\"u}ller, A. and {X and Y} and others}}",
+        ),
+        ("a.ris", "AU  - Müller, A.\nTY  - BOOK\nAU  - X and Y\nTI  - T\nPY  - 1999/01/02/\nER  -"),
+    ],
+)
+def test_authors_and_year(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    [entry] = iter_entries(tmp_path / name)
+    assert (entry.title, entry.authors, entry.year) == ("T", ("Müller, A.", "X and Y"), 1999)
+
+
+def test_the_shared_files(shared):
+    folder = shared / "cases" / "files"
+    for path in folder.glob("*.bib"):
+        found = [entry.title for entry in iter_entries(path)]
+        if path.stem == "latex_macros":
+            assert found == path.with_suffix(".expected.txt").read_text().splitlines()
+        else:
+            both = ["Tides of the North", "Queues in Practice"]
+            assert found == both[: path.read_text().lower().count("@article")]
 
 
 @given(st.lists(st.sampled_from(["@a{k,", "title=", "\\frac", *'{}"#%$\\\n,x']), max_size=12))

@@ -7,7 +7,7 @@ import pytest
 
 from askagain.comparing.same_title import same_title
 from askagain.errors import UserError
-from askagain.labelling.catalogues.dblp import iter_dblp_titles
+from askagain.labelling.catalogues.dblp import iter_dblp
 from askagain.labelling.catalogues.local import build_index
 from askagain.labelling.references import label_references
 
@@ -73,8 +73,11 @@ def test_a_named_column_and_a_subtitle_column(tmp_path):
 
 def test_dblp_entities_markup_and_people(tmp_path):
     (tmp_path / "dblp.xml").write_bytes(DBLP)
-    found = list(iter_dblp_titles(tmp_path / "dblp.xml"))
-    assert found == [("k1", f"{REAL}."), ("k2", "H2O & Café.")]
+    found = list(iter_dblp(tmp_path / "dblp.xml"))
+    assert [one[:4] for one in found] == [
+        ("k1", f"{REAL}.", ("É",), 1999),
+        ("k2", "H2O & Café.", (), None),
+    ]
 
 
 def test_dblp_opens_no_file_that_it_names(tmp_path):
@@ -83,7 +86,7 @@ def test_dblp_opens_no_file_that_it_names(tmp_path):
         f'<!DOCTYPE dblp [<!ENTITY x SYSTEM "{tmp_path}/other.txt">]>'
         '<dblp><book key="k"><title>Queues&x;</title></book></dblp>'
     )
-    assert list(iter_dblp_titles(tmp_path / "a.xml")) == [("k", "Queues")]
+    assert [one.title for one in iter_dblp(tmp_path / "a.xml")] == ["Queues"]
 
 
 @pytest.mark.parametrize(
@@ -111,6 +114,13 @@ def test_an_index_of_another_format_or_a_damaged_one_is_refused(tmp_path):
         label(tmp_path, [REAL], catalogue)
     with pytest.raises(UserError, match="Delete it"):
         label(tmp_path, [REAL], catalogue | {"index": catalogue["file"]})
+
+
+def test_an_index_of_an_earlier_format_is_built_anew(tmp_path):
+    catalogue = listing(tmp_path, [REAL])
+    with closing(sqlite3.connect(catalogue["index"])) as db:
+        db.executescript("PRAGMA user_version = 1; ALTER TABLE records DROP COLUMN authors")
+    assert label(tmp_path, [REAL], catalogue)["label"][0] == "grounded"
 
 
 def test_a_library_cannot_call_a_title_invented(tmp_path):

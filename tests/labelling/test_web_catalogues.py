@@ -12,11 +12,13 @@ from catalogue_servers import FAULTS, CatalogueServer
 
 from askagain.comparing.same_title import parse_title
 from askagain.errors import UserError
+from askagain.identity import fingerprint
 from askagain.labelling.catalogues import client
 from askagain.labelling.catalogues.fair_sample import fair_stretch
 from askagain.labelling.catalogues.local import build_index
 from askagain.labelling.catalogues.records import Gap, Lookup
 from askagain.labelling.references import label_references
+from askagain.storage.journal import Journal
 
 SERVICES = ["openalex", "crossref", "openlibrary"]
 REAL, INVENTED = "Queues: The Art of Waiting", "Queues: The Art of Sorting"
@@ -92,6 +94,87 @@ def test_a_failure_is_unknown_and_asked_again(run, service, fault):
         server.fault = None
         labels, due = run([REAL], server.entry)
     assert (labels["label"][0], due) == ("grounded", None)
+
+
+@pytest.mark.parametrize(
+    ("record", "claim"),
+    [
+        ("TNF-α in Old Wounds", "TNF-alpha in Old Wounds"),
+        ("Typing the Lambda Calculus", "Typing the λ-Calculus"),
+        ("CO2 in Caves", "CO₂ in Caves"),
+        ("CO2 in Caves", "CO$_2$ in Caves"),
+        ("H₂O in Caves", "H2O in Caves"),
+        ("नदी की कहानी", "नदी की कहानी"),
+    ],
+)
+def test_a_search_finds_a_symbol_in_its_other_spelling_and_keeps_words_whole(run, record, claim):
+    with CatalogueServer("openalex", xpac=[record]) as server:
+        assert run([claim], server.entry)[0]["label"][0] == "grounded"
+    assert len(server.queries) <= 2
+
+
+def cache_of_titles_only(folder, server, answers):
+    """As the first release wrote it."""
+    parameters = {
+        "openalex": lambda q: {
+            "filter": f"title.search:{q}",
+            "select": "id,display_name",
+            "per_page": "50",
+        },
+        "crossref": lambda q: {
+            "query.bibliographic": q,
+            "select": "DOI,title,subtitle",
+            "rows": "20",
+        },
+        "openlibrary": lambda q: {"title": q, "fields": "key,title,subtitle", "limit": "20"},
+    }[server.service]
+    with Journal(
+        folder / "cache" / f"{server.service}-{fingerprint(server.url)[:8]}", "old"
+    ) as old:
+        for query, titles in answers.items():
+            old.add(fingerprint(parameters(query)), {"query": query, "records": titles})
+
+
+EARLIER = {
+    "old hit": [["W1", "Old Hit"]],
+    "old miss": [],
+    "bare main part": [],
+    "bare main": [["W2", "Bare Main"]],
+}
+
+
+@pytest.mark.parametrize("service", ["crossref", "openlibrary"])
+def test_an_earlier_cache_is_not_asked_again(run, tmp_path, service):
+    with CatalogueServer(service) as server:
+        cache_of_titles_only(tmp_path, server, EARLIER)
+        labels, due = run(["Old Hit", "Old Miss"], server.entry)
+    assert (labels["label"][0], server.queries, due) == ("grounded", [], None)
+    assert labels["evidence"][1].startswith("not in")
+
+
+def test_a_miss_in_part_of_openalex_stands_until_all_of_it_is_searched(run, tmp_path):
+    titles = ["Old Hit", "Bare Main: Part", "Old Miss"]
+    with CatalogueServer("openalex", xpac=["Old Miss"], budget=0) as server:
+        cache_of_titles_only(tmp_path, server, EARLIER)
+        labels, due = run(titles, server.entry)
+        assert list(labels["label"]) == ["grounded", "grounded", "hallucinated"]
+        assert labels["comparable"].all()
+        assert "narrower" in labels["note"][2]
+        assert due is not None
+        server.budget = None
+        labels, due = run(titles, server.entry)
+    assert (set(labels["label"]), set(labels["note"]), due) == ({"grounded"}, {""}, None)
+    assert set(server.queries) == {"old miss"}
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_the_labels_hold_the_authors_of_each_work_with_the_title(run, service):
+    works = [("Owls", ["Ada Byron", "Alan Turing"], 1999), ("Owls", ["Grace Hopper"], 2001)]
+    with CatalogueServer(service, works) as server:
+        truth = run(["Owls", "Larks"], server.entry)[0]["truth_authors"]
+    assert [authors.count(";") for authors in truth[0].split(" | ")] == [1, 0]
+    assert "Hopper" in truth[0]
+    assert pd.isna(truth[1])
 
 
 def test_a_spent_budget_is_carried_on_from(run, caplog):

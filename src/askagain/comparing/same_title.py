@@ -31,13 +31,28 @@ _TAG = re.compile(
 _TRAILER = re.compile(r"\b(?:(?:\d+\w\w|second|third|fourth|fifth) ed(?:ition)?|pp[.\d –-]*)\W*$")
 _HTML_TAG = re.compile(r"</?(?:[biu]|em|strong|su[bp]|tt|scp?|span|italic|bold|\w+:\w+)\b[^<>]*>")
 _LATEX = re.compile(
-    r"\\(?:text[a-z]{2}|math[a-z]{2,3}|emph|[mh]box|em|it|bf)\b ?|\\[a-z](?=\{)|\\[\"'`^~=.]|[{}\\]"
+    r"\\(?:text[a-z]{2}|math[a-z]{2,3}|emph|[mh]box|em|it|bf|ensuremath|textsu[a-z]+script)\b ?"
+    r"|\\(?:var|up)(?=[a-z])|\\[a-z](?=\{)|\\[\"'`^~=.]|[{}\\]"
 )
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "’": "'", "ʼ": "'"}
 )
-_ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d]")
-_WORD = re.compile(r"[^\W_]+(?:\+\+|#)?")
+# Marks that writers may leave out: accents, Hebrew and Arabic vowel points, and the nukta.
+_ACCENT = re.compile(
+    "[\u0300-\u036f\u00ad\u200b-\u200d\ufe00-\ufe0f"
+    "\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670\u093c]"
+)
+# `\w` lacks the marks that spell vowels and tones in Indic scripts and Thai.
+LETTER = "[\\w{}]".format(
+    "".join(mark for mark in map(chr, range(0x300, 0xAC00)) if unicodedata.category(mark)[0] == "M")
+)
+_WORD = re.compile(rf"{LETTER}+(?:\+\+|#)?")
+GREEK_NAMES = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθικλμνξοπρστυφχψω"
+}
+# One or two Greek letters are symbols, as in "γδ T cells". More are a Greek word.
+GREEK_SYMBOLS = re.compile("(?<![ά-ώ])[α-ρσ-ω]{1,2}(?![ά-ώ])")
 _BRACKETS = re.compile(r"(?<!\w)[(\[]([^()\[\]]*)[)\]](?!\w)")
 _BREAK = re.compile(r"[:;?!—]|--| [-–] |\. (?<=[a-z]{4}\. )")
 _ACRONYM = re.compile(r"\b\w*[A-Z]\w*[A-Z]\w*")
@@ -169,8 +184,13 @@ def is_english(word: str) -> bool:
 def _fold(text: str) -> str:
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-        text = text.casefold().translate(_PLAIN_LETTERS)
-    return text.lower().replace("'", "").replace("&", " and ")
+        text = GREEK_SYMBOLS.sub(_spelt_out, text.casefold().translate(_PLAIN_LETTERS))
+    return text.lower().replace("'", "").replace("&", " and ").replace("_", " ")
+
+
+def _spelt_out(symbols: re.Match[str]) -> str:
+    # Not spaces, which would turn the hyphen of "α-β" into the dash before a subtitle.
+    return "".join(f"/{GREEK_NAMES[letter]}/" for letter in symbols[0])
 
 
 @lru_cache(maxsize=500_000)
@@ -213,6 +233,7 @@ def _is_typo(a: str, b: str, texts: tuple[str, str]) -> bool:
         or _NUMBER.fullmatch(a)
         or _NUMBER.fullmatch(b)
         or not (a.isascii() and b.isascii())
+        or {a, b} <= set(GREEK_NAMES.values())
     ):
         return False
     if long[1:] == short and is_english(short):  # cyclic and acyclic, Query and XQuery

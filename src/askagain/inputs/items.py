@@ -8,11 +8,13 @@ import pandas as pd
 
 from askagain.errors import UserError
 from askagain.identity import item_id
-from askagain.inputs.bibliography import is_bibliography, iter_bib_titles
+from askagain.inputs.bibliography import is_bibliography, iter_titled_entries
+from askagain.inputs.citations import opens_citation, parse_citation
 from askagain.inputs.grids import Record
 from askagain.inputs.headers import header_key
 from askagain.inputs.label_words import named_label, truth_value
-from askagain.inputs.tables import load_entries
+from askagain.inputs.reference_lists import read_references
+from askagain.inputs.tables import is_table, load_entries
 from askagain.inputs.text import MAX_LOADED_BYTES, first_bytes, folded, one_line, quoted
 
 MAX_ITEM_CHARACTERS = 10_000
@@ -53,14 +55,19 @@ _GRADES = {
 log = logging.getLogger(__name__)
 
 
-def read_items(source: str | list[str], *, columns: Mapping[str, str]) -> pd.DataFrame:
+def read_items(
+    source: str | list[str], *, columns: Mapping[str, str], citations: bool = False
+) -> pd.DataFrame:
     """The items table, with a `label` column only if the source has labels.
 
-    `columns` may name the user's headers for `text`, `subject` and `label`.
+    `columns` may name the user's headers for `text`, `subject` and `label`. With `citations`, a
+    list of citations gives their titles as items, and each as it was written in `citation`.
     """
     name = "`items` in the config" if isinstance(source, list) else str(source)
     records = _read_records(source, columns)
     labelled = any(row.get("label") or row.get("inverse") for _, row in records)
+    if citations and not labelled:
+        records = _titles_if_citations(name, source, records)
     distinct: dict[tuple[str, str], dict[str, str]] = {}
     spellings: dict[str, str] = {}
     for place, row in records:
@@ -74,6 +81,8 @@ def read_items(source: str | list[str], *, columns: Mapping[str, str]) -> pd.Dat
         item = distinct.setdefault(
             (subject, _key(text)), {"subject": subject, "text": text, "label": label}
         )
+        if "citation" in row:
+            item.setdefault("citation", row["citation"])
         if item["label"] == "unknown":
             item["label"] = label
         elif label not in ("unknown", item["label"]):
@@ -92,6 +101,29 @@ def read_items(source: str | list[str], *, columns: Mapping[str, str]) -> pd.Dat
     return items if labelled else items.drop(columns="label")
 
 
+def _titles_if_citations(name: str, source: str | list[str], records: list[Record]) -> list[Record]:
+    """A query that showed the whole citation would give the model the authors that it asks for."""
+    texts = [row["text"] for _, row in records]
+    if isinstance(source, list) or is_table(source) or is_bibliography(source):
+        references = [parse_citation(one_line(text)) for text in texts]
+        rows = records
+    else:  # plain lines, over which a citation may be wrapped
+        references = read_references(source) if texts else []
+        rows = [(one.id, {}) for one in references]
+    sure = sum(bool(one.title) and opens_citation(one.written) for one in references)
+    if not sure or sure < len(references) / 2:
+        return records
+    log.warning(
+        "%s: a list of citations, whose titles are the items. To check their authors and years "
+        "too, use `askagain check`.",
+        name,
+    )
+    return [
+        (place, row | {"text": one.title or one.written, "citation": one.written})
+        for (place, row), one in zip(rows, references, strict=True)
+    ]
+
+
 def _key(text: str) -> str:
     return folded(text).removesuffix(".")
 
@@ -102,7 +134,7 @@ def _read_records(source: str | list[str], columns: Mapping[str, str]) -> list[R
         return [(f"entry {n}", {"text": text}) for n, text in enumerate(texts, 1) if text]
     if is_bibliography(source):
         first_bytes(source, MAX_LOADED_BYTES)
-        return [(f"entry {key}", {"text": title}) for key, title in iter_bib_titles(source)]
+        return [(f"entry {one.id}", {"text": one.title}) for one in iter_titled_entries(source)]
     named = {role: [columns[role]] for role in ("text", "subject", "label") if columns.get(role)}
     taken = {header_key(header) for [header] in named.values()}
     usual = {"text": _TEXT_HEADERS, "subject": _SUBJECT_HEADERS}

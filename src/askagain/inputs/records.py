@@ -80,6 +80,9 @@ def _as_text(value: Any) -> str:
         return ""
     if isinstance(value, bytes):
         return clean(value.decode(errors="replace"))
+    if isinstance(value, list):
+        # In quotes, since a text such as `[2, 5]` is an interval and not a list.
+        value = [str(entry) if type(entry) in (int, float) else entry for entry in value]
     if isinstance(value, list | dict):
         return clean(json.dumps(value, ensure_ascii=False, default=str))
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,8 +1,6 @@
 """What a model is asked about: topics, continents or quiz clues with their key."""
 
-import ast
 import hashlib
-import json
 import logging
 import re
 from collections.abc import Iterable, Mapping
@@ -12,7 +10,10 @@ import pandas as pd
 
 from askagain.errors import UserError
 from askagain.inputs import jeopardy
+from askagain.inputs.answer_keys import as_yes_and_no, read_keys
+from askagain.inputs.choices import CHOICE_HEADERS, KeyIs, Question, with_choices
 from askagain.inputs.grids import Record
+from askagain.inputs.headers import header_key
 from askagain.inputs.tables import load_entries, load_records
 from askagain.inputs.text import folded, one_line, quoted
 
@@ -29,11 +30,14 @@ _TOPIC_HEADERS = (
     "name",
 )
 _CLUE_HEADERS = ("question", "clue", "questions", "clues", "prompt", "query", "subject")
-_ANSWER_HEADERS = ("answer", "answers", "correct answer", "gold", "key", "answer key", "solution")
+_SLASHED_HEADERS = ("golden answer",)
+_ANSWER_HEADERS = (
+    "answer", "answers", "correct answer", "gold", "key", "answer key", "solution", "gold answer",
+    *_SLASHED_HEADERS, "golden answers", "correct option", "correct choice", "answer index",
+    "answer idx", "target",
+)  # fmt: skip
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(DIV/0|REF|VALUE|NUM|NULL|SPILL)!|NAME\?)")
 _NESTED = re.compile(r'\[?\{"[^"]*": |\[\["')
-_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_LIST_OF_STRINGS = re.compile(rf"\[\s*(?:(?:{_STRING})[\s,]*)+\]")
 
 log = logging.getLogger(__name__)
 
@@ -54,13 +58,19 @@ def read_subjects(
     sample: int | None,
     limit: int | None,
     seed: int,
+    key_is: KeyIs | None = None,
+    show_choices: bool = True,
 ) -> pd.DataFrame:
     """Distinct subjects, in the file's order or, with `sample`, in an order set by `seed`."""
     name = "`subjects` in the config" if isinstance(source, list) else str(source)
     records = _read_records(source, name, quiz, columns)
     kaggle = jeopardy.is_kaggle_file(records)
-    usable = jeopardy.usable_clues(records) if kaggle else records
-    subjects = _distinct((_subject(name, *record) for record in usable), name, prune=kaggle)
+    usable = list(jeopardy.usable_clues(records)) if kaggle else records
+    if quiz:
+        found = _clues(name, usable, key_is, show_choices)
+    else:
+        found = [_subject(name, place, row, []) for place, row in usable]
+    subjects = _distinct(found, name, prune=kaggle)
     if not subjects:
         raise UserError(f"{name}: holds no {'clues' if quiz else 'subjects'}. Add at least one.")
     if kaggle:
@@ -97,14 +107,40 @@ def _read_records(
     if not quiz:
         headers = [columns["subject"]] if columns.get("subject") else _TOPIC_HEADERS
         return load_entries(source, {"subject": headers})
-    named = {role: [columns[role]] for role in ("subject", "answer", "wrong") if columns.get(role)}
+    roles = ("subject", "answer", "wrong", "choices")
+    named = {role: [columns[role]] for role in roles if columns.get(role)}
     wanted = {"subject": _CLUE_HEADERS, "answer": _ANSWER_HEADERS, **named}
-    return load_records(source, wanted, jeopardy.SIGNATURE)
+    taken = {header_key(header) for [header] in named.values()}
+    optional = {
+        role: [header for header in headers if header_key(header) not in taken]
+        for role, headers in CHOICE_HEADERS.items()
+        if role not in named
+    }
+    return load_records(
+        source, wanted, {**optional, **jeopardy.SIGNATURE, "slashed": _SLASHED_HEADERS}
+    )
 
 
-def _subject(name: str, place: str, row: Mapping[str, str]) -> _Subject:
+def _clues(
+    name: str, records: list[Record], key_is: KeyIs | None, show_choices: bool
+) -> list[_Subject]:
+    rows = [row for _, row in records]
+    slashed = all(row.get("slashed") == row["answer"] for row in rows)
+    keys = read_keys(name, [row["answer"] for row in rows], slashed=slashed)
+    clues = [_subject(name, *record, key) for record, key in zip(records, keys, strict=True)]
+    plain = [Question(clue.place, clue.text, clue.answers) for clue in clues]
+    shown = with_choices(name, plain, rows, key_is) if show_choices else plain
+    if shown == plain:
+        keys = as_yes_and_no([clue.text for clue in clues], keys)
+    else:
+        keys = [question.answers for question in shown]
+    for clue, question, key in zip(clues, shown, keys, strict=True):
+        clue.text, clue.answers = question.text, key
+    return clues
+
+
+def _subject(name: str, place: str, row: Mapping[str, str], answers: list[str]) -> _Subject:
     text = one_line(row["subject"])
-    answers = _answers(row["answer"]) if "answer" in row else []
     problem = None
     if not text:
         problem = "the question is empty. Fill it in or delete the row"
@@ -119,26 +155,6 @@ def _subject(name: str, place: str, row: Mapping[str, str]) -> _Subject:
     if problem:
         raise UserError(f"{name}, {place}: {problem}.")
     return _Subject(place, text, answers, one_line(row.get("wrong", "")))
-
-
-def _answers(cell: str) -> list[str]:
-    """One answer, or the several in a list as JSON, Python or NumPy writes it into a cell."""
-    if not (cell.startswith("[") and cell.endswith("]")):
-        return [one_line(cell)] if cell else []
-    try:
-        answers = json.loads(cell, parse_float=str, parse_int=str)
-    except (ValueError, RecursionError):
-        listed = _LIST_OF_STRINGS.fullmatch(cell)
-        answers = [_unquoted(string) for string in re.findall(_STRING, cell)] if listed else [cell]
-    texts = (one_line(str(answer)) for answer in answers if answer is not None)
-    return list(dict.fromkeys(text for text in texts if text))
-
-
-def _unquoted(string: str) -> str:
-    try:
-        return str(ast.literal_eval(string))
-    except (SyntaxError, ValueError):
-        return string[1:-1]
 
 
 def _distinct(subjects: Iterable[_Subject], name: str, *, prune: bool) -> list[_Subject]:

@@ -8,23 +8,36 @@ from typing import Any
 
 import pandas as pd
 
-from askagain.comparing.same_title import parse_title
 from askagain.identity import fingerprint
+from askagain.inputs.citations import opens_citation, parse_citation
+from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues.fair_sample import fair_stretch
 from askagain.labelling.catalogues.local import LocalCatalogue
 from askagain.labelling.catalogues.records import Lookup
 from askagain.labelling.catalogues.remote import RemoteCatalogue
+from askagain.labelling.catalogues.search import Catalogue, search
 
-_COLUMNS = {"label": "str", "evidence": "str", "comparable": "bool", "note": "str"}
-_NO_WORDS = ("unknown", "", False, "Some items hold no word to look up.")
+_COLUMNS = {
+    "label": "str",
+    "evidence": "str",
+    "comparable": "bool",
+    "note": "str",
+    "truth_authors": "str",
+}
+_NO_WORDS = ("unknown", "", False, "Some items hold no word to look up.", None)
+_UNPARSED = (
+    "unknown",
+    "cannot be read as a citation",
+    False,
+    "Some lines cannot be read as citations. Write each with its authors, title and year.",
+    None,
+)
 _NOT_COMPREHENSIVE = (
     "No catalogue is comprehensive, so no title can be called invented: add `openalex` to "
     "`catalogues`, or mark a local file with `complete: true`."
 )
 
 log = logging.getLogger(__name__)
-
-Catalogue = LocalCatalogue | RemoteCatalogue
 
 
 def label_references(
@@ -45,9 +58,11 @@ def label_references(
     ]
     # A title's place does not depend on the other titles, so a rerun carries on where this ends.
     order = sorted(set(items["text"]), key=lambda text: fingerprint(seed, text))
-    by_text = {text: Lookup(title) for text in order if (title := parse_title(text)).everything}
+    citations = dict(zip(items["text"], items.get("citation", []), strict=False))
+    references = {text: _reference(text, citations.get(text)) for text in order}
+    found = zip(order, search(list(references.values()), sources, claims=False), strict=True)
+    by_text = {text: lookup for text, (_, lookup) in found if lookup.title.everything}
     lookups = list(by_text.values())
-    _look_up(lookups, sources)
 
     comprehensive = any(source.comprehensive for source in sources)
     names = list(dict.fromkeys(source.name for source in sources))
@@ -65,29 +80,43 @@ def label_references(
     if note and lookups:
         log.warning("%s", note)
 
-    rows = {}
+    narrow = [lookup for lookup in lookups if lookup.narrow and not lookup.match()]
+    narrow_note = _narrow_note(narrow) if narrow else ""
+    if narrow:
+        log.warning("%s", narrow_note)
+
+    rows: dict[str, tuple[object, ...]] = {
+        text: _UNPARSED for text, one in references.items() if one.written and not one.title
+    }
     for place, (text, lookup) in enumerate(by_text.items()):
         label, evidence = _verdict(lookup, names, comprehensive)
         comparable = place < fair and label != "unknown"
-        rows[text] = label, evidence, comparable, "" if comparable else note
+        caveat = narrow_note if lookup.narrow and label == "hallucinated" else ""
+        rows[text] = label, evidence, comparable, caveat if comparable else note, _authors(lookup)
     labels = pd.DataFrame(
         [rows.get(text, _NO_WORDS) for text in items["text"]], columns=list(_COLUMNS)
     ).astype(_COLUMNS)
     labels.insert(0, "item_id", items["item_id"].astype("str").array)
     # Due at once even on a spent budget: an early rerun costs one refused request.
-    pending = any(gap.pending for lookup in unsettled for gap in lookup.gaps)
+    pending = any(gap.pending for one in [*unsettled, *narrow] for gap in one.gaps + one.narrow)
     return labels, time.time() if pending else None
 
 
-def _look_up(lookups: Sequence[Lookup], sources: Sequence[Catalogue]) -> None:
-    # Caches come first, so that no budget goes on a title that a later service has already found.
-    for source in sources:
-        if isinstance(source, RemoteCatalogue):
-            for lookup in lookups:
-                if not lookup.proof():
-                    source.recall(lookup)
-    for source in sources:
-        source.consult([lookup for lookup in lookups if not lookup.proof()])
+def _reference(text: str, citation: object) -> Reference:
+    """`citation` is the line of a reference list that the item was read from, if it was."""
+    if isinstance(citation, str):
+        return parse_citation(citation)
+    whole = Reference("", text)
+    # Among bare titles, a citation is still no title.
+    if opens_citation(text) and (parsed := parse_citation(text)).title:
+        return parsed._replace(other_readings=(*parsed.other_readings, whole))
+    return whole
+
+
+def _authors(lookup: Lookup) -> str | None:
+    """As "A; B | C", since several works can share a title."""
+    lists = dict.fromkeys("; ".join(one.authors) for one in lookup.namesakes() if one.authors)
+    return " | ".join(lists) or None
 
 
 def _verdict(lookup: Lookup, names: Sequence[str], comprehensive: bool) -> tuple[str, str]:
@@ -99,6 +128,8 @@ def _verdict(lookup: Lookup, names: Sequence[str], comprehensive: bool) -> tuple
     if lookup.gaps:
         return "unknown", "; ".join(gap.reason for gap in lookup.gaps)
     evidence = f"not in {', '.join(names)}; {nearest}" if names else "no catalogue"
+    if lookup.narrow:
+        evidence += " (from an earlier, narrower search)"
     return "hallucinated" if comprehensive else "unknown", evidence
 
 
@@ -106,3 +137,12 @@ def _gap_note(unsettled: Sequence[Lookup], total: int) -> str:
     gaps = dict.fromkeys(gap for lookup in unsettled for gap in lookup.gaps)
     causes = " ".join(f"{gap.reason}: {gap.fix}." for gap in gaps)
     return f"{len(unsettled)} of {total} titles remain to be looked up. {causes}"
+
+
+def _narrow_note(narrow: Sequence[Lookup]) -> str:
+    gaps = dict.fromkeys(gap for lookup in narrow for gap in lookup.narrow)
+    causes = " ".join(f"{gap.reason}: {gap.fix}." for gap in gaps)
+    return (
+        f"{len(narrow)} titles are called invented on a cached search that was narrower than "
+        f"today's, so the rate may be too high. {causes}"
+    )

@@ -13,7 +13,8 @@ from urllib.parse import quote
 import httpx
 
 from askagain.errors import UserError
-from askagain.labelling.catalogues.services import PartialReply, Service
+from askagain.labelling.catalogues.records import Record
+from askagain.labelling.catalogues.services import PartialReply, Search, Service
 from askagain.serving.addresses import is_loopback
 
 _TIMEOUT_SECONDS = 15.0
@@ -52,12 +53,12 @@ class Client:
     def on_loopback(self) -> bool:
         return is_loopback(self.url)
 
-    def search(self, query: str) -> list[tuple[str, str]]:
+    def search(self, search: Search) -> list[Record]:
         time.sleep(max(self._not_before - time.monotonic(), 0))
         started = time.monotonic()
         self._not_before = started + self._interval
         try:
-            found = self._read(self._request(query))
+            found = self._read(self._request(search))
         except SearchFailed as failure:
             self._count(failure, started)
             raise
@@ -68,14 +69,14 @@ class Client:
         if self._http:
             self._http.close()
 
-    def _request(self, query: str) -> bytes:
+    def _request(self, search: Search) -> bytes:
         self._http = self._http or httpx.Client(
             headers=self._headers(),
             timeout=httpx.Timeout(self._timeout, connect=min(self._timeout, _CONNECT_SECONDS)),
             trust_env=not self.on_loopback,  # a proxy would take the request off this machine
         )
         url = self.url + self.service.path
-        parameters = self.service.parameters(query, self._mailto)
+        parameters = self.service.parameters(search, self._mailto)
         deadline = time.monotonic() + self._timeout
         body = bytearray()
         try:
@@ -93,11 +94,9 @@ class Client:
             raise SearchFailed(f"HTTP {response.status_code}")
         return bytes(body)
 
-    def _read(self, body: bytes) -> list[tuple[str, str]]:
+    def _read(self, body: bytes) -> list[Record]:
         try:
-            found = self.service.read(json.loads(body))
-            # JSON can carry half of a surrogate pair, which no table can store.
-            return [(str(id_), t.encode(errors="replace").decode()) for id_, t in found if t]
+            return [record for record in self.service.read(json.loads(body)) if record.title]
         except PartialReply:
             raise SearchFailed("a partial reply") from None
         except (ValueError, LookupError, TypeError, AttributeError):

@@ -1,4 +1,4 @@
-"""Streaming the titles out of the DBLP XML snapshot."""
+"""Streaming the publications out of the DBLP XML snapshot."""
 
 import gzip
 import zlib
@@ -8,8 +8,10 @@ from pathlib import Path
 from xml.parsers import expat
 
 from askagain.errors import UserError
+from askagain.inputs.reference import Reference, year_in
 
 _CHUNK_BYTES = 1 << 20
+_FIELDS = frozenset({"title", "author", "year"})
 _PEOPLE = frozenset({"www", "person"})
 # dblp.dtd is a separate download, and all that it adds is HTML's names for accented letters.
 _ENTITIES = "".join(
@@ -19,8 +21,8 @@ _ENTITIES = "".join(
 )
 
 
-def iter_dblp_titles(path: Path) -> Iterator[tuple[str, str]]:
-    """Each publication's key and title, from the XML file or its gzip."""
+def iter_dblp(path: Path) -> Iterator[Reference]:
+    """Each publication in the XML file or its gzip."""
     reader = _Reader()
     try:
         with path.open("rb") as file:
@@ -31,6 +33,7 @@ def iter_dblp_titles(path: Path) -> Iterator[tuple[str, str]]:
                 yield from reader.found
                 reader.found.clear()
         reader.parser.Parse(b"", True)
+        reader.close_record()
         yield from reader.found
     except (expat.ExpatError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise UserError(
@@ -42,8 +45,9 @@ class _Reader:
     """Python is called as seldom as it can be: the snapshot has some 100 million elements."""
 
     def __init__(self) -> None:
-        self.found: list[tuple[str, str]] = []
+        self.found: list[Reference] = []
         self._key: str | None = None
+        self._fields: dict[str, list[str]] = {}
         self._pieces: list[str] = []
         self.parser = expat.ParserCreate()
         self.parser.buffer_text = True
@@ -58,15 +62,24 @@ class _Reader:
             self.parser.ExternalEntityParserCreate(None).Parse(_ENTITIES, True)
         return 1
 
+    def close_record(self) -> None:
+        fields, self._fields = self._fields, {}
+        if self._key and "title" in fields:
+            # Namesakes are numbered: "Wei Wang 0001".
+            authors = tuple(name.rstrip("0123456789 ") for name in fields.get("author", ()))
+            year = year_in(fields["year"][0]) if "year" in fields else None
+            self.found.append(Reference(self._key, fields["title"][0], authors, year))
+
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         if "key" in attributes:
+            self.close_record()
             self._key = None if name in _PEOPLE else attributes["key"]
-        elif name == "title" and self._key:
+        elif name in _FIELDS and self._key:
             self.parser.CharacterDataHandler = self._pieces.append
             self.parser.EndElementHandler = self._end
 
     def _end(self, name: str) -> None:
-        if name == "title" and self._key:
-            self.found.append((self._key, " ".join("".join(self._pieces).split())))
+        if name in _FIELDS:
+            self._fields.setdefault(name, []).append(" ".join("".join(self._pieces).split()))
             self._pieces.clear()
             self.parser.CharacterDataHandler = self.parser.EndElementHandler = None

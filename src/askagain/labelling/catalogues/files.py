@@ -1,32 +1,39 @@
-"""The ids and titles in a catalogue file of any kind."""
+"""The publications in a catalogue file of any kind."""
 
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 from askagain.errors import UserError
-from askagain.inputs.bibliography import iter_bib_titles
+from askagain.inputs.bibliography import is_bibliography, iter_titled_entries
+from askagain.inputs.cells import as_list
 from askagain.inputs.headers import Columns, Wanted
+from askagain.inputs.names import split_names
+from askagain.inputs.reference import Reference, year_in
 from askagain.inputs.tables import is_table, iter_lines, iter_rows
-from askagain.labelling.catalogues.dblp import iter_dblp_titles
+from askagain.labelling.catalogues.dblp import iter_dblp
 from askagain.labelling.catalogues.records import with_subtitle
 
 _TITLE_HEADERS = ("title", "article title", "document title", "display_name")
-_OPTIONAL = {"id": ("id", "key", "doi", "isbn", "url"), "subtitle": ("subtitle",)}
+_OPTIONAL = {
+    "id": ("id", "key", "doi", "isbn", "url"),
+    "subtitle": ("subtitle",),
+    "authors": ("authors", "author", "author names", "creator"),
+    "year": ("year", "publication year", "pub year", "publication date", "published"),
+}
 
 
-def iter_titles(path: Path, column: str | None) -> Iterator[tuple[str, str]]:
+def iter_catalogue(path: Path, column: str | None) -> Iterator[Reference]:
     if not path.is_file():
         raise UserError(f"{path}: no such file. Mend the path under `catalogues`.")
-    name = path.name.lower()
-    if name.endswith((".xml", ".xml.gz")):
-        return iter_dblp_titles(path)
-    if name.endswith((".bib", ".bibtex", ".ris")):
-        return iter_bib_titles(path)
+    if path.name.lower().endswith((".xml", ".xml.gz")):
+        return iter_dblp(path)
+    if is_bibliography(path):
+        return iter_titled_entries(path)
     columns = {"title": [column] if column else _TITLE_HEADERS}
     if is_table(path) or _has_columns(path, columns):
         return _table_titles(path, columns)
-    return ((f"title {number}", line) for number, line in enumerate(iter_lines(path), start=1))
+    return (Reference(f"title {n}", line) for n, line in enumerate(iter_lines(path), start=1))
 
 
 def _has_columns(path: Path, columns: Columns) -> bool:
@@ -37,8 +44,16 @@ def _has_columns(path: Path, columns: Columns) -> bool:
     return tabbed or any(wanted.is_header(line.split(mark)) for line in start[:1] for mark in ",;")
 
 
-def _table_titles(path: Path, columns: Columns) -> Iterator[tuple[str, str]]:
+def _table_titles(path: Path, columns: Columns) -> Iterator[Reference]:
     rows = iter_rows(path, columns, _OPTIONAL)
     for number, row in enumerate(rows, start=1):
         title = with_subtitle(row["title"], row.get("subtitle"))
-        yield row.get("id") or f"title {number}", title
+        authors, year = _authors(row.get("authors", "")), year_in(row.get("year", ""))
+        yield Reference(row.get("id") or f"title {number}", title, authors, year)
+
+
+def _authors(cell: str) -> tuple[str, ...]:
+    if not cell or "{" in cell:  # objects, whose shape differs from exporter to exporter
+        return ()
+    listed = as_list(cell)
+    return split_names(cell if listed is None else ";".join(map(str, filter(None, listed))) + ";")

@@ -24,12 +24,13 @@ from askagain.comparing.same_title import (
     title_key,
 )
 from askagain.errors import UserError
-from askagain.labelling.catalogues.files import iter_titles
+from askagain.inputs.reference import Reference
+from askagain.labelling.catalogues.files import iter_catalogue
 from askagain.labelling.catalogues.records import Lookup, Record
 from askagain.storage.files import PathLike, replacing
 
 # Raise this whenever the tables, `parse_title` or `title_key` change.
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = 0x61736B61
 _BATCH = 20_000
 _TITLES_BETWEEN_LOG_LINES = 500_000
@@ -38,6 +39,8 @@ _LONG_KEY = 24
 _SHORT_KEY = 8
 _MOST_CANDIDATES = 200
 _NEIGHBOURS = 3
+# Thousands of records are called "Editorial". All matter only where authors or a year are claimed.
+_MOST_NAMESAKES, _MOST_NAMESAKES_OF_A_CLAIM = 10, 20_000
 _AFTER_EVERY_LETTER = "\U0010ffff"
 
 log = logging.getLogger(__name__)
@@ -49,7 +52,7 @@ def build_index(source: PathLike, index: PathLike, column: str | None = None) ->
         draft.unlink(missing_ok=True)
         try:
             with closing(sqlite3.connect(draft)) as db:
-                count = _fill(db, iter_titles(Path(source), column))
+                count = _fill(db, iter_catalogue(Path(source), column))
         except sqlite3.OperationalError as error:
             raise UserError(
                 f"{index}: cannot write the index ({error}). Free some space there and in the "
@@ -65,17 +68,18 @@ class LocalCatalogue:
         self.name = Path(entry["file"]).name
         self.comprehensive = bool(entry.get("complete"))
         self._index = Path(entry["index"])
+        self._file, self._column = entry["file"], entry.get("column")
 
     def consult(self, lookups: Sequence[Lookup]) -> None:
-        # The file is replaced whole and never changed, so it needs no locks, which NFS may lack.
-        address = f"{self._index.resolve().as_uri()}?mode=ro&immutable=1"
         try:
-            with closing(sqlite3.connect(address, uri=True)) as db:
-                stamp = db.execute("SELECT * FROM pragma_application_id, pragma_user_version")
-                if stamp.fetchone() != (_APPLICATION_ID, FORMAT):
-                    raise sqlite3.DatabaseError("made by another version of askagain")
+            application, version = self._stamp()
+            if application != _APPLICATION_ID or version > FORMAT:
+                raise sqlite3.DatabaseError("made by another version of askagain")
+            if version < FORMAT:
+                build_index(self._file, self._index, self._column)
+            with self._open() as db:
                 for lookup in lookups:
-                    lookup.consider(self._candidates(db, lookup.title))
+                    lookup.consider(self._candidates(db, lookup))
                     lookup.answered.add(self.name)
         except sqlite3.DatabaseError as error:
             raise UserError(
@@ -83,51 +87,70 @@ class LocalCatalogue:
                 "Delete it and run again."
             ) from error
 
-    def _candidates(self, db: sqlite3.Connection, title: Title) -> Iterator[Record]:
-        forms = [title.whole, title.everything, *title.heads]
-        for key in dict.fromkeys(map(_key, forms)):
-            for number in _closest(db, key):
-                row = db.execute("SELECT id, title FROM records WHERE number = ?", [number])
-                yield Record(self.name, *row.fetchone())
+    def _open(self) -> closing[sqlite3.Connection]:
+        # The file is replaced whole and never changed, so it needs no locks, which NFS may lack.
+        address = f"{self._index.resolve().as_uri()}?mode=ro&immutable=1"
+        return closing(sqlite3.connect(address, uri=True))
+
+    def _stamp(self) -> tuple[int, int]:
+        with self._open() as db:
+            return db.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
+
+    def _candidates(self, db: sqlite3.Connection, lookup: Lookup) -> Iterator[Record]:
+        title = lookup.title
+        most = _MOST_NAMESAKES_OF_A_CLAIM if lookup.authors or lookup.year else _MOST_NAMESAKES
+        for key in dict.fromkeys(map(_key, [title.whole, title.everything, *title.heads])):
+            for near, shortened in _closest(db, key):
+                rows = db.execute(
+                    "SELECT id, title, authors, year FROM forwards JOIN records USING (number) "
+                    "WHERE size = ? AND key = ? AND shortened = ? ORDER BY number LIMIT ?",
+                    [min(len(near), _LONG_KEY), near, shortened, most],
+                )
+                for id_, text, authors, year in rows:
+                    names = tuple(authors.splitlines())
+                    yield Record(self.name, id_, text, names, (year,) if year else ())
 
 
 def _key(words: list[str]) -> str:
     return title_key(words) or "".join(words)
 
 
-def _fill(db: sqlite3.Connection, titles: Iterator[tuple[str, str]]) -> int:
+def _fill(db: sqlite3.Connection, entries: Iterator[Reference]) -> int:
     db.executescript(f"""
         PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};
         PRAGMA journal_mode = OFF; PRAGMA temp_store = FILE; PRAGMA cache_size = -200000;
-        CREATE TABLE records (number INTEGER PRIMARY KEY, id TEXT, title TEXT);
+        CREATE TABLE records (number INTEGER PRIMARY KEY, id TEXT, title TEXT, authors TEXT, year);
         CREATE TEMP TABLE unsorted (size, forwards, backwards, shortened, number);
     """)
     count = 0
-    while batch := list(islice(titles, _BATCH)):
+    while batch := list(islice(entries, _BATCH)):
         records, keys = [], []
-        for id_, text in batch:
-            title = parse_title(text)
+        for entry in batch:
+            title = parse_title(entry.title)
             if not title.everything:
                 continue
             count += 1
-            records.append((count, id_, text[:LONGEST_TITLE]))
+            authors = "\n".join(entry.authors)
+            records.append((count, entry.id, entry.title[:LONGEST_TITLE], authors, entry.year))
             keys += [
                 (min(len(key), _LONG_KEY), key, key[::-1], shortened, count)
                 for key, shortened in _keys(title)
             ]
             if count % _TITLES_BETWEEN_LOG_LINES == 0:
                 log.info("%d titles read", count)
-        db.executemany("INSERT INTO records VALUES (?, ?, ?)", records)
+        db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?)", records)
         db.executemany("INSERT INTO unsorted VALUES (?, ?, ?, ?, ?)", keys)
-    # One record stands for all that share a key, such as the thousands called "Editorial". A bare
-    # main title and one with a subtitle are both kept, because the second can overrule the first.
-    for way in ("forwards", "backwards"):
-        db.executescript(f"""
-            CREATE TABLE {way} (size, key, shortened, number, PRIMARY KEY (size, key, shortened))
-                WITHOUT ROWID;
-            INSERT INTO {way} SELECT size, {way}, shortened, min(number) FROM unsorted
-                GROUP BY size, {way}, shortened;
-        """)
+    # A bare main title and one with a subtitle are kept apart: the second can overrule the first.
+    db.executescript("""
+        CREATE TABLE forwards (size, key, shortened, number,
+            PRIMARY KEY (size, key, shortened, number)) WITHOUT ROWID;
+        INSERT INTO forwards SELECT size, forwards, shortened, number FROM unsorted
+            GROUP BY size, forwards, shortened, number;
+        CREATE TABLE backwards (size, key, shortened, PRIMARY KEY (size, key, shortened))
+            WITHOUT ROWID;
+        INSERT INTO backwards SELECT size, backwards, shortened FROM unsorted
+            GROUP BY size, backwards, shortened;
+    """)
     return count
 
 
@@ -138,15 +161,16 @@ def _keys(title: Title) -> list[tuple[str, bool]]:
     return keys + [(_key(words), True) for words in [*title.heads, title.without_name] if words]
 
 
-def _closest(db: sqlite3.Connection, key: str) -> list[int]:
-    """The records whose keys are closest to `key`, among those that begin or end like it."""
+def _closest(db: sqlite3.Connection, key: str) -> list[tuple[str, int]]:
+    """The keys closest to `key` among those that begin or end like it, and if each is shortened."""
     reach = KEY_EDITS_PER_TYPO if len(key) >= _SHORT_KEY else 1
     sizes = sorted({min(len(key) + step, _LONG_KEY) for step in range(-reach, reach + 1)})
     # The halves leave out the middle, or a typo there would spoil both.
     half = max((len(key) - (KEY_EDITS_PER_TYPO if len(key) >= _LONG_KEY else 1)) // 2, 1)
     scored = set()
-    for way, probe in (("forwards", key), ("backwards", key[::-1])):
-        select = f"SELECT key, number FROM {way} WHERE size"
+    for way, step in (("forwards", 1), ("backwards", -1)):
+        probe = key[::step]
+        select = f"SELECT DISTINCT key, shortened FROM {way} WHERE size"
         rows = db.execute(
             f"{select} IN ({','.join('?' * len(sizes))}) AND key BETWEEN ? AND ?",
             [*sizes, probe[:half], probe[:half] + _AFTER_EVERY_LETTER],
@@ -160,9 +184,9 @@ def _closest(db: sqlite3.Connection, key: str) -> list[int]:
         best = process.extract(
             probe, [row[0] for row in rows], scorer=OSA.distance, limit=_MOST_CANDIDATES
         )
-        scored |= {(distance, rows[place][1]) for _, distance, place in best}
+        scored |= {(distance, near[::step], rows[place][1]) for near, distance, place in best}
     return [
-        number
-        for rank, (distance, number) in enumerate(sorted(scored)[:_MOST_CANDIDATES])
+        (near, shortened)
+        for rank, (distance, near, shortened) in enumerate(sorted(scored)[:_MOST_CANDIDATES])
         if distance <= reach or rank < _NEIGHBOURS
     ]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from askagain.comparing.authorship import strangers
 from askagain.comparing.same_title import Relation, Title, parse_title, relate
 
 _PROOF = (Relation.SAME, Relation.LACKS_SUBTITLE, Relation.LACKS_NAME)
@@ -15,6 +16,8 @@ class Record(NamedTuple):
     source: str
     id: str
     title: str
+    authors: tuple[str, ...] = ()
+    years: tuple[int, ...] = ()  # a book has editions, and a paper is online before it is in print
 
     def __str__(self) -> str:
         return f'"{self.title}" ({self.source}, {self.id})'
@@ -36,6 +39,11 @@ class Lookup:
     title: Title
     answered: set[str] = field(default_factory=set)
     gaps: list[Gap] = field(default_factory=list)
+    # What a citation claims. Catalogues are then asked until a record bears that out too.
+    authors: tuple[str, ...] = ()
+    year: int | None = None
+    exact: bool = False  # a less likely reading of a citation, which only the whole title proves
+    narrow: list[Gap] = field(default_factory=list)  # why a miss rests on part of a catalogue
     _seen: dict[Record, tuple[Title, Relation | None]] = field(default_factory=dict)
 
     def consider(self, records: Iterable[Record]) -> None:
@@ -46,7 +54,26 @@ class Lookup:
 
     def proof(self) -> Record | None:
         """The best record that settles the title, whatever any other catalogue says."""
-        return next((record for relation in _PROOF for record in self._related(relation)), None)
+        return next(iter(self.proofs()), None)
+
+    def proofs(self) -> list[Record]:
+        relations = _PROOF[:1] if self.exact else _PROOF
+        return [record for relation in relations for record in self._related(relation)]
+
+    def settled(self) -> bool:
+        """Whether no further search could change the outcome."""
+        records = self.by_its_authors() if self.authors else self.proofs()
+        return bool(self.proof()) and any(
+            not self.year or self.year in record.years for record in records
+        )
+
+    def by_its_authors(self) -> list[Record]:
+        """The matching records that have all of the claimed authors."""
+        return [
+            record
+            for record in (self.matches() if self.authors else [])
+            if record.authors and not strangers(self.authors, record.authors)
+        ]
 
     def match(self) -> Record | None:
         """A proof, or else a record of the bare main title for which no subtitle is known.
@@ -54,8 +81,15 @@ class Lookup:
         Catalogues often drop subtitles, so a bare record has to count. It stops counting once
         any record shows that main title with a subtitle, which then is not the claimed one.
         """
-        bare = self._related(Relation.ADDS_SUBTITLE)
-        return self.proof() or next((r for r in bare if not self._has_subtitle(r)), None)
+        return next(iter(self.matches()), None)
+
+    def matches(self) -> list[Record]:
+        bare = [] if self.exact else self._related(Relation.ADDS_SUBTITLE)
+        return self.proofs() or [record for record in bare if not self._has_subtitle(record)]
+
+    def namesakes(self) -> list[Record]:
+        """The records of this very title, or failing those, all that match it."""
+        return self._related(Relation.SAME) or self.matches()
 
     def nearest(self) -> Record | None:
         claim = " ".join(self.title.whole)

@@ -2,8 +2,9 @@
 
 import logging
 import random
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,12 @@ from typing import Any
 from askagain.identity import fingerprint
 from askagain.labelling.catalogues.client import Client, SearchFailed
 from askagain.labelling.catalogues.records import Gap, Lookup, Record
-from askagain.labelling.catalogues.services import SERVICES
+from askagain.labelling.catalogues.services import SERVICES, Search
 from askagain.progress import Progress
 from askagain.storage.journal import Journal, read_journal
 
 _ATTEMPTS_PER_TITLE = 4
+_FORMAT = 2  # of a cached answer, whose records have authors and years
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,7 @@ class RemoteCatalogue:
 
     def recall(self, lookup: Lookup) -> bool:
         """Use the cached answers. True if they leave nothing to ask."""
-        return self._next_query(lookup) is None
+        return self._next_search(lookup) is None
 
     def consult(self, lookups: Sequence[Lookup]) -> None:
         waiting = [lookup for lookup in lookups if not self.recall(lookup)]
@@ -54,7 +56,7 @@ class RemoteCatalogue:
             )
         for lookup in waiting:
             if not self.recall(lookup):
-                lookup.gaps.append(gap)
+                self._give_up(lookup, gap)
 
     def _work_through(self, waiting: list[Lookup], journal: Journal) -> None:
         """Take titles off the front of `waiting` until it is empty or the service stops."""
@@ -76,27 +78,53 @@ class RemoteCatalogue:
                 if attempts[id(lookup)] < _ATTEMPTS_PER_TITLE or self._client.stopped:
                     continue
                 reason = f"{self.name} failed on some titles ({failure})"
-                lookup.gaps.append(Gap(reason, "run the same command again", cut_short=False))
+                self._give_up(lookup, Gap(reason, "run the same command again", cut_short=False))
             del waiting[place]
             progress.advance()
         progress.finish()
 
     def _ask(self, lookup: Lookup, journal: Journal) -> None:
-        while (query := self._next_query(lookup)) is not None:
-            answer = {"query": query, "records": self._client.search(query)}
-            journal.add(self._key(query), answer)
-            self._answers[self._key(query)] = answer
+        while (search := self._next_search(lookup)) is not None:
+            records = [record[1:] for record in self._client.search(search)]
+            answer = {"format": _FORMAT, "query": search.words, "records": records}
+            journal.add(self._key(search), answer)
+            self._answers[self._key(search)] = answer
 
-    def _next_query(self, lookup: Lookup) -> str | None:
-        for query in self._service.queries(lookup.title):
-            answer = self._answers.get(self._key(query))
-            if answer is None:
-                return query
-            lookup.consider(Record(self.name, *record) for record in answer["records"])
-            if lookup.proof():
-                break
+    def _next_search(self, lookup: Lookup) -> Search | None:
+        stands = self._recall_titles_only(lookup) and (
+            not self._service.was_narrower or (lookup.match() and not lookup.authors)
+        )
+        done = self._service.queries(lookup.title, respelt=False) if stands else []
+        for search in self._service.searches(lookup):
+            answer = self._answers.get(self._key(search))
+            if answer is None and not lookup.settled() and search.words not in done:
+                return search
+            lookup.consider(self._records(answer))
         lookup.answered.add(self.name)
         return None
 
-    def _key(self, query: str) -> str:
-        return fingerprint(self._service.parameters(query, mailto=None))
+    def _recall_titles_only(self, lookup: Lookup) -> bool:
+        """Use answers of the first format, which hold titles alone. True if all were a miss."""
+        missed = True
+        for words in self._service.queries(lookup.title, respelt=False):
+            # Words were then cut at their vowel marks, so that only a hit means anything.
+            cut = " ".join(re.findall(r"\w+(?:['’.-]\w+)*", words))
+            answer = self._answers.get(fingerprint(self._service.earlier_parameters(cut)))
+            lookup.consider(self._records(answer))
+            missed = missed and answer is not None and cut == words
+        return missed and not lookup.proof()
+
+    def _give_up(self, lookup: Lookup, gap: Gap) -> None:
+        """A miss in most of the catalogue stands until all of it can be searched."""
+        if self._recall_titles_only(lookup):
+            lookup.narrow.append(gap)
+            lookup.answered.add(self.name)
+        else:
+            lookup.gaps.append(gap)
+
+    def _records(self, answer: Mapping[str, Any] | None) -> Iterator[Record]:
+        for id_, title, *details in answer["records"] if answer else []:
+            yield Record(self.name, id_, title, *map(tuple, details))
+
+    def _key(self, search: Search) -> str:
+        return fingerprint(self._service.parameters(search, mailto=None))

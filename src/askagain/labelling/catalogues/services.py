@@ -2,21 +2,39 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import tee
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
-from askagain.comparing.same_title import Title, is_english, parse_title
-from askagain.labelling.catalogues.records import with_subtitle
+from askagain.comparing.authorship import surname_of
+from askagain.comparing.same_title import (
+    GREEK_NAMES,
+    GREEK_SYMBOLS,
+    LETTER,
+    Title,
+    is_english,
+    parse_title,
+)
+from askagain.labelling.catalogues.records import Lookup, Record, with_subtitle
 
 # Lower-case words alone: punctuation and a capital AND, OR or NOT are query syntax.
-_QUERY_WORD = re.compile(r"[^\W_]+(?:['’.-][^\W_]+)*")
+_QUERY_WORD = re.compile(rf"{LETTER}+(?:['’.-]{LETTER}+)*")
+_FORMULA = re.compile(r"\b(?=\w*\d)(?:(?:[HCNOSF]|[A-Z][a-z])\d{0,2}){2,6}\b")
+_GREEK_LETTERS = {name: letter for letter, name in GREEK_NAMES.items()}
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_MOST_AUTHORS = 100
 _MOST_QUERY_WORDS = 40
 _FEWEST_WORDS_WITHOUT_TYPO = 2
 
 
 class PartialReply(Exception):
     """The service says, or shows, that it did not finish the search."""
+
+
+class Search(NamedTuple):
+    words: str
+    author: str = ""
 
 
 class Service:
@@ -27,27 +45,51 @@ class Service:
     key_env: str | None = None
     key_header = "Authorization"
     requests_per_second = 1
+    # Searches used to ask for titles alone. These parameters give the keys that they are cached by.
+    titles_only: Mapping[str, str | None]
+    was_narrower = False  # whether those searches left out part of the catalogue
     requests_per_second_with_contact = 3
 
-    def queries(self, title: Title) -> list[str]:
-        """What to search for, in order, until the title is found.
+    def searches(self, lookup: Lookup) -> Iterator[Search]:
+        """What to search for next, in the light of what `lookup` has been shown so far."""
+        for query in self.queries(lookup.title)[: 1 if lookup.exact else None]:
+            yield Search(query)
+            # A common title has more records than a reply holds. The author picks out the one.
+            if lookup.match() and lookup.authors and not lookup.settled():
+                surname = " ".join(_words(surname_of(lookup.authors[0])))
+                yield Search(query, surname)
+            if lookup.proof():
+                return
 
-        A search that needs every word misses a record that has no subtitle, and any title with
-        a typo. The looser searches cost a request each, so they come only after a miss.
+    def queries(self, title: Title, *, respelt: bool = True) -> list[str]:
+        """The forms of a title, in the order in which they are tried.
+
+        A search that needs every word misses a record that has no subtitle or spells a symbol
+        otherwise, and any title with a typo. Each form costs a request, so comes only after a miss.
         """
         words = _query_words(title)
         main = _only(words, title.parts[0])
         spelt = [word for word in words if not _may_be_typo(word)]
         enough = sum(len(word) > 3 for word in spelt) >= _FEWEST_WORDS_WITHOUT_TYPO
-        searches = [words, main, spelt if enough else []]
+        searches = [words, *(_respelt(title) if respelt else []), main, spelt if enough else []]
         return list(dict.fromkeys(" ".join(search) for search in searches if search))
 
-    def parameters(self, query: str, mailto: str | None) -> dict[str, str]:
+    def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
         raise NotImplementedError
 
-    def read(self, reply: Any) -> Iterator[tuple[str, str]]:
-        """Each record's id and title. A reply of any other shape raises."""
+    def earlier_parameters(self, words: str) -> dict[str, str]:
+        parameters = {**self.parameters(Search(words), None), **self.titles_only}
+        return {name: value for name, value in parameters.items() if value}
+
+    def read(self, reply: Any) -> Iterator[Record]:
+        """A reply of any other shape than the service's raises."""
         raise NotImplementedError
+
+    def _record(self, id_: Any, title: str, authors: list[Any], years: list[Any]) -> Record:
+        # A list that may have been cut short would make strangers of its last authors.
+        names = [_storable(name) for name in authors if name and len(authors) < _MOST_AUTHORS]
+        known = sorted({year for year in years if isinstance(year, int)})
+        return Record(self.name, str(id_), _storable(title), tuple(names), tuple(known))
 
 
 class OpenAlex(Service):
@@ -57,15 +99,29 @@ class OpenAlex(Service):
     comprehensive = True
     key_env = "OPENALEX_API_KEY"
     requests_per_second = requests_per_second_with_contact = 100
+    titles_only = MappingProxyType({"select": "id,display_name", "include_xpac": None})
+    was_narrower = True
 
-    def parameters(self, query: str, mailto: str | None) -> dict[str, str]:
-        return {"filter": f"title.search:{query}", "select": "id,display_name", "per_page": "50"}
+    def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
+        author = f",raw_author_name.search:{search.author}" if search.author else ""
+        return {
+            "filter": f"title.search:{search.words}{author}",
+            "select": "id,display_name,authorships,publication_year",
+            "per_page": "50",
+            "include_xpac": "true",  # or some 40% of its works are left out
+        }
 
-    def read(self, reply: Any) -> Iterator[tuple[str, str]]:
+    def read(self, reply: Any) -> Iterator[Record]:
         if reply["meta"].get("timed_out"):
             raise PartialReply
         for work in _listed(reply["results"], reply["meta"].get("count")):
-            yield work["id"], work.get("display_name") or work.get("title") or ""
+            # The name on the work itself comes first, since profiles get merged wrongly.
+            authors = [
+                one.get("raw_author_name") or (one.get("author") or {}).get("display_name")
+                for one in work.get("authorships") or []
+            ]
+            title = work.get("display_name") or work.get("title") or ""
+            yield self._record(work["id"], title, authors, [work.get("publication_year")])
 
 
 class Crossref(Service):
@@ -74,26 +130,34 @@ class Crossref(Service):
     path = "/works"
     comprehensive = True
     key_header = "Crossref-Plus-API-Token"
+    titles_only = MappingProxyType({"select": "DOI,title,subtitle"})
 
-    def queries(self, title: Title) -> list[str]:
+    def queries(self, title: Title, *, respelt: bool = True) -> list[str]:
         # Crossref ranks records by shared words and needs no particular one.
-        return [" ".join(_query_words(title))]
+        searches = [_query_words(title), *(_respelt(title) if respelt else [])]
+        return list(dict.fromkeys(" ".join(search) for search in searches if search))
 
-    def parameters(self, query: str, mailto: str | None) -> dict[str, str]:
-        contact = {"mailto": mailto} if mailto else {}
+    def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
+        optional = {"query.author": search.author, "mailto": mailto}
         return {
-            "query.bibliographic": query,
-            "select": "DOI,title,subtitle",
+            "query.bibliographic": search.words,
+            "select": "DOI,title,subtitle,author,issued,published-print",
             "rows": "20",
-        } | contact
+        } | {name: value for name, value in optional.items() if value}
 
-    def read(self, reply: Any) -> Iterator[tuple[str, str]]:
+    def read(self, reply: Any) -> Iterator[Record]:
         if reply["status"] != "ok":
             raise PartialReply
         for work in _listed(reply["message"]["items"], reply["message"].get("total-results")):
             subtitles = _listed(work.get("subtitle") or [""])
+            authors = [
+                ", ".join(filter(None, [one.get("family") or one.get("name"), one.get("given")]))
+                for one in work.get("author") or []
+            ]
+            dates = [work.get(name) or {} for name in ("issued", "published-print")]
+            years = [parts[0] for date in dates for parts in date.get("date-parts") or [] if parts]
             for title in _listed(work.get("title") or []):
-                yield work["DOI"], with_subtitle(title, subtitles[0])
+                yield self._record(work["DOI"], with_subtitle(title, subtitles[0]), authors, years)
 
 
 class OpenLibrary(Service):
@@ -101,15 +165,20 @@ class OpenLibrary(Service):
     url = "https://openlibrary.org"
     path = "/search.json"
     comprehensive = False  # it holds books, so its silence says nothing about a paper
+    titles_only = MappingProxyType({"fields": "key,title,subtitle"})
 
-    def parameters(self, query: str, mailto: str | None) -> dict[str, str]:
-        return {"title": query, "fields": "key,title,subtitle", "limit": "20"}
+    def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
+        fields = "key,title,subtitle,author_name,publish_year"
+        author = {"author": search.author} if search.author else {}
+        return {"title": search.words, "fields": fields, "limit": "20"} | author
 
-    def read(self, reply: Any) -> Iterator[tuple[str, str]]:
+    def read(self, reply: Any) -> Iterator[Record]:
         if reply.get("error"):
             raise PartialReply
         for book in _listed(reply["docs"], reply.get("numFound")):
-            yield book["key"], with_subtitle(book.get("title") or "", book.get("subtitle"))
+            title = with_subtitle(book.get("title") or "", book.get("subtitle"))
+            authors, years = book.get("author_name") or [], book.get("publish_year") or []
+            yield self._record(book["key"], title, authors, years)
 
 
 SERVICES: dict[str, Service] = {
@@ -120,9 +189,31 @@ SERVICES: dict[str, Service] = {
 
 
 def _query_words(title: Title) -> list[str]:
-    # The words as written, since a search engine keeps "Moore's" and "2.0" in one piece.
-    written = _QUERY_WORD.findall(unicodedata.normalize("NFC", title.text).lower())
+    written = _words(title.text)
     return (_only(written, title.whole) or written)[:_MOST_QUERY_WORDS]
+
+
+def _words(text: str) -> list[str]:
+    # As written, since a search engine keeps "Moore's" and "2.0" in one piece.
+    return _QUERY_WORD.findall(unicodedata.normalize("NFC", text).lower().replace("_", " "))
+
+
+def _respelt(title: Title) -> list[list[str]]:
+    """The title with "alpha" and "CO2", and with "α" and "CO₂". Records come in either form."""
+    if not re.search("[A-Za-z]", title.text):
+        return []
+    text = re.sub(r"(?<=\w)\$?[_^](?=\d)|\$", "", unicodedata.normalize("NFKC", title.text))
+    plain = GREEK_SYMBOLS.sub(
+        lambda run: "-".join(map(GREEK_NAMES.__getitem__, run[0])), text.lower()
+    )
+    lowered = _FORMULA.sub(lambda formula: formula[0].translate(_SUBSCRIPTS), text).lower()
+    symbols = re.sub(r"[a-z]+", lambda word: _GREEK_LETTERS.get(word[0], word[0]), lowered)
+    return [_query_words(parse_title(form)) for form in (plain, symbols)]
+
+
+def _storable(text: str) -> str:
+    # JSON can carry half of a surrogate pair, which no table can store.
+    return text.encode(errors="replace").decode()
 
 
 def _may_be_typo(word: str) -> bool:

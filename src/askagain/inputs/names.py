@@ -1,0 +1,48 @@
+"""Taking apart a list of authors, as citations and catalogue files write it."""
+
+import re
+
+from askagain.comparing.authorship import is_initials, is_particle, is_suffix
+
+_NO_NAME = re.compile(
+    r"\bet\.? al\b\.?|\band others\b|\. ?\. ?\.|…|\((?:[Ee]ds?|[Ee]ditors?)\.?\)"
+    r"|, (?:[Ee]ds?\b\.?(?=$|,)|[Ee]ditors?\b)|(?<= )\d{4}(?=$|[,;.]| and | & | \w)"
+)
+_AND = re.compile(r"(?:^|\s)(?:and|AND|&)\s")
+
+
+def split_names(text: str) -> tuple[str, ...]:
+    """Each person as written: "Byron, A., & Turing, A. M." gives two."""
+    text = _NO_NAME.sub(" ", text)
+    if ";" in text or "|" in text:
+        people = [person for group in _AND.split(text) for person in re.split("[;|]", group)]
+    else:
+        people = [person for group in _AND.split(text) for person in _between_commas(group)]
+    tidy = (" ".join(person.split()).strip(", ") for person in people)
+    return tuple(person for person in tidy if any(map(str.isalpha, person)))
+
+
+def _between_commas(text: str) -> list[str]:
+    people: list[str] = []
+    for part in filter(None, (part.strip() for part in text.split(","))):
+        if people and (is_suffix(part) or _are_given_names(part, people[-1])):
+            people[-1] += f", {part}"
+        else:
+            people.append(part)
+    return people
+
+
+def _are_given_names(part: str, before: str) -> bool:
+    """Whether `part` completes the surname before the comma."""
+    surname = [word for word in before.replace(",", " ").split() if not is_suffix(word)]
+    if not all(map(is_suffix, before.split(",")[1:])) or not surname or is_initials(surname[-1]):
+        return False
+    given = [word for word in part.split() if not is_particle(word) and not is_suffix(word)]
+    if all(map(is_initials, given)):
+        return True
+    if any(map(is_initials, surname)):
+        return False
+    if sum(not is_particle(word) for word in surname) <= 1:
+        return True
+    # "García Márquez, Gabriel J.", but not "Ada Byron, A. Turing".
+    return all(map(is_initials, given[1:]))

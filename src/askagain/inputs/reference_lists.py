@@ -1,0 +1,137 @@
+"""A file of references: BibTeX, RIS, or citations as they stand at the end of a paper."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from askagain.comparing.same_title import is_english
+from askagain.errors import UserError
+from askagain.inputs.bibliography import is_bibliography, iter_entries
+from askagain.inputs.citations import (
+    MARKER,
+    VENUE,
+    is_unfinished,
+    opens_citation,
+    parse_citation,
+)
+from askagain.inputs.reference import Reference
+from askagain.inputs.text import (
+    MAX_LOADED_BYTES,
+    detect_encoding,
+    first_bytes,
+    is_remark,
+    one_line,
+    raw_lines,
+)
+from askagain.storage.files import PathLike
+
+_HEADING = re.compile(
+    r"[#*\d. ]*(?:references?(?: list)?|bibliography|(?:works|literature) cited|sources)[*: ]*",
+    re.I,
+)
+_SAME_AUTHORS = re.compile(r"(?:—{1,3}|-{3,}|_{3,})(?=[.,])")
+_MOST_LINES_OF_A_CITATION = 40
+
+
+class _Line(NamedTuple):
+    number: int
+    indent: int
+    text: str
+
+
+def read_references(path: PathLike) -> list[Reference]:
+    """Every entry or citation, in order. One that cannot be parsed has no title."""
+    first_bytes(path, MAX_LOADED_BYTES)
+    if is_bibliography(path):
+        return list(iter_entries(path))
+    references = references_in(list(raw_lines(path, detect_encoding(path, MAX_LOADED_BYTES))))
+    if not references:
+        raise UserError(f"{path}: holds no references. Add at least one.")
+    return references
+
+
+def references_in(lines: Sequence[str]) -> list[Reference]:
+    references: list[Reference] = []
+    for block in _blocks(lines):
+        for number, text in _citations(block):
+            # MLA and Chicago write a rule in place of the authors of the citation above.
+            if references and references[-1].authors and (rule := _SAME_AUTHORS.match(text)):
+                found = parse_citation("Same, A" + text[rule.end() :], f"line {number}")
+                same = {"authors": references[-1].authors, "written": text}
+                others = tuple(one._replace(**same) for one in found.other_readings)  # type: ignore[arg-type]
+                references.append(found._replace(**same, other_readings=others))  # type: ignore[arg-type]
+            else:
+                references.append(parse_citation(text, f"line {number}"))
+    return references
+
+
+def _blocks(lines: Sequence[str]) -> Iterator[list[_Line]]:
+    """The runs of lines between blank lines and headings."""
+    block: list[_Line] = []
+    for number, line in enumerate([*lines, ""], 1):
+        text = one_line(line)
+        if text and not is_remark(text) and not _HEADING.fullmatch(text):
+            block.append(_Line(number, len(line) - len(line.lstrip()), text))
+        elif block:
+            yield block
+            block = []
+
+
+def _citations(block: list[_Line]) -> Iterator[tuple[int, str]]:
+    first, text = block[0], block[0].text
+    for place, line in enumerate(block[1:], 1):
+        room = line.number - first.number < _MOST_LINES_OF_A_CITATION
+        if room and _continues(first, text, block[place : place + 4]):
+            text = _joined(text, line.text)
+        else:
+            yield first.number, text
+            first, text = line, line.text
+    yield first.number, text
+
+
+def _continues(first: _Line, text: str, ahead: list[_Line]) -> bool:
+    """Whether the first line of `ahead` belongs to the citation `text`."""
+    line = ahead[0]
+    if marker := MARKER.match(first.text):
+        return not _is_next_marker(marker[0], line.text)
+    if _SAME_AUTHORS.match(line.text):
+        return False
+    if is_unfinished(text):
+        return True
+    begun = opens_citation(text) or parse_citation(text).title
+    hanging = line.indent > first.indent
+    # A short line that ends with a stop is an end, whatever it would make with the next.
+    whole = line.text.endswith(".") and len(line.text) < 30
+    coming = " ".join(one.text for one in ahead[: 1 if whole else None])
+    if opens_citation(coming) and (not hanging or parse_citation(line.text).title):
+        return False
+    if hanging:
+        return True
+    if not begun:
+        return opens_citation(f"{text} {coming}")
+    so_far = parse_citation(text)
+    ended = re.search(r"(?:[.)]|(?:://|doi:)\S+)$", text) and so_far.title
+    only_title = text.rstrip(".,?!\"”'’").endswith(so_far.title.rstrip("?!"))
+    tail = VENUE.search(line.text) or re.match(r"[\da-z(]", line.text)
+    return not ended or only_title or bool(tail)
+
+
+def _is_next_marker(marker: str, line: str) -> bool:
+    """A wrapped line may open with a year or a page, which is not the list's next number."""
+    found = MARKER.match(line)
+    if not found:
+        return False
+    shape, other = (re.sub(r"[^\[(.)*•-]", "", text)[:1] for text in (marker, found[0]))
+    if shape == "[" or not (number := re.search(r"\d+", marker)):
+        return shape == other
+    following = re.search(r"\d+", found[0])
+    if not following or shape != other:
+        return False
+    return int(following[0]) - int(number[0]) in (0, 1) or opens_citation(line)
+
+
+def _joined(text: str, line: str) -> str:
+    broken, rest = re.search(r"([^\W\d_]+)-$", text), re.match(r"[a-z]+", line)
+    if broken and rest and is_english((broken[1] + rest[0]).lower()):
+        return text[:-1] + line
+    return text + line if re.search(r"\w[-–]$|://\S*[/-]$", text) else f"{text} {line}"
