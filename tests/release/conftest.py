@@ -1,0 +1,42 @@
+import hashlib
+import json
+import re
+import tarfile
+from types import SimpleNamespace
+
+import pytest
+from catalogue_servers import CatalogueServer
+from release.released import ARCHIVE, TAGS, write_settings
+from scripted_server import ScriptedServer
+
+
+def unpack(folder):
+    with tarfile.open(ARCHIVE) as archive:
+        archive.extractall(folder, filter="data")
+    return folder / "study"
+
+
+def cache_of(folder, url):
+    """Where the release keeps a catalogue's answers, which goes by its address."""
+    digest = hashlib.sha256(json.dumps([url]).encode()).hexdigest()
+    return folder / "results/cache/catalogues" / f"openalex-{digest[:8]}"
+
+
+def served(folder):
+    """The stored study, moved to new servers that count what they are asked."""
+    with ScriptedServer(models=TAGS) as chat, CatalogueServer("openalex") as catalogue:
+        old_url = re.search(r"http://[\d.:]+", (folder / "refs.yaml").read_text())[0]
+        cache_of(folder, old_url).rename(cache_of(folder, catalogue.url))
+        write_settings(folder, chat, catalogue)
+        yield SimpleNamespace(folder=folder, chat=chat, catalogue=catalogue)
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    """The study's folder as the release left it. Not to be changed."""
+    return unpack(tmp_path_factory.mktemp("stored"))
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    yield from served(unpack(tmp_path_factory.mktemp("study")))
