@@ -17,17 +17,19 @@ _LONGEST_CITATION = 4000
 _MOST_READINGS = 6
 _MOST_WORDS_IN_A_NAME = 7
 
-MARKER = re.compile(r"\s*(?:\[[^\[\]]{1,30}\][.:]?\s*|\(?\d{1,4}[.)]\s+|\d{1,3}\s+(?=\D)|[-*•]\s+)")
+MARKER = re.compile(
+    r"\s*(?:\[[^\[\]]{1,30}\][.:]?\s*|\(?\d{1,4}[.)](?:\s+|(?=\D))|\d{1,3}\s+(?=\D)|[-*•]\s+)"
+)
 _YEAR = r"(?:1[4-9]|20)\d\d"
 _LINK = re.compile(
     r"(?:https?://|www\.|\bdoi:? ?10\.|\b10\.\d{4,}/|\barXiv: ?|\babs/)\S*"
     r"|[(\[]?\b(?:[Aa]ccessed|Retrieved|[Cc]ited)\b:?(?: on)? [\w ,.]{0,16}?\d{4}(?: \w+ \d+)?"
 )
 _EMPHASIS = re.compile(r"\*+|(?<!\w)_(?=\w)|_(?=[.,]|$)|</?(?:i|em|b)>")
-_UNDATED = r"n\. ?d\.|no date|[Ii]n press|[Ff]orthcoming"
+UNDATED = r"n\. ?d\.|no date|[Ii]n press|[Ff]orthcoming"
 _DATE = re.compile(
-    rf"[.,]? ?\((?:{_YEAR}/)?(?:(?P<year>{_YEAR})[a-z]?(?:, [\w .–-]{{3,20}})?|{_UNDATED})\)[.,:]? "
-    rf"|(?:[.,]|(?<=\.)) (?:(?P<bare>{_YEAR})[a-z]?[.,:]|{_UNDATED}) "
+    rf"[.,]? ?\((?:{_YEAR}/)?(?:(?P<year>{_YEAR})[a-z]?(?:, [\w .–-]{{3,20}})?|{UNDATED})\)[.,:]? "
+    rf"|(?:[.,]|(?<=\.)) (?:(?P<bare>{_YEAR})[a-z]?[.,:]|{UNDATED}) "
 )
 _LATER_YEAR = re.compile(rf"(?<![\d–/-])(?<!pp\. )(?<!p\. )(?<!\d:)({_YEAR})(?![\d–]|-\d)")
 _QUOTES = {'"': '"”', "“": '”"', "”": "”", "„": "“”", "«": "»", "'": "'’", "‘": "’'"}
@@ -42,7 +44,8 @@ _ABBREVIATION = re.compile(
 _NUMBERS = (
     rf"\bpp?\b\.? ?\d|\bpp$|\b[Vv]ol\b\.? ?\d+,|\d ?\(\d+\)|\d[,:] ?\d+ ?[–-] ?\d|[,;(] ?{_YEAR}"
 )
-_PUBLISHED = re.compile(rf"{_NUMBERS}|^\W*(?:{_YEAR}\W*$|[\d\W]*$)|^In:|^In Proc")
+_PUBLISHED = re.compile(_NUMBERS)
+_NO_TITLE = re.compile(r"[\d\W]*$|\(?\d{4}[.;)]|[Ii]n:|In Proc|pp?\. ")
 VENUE = re.compile(
     rf"{_NUMBERS}|^[Ii]n\b|\b(?:Proc|Proceedings|Journal|J|Trans|Transactions|Conference|Conf"
     r"|Symposium|Press|Publishing|Publishers?|arXiv|CoRR|ACM|IEEE|Springer|Retrieved|Available)\b"
@@ -51,6 +54,7 @@ _NOTE = re.compile(
     r" ?(?:\[[^\[\]]*\]|\((?:[^()]*\b(?:eds?|edn|Trans|pp|Vol|No|Rep)\.[^()]*)\)"
     r"|,? \d+\w\w ed(?:n|ition)?\.?)$"
 )
+_IMPRINT = re.compile(rf"[^().]+ \([^()]+: [^()]+{_YEAR}\)")  # a book in a Chicago footnote
 _MEDICAL = re.compile(rf"{_YEAR}(?: \w+){{0,2}}; ?\d|; {_YEAR}|\. {_YEAR}[;:]")
 
 
@@ -63,6 +67,7 @@ class _End(IntEnum):
     STOP = 3  # Vancouver, books
     INITIAL = 4  # the stop after an initial does double duty
     COMMA = 5  # Elsevier, books in IEEE
+    UNLIKELY = 6  # a stop, where the title seems to have begun before it
 
 
 _ENDS = {
@@ -84,7 +89,7 @@ def parse_citation(text: str, place: str = "") -> Reference:
     """The likeliest reading. It has no title if `text` does not look like a citation."""
     plain = _plain(text)
     readings: dict[str, Reference] = {}
-    dated = re.search(_UNDATED, plain)
+    dated = re.search(UNDATED, plain)
     for start in _starts(plain):
         for title, after in _titles(start):
             year = start.year if start.end is _End.DATE else _later_year(after)
@@ -96,11 +101,13 @@ def parse_citation(text: str, place: str = "") -> Reference:
     return found[0]._replace(other_readings=tuple(found[1:_MOST_READINGS]))
 
 
-def opens_citation(text: str) -> bool:
-    """Whether `text` begins with authors, in a way that no title or venue does."""
+def opens_citation(text: str, *, surely: bool = False) -> bool:
+    """Whether `text` begins with authors. `surely` asks for initials, a date or a quoted title."""
     plain = _plain(text)
     return any(_BY.match(plain) for _ in _title_first(plain, "", text)) or any(
-        start.end <= _End.COLON or _has_initials(start.names) or _several_people(start.names)
+        start.end <= _End.COLON
+        or _has_initials(start.names)
+        or (not surely and _several_people(start.names))
         for start in _starts(plain)
         if any(_titles(start))
     )
@@ -112,8 +119,9 @@ def is_unfinished(text: str) -> bool:
     date = _DATE.search(plain + " ")
     if date and date.end() > len(plain):
         plain = plain[: date.start()]
-    names = _names(re.sub(r"(?:,? (?:and|&|et)|[,:])$", "", plain))
-    return _has_initials(names) or len(names) > 1
+    plain = re.sub(r"(?:,? (?:and|&|et)|[,:])$", "", plain)
+    names = _names(plain) or (_names(f"{plain} Surname") if re.search(r"\b\w\.$", plain) else ())
+    return _has_initials(names) or (len(names) > 1 and not plain.endswith("."))
 
 
 def _plain(text: str) -> str:
@@ -126,7 +134,9 @@ def _starts(text: str) -> list[_Start]:
     """Each place where the authors could end, the likeliest first."""
     starts = []
     for date in _DATE.finditer(text):
-        if names := _names(text[: date.start() + (date[0][0] == ".")], lenient=True):
+        names = _names(text[: date.start() + (date[0][0] == ".")], lenient=True)
+        # Not the year that closes "A. Byron, Notes, London, 1843."
+        if names and not (date[0][0] == "," and _initials_lead(names[:1]) > _initials_lead(names)):
             year = date["year"] or date["bare"]
             starts.append(_Start(_End.DATE, names, int(year) if year else None, text[date.end() :]))
             break
@@ -139,12 +149,16 @@ def _starts(text: str) -> list[_Start]:
                 continue
             if end is _End.STOP:
                 found.append(_Start(_kind_of_stop(written, names, text), names, None, rest))
-            elif end is not _End.COMMA or _initials_lead(names) or re.search(r"\(.*: ", rest):
+            elif end is not _End.COMMA or _initials_lead(names) or _is_footnote(names, rest):
                 found.append(_Start(end, names, None, rest))
         starts += reversed(found)  # the longest list of authors first
     starts.sort(key=lambda start: start.end)
     sure = [start for start in starts if start.end <= _End.COLON and any(_titles(start))]
     return sure[:1] or starts
+
+
+def _is_footnote(names: tuple[str, ...], rest: str) -> bool:
+    return all(" " in name and "," not in name for name in names) and bool(_IMPRINT.match(rest))
 
 
 def _kind_of_stop(written: str, names: tuple[str, ...], text: str) -> _End:
@@ -156,10 +170,13 @@ def _kind_of_stop(written: str, names: tuple[str, ...], text: str) -> _End:
             len(last) > 2 or _MEDICAL.search(text) or (len(names) > 1 and _initials_trail(names))
         )
         return _End.COLON if medical and _initials_trail(names) else _End.INITIAL
-    # In "Knuth, D. Literate Programming." the title has begun before the stop.
+    # As in "D. Knuth, Literate Programming." and "Knuth, D. Literate Programming."
+    titled = not _initials_lead(names[-1:]) and not re.search(" (?:and|&) [^,]+$", written)
+    if len(names) > 1 and _initials_lead(names[:1]) and titled:
+        return _End.UNLIKELY
     since_initial = re.split(r"\b\w\. ", " ".join([*before, ""]))
     words_between = [word for word in since_initial[-1].split() if not is_particle(word)]
-    return _End.COMMA if len(since_initial) > 1 and words_between else _End.STOP
+    return _End.UNLIKELY if len(since_initial) > 1 and words_between else _End.STOP
 
 
 def _names(text: str, *, lenient: bool = False) -> tuple[str, ...]:
@@ -167,7 +184,9 @@ def _names(text: str, *, lenient: bool = False) -> tuple[str, ...]:
 
     Before a date or a quoted title, an organisation or a name in lower case will do too.
     """
-    if _STOP_INSIDE.search(re.sub(r"\. (?:and|&|et al|\(Eds?)\b", " ", text)):
+    if re.search(r"\b(?!0)\d+\b", text) or _STOP_INSIDE.search(
+        re.sub(r"\. (?:and|&|et al|\(Eds?)\b", " ", text)
+    ):
         return ()
     names = split_names(re.sub(r"(?<=[^\W\d_]{2}[a-z])(?<!et al)\.$", "", text))
     for name in names:
@@ -175,7 +194,10 @@ def _names(text: str, *, lenient: bool = False) -> tuple[str, ...]:
         odd = sum(not _is_name_word(word) for word in words)
         if len(words) > _MOST_WORDS_IN_A_NAME or odd > min(lenient, len(words) - 1):
             return ()
-    return names if lenient or any(" " in name for name in names) else ()
+        if all(is_initials(word) and "." in word for word in words):
+            return ()
+    # One word alone is an author only if it is spelt like "OpenAI".
+    return names if lenient or any(" " in name or not name.istitle() for name in names) else ()
 
 
 def _is_name_word(word: str) -> bool:
@@ -208,6 +230,9 @@ def _titles(start: _Start) -> Iterator[tuple[str, str]]:
     rest = start.rest
     cuts = list(_quoted(rest))
     if not cuts and start.end is not _End.QUOTE:
+        # Without a date before it, what looks like a title may be the venue.
+        if start.end is not _End.DATE and _NO_TITLE.match(rest):
+            return
         cuts = [(rest[:at], rest[at:]) for at in _unquoted_ends(rest, start.end is _End.COMMA)]
     for title, after in cuts:
         title = title.strip(" ,.")
@@ -226,23 +251,29 @@ def _quoted(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _unquoted_ends(text: str, by_comma: bool) -> list[int]:
-    stops = [*_outside_brackets(r"[.?!]+(?= |$)", text), len(text)]
+    stops = [*_outside_brackets(r"[.?!]+(?= |$)|,(?= [Ii]n: | in Proc)", text), len(text)]
     pairs = zip(stops, [*stops[1:], len(text)], strict=True)
     likeliest = next(at for at, following in pairs if _ends_title(text, at, following))
     commas = _outside_brackets(r",(?= )| (?=\([^()]*\d{4}\))", text[:likeliest])
+    if text[likeliest - 1 : likeliest] == ",":
+        return [likeliest, *(at for at in stops if at < likeliest)]
     if commas and (by_comma or (_PUBLISHED.search(text[:likeliest]) and _ends_soon(text, commas))):
         stops = [*commas, *stops]
+        if re.match(r" [^.,:]+(?:, [^.,:]+){0,2}: ", text[likeliest:]):  # "City: Publisher"
+            commas = [likeliest]
         whole = [at for at in commas if VENUE.search(text[at:].strip().split(",")[0])]
         likeliest = whole[0] if whole and not by_comma else commas[0]
         likeliest = min(likeliest, *(at for at in commas if _before_numbers(text, at)), len(text))
-    elif _PUBLISHED.fullmatch(text[:likeliest]) or re.match("In:|In Proc", text):
-        return []
     return list(dict.fromkeys([likeliest, *(at for at in sorted(stops) if at < len(text))]))
 
 
 def _ends_title(text: str, at: int, following: int) -> bool:
     """A question mark or an abbreviation ends the title only if the venue comes next."""
-    if at == len(text) or (text[at - 1] == "." and not _ABBREVIATION.search(text[:at])):
+    if (
+        at == len(text)
+        or text[at - 1] == ","
+        or (text[at - 1] == "." and not _ABBREVIATION.search(text[:at]))
+    ):
         return True
     if re.search(r"\b[Vv]s\.$", text[:at]):
         return False

@@ -9,6 +9,7 @@ from askagain.errors import UserError
 from askagain.inputs.bibliography import is_bibliography, iter_entries
 from askagain.inputs.citations import (
     MARKER,
+    UNDATED,
     VENUE,
     is_unfinished,
     opens_citation,
@@ -30,7 +31,9 @@ _HEADING = re.compile(
     re.I,
 )
 _SAME_AUTHORS = re.compile(r"(?:—{1,3}|-{3,}|_{3,})(?=[.,])")
+_OPEN_QUOTE = re.compile(r'[.,)] ["“][^"“”]*$')
 _MOST_LINES_OF_A_CITATION = 40
+_LINES_THAT_SHOW_THE_LAYOUT = 200
 
 
 class _Line(NamedTuple):
@@ -52,11 +55,14 @@ def read_references(path: PathLike) -> list[Reference]:
 
 def references_in(lines: Sequence[str]) -> list[Reference]:
     references: list[Reference] = []
-    for block in _blocks(lines):
-        for number, text in _citations(block):
+    blocks = list(_blocks(lines))
+    texts = [line.text for block in blocks for line in block][:_LINES_THAT_SHOW_THE_LAYOUT]
+    wrapped = sum(map(_is_whole, texts)) < len(texts) / 2
+    for block in blocks:
+        for number, text in _citations(block, wrapped):
             # MLA and Chicago write a rule in place of the authors of the citation above.
             if references and references[-1].authors and (rule := _SAME_AUTHORS.match(text)):
-                found = parse_citation("Same, A" + text[rule.end() :], f"line {number}")
+                found = parse_citation("Same, Author" + text[rule.end() :], f"line {number}")
                 same = {"authors": references[-1].authors, "written": text}
                 others = tuple(one._replace(**same) for one in found.other_readings)  # type: ignore[arg-type]
                 references.append(found._replace(**same, other_readings=others))  # type: ignore[arg-type]
@@ -77,11 +83,11 @@ def _blocks(lines: Sequence[str]) -> Iterator[list[_Line]]:
             block = []
 
 
-def _citations(block: list[_Line]) -> Iterator[tuple[int, str]]:
+def _citations(block: list[_Line], wrapped: bool) -> Iterator[tuple[int, str]]:
     first, text = block[0], block[0].text
     for place, line in enumerate(block[1:], 1):
         room = line.number - first.number < _MOST_LINES_OF_A_CITATION
-        if room and _continues(first, text, block[place : place + 4]):
+        if room and _continues(first, text, block[place : place + 4], wrapped):
             text = _joined(text, line.text)
         else:
             yield first.number, text
@@ -89,31 +95,41 @@ def _citations(block: list[_Line]) -> Iterator[tuple[int, str]]:
     yield first.number, text
 
 
-def _continues(first: _Line, text: str, ahead: list[_Line]) -> bool:
+def _continues(first: _Line, text: str, ahead: list[_Line], wrapped: bool) -> bool:
     """Whether the first line of `ahead` belongs to the citation `text`."""
     line = ahead[0]
     if marker := MARKER.match(first.text):
         return not _is_next_marker(marker[0], line.text)
     if _SAME_AUTHORS.match(line.text):
         return False
-    if is_unfinished(text):
+    if is_unfinished(text) and (wrapped or not _is_whole(line.text)):
         return True
-    begun = opens_citation(text) or parse_citation(text).title
-    hanging = line.indent > first.indent
+    title, ended = parse_citation(text).title, _is_whole(text)
+    if line.indent > first.indent or _OPEN_QUOTE.search(text):
+        return not (_is_whole(line.text) and opens_citation(line.text, surely=True))
     # A short line that ends with a stop is an end, whatever it would make with the next.
-    whole = line.text.endswith(".") and len(line.text) < 30
-    coming = " ".join(one.text for one in ahead[: 1 if whole else None])
-    if opens_citation(coming) and (not hanging or parse_citation(line.text).title):
-        return False
-    if hanging:
+    alone = not wrapped or (line.text.endswith(".") and len(line.text) < 30)
+    coming = " ".join(one.text for one in ahead[: 1 if alone else None])
+    begun = bool(title) or opens_citation(text)
+    if wrapped and text.endswith(('."', ".”")) and not _is_dated(text):
         return True
-    if not begun:
-        return opens_citation(f"{text} {coming}")
-    so_far = parse_citation(text)
-    ended = re.search(r"(?:[.)]|(?:://|doi:)\S+)$", text) and so_far.title
-    only_title = text.rstrip(".,?!\"”'’").endswith(so_far.title.rstrip("?!"))
-    tail = VENUE.search(line.text) or re.match(r"[\da-z(]", line.text)
-    return not ended or only_title or bool(tail)
+    if opens_citation(coming, surely=begun and not ended) or (not wrapped and _is_whole(coming)):
+        return False
+    if not ended:
+        return begun or (wrapped and opens_citation(f"{text} {coming}", surely=True))
+    only_title = text.rstrip(".,?!\"”'’").endswith(title.rstrip("?!"))
+    return wrapped and bool(
+        only_title or VENUE.search(line.text) or re.match(r"[\da-z(]", line.text)
+    )
+
+
+def _is_whole(text: str) -> bool:
+    return bool(re.search(r"(?:[.)]|(?:://|doi: ?)\S+)$", text) and _is_dated(text))
+
+
+def _is_dated(text: str) -> bool:
+    found = parse_citation(text)
+    return bool(found.title and (found.year or re.search(UNDATED, text)))
 
 
 def _is_next_marker(marker: str, line: str) -> bool:

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from askagain.evaluation.checked_rate import checked_rate
+
+
+def simulated(rate, too_harsh, too_kind, n_checks, trials=400):
+    rng, found = np.random.default_rng(0), []
+    for _ in range(trials):
+        wrong = rng.random(1000) < rate
+        flipped = rng.random(1000) < np.where(wrong, too_kind, too_harsh)
+        checks = np.where(np.arange(1000) < n_checks, wrong, np.nan)
+        one = checked_rate((wrong ^ flipped).astype(float), checks)
+        found.append((one.rate, one.low <= rate <= one.high, one.high - one.low))
+    return np.mean(found, axis=0)
+
+
+@pytest.mark.parametrize("n_checks", [20, 100])
+@pytest.mark.parametrize(
+    ("rate", "too_harsh", "too_kind"),
+    [(0.2, 0.05, 0.1), (0.2, 0.25, 0), (0.05, 0.02, 0.3), (0.5, 0.5, 0.5), (0.5, 0.04, 0)],
+)
+def test_the_interval_covers_whatever_the_labeller_gets_wrong(rate, too_harsh, too_kind, n_checks):
+    estimate, coverage, _ = simulated(rate, too_harsh, too_kind, n_checks)
+    assert estimate == pytest.approx(rate, abs=0.02)
+    assert coverage >= 0.925
+
+
+def test_a_good_labeller_narrows_the_interval():
+    assert simulated(0.3, 0.03, 0.05, 100, 50)[2] < 0.7 * simulated(0.3, 0.5, 0.5, 100, 50)[2]
+
+
+def test_items_that_share_their_fate_widen_it():
+    predicted = np.arange(400) % 2.0
+    checks = np.where(np.arange(400) < 100, predicted, np.nan)
+    assert (
+        checked_rate(predicted, checks, 0.25 / 40).low < checked_rate(predicted, checks).low - 0.05
+    )
+
+
+def test_too_few_checks_give_no_rate():
+    assert checked_rate(np.ones(50), np.where(np.arange(50) < 9, 1, np.nan)) is None
+
+
+@settings(derandomize=True, max_examples=60)
+@given(st.lists(st.tuples(st.floats(0, 1), st.booleans()), min_size=10, max_size=30))
+def test_with_every_item_checked_it_is_the_checks_share(pairs):
+    predicted, checks = np.array(pairs, float).T
+    found = checked_rate(predicted, checks)
+    assert found.rate == pytest.approx(checks.mean())
+    assert 0 <= found.low <= found.rate <= found.high <= 1
+    assert found.high - found.low > 0.1
