@@ -251,6 +251,8 @@ def _quoted(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _unquoted_ends(text: str, by_comma: bool) -> list[int]:
+    if _IMPRINT.match(text):
+        return [text.index(" (")]
     stops = [*_outside_brackets(r"[.?!]+(?= |$)|,(?= [Ii]n: | in Proc)", text), len(text)]
     pairs = zip(stops, [*stops[1:], len(text)], strict=True)
     likeliest = next(at for at, following in pairs if _ends_title(text, at, following))
