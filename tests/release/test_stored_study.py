@@ -64,10 +64,13 @@ def kind(column):
     return {str: "text", bool: "truth"}.get(type(first), "list")
 
 
-def test_every_table_is_rebuilt_and_nothing_is_asked_again(rerun, files):
+def test_every_table_is_rebuilt_and_no_model_is_asked(rerun, files):
     for name, old, new in files("**/*.parquet"):
         assert new.stat().st_mtime > old.stat().st_mtime, name
     assert rerun.chat.prompts() == []
+
+
+def test_no_catalogue_is_asked(rerun):
     assert rerun.catalogue.queries == []
 
 
