@@ -30,7 +30,7 @@ def for_terminal(assessment: Assessment, colour: bool = False, width: int = 100)
     )
     lines = [textwrap.shorten(f"Q: {_printable(assessment.question or '')}", 3 * width)]
     lines = lines * bool(assessment.question) + answer.split("\n")
-    wrapped = [textwrap.fill(line, width) for line in lines]
+    wrapped = [textwrap.fill(line, width, break_on_hyphens=False) for line in lines]
     reasons = [
         f"({number}) {_figure(sentence)}: {sentence.evidence}"
         for _, sentence, number in pieces

@@ -27,7 +27,7 @@ _DENIAL = re.compile(
     r"((?:(?! but | and | until | because | who | which )[^,;:.()—]){1,80})"
 )
 _CAPITALISED = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\b[^\W\d_a-z][\w'’]*")
-_SPACED = re.compile(r"\d+(?:[.,/]\d+)+|(?:[A-Z]\. ?)+[A-Z]\.|\w+")
+_SPACED = re.compile(r"\d+(?:[.,/]\d+)+|(?:[A-Z]\. ?)+[A-Z]\.|[^\W\d]+(?:-[^\W\d]+)+|\w+")
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _UNSPACED = f"{_HAN}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
 # Scripts without spaces between words, and those whose vowel signs `\w` does not match.

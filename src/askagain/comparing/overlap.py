@@ -1,7 +1,7 @@
 """How far one reply bears out another, from what each adds to the question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -91,11 +91,17 @@ def overlap(answer: Content, sample: Content) -> float:
     whole = _match(answer, answer.weights, found, sample, unmatched, _DETAIL_OMITTED)
     rivals = unmatched & sample.lead.keys()
     lead = _match(answer, answer.lead, found, sample, rivals, _OMITTED)
-    if rivals == sample.lead.keys():
+    if not lead and _is_among_the_words(sample.lead, answer):
+        lead = _OMITTED  # Of "an American photographer", the answer was not the name.
+    elif rivals == sample.lead.keys():
         lead *= _OPPOSED  # "Canberra. Sydney is larger" names Sydney, but gives another answer.
     if any(not found[key] and opposite(key) in sample.mentions.by_key for key in answer.lead):
         lead *= _OPPOSED
     return (whole * lead) ** 0.5
+
+
+def _is_among_the_words(keys: Iterable[str], answer: Content) -> bool:
+    return all(key in answer.weights and answer.mentions.by_key[key].kind == "word" for key in keys)
 
 
 def _short_form(key: str, answer: Content, sample: Content) -> str | None:

@@ -26,7 +26,8 @@ class Doubt(NamedTuple):
     kind: Kind
 
     def __str__(self) -> str:
-        return f"{self.text} is in {self.found_in} of {self.of}"
+        text = f"“{self.text}”" if self.kind == "word" else self.text
+        return f"{text} is in {self.found_in} of {self.of}"
 
 
 @dataclass(frozen=True)
