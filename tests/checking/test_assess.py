@@ -1,5 +1,7 @@
+import doctest
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -192,3 +194,10 @@ def test_any_text_gets_a_share_or_nothing_in_any_order(question, answer, samples
         assert str(scored.evidence)
     assert assess(question, answer, samples[::-1]).score == found.score
     assert assess(question, answer, [answer]).score in (1, None)
+
+
+@pytest.mark.parametrize("page", ["checking.md", "paragraphs.md"])
+def test_the_examples_in_the_docs(page):
+    path = Path(__file__).parents[2] / "docs" / page
+    result = doctest.testfile(str(path), module_relative=False, encoding="utf-8")
+    assert result.attempted and not result.failed
