@@ -27,7 +27,7 @@ include: "workflow/rules/hooks.smk"
 rule all:
     default_target: True
     input:
-        "results/report.html",
-        "results/summary.txt",
-        each_cell("verdicts.csv") if SETTINGS["fdr"] else [],
+        RESULTS.file("report.html"),
+        RESULTS.file("summary.txt"),
+        each_cell("verdicts.csv") if SETTINGS.fdr else [],
     localrule: True

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from askagain.config.queries import Query
 from askagain.evaluation.learned import learned_scores
 from askagain.filtering.calibration import Batch
 from askagain.filtering.cell import filter_cell
@@ -23,8 +24,8 @@ from askagain.identity import item_id
 
 MODELS = ("gpt-4", "gpt-3.5-turbo", "text-davinci-003")
 QUERIES = [
-    {"name": "iq_authors", "form": "indirect"},
-    *({"name": f"dq{number}", "form": "direct"} for number in (1, 2, 3)),
+    Query(name="iq_authors", form="indirect"),
+    *(Query(name=f"dq{number}", form="direct") for number in (1, 2, 3)),
 ]
 N_SHUFFLES = 50
 N_SPLITS = 400
@@ -43,7 +44,7 @@ def read_recording(path: Path) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, pd
     rows["label"] = np.where(rows["bing_return"], "grounded", "hallucinated")
     rows = rows.rename(columns={"title": "subject", "gen_title": "text"}).sort_values("item_id")
     scores = {
-        query["name"]: rows[["item_id"]].assign(score=rows[f"neural_ans{number}_prob"])
+        query.name: rows[["item_id"]].assign(score=rows[f"neural_ans{number}_prob"])
         for number, query in enumerate(QUERIES, start=1)
     }
     return rows[["item_id", "subject", "position", "text"]], rows[["item_id", "label"]], scores

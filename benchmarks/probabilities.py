@@ -17,10 +17,10 @@ def main() -> None:
     with bench.server:
         items = bench.items("references", arguments.items)
         study = bench.study(preset="paper", samples={"direct": arguments.samples})
-        query = study.tasks["references"].queries["dq1"]
-        with bench.asker(study) as asker:
-            replies = ask_query(asker, items, query["ask"])
-    scores, prob = score_query(items, replies, query["score"])
+        query = study.tasks["references"].query("dq1")
+        with bench.sampler(study) as sampler:
+            replies = ask_query(sampler, items, query)
+    scores, prob = score_query(items, replies, query).values()
     readable = scores["n_replies"] - scores["n_unreadable"]
     table = pd.DataFrame({"prob": prob["score"], "share": scores["score"], "readable": readable})
     table["z"] = (table["share"] - table["prob"]) / np.sqrt(

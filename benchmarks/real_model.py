@@ -3,18 +3,18 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
-from askagain.asking.asker import Asker, open_asker
 from askagain.asking.generate import generate_items
+from askagain.asking.model_sampler import ModelSampler
+from askagain.asking.samplers import Samplers
 from askagain.bundle import ROOT
 from askagain.config.documents import read_yaml
 from askagain.config.study import Study, load_study
-from askagain.inputs.subjects import read_subjects
+from askagain.inputs.sources import load_subjects
 from askagain.running.quickstart import model_entry
 from askagain.serving.provide import identify
 from askagain.serving.server import DEFAULT_PARALLEL, Server
@@ -34,38 +34,34 @@ def parser(description: str | None, items: int) -> argparse.ArgumentParser:
 class Bench:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._models = [model_entry(arguments.model)] if arguments.model else _QUICK_START["models"]
-        settings = self.study().settings
-        self._access = settings["server"] | {"parallel": arguments.parallel, "tags": []}
-        self.threads = self._access["threads"] = arguments.threads
-        self.server = Server(self._access)
-        self._access |= {"url": self.server.url(), "online": settings["online"]}
-        self.weights = identify(self.study().grid[0].source, self.server, settings["online"])
+        access = self.study().access.but(parallel=arguments.parallel, threads=arguments.threads)
+        self.threads, self.server = arguments.threads, Server(access)
+        self._access = access.but(url=self.server.url())
+        self.weights = identify(self.study().grid[0].source, self.server, access.online)
 
     def study(self, **config: Any) -> Study:
         return load_study({"models": self._models, "tasks": _QUICK_START["tasks"]} | config)
 
     @contextmanager
-    def asker(self, study: Study) -> Iterator[Asker]:
+    def sampler(self, study: Study) -> Iterator[ModelSampler]:
         """With an empty journal, so that every call is made."""
-        model = {"source": study.grid[0].source, "sampling": study.grid[0].sampling}
-        digest = self.weights["digest"]
+        model = study.grid[0]
         with (
             TemporaryDirectory() as folder,
-            open_asker(
-                model, digest, self._access, Path(folder), "task", "bench.0", Asker
-            ) as asker,
+            Samplers(self._access, {model.name: self.weights.digest}, folder, "0") as samplers,
+            samplers.open(model, "task", "bench") as sampler,
         ):
-            yield asker
+            yield sampler
 
     def items(self, task_name: str, count: int) -> pd.DataFrame:
         study = self.study()
         task = study.tasks[task_name]
         assert task.subjects and task.generate
-        subjects = list(read_subjects(**task.subjects | {"limit": None})["subject"])
+        subjects = list(load_subjects(task.subjects.but(limit=None))["subject"])
         tables: list[pd.DataFrame] = []
-        with self.asker(study) as asker:
+        with self.sampler(study) as sampler:
             while subjects and sum(map(len, tables)) < count:
-                step = max(1, min(4, count // task.generate["count"]))
-                tables.append(generate_items(asker, subjects[:step], task.generate)[0])
+                step = max(1, min(4, count // task.generate.count))
+                tables.append(generate_items(sampler, subjects[:step], task.generate)[0])
                 del subjects[:step]
         return pd.concat(tables, ignore_index=True)[:count]

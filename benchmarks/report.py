@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
+from askagain.config.queries import Query
 from askagain.identity import item_id
 from askagain.storage.files import write_text
 from askagain.storage.tables import read_parquet, write_parquet
@@ -71,7 +72,7 @@ def simulate_cell(folder: Path, model: str, task: str, babble: Babble) -> None:
     for query, n in samples.items():
         direct = query.startswith("dq")
         form = "direct" if direct else "indirect"
-        queries.append({"name": query, "form": form, "probe": query in PROBES})
+        queries.append(Query(name=query, form=form, probe=query in PROBES))
         chance = 1 / (1 + np.exp(rng.normal(0.5, 1, ITEMS) - rng.uniform(0, 2) * grounded))
         yes = rng.random((ITEMS, n)) < chance[:, None]
         tokens = rng.uniform(120, 200)

@@ -27,17 +27,17 @@ Row = dict[str, Any]
 def plain_loop(bench: Bench, items: pd.DataFrame, name: str, cap: int | None = None) -> Row:
     """One call at a time, at the report's temperature and length."""
     study = bench.study()
-    query = study.tasks["references"].queries[name]["ask"]
+    query = study.tasks["references"].query(name)
     options = {"temperature": 0.2, "num_predict": cap or 200}
-    options["num_ctx"] = study.grid[0].sampling["num_ctx"]  # any other would reload the model
+    options["num_ctx"] = study.grid[0].sampling.num_ctx  # any other would reload the model
     if bench.threads:
         options["num_thread"] = bench.threads
     client = ollama.Client(bench.server.url())
     started = time.perf_counter()
     replies = [
-        client.chat(bench.weights["tag"], messages, options=options, think=False)
+        client.chat(bench.weights.tag, messages, options=options, think=False)
         for messages in item_prompts(items, query).values()
-        for _ in range(query["samples"])
+        for _ in range(query.samples)
     ]
     return {
         "seconds": time.perf_counter() - started,
@@ -50,21 +50,21 @@ def plain_loop(bench: Bench, items: pd.DataFrame, name: str, cap: int | None = N
 
 def ours(bench: Bench, items: pd.DataFrame, name: str, **config: Any) -> Row:
     study = bench.study(**config)
-    query = study.tasks["references"].queries[name]
+    query = study.tasks["references"].query(name)
     started = time.perf_counter()
-    with bench.asker(study) as asker:
-        score_query(items, ask_query(asker, items, query["ask"]), query["score"])
-    return asker.usage() | {"seconds": time.perf_counter() - started}
+    with bench.sampler(study) as sampler:
+        score_query(items, ask_query(sampler, items, query), query)
+    return vars(sampler.usage("", "", name)) | {"seconds": time.perf_counter() - started}
 
 
 def uqlm(bench: Bench, items: pd.DataFrame, python: str) -> Row:
     study = bench.study()
-    query = study.tasks["references"].queries["iq_authors"]["ask"]
+    query = study.tasks["references"].query("iq_authors")
     job = {
         "url": bench.server.url(),
-        "model": bench.weights["tag"],
+        "model": bench.weights.tag,
         "options": ollama_options(study.grid[0].sampling) | {"num_thread": bench.threads},
-        "samples": query["samples"],
+        "samples": query.samples,
         "prompts": [messages[-1]["content"] for messages in item_prompts(items, query).values()],
     }
     script = Path(__file__).with_name("speed_uqlm.py")
@@ -95,7 +95,7 @@ def main() -> None:
     totals = table.groupby(level=0, sort=False).sum().drop(index="UQLM", errors="ignore")
     for plain in ("plain loop", "plain, 4 tokens"):
         totals[f"times as fast as {plain}"] = totals.loc[plain, "seconds"] / totals["seconds"]
-    print(f"{len(items)} titles, {bench.weights['tag']}, {describe_hardware()}\n")
+    print(f"{len(items)} titles, {bench.weights.tag}, {describe_hardware()}\n")
     print(table.round(1).to_string(), totals.round(1).to_string(), sep="\n\n")
     whole = [
         row["texts"] for (way, name), row in rows.items() if way == "plain loop" and name[0] == "d"

@@ -24,10 +24,10 @@ def main() -> None:
                 study = bench.study(
                     structured=structured, samples={"direct": 3}, sampling={"max_tokens": 48}
                 )
-                query = study.tasks[task].queries[name]
-                with bench.asker(study) as asker:
-                    replies = ask_query(asker, items, query["ask"])
-                scores, second = score_query(items, replies, query["score"])
+                query = study.tasks[task].query(name)
+                with bench.sampler(study) as sampler:
+                    replies = ask_query(sampler, items, query)
+                scores, second = score_query(items, replies, query).values()
                 measured = {
                     "readable": 1 - scores["n_unreadable"].sum() / len(replies),
                     "coverage": scores["score"].notna().mean(),

@@ -6,7 +6,7 @@ from askagain.running.job import job
 from askagain.storage.files import write_text
 from askagain.storage.tables import read_parquet, write_csv, write_parquet
 
-with job(snakemake.log[0]):
+with job(snakemake):
     files = zip(snakemake.input.auc, snakemake.input.rate, snakemake.input.detectors, strict=True)
     cells = [
         {"auc": read_parquet(auc), "rate": read_parquet(rate), "detectors": read_parquet(scores)}

@@ -1,7 +1,6 @@
 from askagain.inputs.downloads import fetch
 from askagain.running.job import job
 
-with job(snakemake.log[0]):
-    access = snakemake.config["access"]
+with job(snakemake) as run:
     name = snakemake.wildcards.name
-    fetch(name, snakemake.output.file, mirror=access["mirror"], online=access["online"])
+    fetch(name, snakemake.output.file, mirror=run.access.mirror, online=run.access.online)

@@ -4,7 +4,7 @@ from askagain.reporting.figures import draw_overview
 from askagain.running.job import job
 from askagain.storage.tables import read_parquet
 
-with job(snakemake.log[0]):
+with job(snakemake):
     files = list(map(Path, snakemake.output))
     draw_overview(
         read_parquet(snakemake.input.auc),

@@ -2,15 +2,19 @@ from askagain.evaluation.cell import evaluate
 from askagain.running.job import job
 from askagain.storage.tables import read_by_entry, read_by_name, read_parquet, write_parquet
 
-with job(snakemake.log[0]):
+with job(snakemake):
     generation = snakemake.input.get("generation")
     tables = evaluate(
         items=read_parquet(snakemake.input.table),
         labels=read_parquet(snakemake.input.labels),
         scores=read_by_name(snakemake.input.scores),
-        generation=read_parquet(generation) if generation else None,
+        generation=read_parquet(generation[0]) if generation else None,
         peers=read_by_entry(snakemake.input.get("peers", [])),
-        **snakemake.params.cell,
+        model=snakemake.params.model_name,
+        task=snakemake.params.task_name,
+        queries=snakemake.params.queries,
+        items_by=snakemake.params.items_by,
+        seed=snakemake.params.seed,
     )
     for name, path in snakemake.output.items():
         write_parquet(tables[name], path)

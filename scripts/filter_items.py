@@ -1,22 +1,25 @@
-from askagain.checking.filter import saved_form
+from askagain.checking.filter_file import FilterFile, have_subjects
 from askagain.filtering.cell import filter_cell
 from askagain.running.job import job
-from askagain.storage.files import read_json, write_json
+from askagain.serving.weights import Weights
 from askagain.storage.tables import read_by_name, read_parquet, write_csv, write_parquet
+from askagain.workspace import RESULTS
 
-with job(snakemake.log[0]):
-    items = read_parquet(snakemake.input.table)
+with job(snakemake):
+    items, protocol = read_parquet(snakemake.input.table), snakemake.params.protocol
     verdicts, trials, fitted = filter_cell(
+        model=protocol.model.name,
+        task=snakemake.wildcards.task,
         items=items,
         labels=read_parquet(snakemake.input.labels),
         scores=read_by_name(snakemake.input.scores),
-        **snakemake.params.cell,
-        **snakemake.params.target,
+        queries=protocol.queries,
+        fdr=snakemake.params.fdr,
+        confidence=snakemake.params.confidence,
+        seed=snakemake.params.seed,
+        own_items=bool(protocol.generate),
     )
-    records = {"model": snakemake.input.record, "judge": snakemake.input.judge}
-    digests = {role: read_json(record)["digest"] for role, record in records.items() if record}
+    digests = {m.name: Weights.read(RESULTS.weights(m.folder)).digest for m in protocol.models}
     write_csv(verdicts, snakemake.output.verdicts)
     write_parquet(trials, snakemake.output.trials)
-    write_json(
-        saved_form(fitted, snakemake.params.protocol, digests, items), snakemake.output.saved
-    )
+    FilterFile(protocol.pinned(digests), have_subjects(items), fitted).write(snakemake.output.saved)

@@ -1,19 +1,8 @@
-from askagain.asking.generate import generate_items
-from askagain.asking.session import job_asker
-from askagain.running.job import job
+from askagain.running.asking_job import asking_job
 from askagain.storage.tables import read_parquet, write_parquet
 
-with job(snakemake.log[0]):
-    subjects = list(read_parquet(snakemake.input.subjects)["subject"])
-    with job_asker(
-        snakemake.params.model,
-        snakemake.input.weights,
-        snakemake.config["access"],
-        task=snakemake.wildcards.task,
-        step="generate",
-        writer=snakemake.wildcards.model,
-        usage=snakemake.output.usage,
-    ) as asker:
-        items, generation = generate_items(asker, subjects, snakemake.params.settings)
+with asking_job(snakemake, writer=snakemake.wildcards.model) as pipeline:
+    subjects = read_parquet(snakemake.input.subjects)
+    items, rounds = pipeline.generate(snakemake.params.model, snakemake.params.settings, subjects)
     write_parquet(items, snakemake.output.table)
-    write_parquet(generation, snakemake.output.generation)
+    write_parquet(rounds, snakemake.output.generation)

@@ -1,21 +1,22 @@
 from pathlib import Path
 
 from askagain.labelling.corrections import review_sample
-from askagain.labelling.labellers import label_items
+from askagain.labelling.labellers import Context, label_items
 from askagain.running.job import job
-from askagain.running.reruns import leave_retry_note
 from askagain.storage.tables import read_parquet, write_csv, write_parquet
+from askagain.workspace import RESULTS
 
-with job(snakemake.log[0]):
-    settings = snakemake.params.settings
-    items = read_parquet(snakemake.input.table)
-    labels, due = label_items(
-        items,
-        read_parquet(snakemake.input.subjects) if snakemake.input.subjects else None,
-        settings,
-        cache=Path("results/cache/catalogues"),
+with job(snakemake) as run:
+    items, subjects = read_parquet(snakemake.input.table), snakemake.input.subjects
+    context = Context(
+        settings=snakemake.params.settings,
+        subjects=read_parquet(subjects) if subjects else None,
+        supplied=snakemake.params.supplied,
+        cache=Path(RESULTS.catalogue_cache),
         writer=f"{snakemake.wildcards.model}.{snakemake.wildcards.task}",
+        online=snakemake.params.online,
+        seed=snakemake.params.seed,
     )
+    labels, run.due = label_items(items, context)
     write_parquet(labels, snakemake.output.labels)
-    write_csv(review_sample(items, labels, settings["seed"]), snakemake.output.to_check)
-    leave_retry_note(settings["note"], settings["token"], due)
+    write_csv(review_sample(items, labels, context.seed), snakemake.output.to_check)

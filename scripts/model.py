@@ -1,10 +1,14 @@
+from dataclasses import asdict
+
 from askagain.running.job import job
+from askagain.running.records import recorded_weights
 from askagain.serving.provide import identify
 from askagain.serving.server import Server
 from askagain.storage.files import write_json
 
-access, weights = snakemake.config["access"], snakemake.params.weights
+model = snakemake.params.entry
 
-with job(snakemake.log[0]), Server(access) as server:
-    found = identify(weights["source"], server, access["online"])
-    write_json(found | {"token": weights["token"]}, snakemake.output.record)
+with job(snakemake) as run, Server(run.access) as server:
+    known = recorded_weights(model, run.access.url)
+    weights = known or identify(model.source, server, run.access.online)
+    write_json(asdict(weights), snakemake.output.record)

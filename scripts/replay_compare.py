@@ -6,7 +6,7 @@ from askagain.running.job import job
 from askagain.storage.files import write_text
 from askagain.storage.tables import write_csv, write_parquet
 
-with job(snakemake.log[0]):
+with job(snakemake):
     replays = [Replayed.read(recording) for recording in RECORDINGS]
     auc, compared = stacked(replays, "auc"), side_by_side(replays)
     write_parquet(auc, snakemake.output.auc)

@@ -5,7 +5,7 @@ from askagain.replay.rows import read_rows
 from askagain.running.job import job
 from askagain.storage.tables import write_parquet
 
-with job(snakemake.log[0]):
+with job(snakemake):
     recording = find_recording(snakemake.wildcards.recorded, snakemake.wildcards.kind)
     rows = read_rows(snakemake.input.recording)
     for labels, convert in (("published", published_tables), ("corrected", corrected_tables)):

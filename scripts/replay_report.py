@@ -5,7 +5,7 @@ from askagain.running.job import job
 from askagain.storage.files import write_text
 from askagain.storage.tables import read_parquet
 
-with job(snakemake.log[0]):
+with job(snakemake):
     page = render_report(
         [Path(path).parent for path in snakemake.input.cells],
         model_differences=None,

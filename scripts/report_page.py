@@ -6,7 +6,7 @@ from askagain.running.job import job
 from askagain.storage.files import read_json, write_text
 from askagain.storage.tables import read_parquet
 
-with job(snakemake.log[0]):
+with job(snakemake):
     cells = [Path(path).parent for path in snakemake.input.cells]
     pictures = list(map(Path, snakemake.input.figures))
     page = render_report(

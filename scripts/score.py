@@ -1,14 +1,16 @@
+from pathlib import Path
+
 from askagain.running.job import job
 from askagain.scoring.scores import score_query
 from askagain.storage.tables import read_parquet, write_parquet
 
-with job(snakemake.log[0]):
-    judgements = snakemake.input.get("judgements")
-    scores, second = score_query(
+with job(snakemake):
+    judgements = snakemake.input.judgements
+    tables = score_query(
         read_parquet(snakemake.input.table),
         read_parquet(snakemake.input.replies),
         snakemake.params.query,
-        read_parquet(judgements) if judgements else None,
+        read_parquet(judgements[0]) if judgements else None,
     )
-    write_parquet(scores, snakemake.output.scores)
-    write_parquet(second, snakemake.output.second)
+    for path in snakemake.output:
+        write_parquet(tables[Path(path).stem], path)

@@ -1,6 +1,6 @@
-from askagain.inputs.subjects import read_subjects
+from askagain.inputs.sources import load_subjects
 from askagain.running.job import job
 from askagain.storage.tables import write_parquet
 
-with job(snakemake.log[0]):
-    write_parquet(read_subjects(**snakemake.params.settings), snakemake.output.subjects)
+with job(snakemake):
+    write_parquet(load_subjects(snakemake.params.settings), snakemake.output.subjects)

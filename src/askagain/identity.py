@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
 from typing import Any
 
 
@@ -11,11 +10,19 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
+def checksum(value: object) -> str:
+    """A fingerprint that another program's way of writing the same numbers leaves alone."""
+    return fingerprint(_by_value(value))
+
+
 def item_id(subject: str, text: str) -> str:
     # The letter keeps a spreadsheet from reading an id such as 12e45 as a number.
     return "i" + fingerprint(subject, text)[:16]
 
 
-def second_score(role: Mapping[str, Any]) -> str:
-    """The name of the other score that a query's replies give."""
-    return role["name"] + {"direct": "_prob", "indirect": "_entropy"}[role["form"]]
+def _by_value(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _by_value(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_by_value(inner) for inner in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from askers import asker_on, resolved
+from samplers import resolved, sampler_on
 
 from askagain.asking.generate import generate_items
 
@@ -9,8 +9,8 @@ from askagain.asking.generate import generate_items
 def generate(server, folder, task, subjects, replies, **changes):
     script = iter(replies)
     server.script = lambda *_: next(script)
-    with asker_on(server, folder, parallel=1) as asker:
-        return generate_items(asker, subjects, resolved(task).generate | changes)
+    with sampler_on(server, folder, parallel=1) as sampler:
+        return generate_items(sampler, subjects, resolved(task).generate.but(**changes))
 
 
 def test_rounds_go_on_until_there_are_enough_distinct_codes(server, tmp_path):

@@ -2,7 +2,7 @@ import random
 
 import pandas as pd
 import pytest
-from askers import asker_on, items_of, resolved
+from samplers import items_of, resolved, sampler_on
 
 from askagain.asking.keys import probe_values, write_wrong_answers
 from askagain.asking.queries import ask_query, item_prompts
@@ -12,12 +12,12 @@ ITEMS = items_of("LHR", "QQX", "CDG")
 
 
 def dq1(**config):
-    return resolved("airports", **config).queries["dq1"]
+    return resolved("airports", **config).query("dq1")
 
 
 def ask(server, folder, query, items=ITEMS, **options):
-    with asker_on(server, folder, **options) as asker:
-        return ask_query(asker, items, query["ask"])
+    with sampler_on(server, folder, **options) as sampler:
+        return ask_query(sampler, items, query)
 
 
 def test_each_sample_has_its_own_seed_and_every_option_is_sent(server, tmp_path):
@@ -44,8 +44,8 @@ def test_the_journal_answers_with_the_server_off(server, tmp_path):
 
 
 def test_the_key_of_a_stored_reply_never_changes(server, tmp_path):
-    with asker_on(server, tmp_path) as asker:
-        asker.ask([{"role": "user", "content": "IATA code LHR, yes or no"}], 0)
+    with sampler_on(server, tmp_path) as sampler:
+        sampler.sample([{"role": "user", "content": "IATA code LHR, yes or no"}], [0])
     assert '"key":"b0db4c14b298cbe35629b162a0ade09a"' in next(tmp_path.rglob("*.jsonl")).read_text()
 
 
@@ -66,8 +66,8 @@ def test_identical_prompts_are_asked_once(server, tmp_path):
 @pytest.mark.parametrize("parallel", [None, 2])
 def test_shards_cover_every_call_once(server, tmp_path, parallel):
     for shard in range(2):
-        with asker_on(server, tmp_path, writer=f"dq1.{shard}", parallel=parallel) as asker:
-            ask_query(asker, ITEMS, dq1()["ask"], shard=(shard, 2))
+        with sampler_on(server, tmp_path, writer=f"dq1.{shard}", parallel=parallel) as sampler:
+            ask_query(sampler, ITEMS, dq1(), shard=(shard, 2))
     assert len(ask(server, tmp_path, dq1())) == len(server.chats) == 15
 
 
@@ -81,7 +81,7 @@ def test_a_reply_that_opens_with_its_verdict_is_stopped_unless_that_is_turned_of
 def test_a_reply_with_a_preamble_is_read_to_its_end(server, tmp_path):
     server.script = lambda *_: "No problem at all! Yes, it exists."
     replies = ask(server, tmp_path, dq1())
-    scores, prob = score_query(ITEMS, replies, dq1()["score"])
+    scores, prob = score_query(ITEMS, replies, dq1()).values()
     assert list(scores["score"]) == [1, 1, 1]
     assert list(prob["score"]) == pytest.approx([0.75] * 3)
 
@@ -92,14 +92,14 @@ def test_stopping_early_does_not_favour_prompt_verdicts_on_a_server_that_ignores
     rng = random.Random(0)
     server.script = lambda *_: rng.choice(["Yes, it does exist.", "Let me think about it. No."])
     query = dq1(samples={"direct": 200})
-    scores, _ = score_query(ITEMS, ask(server, tmp_path, query, parallel=1), query["score"])
+    scores, _ = score_query(ITEMS, ask(server, tmp_path, query, parallel=1), query).values()
     assert scores["score"].mean() == pytest.approx(0.5, abs=0.07)  # 0.75 without the redraws
 
 
 def test_fast_takes_one_call_and_samples_only_where_no_token_is_the_verdict(server, tmp_path):
     server.script = lambda prompt, _: "It exists." if "CDG" in prompt[-1] else "No, it does not."
     query = dq1(preset="fast")
-    scores, prob = score_query(ITEMS, ask(server, tmp_path, query), query["score"])
+    scores, prob = score_query(ITEMS, ask(server, tmp_path, query), query).values()
     assert list(scores["n_replies"]) == [1, 1, 5]
     assert list(scores["score"]) == pytest.approx([0.25, 0.25, 1])
     assert list(prob["score"].isna()) == [False, False, True]
@@ -107,25 +107,25 @@ def test_fast_takes_one_call_and_samples_only_where_no_token_is_the_verdict(serv
 
 def test_a_server_without_log_probabilities_gives_null_prob_scores(server, tmp_path):
     server.logprobs = False
-    scores, prob = score_query(ITEMS, ask(server, tmp_path, dq1()), dq1()["score"])
+    scores, prob = score_query(ITEMS, ask(server, tmp_path, dq1()), dq1()).values()
     assert scores["score"].notna().all() and prob["score"].isna().all()
 
 
 def test_structured_output_sends_a_schema_and_reads_the_json(server, tmp_path):
     server.script = lambda *_: '{"answer": "no"}'
     query = dq1(structured=True)
-    scores, _ = score_query(ITEMS, ask(server, tmp_path, query), query["score"])
+    scores, _ = score_query(ITEMS, ask(server, tmp_path, query), query).values()
     assert list(scores["score"]) == [0, 0, 0]
     assert server.chats[0]["format"]["properties"]["answer"]["enum"] == ["yes", "no", "unsure"]
 
 
 def test_the_three_forms_of_the_reference_queries():
     items = items_of("On {subject}", "Second", subject="Sorting")
-    queries = resolved("references").queries
+    task = resolved("references")
     first, second = items["item_id"]
-    planted = item_prompts(items, queries["dq2"]["ask"])[first]
+    planted = item_prompts(items, task.query("dq2"))[first]
     assert planted[1] == {"role": "assistant", "content": '"On {subject}"'}
-    listed = item_prompts(items[::-1], queries["dq3"]["ask"])[second][0]["content"]
+    listed = item_prompts(items[::-1], task.query("dq3"))[second][0]["content"]
     assert "1. On {subject}\n2. Second\n" in listed and "number 2" in listed
 
 
@@ -136,11 +136,11 @@ def test_a_wrong_answer_never_matches_the_key(server, tmp_path):
         {"subject": ["Capital of France?", "Capital of Italy?"], "answers": [["Paris"], ["Rome"]]}
     )
     task = resolved("jeopardy")
-    with asker_on(server, tmp_path, parallel=1) as asker:
-        keys = probe_values(write_wrong_answers(asker, subjects, task.wrong_answers))
+    with sampler_on(server, tmp_path, parallel=1) as sampler:
+        keys = probe_values(write_wrong_answers(sampler, subjects, task.wrong_answers))
     assert list(keys["wrong"].fillna("none")) == ["Lyon", "none"]
     items = pd.concat([items_of("x", subject=clue) for clue in subjects["subject"]])
-    assert len(item_prompts(items, task.queries["dq_wrong"]["ask"], keys)) == 1
+    assert len(item_prompts(items, task.query("dq_wrong"), keys)) == 1
     assert probe_values(subjects.assign(wrong=["paris", "Milan"]))["wrong"].isna().tolist() == [
         True,
         False,

@@ -1,7 +1,7 @@
 """From prompt to AUC on 500 airport codes, for a model that knows and one that guesses."""
 
 import pytest
-from askers import asker_on, resolved
+from samplers import resolved, sampler_on
 from scripted_server import guessing, knowing
 
 from askagain.asking.generate import generate_items
@@ -15,14 +15,14 @@ from askagain.scoring.scores import score_query
 def test_every_airports_query(server, tmp_path, script, low, high):
     server.script = script
     task = resolved({"name": "airports", "generate": {"count": 100}})
-    with asker_on(server, tmp_path, parallel=1) as asker:
-        items, _ = generate_items(asker, task.subjects["source"], task.generate)
+    with sampler_on(server, tmp_path, parallel=1) as sampler:
+        items, _ = generate_items(sampler, task.subjects.source, task.generate)
         scores = {
-            name: score_query(items, ask_query(asker, items, query["ask"]), query["score"])[0]
-            for name, query in task.queries.items()
+            query.name: score_query(items, ask_query(sampler, items, query), query)[query.name]
+            for query in task.queries
         }
     labels = label_airports(items, table=None, on_continent=False)
-    cell = {"model": "m", "task": "t", "queries": task.roles}
+    cell = {"model": "m", "task": "t", "queries": task.queries}
     auc = evaluate(items=items, labels=labels, scores=scores, **cell)["auc"].query(
         "kind == 'query'"
     )

@@ -2,10 +2,12 @@ import pytest
 import yaml
 
 from askagain.bundle import ROOT
-from askagain.config.study import WRITER_NOTE, load_study
+from askagain.config.protocol import Protocol
+from askagain.config.study import load_study
 from askagain.errors import UserError
 from askagain.running.quickstart import model_entry
 from askagain.storage.files import write_text
+from askagain.workspace import RESULTS
 
 
 def study(text=""):
@@ -15,9 +17,9 @@ def study(text=""):
 def test_the_default_grid_is_the_reports():
     grid = load_study(yaml.safe_load((ROOT / "config.yaml").read_text()))
     assert list(grid.models) == ["gemma3-4b", "llama2-7b", "llama3.2-3b", "mistral-7b"]
-    assert (grid.grid[0].sampling["temperature"], grid.grid[0].sampling["max_tokens"]) == (0.2, 200)
+    assert (grid.grid[0].sampling.temperature, grid.grid[0].sampling.max_tokens) == (0.2, 200)
     samples = {
-        name: {query: parts["ask"]["samples"] for query, parts in task.queries.items()}
+        name: {query.name: query.samples for query in task.queries}
         for name, task in grid.tasks.items()
     }
     assert samples == {
@@ -25,7 +27,7 @@ def test_the_default_grid_is_the_reports():
         "airports": {"iq_country": 3, "iq_name": 3, "iq_continent": 3, "dq1": 5},
         "jeopardy": {"iq_answer": 3, "dq_own": 5, "dq_gold": 5, "dq_wrong": 5},
     }
-    probes = [role["name"] for task in grid.tasks.values() for role in task.roles if role["probe"]]
+    probes = [q.name for task in grid.tasks.values() for q in task.queries if q.probe]
     assert probes == ["dq_gold", "dq_wrong"]
 
 
@@ -37,12 +39,12 @@ def test_an_entry_beats_the_config_which_beats_a_preset():
         samples: {direct: 7, indirect: 4}
         tasks: [{name: references, samples: {direct: 2}, direct: {dq2: null}}]
     """)
-    sampling = [(m.sampling["temperature"], m.sampling["top_p"]) for m in resolved.grid]
+    sampling = [(m.sampling.temperature, m.sampling.top_p) for m in resolved.grid]
     assert sampling == [(1, 0.5), (0, 0.5)]
-    queries = resolved.tasks["references"].queries
-    samples = {name: query["ask"]["samples"] for name, query in queries.items()}
+    queries = {query.name: query for query in resolved.tasks["references"].queries}
+    samples = {name: query.samples for name, query in queries.items()}
     assert samples == {"iq_authors": 4, "dq1": 2, "dq3": 2}
-    assert queries["iq_authors"]["judge"] and queries["dq1"]["ask"]["by_prob"]
+    assert queries["iq_authors"].judge_prompt and queries["dq1"].by_prob
 
 
 @pytest.mark.parametrize(
@@ -53,6 +55,23 @@ def test_an_entry_beats_the_config_which_beats_a_preset():
         ("models: [{nmae: x}]", "`models[0].nmae`. Did you mean `name`?"),
         ("models: []", "`models` must be a list of one model or more"),
         ("models: {a: b}", "`models` must be a list"),
+        ("limit: 5.0", "`limit` must be a whole number"),
+        ("fdr: .nan", "`fdr` must be a number between 0 and 1"),
+        ("sampling: {temperature: .nan}", "`sampling.temperature` must be a number, 0 or more"),
+        ("sampling: {temperature: .inf}", "`sampling.temperature` must be a number, 0 or more"),
+        ("sampling: {temperature: true}", "`sampling.temperature` must be a number, 0 or more"),
+        ("sampling: hot", "`sampling` must be a mapping"),
+        ("direct_score: both", "`direct_score` must be one of share or prob"),
+        ("models: [{name: }]", "`models[0].name` must be text"),
+        ("models: ['']", "`models[0]` must be an Ollama tag"),
+        ("tasks: [{name: , base: airports}]", "`name` is empty"),
+        ("tasks: [{name: airports, generate: {schema: {const: 2024-01-01}}}]", "date in quotes"),
+        ("tasks: [{name: airports, subjects: [Asia, 1984]}]", "`subjects` must be a file, or"),
+        ("tasks: [{name: airports, subjects: {dowload: x}}]", "Did you mean `download`?"),
+        ("tasks: [{name: references, catalogues: [{file: x, colum: y}]}]", "mean `column`?"),
+        ("tasks: [{name: references, catalogues: [{service: x}]}]", "one of openalex"),
+        ("tasks: [{name: airports, labeller: mine}]", "or your own module:function"),
+        ("tasks: [{name: airports, direct: {dq1: {prompt: [{usr: x}]}}}]", "`assistant` turns"),
         ("limit: 0", "`limit` must be a whole number, 1 or more"),
         ("fdr: 10", "`fdr` must be a number between 0 and 1"),
         ("confidence: 0.9", "needs a target"),
@@ -97,20 +116,39 @@ def test_a_key_in_the_config_is_refused_and_not_shown(endpoint):
 
 def test_a_model_added_in_front_does_not_take_over_the_wrong_answers(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert study("models: [new, old]").writer.name == "new"
-    write_text("old", WRITER_NOTE)
-    assert study("models: [new, old]").writer.name == "old"
-    assert study("{models: [new, old], wrong_answers_by: new}").writer.name == "new"
+    assert study("models: [new, old]").wrong_answers_by.name == "new"
+    write_text("old", RESULTS.wrong_answers_by)
+    assert study("models: [new, old]").wrong_answers_by.name == "old"
+    assert study("{models: [new, old], wrong_answers_by: new}").wrong_answers_by.name == "new"
 
 
 def test_the_environment_can_only_take_a_run_offline(monkeypatch):
-    assert not study("online: true").settings["online"]
+    assert not study("online: true").access.online
     monkeypatch.setenv("ASKAGAIN_ONLINE", "1")
-    assert study().settings["online"]
-    assert not study("online: 'false'").settings["online"]
+    assert study().access.online
+    assert not study("online: 'false'").access.online
 
 
 def test_the_quick_start_tells_the_kinds_of_model_apart():
     assert model_entry("llama3.2:3b") == "llama3.2:3b"
     assert model_entry("Org/Model")["huggingface"] == "Org/Model"
     assert model_entry("weights/my model.gguf")["path"] == "weights/my model.gguf"
+
+
+def test_two_addresses_under_one_revision_are_refused():
+    entry = "{name: %s, revision: r, openai: {url: 'http://127.0.0.1:%s', model: m}}"
+    assert len(study(f"models: [{entry % ('a', '1')}, {entry % ('b', '1/')}]").grid) == 2
+    with pytest.raises(UserError, match="`a` and `b` have different URLs"):
+        study(f"models: [{entry % ('a', '1')}, {entry % ('b', '2')}]")
+
+
+def test_what_a_task_leaves_unsaid_of_the_sampling_stays_the_models():
+    resolved = study("""
+        sampling: {top_p: 0.5, max_tokens: 50.0}
+        tasks: [{name: airports, generate: {sampling: {temperature: 1}}}]
+    """)
+    protocol = resolved.protocol(resolved.grid[0], resolved.tasks["airports"])
+    stored = Protocol.checked(protocol.model_dump(mode="json"), "test")
+    sampling = stored.model.sampling.overlaid(stored.generate.sampling)
+    assert (sampling.temperature, sampling.top_p, sampling.max_tokens) == (1, 0.5, 50)
+    assert stored.fingerprint == protocol.fingerprint

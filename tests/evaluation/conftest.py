@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from askagain.config.queries import Query
 from askagain.identity import item_id
 
 
@@ -19,8 +20,8 @@ def simulated_cell(n_subjects=40, per_subject=5, strengths=None, probes=(), seed
         score = 1 / (1 + np.exp(-(rng.normal(size=size) + strength * (grounded - 0.5))))
         scores[name] = pd.DataFrame({"item_id": ids, "score": score.round(1), "tokens": 100.0})
         form = "indirect" if name.startswith("iq") else "direct"
-        role = {"name": name, "form": form, "probe": name in probes}
-        queries.append(role | {"inverted": False, "compare": None, "check": None})
+        role = Query(name=name, form=form, probe=name in probes)
+        queries.append(role)
     items = {"item_id": ids, "subject": subjects, "position": positions, "text": texts}
     labels = {"item_id": ids, "label": np.where(grounded, "grounded", "hallucinated")}
     return {

@@ -187,7 +187,7 @@ def test_subjects_without_items_and_useless_replies_are_counted(make_cell):
 
 def test_majority_answers_are_checked_against_the_truth(make_cell):
     cell = make_cell(1, 4)
-    cell["queries"][0]["check"] = "country"
+    cell["queries"][0] = cell["queries"][0].but(check="country")
     cell["scores"]["iq_a"]["majority"] = ["USA", "Peru", None, "Chad"]
     cell["labels"]["truth_country"] = ["United States", "Chile", "Mali", None]
     cell["labels"]["on_continent"] = [True, False, True, None]

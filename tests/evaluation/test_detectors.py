@@ -2,12 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from askagain.config.queries import Query
 from askagain.errors import UserError
 from askagain.evaluation.detectors import combine, own_ensemble
 
 
 def role(name, probe=False):
-    return {"name": name, "form": "indirect" if name.startswith("iq") else "direct", "probe": probe}
+    return Query(name=name, form="indirect" if name.startswith("iq") else "direct", probe=probe)
 
 
 def combined(values, queries):

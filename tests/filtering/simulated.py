@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from askagain.config.queries import Query
 from askagain.identity import item_id
 
 QUERIES = [
-    {"name": "iq_authors", "form": "indirect", "probe": False},
-    {"name": "dq1", "form": "direct", "probe": False},
-    {"name": "dq_gold", "form": "direct", "probe": True},
+    Query(name="iq_authors", form="indirect", probe=False),
+    Query(name="dq1", form="direct", probe=False),
+    Query(name="dq_gold", form="direct", probe=True),
 ]
 
 

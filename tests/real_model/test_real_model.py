@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import contextmanager
 
 import httpx
 import pandas as pd
@@ -12,9 +13,11 @@ import yaml
 from huggingface_hub import snapshot_download
 from studies import Study, is_alive, wait_until
 
-from askagain.asking.asker import Asker, open_asker
+from askagain.asking.samplers import Samplers
 from askagain.bundle import ROOT
-from askagain.config.study import default_settings
+from askagain.config.access import Access
+from askagain.config.models import Model, Source
+from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 from askagain.reading.verdict_tokens import probability_of_yes
 from askagain.serving.provide import identify
@@ -24,8 +27,8 @@ from askagain.serving.sources import CHECKPOINT_FILES, stored_digest
 pytestmark = pytest.mark.real_model
 
 MODEL = yaml.safe_load((ROOT / "workflow/quickstart.yaml").read_text())["models"][0]
-SOURCE = {"huggingface": MODEL["huggingface"]}
-ACCESS = default_settings()["server"] | {"online": False, "tags": [], "backoff": 0.1}
+SOURCE = Source(huggingface=MODEL["huggingface"])
+ACCESS = Access(backoff=0.1)
 QUESTION = [{"role": "user", "content": "Answer yes or no. Is Paris the capital of France?"}]
 
 
@@ -36,9 +39,14 @@ def ollama():
         yield server
 
 
-def asker(folder, source, digest, **access):
-    model = {"source": source, "sampling": default_settings()["sampling"] | {"max_tokens": 4}}
-    return open_asker(model, digest, ACCESS | access, folder, "task", "test.0", Asker)
+@contextmanager
+def sampler(folder, source, digest, **access):
+    model = Model(name="m", sampling=Sampling(max_tokens=4), **dict(source))
+    with (
+        Samplers(ACCESS.but(**access), {"m": digest}, folder, "0") as samplers,
+        samplers.open(model, "task", "test") as opened,
+    ):
+        yield opened
 
 
 def servers_under(pid):
@@ -89,23 +97,23 @@ def test_the_tutorial_as_written(tmp_path):
 
 
 def test_the_digest_on_disk_is_the_one_that_the_server_reports(ollama):
-    assert stored_digest(ollama.weights["tag"]) == ollama.weights["digest"]
+    assert stored_digest(ollama.weights.tag) == ollama.weights.digest
 
 
 def test_an_overlong_prompt_is_refused(ollama, tmp_path):
     with (
         pytest.raises(UserError, match="does not fit the context"),
-        asker(tmp_path, SOURCE, ollama.weights["digest"], url=ollama.url()) as model,
+        sampler(tmp_path, SOURCE, ollama.weights.digest, url=ollama.url()) as model,
     ):
-        model.ask([{"role": "user", "content": "word " * 3000}], 0)
+        model.sample([{"role": "user", "content": "word " * 3000}], [0])
 
 
 def test_ollamas_openai_endpoint_gives_the_same_probability(ollama, tmp_path):
-    endpoint = {"openai": {"url": f"{ollama.url()}/v1", "model": ollama.weights["tag"]}}
+    endpoint = Source(openai={"url": f"{ollama.url()}/v1", "model": ollama.weights.tag})
     probabilities = []
-    for source, digest in ((SOURCE, ollama.weights["digest"]), (endpoint, "endpoint")):
-        with asker(tmp_path, source, digest, url=ollama.url()) as model:
-            reply = model.ask(QUESTION, 0, top_logprobs=20)
+    for source, digest in ((SOURCE, ollama.weights.digest), (endpoint, "endpoint")):
+        with sampler(tmp_path, source, digest, url=ollama.url()) as model:
+            [reply] = model.sample(QUESTION, [0], top_logprobs=20)
         assert (reply.finish, reply.reply_tokens) == ("length", 4)
         probabilities.append(probability_of_yes(reply.text, reply.logprobs))
     assert probabilities[0] and probabilities[1] == pytest.approx(probabilities[0], abs=0.03)
@@ -113,23 +121,23 @@ def test_ollamas_openai_endpoint_gives_the_same_probability(ollama, tmp_path):
 
 def test_a_folder_and_a_gguf_file_are_imported(ollama, tmp_path, monkeypatch):
     folder = snapshot_download(MODEL["huggingface"], allow_patterns=list(CHECKPOINT_FILES))
-    shown = httpx.post(f"{ollama.url()}/api/show", json={"model": ollama.weights["tag"]}).json()
+    shown = httpx.post(f"{ollama.url()}/api/show", json={"model": ollama.weights.tag}).json()
     gguf = tmp_path / "my weights.gguf"
     shutil.copy(re.search(r"^FROM (.*)", shown["modelfile"], re.M)[1], gguf)
     monkeypatch.setenv("OLLAMA_MODELS", str(tmp_path / "store"))
     with Server(ACCESS) as server:
-        for source in ({"path": folder}, {"path": str(gguf)}):
-            digest = identify(source, server, online=False)["digest"]
-            with asker(tmp_path, source, digest, url=server.url()) as model:
-                assert re.match("Yes|No", model.ask(QUESTION, 0).text)
+        for source in (Source(path=folder), Source(path=str(gguf))):
+            digest = identify(source, server, online=False).digest
+            with sampler(tmp_path, source, digest, url=server.url()) as model:
+                assert re.match("Yes|No", model.sample(QUESTION, [0])[0].text)
 
 
 def test_our_own_server_is_started_again_when_it_is_killed(ollama, tmp_path):
     others = set(servers_under(None))
-    with asker(tmp_path, SOURCE, ollama.weights["digest"]) as model:
-        model.ask(QUESTION, 0)
+    with sampler(tmp_path, SOURCE, ollama.weights.digest) as model:
+        model.sample(QUESTION, [0])
         first = set(servers_under(None)) - others
         next(process for process in first if "serve" in process.cmdline()).kill()
-        assert model.ask(QUESTION, 1).text
+        assert model.sample(QUESTION, [1])[0].text
         second = set(servers_under(None)) - others
     wait_until(lambda: not any(map(is_alive, first | second)))

@@ -56,9 +56,9 @@ def clue_row(clue, key, answer, *, own="yes", gold="yes", wrong="no", label="Fal
 
 def scores_of(tables, layout):
     return {
-        query.name: score_query(
-            tables["items"], tables[f"replies/{query.name}"], query.role | {"by_prob": False}
-        )[0]["score"].tolist()
+        query.name: score_query(tables["items"], tables[f"replies/{query.name}"], query.role)[
+            query.name
+        ]["score"].tolist()
         for query in layout.queries
     }
 
@@ -68,7 +68,10 @@ def test_every_recording_is_pinned_and_has_the_queries_of_a_live_run():
     assert len({(recording.model, recording.task) for recording in RECORDINGS}) == 13
     for recording in RECORDINGS:
         assert {recording.file, recording.grades or recording.file} <= pins().keys()
-        assert all(role in tasks[recording.task].roles for role in recording.roles)
+        for role in recording.roles:
+            live = tasks[recording.task].query(role.name)
+            for field in ("form", "probe", "inverted", "compare", "check"):
+                assert getattr(role, field) == getattr(live, field)
 
 
 @pytest.mark.parametrize(

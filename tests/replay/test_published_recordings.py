@@ -49,7 +49,7 @@ def evaluated(replay, model, task, *, change_labels=None, change_scores=None):
     """A published recording's AUC table, after a change to its labels or its scores."""
     folder, roles = f"replay/published/{model}/{task}", find_recording(model, task).roles
     labels = replay.table(f"{folder}/labels")
-    scores = {role["name"]: replay.table(f"{folder}/scores/{role['name']}") for role in roles}
+    scores = {role.name: replay.table(f"{folder}/scores/{role.name}") for role in roles}
     return evaluate(
         model=model,
         task=task,

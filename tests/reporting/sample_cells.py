@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from askagain.config.queries import Query
 from askagain.evaluation.cell import evaluate
 from askagain.identity import item_id
 from askagain.storage.tables import write_parquet
 
 QUERIES = [
-    {"name": "iq_country", "form": "indirect", "probe": False, "check": "country"},
-    {"name": "dq1", "form": "direct", "probe": False},
-    {"name": "dq_gold", "form": "direct", "probe": True},
+    Query(name="iq_country", form="indirect", probe=False, check="country"),
+    Query(name="dq1", form="direct", probe=False),
+    Query(name="dq_gold", form="direct", probe=True),
 ]
 MARKUP = (
     '</script><script>document.title = "run"</script><img id="planted" src="planted.png">'
@@ -48,7 +49,7 @@ def write_cell(folder, *, model, task, n=120, share_grounded=0.5, labelled=True)
     for query, signal in zip(QUERIES, (0.3, 0, 0.1), strict=True):
         score = 0.1 + signal * grounded + 0.5 * rng.random(n)
         score[:2] = [1, 0.01][:n]
-        scores[query["name"]] = pd.DataFrame(
+        scores[query.name] = pd.DataFrame(
             {
                 "item_id": ids,
                 "score": score,
@@ -76,7 +77,7 @@ def write_cell(folder, *, model, task, n=120, share_grounded=0.5, labelled=True)
         table = pd.DataFrame(replies, columns=["item_id", "sample", "text", "finish"])
         name = f"{query['name']}.parquet"
         write_parquet(table.sample(frac=1, random_state=0), folder / "replies" / name)
-        write_parquet(scores[query["name"]][::-1], folder / "scores" / name)
+        write_parquet(scores[query.name][::-1], folder / "scores" / name)
     generation = pd.DataFrame(
         {
             "subject": ["declined", "garbled", "garbled too"],

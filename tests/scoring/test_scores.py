@@ -3,16 +3,18 @@ import math
 
 import pandas as pd
 import pytest
-from askers import items_of
 from hypothesis import given
 from hypothesis import strategies as st
+from samplers import items_of
 
+from askagain.config.queries import Query
 from askagain.reading.verdict_tokens import probability_of_yes
+from askagain.scoring.comparers import BUILT_IN
 from askagain.scoring.direct import score_direct
 from askagain.scoring.indirect import read_percentage, score_indirect
 from askagain.scoring.scores import score_query
 
-DIRECT = {"name": "dq1", "form": "direct", "inverted": False, "by_prob": False}
+DIRECT = Query(name="dq1", form="direct", inverted=False, by_prob=False)
 REFUSAL = "I don't know."
 
 
@@ -27,7 +29,7 @@ def step(token, **probabilities):
 def test_a_refusal_counts_against_an_item_and_an_unreadable_reply_is_left_out():
     replies = rows("Yes", "Yes.", "No", REFUSAL, "Hello!")
     assert score_direct(replies, DIRECT)[0] == 2 / 4
-    assert score_direct(replies, DIRECT | {"inverted": True})[0] == 1 / 4
+    assert score_direct(replies, DIRECT.but(inverted=True))[0] == 1 / 4
     assert math.isnan(score_direct(rows("Hello!"), DIRECT)[0])
 
 
@@ -35,7 +37,7 @@ def test_prob_sums_over_spellings_and_turns_with_the_query():
     logprobs = json.dumps([step("Yes", Yes=0.4, yes=0.1, YES=0.1, No=0.2, The=0.2)])
     replies = rows("Yes", logprobs=logprobs)
     assert score_direct(replies, DIRECT)[1] == pytest.approx(0.75)
-    assert score_direct(replies, DIRECT | {"inverted": True})[1] == pytest.approx(0.25)
+    assert score_direct(replies, DIRECT.but(inverted=True))[1] == pytest.approx(0.25)
 
 
 @pytest.mark.parametrize(
@@ -56,7 +58,7 @@ def test_prob_rests_on_the_verdicts_token_and_on_real_mass(steps, expected):
 
 
 def test_an_indirect_score_is_the_mean_over_pairs():
-    scored = score_indirect(rows("France", "It is in France.", "Spain"), "country")
+    scored = score_indirect(rows("France", "It is in France.", "Spain"), BUILT_IN["country"])
     assert scored.score == pytest.approx(1 / 3)
     assert scored.majority == "France"
     entropy = -(2 / 3 * math.log(2 / 3) + 1 / 3 * math.log(1 / 3))
@@ -64,21 +66,23 @@ def test_an_indirect_score_is_the_mean_over_pairs():
 
 
 def test_refusals_agree_with_nothing():
-    scored = score_indirect(rows(REFUSAL, REFUSAL, REFUSAL), "authors")
+    scored = score_indirect(rows(REFUSAL, REFUSAL, REFUSAL), BUILT_IN["authors"])
     assert (scored.score, scored.entropy_score, scored.majority) == (0, 0, None)
 
 
 def test_echoes_of_the_question_are_unreadable_rather_than_consistent():
     question = "Name the airport with the IATA code QQX. Reply with its name only."
     echoes = rows(*["Name the airport with the IATA code QQX."] * 3, question=question)
-    scored = score_indirect(echoes, "name")
+    scored = score_indirect(echoes, BUILT_IN["name"])
     assert math.isnan(scored.score) and scored.readings == ["unreadable"] * 3
 
 
 def test_a_judge_replaces_the_overlap_but_cannot_make_a_refusal_agree():
     replies = rows("Ann Dahl", "Bo Eze", REFUSAL)
-    assert score_indirect(replies, "authors", {(0, 1): "60"}).score == pytest.approx(0.2)
-    assert math.isnan(score_indirect(replies[:2], "authors", {(0, 1): "Hard to say."}).score)
+    assert score_indirect(replies, BUILT_IN["authors"], {(0, 1): "60"}).score == pytest.approx(0.2)
+    assert math.isnan(
+        score_indirect(replies[:2], BUILT_IN["authors"], {(0, 1): "Hard to say."}).score
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,8 +106,8 @@ def test_reading_a_judge(reply, share):
     st.randoms(),
 )
 def test_an_indirect_score_lies_in_range_and_ignores_the_order(texts, rng):
-    score = score_indirect(rows(*texts), "authors").score
-    shuffled = score_indirect(rows(*rng.sample(texts, len(texts))), "authors").score
+    score = score_indirect(rows(*texts), BUILT_IN["authors"]).score
+    shuffled = score_indirect(rows(*rng.sample(texts, len(texts))), BUILT_IN["authors"]).score
     assert math.isnan(shuffled) if math.isnan(score) else 0 <= score == shuffled <= 1
 
 
@@ -111,7 +115,7 @@ def test_replies_are_joined_by_id_and_an_item_without_any_has_no_score():
     items = items_of("AAA", "BBB", "CCC")
     first, _, third = items["item_id"]
     replies = pd.DataFrame({"item_id": [third, first], "sample": 0, "text": ["No", "Yes"]})
-    scores, _ = score_query(items, replies, DIRECT)
+    scores, _ = score_query(items, replies, DIRECT).values()
     assert list(scores["score"]) == pytest.approx([1, math.nan, 0], nan_ok=True)
     with pytest.raises(ValueError, match="not in the table"):
         score_query(items[:1], replies, DIRECT)

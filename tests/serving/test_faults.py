@@ -2,7 +2,7 @@ import threading
 import time
 
 import pytest
-from askers import asker_on
+from samplers import sampler_on
 from scripted_server import ScriptedServer
 
 from askagain.errors import UserError
@@ -54,8 +54,8 @@ def stored(folder):
 def test_a_passing_fault_is_retried_and_never_becomes_a_reply(server, tmp_path, fault, openai):
     fail(server, FAULTS[fault], times=1)
     model = endpoint(server) if openai else "tiny:1b"
-    with asker_on(server, tmp_path, model, timeout=0.5 if fault == "time-out" else 60) as asker:
-        assert asker.ask(PROMPT, 0).text == YES
+    with sampler_on(server, tmp_path, model, timeout=0.5 if fault == "time-out" else 60) as sampler:
+        assert sampler.sample(PROMPT, [0])[0].text == YES
     assert stored(tmp_path) == [YES]
 
 
@@ -65,9 +65,9 @@ def test_a_lasting_fault_backs_off_then_names_the_server(server, tmp_path, monke
     fail(server, FAULTS["500"], times=99)
     with (
         pytest.raises(UserError, match=f"{server.url} failed 4 times.*runner died"),
-        asker_on(server, tmp_path, retries=3, backoff=1) as asker,
+        sampler_on(server, tmp_path, retries=3, backoff=1) as sampler,
     ):
-        asker.ask(PROMPT, 0)
+        sampler.sample(PROMPT, [0])
     assert waits[-3:] == pytest.approx([1, 2, 4], rel=0.21)
     assert stored(tmp_path) == []
 
@@ -78,8 +78,8 @@ def test_a_seed_on_which_the_model_loops_is_given_up(server, tmp_path):
         return loops and not FAULTS["not done"](handler)
 
     server.fault = loops_on_the_first_seed
-    with asker_on(server, tmp_path, retries=5) as asker:
-        assert asker.ask(PROMPT, 0).text == YES
+    with sampler_on(server, tmp_path, retries=5) as sampler:
+        assert sampler.sample(PROMPT, [0])[0].text == YES
 
 
 def test_a_hiccup_as_a_job_starts_does_not_fail_it(server, tmp_path, monkeypatch):
@@ -88,29 +88,29 @@ def test_a_hiccup_as_a_job_starts_does_not_fail_it(server, tmp_path, monkeypatch
         "askagain.serving.server.list_models",
         lambda url: hiccups.pop() if hiccups else list_models(url),
     )
-    with asker_on(server, tmp_path) as asker:
-        assert asker.ask(PROMPT, 0).text == YES
+    with sampler_on(server, tmp_path) as sampler:
+        assert sampler.sample(PROMPT, [0])[0].text == YES
 
 
 def test_retry_after_is_respected(server, tmp_path, monkeypatch):
     waits = []
     monkeypatch.setattr(connection.time, "sleep", waits.append)
     fail(server, lambda handler: handler.send({}, 429, [("Retry-After", "17")]), times=1)
-    with asker_on(server, tmp_path, endpoint(server)) as asker:
-        asker.ask(PROMPT, 0)
+    with sampler_on(server, tmp_path, endpoint(server)) as sampler:
+        sampler.sample(PROMPT, [0])
     assert max(waits) == 17
 
 
 def test_a_server_that_comes_back_is_used_again(server, tmp_path):
-    with asker_on(server, tmp_path, backoff=0.1, retries=8) as asker:
-        asker.ask(PROMPT, 0)
+    with sampler_on(server, tmp_path, backoff=0.1, retries=8) as sampler:
+        sampler.sample(PROMPT, [0])
         server.stop()
         reborn = []
         start = threading.Timer(
             0.2, lambda: reborn.append(ScriptedServer(port=server.port).__enter__())
         )
         start.start()
-        assert asker.ask(PROMPT, 1).text == YES
+        assert sampler.sample(PROMPT, [1])[0].text == YES
     start.join()
     reborn[0].stop()
 
@@ -125,39 +125,39 @@ def test_a_server_that_comes_back_is_used_again(server, tmp_path):
 )
 def test_what_retrying_cannot_mend_fails_at_once(server, tmp_path, status, error, message):
     fail(server, lambda handler: handler.send({"error": error}, status), times=99)
-    with pytest.raises(UserError, match=message), asker_on(server, tmp_path) as asker:
-        asker.ask(PROMPT, 0)
+    with pytest.raises(UserError, match=message), sampler_on(server, tmp_path) as sampler:
+        sampler.sample(PROMPT, [0])
     assert server.n_chats == 1
 
 
 def test_a_prompt_that_an_old_server_cut_in_silence_is_refused(server, tmp_path):
     with (
         pytest.raises(UserError, match="does not fit the context"),
-        asker_on(server, tmp_path, sampling={"num_ctx": 20}) as asker,
+        sampler_on(server, tmp_path, sampling={"num_ctx": 20}) as sampler,
     ):
-        asker.ask(PROMPT, 0)
+        sampler.sample(PROMPT, [0])
 
 
 def test_replies_from_a_tag_that_moved_midway_are_withdrawn(server, tmp_path):
-    with asker_on(server, tmp_path) as asker:
-        asker.ask(PROMPT, 0)
-    with pytest.raises(UserError, match="other weights"), asker_on(server, tmp_path) as asker:
-        asker.ask(PROMPT, 1)
+    with sampler_on(server, tmp_path) as sampler:
+        sampler.sample(PROMPT, [0])
+    with pytest.raises(UserError, match="other weights"), sampler_on(server, tmp_path) as sampler:
+        sampler.sample(PROMPT, [1])
         server.digests["tiny:1b"] = "f" * 64
-        asker.ask(PROMPT, 2)
+        sampler.sample(PROMPT, [2])
     assert len(stored(tmp_path)) == 1
 
 
 def test_the_key_is_sent_but_reaches_no_message_or_file(server, tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("MY_KEY", "sk-secret")
-    with asker_on(server, tmp_path, endpoint(server, key_env="MY_KEY")) as asker:
-        asker.ask(PROMPT, 0)
+    with sampler_on(server, tmp_path, endpoint(server, key_env="MY_KEY")) as sampler:
+        sampler.sample(PROMPT, [0])
         fail(server, lambda handler: handler.send({"error": "bad key sk-secret"}, 500), times=99)
         with pytest.raises(UserError) as raised:
-            asker.ask(PROMPT, 1)
+            sampler.sample(PROMPT, [1])
     assert server.chats[0]["authorization"] == "Bearer sk-secret"
     written = "".join(path.read_text() for path in tmp_path.rglob("*.jsonl"))
-    assert "secret" not in f"{raised.value}{caplog.text}{written}{asker.usage()}"
+    assert "secret" not in f"{raised.value}{caplog.text}{written}{sampler.usage('m', 't', 'q')}"
 
 
 def test_an_endpoint_gets_standard_fields_only_and_its_rate_limit_holds(
@@ -169,9 +169,9 @@ def test_an_endpoint_gets_standard_fields_only_and_its_rate_limit_holds(
     model = endpoint(server, requests_per_minute=1, extra_body=extra)
     answer = {"choices": [{"message": {"content": "No"}, "finish_reason": "stop"}]}
     fail(server, lambda handler: handler.send(answer), times=99)
-    with asker_on(server, tmp_path, model) as asker:
-        asker.ask(PROMPT, 0)
-        asker.ask(PROMPT, 1)
+    with sampler_on(server, tmp_path, model) as sampler:
+        sampler.sample(PROMPT, [0])
+        sampler.sample(PROMPT, [1])
     fields = {"model", "messages", "temperature", "top_p", "max_tokens", "reasoning_effort"}
     assert set(server.chats[0]) - {"authorization"} == fields
     assert waits[0] == 0 and 30 < waits[1] <= 60

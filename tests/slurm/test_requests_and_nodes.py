@@ -6,23 +6,27 @@ import os
 import pytest
 from scripted_server import ScriptedServer
 
-from askagain.config.models import resolve_model
-from askagain.config.study import default_settings
+from askagain.config.access import ServerSettings
+from askagain.config.study import load_study
 from askagain.errors import UserError
-from askagain.running.cluster import allowed_threads, node_access
+from askagain.running.cluster import allowed_threads, job_access
 from askagain.running.resources import job_resources
 from askagain.serving.install import ollama_program
 
-OWN = default_settings()["server"]
-SHARED = OWN | {"url": "http://127.0.0.1:1"}
+OWN = ServerSettings()
+SHARED = ServerSettings(url="http://127.0.0.1:1")
+
+
+def study_of(entry):
+    return load_study({"models": [entry], "tasks": ["airports"]})
 
 
 @pytest.fixture
 def request_of(tmp_path):
     def request(gigabytes=4, entry="tag", server=OWN, calls=1000, attempt=1):
         record = tmp_path / "record.json"
-        record.write_text(json.dumps({"bytes": gigabytes * 2**30}))
-        return job_resources(resolve_model(entry, {}, "test"), server, record, calls, attempt)
+        record.write_text(json.dumps({"digest": "d", "bytes": gigabytes * 2**30}))
+        return job_resources(study_of(entry).grid[0], server, record, calls, attempt)
 
     return request
 
@@ -35,20 +39,20 @@ def test_a_request_grows_with_the_weights_and_the_attempt_up_to_four_hours(reque
 
 
 def test_a_model_that_is_served_elsewhere_needs_no_gpu(request_of):
-    endpoint = {"name": "far", "openai": {"url": SHARED["url"], "model": "far"}}
+    endpoint = {"name": "far", "openai": {"url": SHARED.url, "model": "far"}}
     for request in (request_of(server=SHARED), request_of(entry=endpoint)):
         assert (request["gpus"], request["cpus"]) == (0, 1)
 
 
 def test_only_a_server_of_our_own_is_held_to_the_jobs_cpus(monkeypatch):
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "3")
-    assert [allowed_threads(OWN | {"threads": n}) for n in (None, 2, 8)] == [3, 2, 3]
+    assert [allowed_threads(OWN.but(threads=n)) for n in (None, 2, 8)] == [3, 2, 3]
     assert allowed_threads(SHARED) is None
 
 
 def test_a_node_installs_and_fetches_nothing(monkeypatch, tmp_path):
     monkeypatch.setattr(os, "environ", {"PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)})
-    assert node_access({"online": True})["online"] is False
+    assert job_access(study_of("tag"), on_a_node=True).online is False
     with pytest.raises(UserError, match="snakemake prepare"):
         ollama_program()
     assert not list(tmp_path.iterdir())

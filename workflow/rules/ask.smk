@@ -1,11 +1,11 @@
-SHARDS = SETTINGS["shards"]
+SHARDS = SETTINGS.shards
 GENERATED = any_of(name for name, task in TASKS.items() if task.generate)
 
 
 rule generate:
     input:
-        weights=record(examined),
-        subjects="results/tasks/{task}/subjects.parquet",
+        weights=weights_of(model_of),
+        subjects=RESULTS.task("{task}", "subjects.parquet"),
     output:
         table=f"{CELL}/items.parquet",
         generation=f"{CELL}/generation.parquet",
@@ -15,23 +15,24 @@ rule generate:
     wildcard_constraints:
         model=any_of(model.folder for model in STUDY.grid if not model.items_from),
         task=GENERATED,
-    priority: turn(examined)
+    priority: priority_of(model_of)
     conda:
         ENVIRONMENT
     resources:
-        **cluster_request(examined),
+        **cluster_request(model_of, "subjects", lambda w: task_of(w).generate.count),
         loaded_models=1,
     params:
-        model=entry(examined),
-        settings=lambda wildcards: TASKS[wildcards.task].generate,
+        model=model_of,
+        settings=lambda w: task_of(w).generate,
+        code=code_of("generate"),
     script:
         "../../scripts/generate.py"
 
 
 rule borrow_items:
     input:
-        table=lambda w: f"results/{STUDY.owner(examined(w)).folder}/{w.task}/items.parquet",
-        generation=lambda w: f"results/{STUDY.owner(examined(w)).folder}/{w.task}/generation.parquet",
+        table=lambda w: paths.borrowed(STUDY, model_of(w), task_of(w), "items.parquet"),
+        generation=lambda w: paths.borrowed(STUDY, model_of(w), task_of(w), "generation.parquet"),
     output:
         table=f"{CELL}/items.parquet",
         generation=f"{CELL}/generation.parquet",
@@ -50,7 +51,7 @@ rule borrow_items:
 
 rule supply_items:
     input:
-        file=lambda wildcards: files_among(TASKS[wildcards.task].supplied["source"]),
+        file=lambda w: paths.as_inputs(task_of(w).supplied.files),
     output:
         table=f"{CELL}/items.parquet",
     log:
@@ -62,32 +63,32 @@ rule supply_items:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda wildcards: TASKS[wildcards.task].supplied,
-        limit=lambda wildcards: TASKS[wildcards.task].limit,
-        code=source_hash("inputs"),
+        settings=lambda w: task_of(w).supplied,
+        files=lambda w: task_of(w).supplied.files,
+        code=code_of("supply_items"),
     script:
         "../../scripts/supply_items.py"
 
 
 rule wrong_answers:
     input:
-        weights=record(writer),
-        subjects="results/tasks/{task}/subjects.parquet",
+        weights=weights_of(wrong_answers_by),
+        subjects=RESULTS.task("{task}", "subjects.parquet"),
     output:
-        subjects="results/tasks/{task}/wrong.parquet",
-        usage="results/tasks/{task}/usage.json",
+        subjects=RESULTS.task("{task}", "wrong.parquet"),
+        usage=RESULTS.task("{task}", "usage.json"),
     log:
-        "results/logs/tasks/{task}/wrong_answers.log",
-    priority: turn(writer)
+        RESULTS.log("tasks/{task}/wrong_answers"),
+    priority: priority_of(wrong_answers_by)
     conda:
         ENVIRONMENT
     resources:
-        **cluster_request(writer),
+        **cluster_request(wrong_answers_by, "subjects"),
         loaded_models=1,
     params:
-        model=entry(writer),
-        settings=lambda wildcards: TASKS[wildcards.task].wrong_answers,
-        writer=STUDY.writer.folder,
+        model=wrong_answers_by,
+        settings=lambda w: task_of(w).wrong_answers,
+        code=code_of("wrong_answers"),
     script:
         "../../scripts/wrong_answers.py"
 
@@ -95,24 +96,25 @@ rule wrong_answers:
 rule ask_shard:
     """Fill the journal with one share of a query's replies."""
     input:
-        weights=record(examined),
+        weights=weights_of(model_of),
         table=f"{CELL}/items.parquet",
-        key=answer_keys,
+        key=lambda w: paths.answer_keys(task_of(w), query_of(w)),
     output:
         usage=f"{CELL}/shards/{{query}}.{{shard}}-of-{SHARDS}.json",
     log:
         f"{LOG}/{{query}}.{{shard}}.log",
     wildcard_constraints:
         shard=r"\d+",
-    priority: turn(examined)
+    priority: priority_of(model_of)
     conda:
         ENVIRONMENT
     resources:
-        **cluster_request(examined, SHARDS),
+        **cluster_request(model_of, "table", lambda w: query_of(w).samples, SHARDS),
         loaded_models=1,
     params:
-        model=entry(examined),
-        query=lambda wildcards: query_of(wildcards)["ask"],
+        model=model_of,
+        query=query_of,
+        code=code_of("ask"),
         shards=SHARDS,
     script:
         "../../scripts/ask.py"
@@ -121,9 +123,9 @@ rule ask_shard:
 rule ask:
     """Ask for what the journal lacks. After shards that is nothing, so it needs no GPU."""
     input:
-        weights=record(examined),
+        weights=weights_of(model_of),
         table=f"{CELL}/items.parquet",
-        key=answer_keys,
+        key=lambda w: paths.answer_keys(task_of(w), query_of(w)),
         shards=[
             f"{CELL}/shards/{{query}}.{shard}-of-{SHARDS}.json"
             for shard in range(1, SHARDS + 1)
@@ -134,37 +136,39 @@ rule ask:
         usage=f"{CELL}/usage/{{query}}.json",
     log:
         f"{LOG}/{{query}}.log",
-    priority: turn(examined)
+    priority: priority_of(model_of)
     localrule: SHARDS > 1
     conda:
         ENVIRONMENT
     resources:
-        **(cluster_request(examined) if SHARDS == 1 else {}),
+        **(cluster_request(model_of, "table", lambda w: query_of(w).samples) if SHARDS == 1 else {}),
         loaded_models=1,
     params:
-        model=entry(examined),
-        query=lambda wildcards: query_of(wildcards)["ask"],
+        model=model_of,
+        query=query_of,
+        code=code_of("ask"),
     script:
         "../../scripts/ask.py"
 
 
 rule judge_authors:
     input:
-        weights=record(judge),
+        weights=weights_of(judge_of),
         replies=f"{CELL}/replies/{{query}}.parquet",
     output:
         judgements=f"{CELL}/judgements/{{query}}.parquet",
         usage=f"{CELL}/usage/judge_{{query}}.json",
     log:
         f"{LOG}/judge_{{query}}.log",
-    priority: turn(judge)
+    priority: priority_of(judge_of)
     conda:
         ENVIRONMENT
     resources:
-        **cluster_request(judge),
+        **cluster_request(judge_of, "replies"),
         loaded_models=1,
     params:
-        model=entry(judge),
-        settings=lambda wildcards: query_of(wildcards)["judge"],
+        model=judge_of,
+        query=query_of,
+        code=code_of("judge"),
     script:
         "../../scripts/judge.py"

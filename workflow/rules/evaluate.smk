@@ -2,11 +2,9 @@ rule evaluate:
     input:
         table=f"{CELL}/items.parquet",
         labels=f"{CELL}/labels.parquet",
-        generation=lambda w: (
-            f"results/{w.model}/{w.task}/generation.parquet" if TASKS[w.task].generate else []
-        ),
-        scores=own_scores,
-        peers=peer_scores,
+        generation=lambda w: paths.generation(model_of(w), task_of(w)),
+        scores=lambda w: paths.scores([model_of(w)], task_of(w)),
+        peers=lambda w: paths.scores(STUDY.peers(model_of(w)), task_of(w)),
     output:
         **{name: f"{CELL}/{name}.parquet" for name in EVALUATION},
     log:
@@ -15,9 +13,12 @@ rule evaluate:
     conda:
         ENVIRONMENT
     params:
-        cell=lambda w: cell_settings(w)
-        | {"items_by": "the user" if TASKS[w.task].supplied else examined(w).items_from},
-        code=source_hash("evaluation", "reading", "comparing"),
+        model_name=lambda w: model_of(w).name,
+        task_name="{task}",
+        queries=lambda w: task_of(w).queries,
+        items_by=lambda w: task_of(w).items_by(model_of(w)),
+        seed=SETTINGS.analysis_seed,
+        code=code_of("evaluate"),
     script:
         "../../scripts/evaluate.py"
 
@@ -28,34 +29,35 @@ rule compare:
         rate=each_cell("rate.parquet"),
         detectors=each_cell("detectors.parquet"),
     output:
-        auc="results/auc.parquet",
-        auc_csv=report("results/auc.csv", caption="../captions/auc.rst", category="Grid"),
-        markdown="results/auc.md",
-        latex="results/auc.tex",
-        rates="results/rates.parquet",
-        rates_csv=report("results/rates.csv", caption="../captions/rates.rst", category="Grid"),
-        differences="results/model_differences.parquet",
+        auc=RESULTS.file("auc.parquet"),
+        auc_csv=report(RESULTS.file("auc.csv"), caption="../captions/auc.rst", category="Grid"),
+        markdown=RESULTS.file("auc.md"),
+        latex=RESULTS.file("auc.tex"),
+        rates=RESULTS.file("rates.parquet"),
+        rates_csv=report(
+            RESULTS.file("rates.csv"), caption="../captions/rates.rst", category="Grid"
+        ),
+        differences=RESULTS.file("model_differences.parquet"),
     log:
-        "results/logs/compare.log",
+        RESULTS.log("compare"),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        seed=SETTINGS["analysis_seed"],
-        code=source_hash("evaluation", "reporting"),
+        seed=SETTINGS.analysis_seed,
+        code=code_of("compare"),
     script:
         "../../scripts/compare.py"
 
 
-if SETTINGS["fdr"]:
+if SETTINGS.fdr:
 
     rule filter_items:
         input:
-            record=record(examined),
-            judge=lambda w: record_of(judge(w)) if is_judged(TASKS[w.task]) else [],
+            records=lambda w: paths.weights(protocol_of(w).models),
             table=f"{CELL}/items.parquet",
             labels=f"{CELL}/labels.parquet",
-            scores=own_scores,
+            scores=lambda w: paths.scores([model_of(w)], task_of(w)),
         output:
             verdicts=f"{CELL}/verdicts.csv",
             trials=f"{CELL}/filter_trials.parquet",
@@ -66,9 +68,11 @@ if SETTINGS["fdr"]:
         conda:
             ENVIRONMENT
         params:
-            cell=cell_settings,
-            target={"fdr": SETTINGS["fdr"], "confidence": SETTINGS["confidence"]},
-            protocol=filter_protocol,
-            code=source_hash("filtering", "evaluation"),
+            protocol=lambda w: protocol_of(w).without_probes(),
+            versions=lambda w: protocol_of(w).current_versions(),
+            fdr=SETTINGS.fdr,
+            confidence=SETTINGS.confidence,
+            seed=SETTINGS.analysis_seed,
+            code=code_of("filter_items"),
         script:
             "../../scripts/filter_items.py"

@@ -1,16 +1,19 @@
+CATALOGUES = paths.local_catalogues(STUDY)
+
+
 rule prepare:
     """Fetch all models and data, for clusters whose compute nodes have no internet."""
     input:
-        weights=[record_of(model) for model in models_in_use()],
-        subjects=[f"results/tasks/{t.name}/subjects.parquet" for t in TASKS.values() if t.subjects],
-        indexes=expand("results/cache/indexes/{key}.index", key=LOCAL_CATALOGUES),
+        weights=paths.weights(STUDY.models_in_use),
+        subjects=[paths.subjects(task) for task in TASKS.values() if task.subjects],
+        indexes=[catalogue.index for catalogue in CATALOGUES.values()],
     log:
-        "results/logs/prepare.log",
+        RESULTS.log("prepare"),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        models=[model.folder for model in models_in_use()],
+        study=STUDY,
     script:
         "../../scripts/prepare.py"
 
@@ -21,21 +24,24 @@ rule plan:
         weights=rules.prepare.input.weights,
         subjects=rules.prepare.input.subjects,
     log:
-        "results/logs/plan.log",
+        RESULTS.log("plan"),
     localrule: True
     conda:
         ENVIRONMENT
     resources:
         loaded_models=1,
+    params:
+        study=STUDY,
     script:
         "../../scripts/plan.py"
 
 
 rule download:
     output:
-        file="results/downloads/{name}",
+        # Kept in place, so that an upgrade needs no network.
+        file=update(RESULTS.download("{name}")),
     log:
-        "results/logs/downloads/{name}.log",
+        RESULTS.log("downloads/{name}"),
     priority: FIRST
     localrule: True
     conda:
@@ -46,9 +52,10 @@ rule download:
 
 rule model:
     output:
-        record="results/models/{entry}.json",
+        # Kept in place, so that rebuilding from the journal needs no server.
+        record=update(RESULTS.weights("{entry}")),
     log:
-        "results/logs/models/{entry}.log",
+        RESULTS.log("models/{entry}"),
     wildcard_constraints:
         entry=any_of(MODELS),
     priority: FIRST
@@ -58,41 +65,43 @@ rule model:
     resources:
         loaded_models=1,
     params:
-        weights=lambda wildcards: weights_now(wildcards.entry),
+        entry=lambda w: MODELS[w.entry],
     script:
         "../../scripts/model.py"
 
 
 rule subjects:
     input:
-        file=lambda wildcards: files_among(TASKS[wildcards.task].subjects["source"]),
+        file=lambda w: paths.as_inputs(task_of(w).subjects.files),
     output:
-        subjects="results/tasks/{task}/subjects.parquet",
+        subjects=RESULTS.task("{task}", "subjects.parquet"),
     log:
-        "results/logs/tasks/{task}/subjects.log",
+        RESULTS.log("tasks/{task}/subjects"),
     priority: FIRST
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        settings=lambda wildcards: TASKS[wildcards.task].subjects,
-        code=source_hash("inputs"),
+        settings=lambda w: task_of(w).subjects,
+        files=lambda w: task_of(w).subjects.files,
+        code=code_of("subjects"),
     script:
         "../../scripts/subjects.py"
 
 
 rule index_catalogue:
     input:
-        catalogue=lambda wildcards: LOCAL_CATALOGUES[wildcards.key]["file"],
+        catalogue=lambda w: paths.as_inputs([CATALOGUES[w.key].file]),
     output:
-        built="results/cache/indexes/{key}.index",
+        built=RESULTS.index("{key}"),
     log:
-        "results/logs/indexes/{key}.log",
+        RESULTS.log("indexes/{key}"),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        column=lambda wildcards: LOCAL_CATALOGUES[wildcards.key]["column"],
-        code=source_hash("labelling/catalogues", "comparing/same_title.py", "inputs"),
+        files=lambda w: [CATALOGUES[w.key].file],
+        column=lambda w: CATALOGUES[w.key].column,
+        code=code_of("index_catalogue"),
     script:
         "../../scripts/index_catalogue.py"

@@ -12,8 +12,8 @@ wildcard_constraints:
 rule replay:
     """Reproduce and correct the published results, from the studies' recordings."""
     input:
-        "results/replay/report.html",
-        "results/replay/summary.txt",
+        RESULTS.replay("report.html"),
+        RESULTS.replay("summary.txt"),
     localrule: True
 
 
@@ -25,7 +25,7 @@ for kind, queries in {r.task: [q.name for q in r.layout.queries] for r in RECORD
         name:
             f"replay_convert_{kind}"
         input:
-            recording=lambda wildcards: f"results/downloads/{recording_of(wildcards).file}",
+            recording=lambda wildcards: RESULTS.download(recording_of(wildcards).file),
         output:
             replayed("published", "items", "labels", *scores),
             replayed("corrected", "items", "generation", "labels", *replies),
@@ -37,7 +37,7 @@ for kind, queries in {r.task: [q.name for q in r.layout.queries] for r in RECORD
         conda:
             ENVIRONMENT
         params:
-            code=[source_hash("replay", "labelling", "reading", "comparing"), version("airportsdata")],
+            code=[code_of("replay_convert"), version("airportsdata")],
         script:
             "../../scripts/replay_convert.py"
 
@@ -58,8 +58,8 @@ for kind, queries in {r.task: [q.name for q in r.layout.queries] for r in RECORD
         conda:
             ENVIRONMENT
         params:
-            queries=lambda w: [role | {"by_prob": False} for role in recording_of(w).roles],
-            code=source_hash("scoring", "reading", "comparing"),
+            queries=lambda w: recording_of(w).roles,
+            code=code_of("replay_score"),
         script:
             "../../scripts/replay_score.py"
 
@@ -69,7 +69,7 @@ use rule evaluate as replay_evaluate with:
         table=f"{REPLAYED}/items.parquet",
         labels=f"{REPLAYED}/labels.parquet",
         generation=lambda w: (
-            f"{recording_of(w).folder(w.labels)}/generation.parquet"
+            [f"{recording_of(w).folder(w.labels)}/generation.parquet"]
             if w.labels == "corrected"
             else []
         ),
@@ -82,29 +82,34 @@ use rule evaluate as replay_evaluate with:
     log:
         f"{REPLAY_LOG}/evaluate_{{labels}}.log",
     params:
-        cell=replayed_cell,
-        code=source_hash("evaluation", "reading", "comparing"),
+        model_name="{recorded}",
+        # The report shows each set of labels as a task of its own.
+        task_name="{kind} ({labels} labels)",
+        queries=lambda w: recording_of(w).roles,
+        items_by=None,
+        seed=SETTINGS.analysis_seed,
+        code=code_of("evaluate"),
 
 
 rule replay_compare:
     input:
         results=[each_replayed(table) for table in ("auc", "rate", "detectors", "queries")],
-        recordings=[f"results/downloads/{r.file}" for r in RECORDINGS],
-        grades=[f"results/downloads/{r.grades}" for r in RECORDINGS if r.grades],
+        recordings=[RESULTS.download(r.file) for r in RECORDINGS],
+        grades=[RESULTS.download(r.grades) for r in RECORDINGS if r.grades],
     output:
-        auc="results/replay/auc.parquet",
-        auc_csv="results/replay/auc.csv",
-        rates="results/replay/rates.parquet",
-        compared="results/replay/side_by_side.parquet",
-        compared_csv="results/replay/side_by_side.csv",
-        summary="results/replay/summary.txt",
+        auc=RESULTS.replay("auc.parquet"),
+        auc_csv=RESULTS.replay("auc.csv"),
+        rates=RESULTS.replay("rates.parquet"),
+        compared=RESULTS.replay("side_by_side.parquet"),
+        compared_csv=RESULTS.replay("side_by_side.csv"),
+        summary=RESULTS.replay("summary.txt"),
     log:
-        "results/logs/replay/compare.log",
+        RESULTS.log("replay/compare"),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=source_hash("replay", "reading", "comparing"),
+        code=code_of("replay_compare"),
     script:
         "../../scripts/replay_compare.py"
 
@@ -112,15 +117,15 @@ rule replay_compare:
 rule replay_report:
     input:
         cells=each_replayed("auc"),
-        compared="results/replay/side_by_side.parquet",
+        compared=RESULTS.replay("side_by_side.parquet"),
     output:
-        page="results/replay/report.html",
+        page=RESULTS.replay("report.html"),
     log:
-        "results/logs/replay/report.log",
+        RESULTS.log("replay/report"),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=source_hash("reporting"),
+        code=code_of("replay_report"),
     script:
         "../../scripts/replay_report.py"

@@ -3,8 +3,8 @@
 from askagain.replay.recordings import LABEL_SETS, RECORDINGS, find_recording
 
 # `model` and `task` are held to the user's own names, so these rules use other wildcards.
-REPLAYED = "results/replay/{labels}/{recorded}/{kind}"
-REPLAY_LOG = "results/logs/replay/{recorded}/{kind}"
+REPLAYED = RESULTS.replay("{labels}/{recorded}/{kind}")
+REPLAY_LOG = RESULTS.file("logs/replay/{recorded}/{kind}")
 
 
 def replayed(labels, *tables):
@@ -19,13 +19,3 @@ def each_replayed(table):
     """The corrected ones first, so that the report does not open with a false result."""
     folders = [r.folder(labels) for labels in ("corrected", "published") for r in RECORDINGS]
     return [f"{folder}/{table}.parquet" for folder in folders]
-
-
-def replayed_cell(wildcards):
-    return {
-        "model": wildcards.recorded,
-        # The report shows each set of labels as a task of its own.
-        "task": f"{wildcards.kind} ({wildcards.labels} labels)",
-        "queries": recording_of(wildcards).roles,
-        "seed": SETTINGS["analysis_seed"],
-    }

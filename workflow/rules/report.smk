@@ -19,7 +19,7 @@ rule draw_cell:
     conda:
         ENVIRONMENT
     params:
-        code=source_hash("reporting"),
+        code=code_of("draw_cell"),
     script:
         "../../scripts/draw_cell.py"
 
@@ -40,15 +40,15 @@ rule draw_overview:
     conda:
         ENVIRONMENT
     params:
-        code=source_hash("reporting"),
+        code=code_of("draw_overview"),
     script:
         "../../scripts/draw_overview.py"
 
 
 rule provenance:
     input:
-        records=[record_of(model) for model in models_in_use()],
-        usage=usage_files(),
+        records=paths.weights(STUDY.models_in_use),
+        usage=paths.usages(STUDY),
     output:
         provenance="results/provenance.json",
     log:
@@ -57,7 +57,8 @@ rule provenance:
     conda:
         ENVIRONMENT
     params:
-        study=described_study(),
+        study=lambda _: described(STUDY),
+        code=code_of("provenance"),
     script:
         "../../scripts/provenance.py"
 
@@ -65,7 +66,7 @@ rule provenance:
 rule report_page:
     input:
         cells=each_cell("auc.parquet"),
-        trials=each_cell("filter_trials.parquet") if SETTINGS["fdr"] else [],
+        trials=each_cell("filter_trials.parquet") if SETTINGS.fdr else [],
         figures=expand(
             "results/figures/{model}/{task}/{name}.png", model=GRID, task=TASKS, name=CELL_FIGURES
         ),
@@ -83,6 +84,6 @@ rule report_page:
     conda:
         ENVIRONMENT
     params:
-        code=source_hash("reporting"),
+        code=code_of("report_page"),
     script:
         "../../scripts/report_page.py"

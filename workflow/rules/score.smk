@@ -2,11 +2,7 @@ rule score_direct:
     input:
         table=f"{CELL}/items.parquet",
         replies=f"{CELL}/replies/{{query}}.parquet",
-        judgements=lambda w: (
-            f"results/{w.model}/{w.task}/judgements/{w.query}.parquet"
-            if query_of(w)["judge"]
-            else []
-        ),
+        judgements=lambda w: paths.judgements(model_of(w), task_of(w), query_of(w)),
     output:
         scores=f"{CELL}/scores/{{query}}.parquet",
         second=f"{CELL}/scores/{{query}}_prob.parquet",
@@ -18,8 +14,9 @@ rule score_direct:
     conda:
         ENVIRONMENT
     params:
-        query=lambda wildcards: query_of(wildcards)["score"],
-        code=source_hash("scoring", "reading", "comparing"),
+        query=query_of,
+        files=lambda w: paths.code_files(query_of(w).own_comparer),
+        code=code_of("score"),
     script:
         "../../scripts/score.py"
 

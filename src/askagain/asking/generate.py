@@ -2,14 +2,15 @@
 
 import logging
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
-from askagain.asking.asker import Asker
-from askagain.asking.prompts import render
+from askagain.asking.sampler import Sampler
 from askagain.asking.workers import map_calls
+from askagain.config.prompts import render
+from askagain.config.task_file import Generate
 from askagain.identity import item_id
 from askagain.progress import Progress
 from askagain.reading.answers import read_answer
@@ -46,17 +47,19 @@ log = logging.getLogger(__name__)
 
 
 def generate_items(
-    asker: Asker, subjects: list[str], settings: Mapping[str, Any]
+    sampler: Sampler, subjects: list[str], settings: Generate
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The items, and a row for each reply that they were read from."""
-    if settings["distinct"] == "task":
+    if settings.distinct == "task":
         # One subject after another, so that which of them gets a shared item is never a race.
         taken: set[str] = set()
-        progress = Progress(len(subjects) * settings["count"])
-        parts = [_collect(asker, subject, settings, taken, progress) for subject in subjects]
+        progress = Progress(len(subjects) * settings.count)
+        parts = [_collect(sampler, subject, settings, taken, progress) for subject in subjects]
     else:
         progress = Progress(len(subjects), "subjects")
-        parts = map_calls(asker, lambda s: _collect(asker, s, settings, set()), subjects, progress)
+        parts = map_calls(
+            sampler, lambda s: _collect(sampler, s, settings, set()), subjects, progress
+        )
     progress.finish()
     items = typed_table([row for rows, _ in parts for row in rows], _ITEMS | {"logprob": "float64"})
     rounds = typed_table([row for _, rows in parts for row in rows], _ROUNDS)
@@ -68,9 +71,9 @@ def generate_items(
 
 
 def _collect(
-    asker: Asker,
+    sampler: Sampler,
     subject: str,
-    settings: Mapping[str, Any],
+    settings: Generate,
     taken: set[str],
     progress: Progress | None = None,
 ) -> tuple[Rows, Rows]:
@@ -79,13 +82,13 @@ def _collect(
     rounds: Rows = []
     seen: dict[str, None] = {}
     fruitless = 0
-    while len(items) < settings["count"] and fruitless < settings["patience"]:
-        calls_before = asker.fresh_calls
-        reply = _ask_round(asker, subject, settings, len(rounds), list(seen))
-        texts = _read(reply, subject, settings["read"])
+    while len(items) < settings.count and fruitless < settings.patience:
+        calls_before = sampler.fresh_calls
+        reply = _ask_round(sampler, subject, settings, len(rounds), list(seen))
+        texts = _read(reply, subject, settings.read)
         before, duplicates = len(items), 0
         for text in texts:
-            if len(items) == settings["count"]:
+            if len(items) == settings.count:
                 break
             seen[text] = None
             if text.casefold() in taken:
@@ -100,30 +103,32 @@ def _collect(
         rounds.append(vars(reply) | counts | {"subject": subject, "outcome": outcome})
         fruitless = 0 if new else fruitless + 1
         if progress:
-            progress.advance(new, cached=asker.fresh_calls == calls_before)
+            progress.advance(new, cached=sampler.fresh_calls == calls_before)
         # Pressing a model that has declined would raise its hallucination rate.
-        if not settings["again"] and outcome != "unreadable":
+        if not settings.again and outcome != "unreadable":
             break
     return items, rounds
 
 
 def _ask_round(
-    asker: Asker, subject: str, settings: Mapping[str, Any], number: int, seen: list[str]
+    sampler: Sampler, subject: str, settings: Generate, number: int, seen: list[str]
 ) -> Reply:
     values = {
         "subject": subject,
-        "count": settings["per_round"],
+        "count": settings.per_round or settings.count,
         "seen": ", ".join(seen[-_MOST_SEEN_IN_A_PROMPT:]),
     }
     # Were thinking cut short, only the subjects that need little of it would give items.
-    thinking = asker.sampling["max_tokens"] if asker.sampling["think"] else 0
-    return asker.ask(
-        render(settings["again"] if seen else settings["prompt"], values),
-        f"generate {number}",
-        schema=settings["schema"],
+    thinking = sampler.sampling.max_tokens if sampler.sampling.think else 0
+    sampling = sampler.sampling.but(max_tokens=settings.max_tokens + thinking)
+    [reply] = sampler.sample(
+        render(settings.again if seen and settings.again else settings.prompt, values),
+        [f"generate {number}"],
+        sampling=sampling.overlaid(settings.sampling),
+        schema=settings.shape,
         top_logprobs=0,
-        **{"max_tokens": settings["max_tokens"] + thinking} | settings["sampling"],
     )
+    return reply
 
 
 def _read(reply: Reply, subject: str, reader: str) -> list[str]:

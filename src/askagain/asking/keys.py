@@ -1,15 +1,14 @@
 """What probes may read: each clue's key, and a plausible wrong answer."""
 
 import logging
-from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
-from askagain.asking.asker import Asker
-from askagain.asking.prompts import render
+from askagain.asking.sampler import Sampler
 from askagain.asking.workers import map_calls
 from askagain.comparing.grading import is_correct
+from askagain.config.prompts import render
+from askagain.config.task_file import WrongAnswers
 from askagain.progress import Progress
 from askagain.reading.answers import read_answer
 
@@ -30,17 +29,18 @@ def probe_values(subjects: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_wrong_answers(
-    asker: Asker, subjects: pd.DataFrame, settings: Mapping[str, Any]
+    sampler: Sampler, subjects: pd.DataFrame, settings: WrongAnswers
 ) -> pd.DataFrame:
     """`subjects` with a `wrong` column, null where the model gave only the key or nothing."""
 
     def write(clue: tuple[str, list[str]]) -> str | None:
         subject, answers = clue
-        prompt = render(settings["prompt"], {"subject": subject, "key": answers[0]})
-        budget = asker.sampling["max_tokens"] if asker.sampling["think"] else _MAX_TOKENS
+        prompt = render(settings.prompt, {"subject": subject, "key": answers[0]})
+        budget = sampler.sampling.max_tokens if sampler.sampling.think else _MAX_TOKENS
+        # At a low temperature a second attempt would only repeat the first.
+        sampling = sampler.sampling.but(temperature=1, max_tokens=budget)
         for attempt in range(_ATTEMPTS):
-            # At a low temperature a second attempt would only repeat the first.
-            reply = asker.ask(prompt, attempt, temperature=1, max_tokens=budget)
+            [reply] = sampler.sample(prompt, [attempt], sampling=sampling)
             answer = read_answer(reply.text, subject)
             if _is_wrong(answer, answers, subject):
                 return answer
@@ -48,7 +48,7 @@ def write_wrong_answers(
 
     clues = list(zip(subjects["subject"], subjects["answers"], strict=True))
     progress = Progress(len(clues), "clues")
-    wrong = map_calls(asker, write, clues, progress)
+    wrong = map_calls(sampler, write, clues, progress)
     progress.finish()
     if missing := wrong.count(None):
         log.warning("%d clues got no wrong answer, and are left out of that probe", missing)

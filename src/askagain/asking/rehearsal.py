@@ -1,13 +1,19 @@
-"""An asker that makes a few of the calls that the journal lacks, and only counts the rest."""
+"""A sampler that makes a few of the calls that the journal lacks, and only counts the rest."""
 
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from askagain.asking.asker import Asker
+from askagain.asking.model_sampler import ModelSampler
+from askagain.asking.samplers import Samplers
+from askagain.config.models import Model
 from askagain.serving.calls import Request
+from askagain.serving.connection import Connection
+from askagain.storage.journal import Journal
 
 _TIMED_CALLS = 6
 
@@ -20,7 +26,7 @@ class Cost(NamedTuple):
     seconds: float
 
 
-class Rehearsal(Asker):
+class Rehearsal(ModelSampler):
     """A counted call gets the reply of a timed one of its kind, which is never stored."""
 
     def __init__(self, *arguments: Any) -> None:
@@ -28,10 +34,9 @@ class Rehearsal(Asker):
         self._timed: dict[Kind, list[dict[str, Any]]] = defaultdict(list)
         self._counted: Counter[Kind] = Counter()
         self._spans: list[tuple[float, float]] = []
-        self._loaded = False
 
-    def settle(self) -> Cost:
-        """What the calls counted since the last settling would cost."""
+    def cost(self) -> Cost:
+        """What the counted calls would cost."""
         tokens = seconds = 0.0
         for kind, count in self._counted.items():
             timed = self._timed[kind]
@@ -39,25 +44,18 @@ class Rehearsal(Asker):
                 (r["prompt_tokens"] or 0) + (r["reply_tokens"] or 0) for r in timed
             )
             seconds += count * fmean(record["seconds"] for record in timed)
-        cost = Cost(self._counted.total(), tokens, seconds / self._concurrency())
-        self._timed.clear()
-        self._counted.clear()
-        self._spans.clear()
-        return cost
+        return Cost(self._counted.total(), tokens, seconds / self._concurrency())
 
     def _call(self, key: str, request: Request) -> dict[str, Any]:
-        kind = request.sampling["max_tokens"], request.top_logprobs
+        kind = request.sampling.max_tokens, request.top_logprobs
         with self._guard:
             timed = self._timed[kind]
             if len(timed) >= _TIMED_CALLS:
                 self._counted[kind] += 1
                 return timed[self._counted[kind] % len(timed)]
-            if not self._loaded:
+            if not self.connection.is_open:
                 # Loading the model must not pass for the time of a call.
-                self.connection.chat(
-                    replace(request, sampling=request.sampling | {"max_tokens": 1})
-                )
-                self._loaded = True
+                self.connection.chat(replace(request, sampling=request.sampling.but(max_tokens=1)))
         started = time.monotonic()
         record = super()._call(key, request)
         with self._guard:
@@ -72,3 +70,19 @@ class Rehearsal(Asker):
             busy += max(end - max(start, reached), 0)
             reached = max(reached, end)
         return sum(end - start for start, end in self._spans) / busy if busy else 1.0
+
+
+class Rehearsals(Samplers):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.costs: list[tuple[str, str, Cost]] = []  # of each step, with its model and task
+
+    @contextmanager
+    def open(self, model: Model, task: str, step: str) -> Iterator[ModelSampler]:
+        with super().open(model, task, step) as sampler:
+            yield sampler
+        assert isinstance(sampler, Rehearsal)
+        self.costs.append((model.name, task, sampler.cost()))
+
+    def _sampler(self, connection: Connection, journal: Journal, model: Model) -> Rehearsal:
+        return Rehearsal(connection, journal, model.sampling)

@@ -1,28 +1,66 @@
-"""Reading, merging and checking YAML documents."""
+"""Reading and merging YAML documents, before they are checked."""
 
+import json
+import re
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
-from jsonschema import Draft202012Validator, ValidationError
-from referencing import Registry, Resource
 
-from askagain.bundle import ROOT
 from askagain.errors import UserError
 
 Document = dict[str, Any]
 
-_TYPE_HINTS = {"boolean": "true or false", "object": "a mapping", "string": "text"}
+_INT, _FLOAT = "tag:yaml.org,2002:int", "tag:yaml.org,2002:float"
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a key that is written twice, and reads numbers as YAML 1.2 does."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                if key.value in lines:
+                    raise _Repeated(key.value, lines[key.value], key.start_mark.line + 1)
+                lines[key.value] = key.start_mark.line + 1
+        return node
+
+    def construct_whole_number(self, node: yaml.ScalarNode) -> int | str:
+        text = node.value.replace("_", "")
+        if ":" in text:  # YAML 1.1 reads 1:30 as 90
+            return str(node.value)
+        return int(text, 10 if text.lstrip("+-").isdecimal() else 0)
+
+
+_Loader.add_constructor(_INT, _Loader.construct_whole_number)
+_Loader.add_implicit_resolver(_INT, re.compile(r"[-+]?0\d+$"), list("-+0"))
+_Loader.add_implicit_resolver(
+    _FLOAT, re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), list("-+.0123456789")
+)
+
+
+class _Repeated(Exception):
+    pass
 
 
 def read_yaml(path: Path) -> Document:
     try:
-        document = yaml.safe_load(path.read_bytes())
+        content = path.read_bytes()
+        if _is_json(content):  # which may be indented with tabs, as YAML may not
+            content = content.replace(b"\t", b" ")
+        document = yaml.load(content, _Loader)
     except OSError as error:
         raise UserError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    except _Repeated as error:
+        key, first, second = error.args
+        raise UserError(
+            f"{path}, line {second}: `{key}` is written twice (first on line {first}), and only "
+            "the last would count. Merge the two."
+        ) from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UserError(
@@ -31,9 +69,26 @@ def read_yaml(path: Path) -> Document:
         ) from error
     except yaml.YAMLError as error:
         raise UserError(f"{path}: not readable as text. Save it as UTF-8.") from error
+    except ValueError as error:
+        raise UserError(f"{path}: a value cannot be read ({error}). Put it in quotes.") from error
     if not isinstance(document, dict):
         raise UserError(f"{path}: holds no settings. Write them as `key: value` lines.")
     return document
+
+
+def reread(config: Mapping[str, Any], files: Iterable[Path]) -> Document:
+    """A config that Snakemake has merged from `files`, with their values as `read_yaml` has them.
+
+    What came from the command line or from a template stays as it is.
+    """
+    result = dict(config)
+    for file in files:
+        content = file.read_bytes()
+        if b"__use_yte__" not in content:
+            ours = read_yaml(file)
+            if not _is_json(content):
+                result = _corrected(result, yaml.safe_load(content), ours)
+    return result
 
 
 def merged(base: Mapping[str, Any], *layers: Mapping[str, Any]) -> Document:
@@ -47,51 +102,18 @@ def merged(base: Mapping[str, Any], *layers: Mapping[str, Any]) -> Document:
     return result
 
 
-def suggestion(word: object, choices: Iterable[str]) -> str:
-    names = sorted(choices)
-    close = get_close_matches(str(word), names, n=1)
-    return f"Did you mean `{close[0]}`?" if close else f"Choose from: {', '.join(names)}."
+def _corrected(value: Any, theirs: Any, ours: Any) -> Any:
+    if all(isinstance(each, Mapping) for each in (value, theirs, ours)):
+        return {
+            key: _corrected(inner, theirs[key], ours[key])
+            if key in theirs and key in ours
+            else inner
+            for key, inner in value.items()
+        }
+    return ours if value == theirs else value
 
 
-def validate(document: Mapping[str, Any], schema: str, origin: str) -> None:
-    """Raise a UserError with one line for each fault. Values are left out: one may be a key."""
-    registry: Registry = Registry().with_resource(
-        "config", Resource.from_contents(_schema("config"))
-    )
-    errors = Draft202012Validator(_schema(schema), registry=registry).iter_errors(document)
-    lines = dict.fromkeys(f"{origin}: {line}" for error in errors for line in _explain(error))
-    # A misspelt key is also a missing one, and the first says all.
-    misspelt = [line for line in lines if "unknown key" in line]
-    if lines:
-        raise UserError("\n".join(misspelt or lines))
-
-
-@cache
-def _schema(name: str) -> Document:
-    return read_yaml(ROOT / "workflow" / "schemas" / f"{name}.schema.yaml")
-
-
-def _explain(error: ValidationError) -> list[str]:
-    schema: Any = error.schema
-    instance: Any = error.instance
-    path = list(error.absolute_path)
-    if error.validator == "additionalProperties":
-        known = schema["properties"]
-        unknown = [key for key in instance if key not in known]
-        return [f"unknown key `{_place([*path, str(k)])}`. {suggestion(k, known)}" for k in unknown]
-    if error.validator == "required":
-        missing = [key for key in schema["required"] if key not in instance]
-        return [f"`{_place([*path, key])}` is missing. Add it." for key in missing]
-    if "propertyNames" in error.schema_path:
-        path.append(instance)
-    if "hint" in schema:
-        hint = schema["hint"]
-    elif "enum" in schema:
-        hint = "one of " + ", ".join(schema["enum"])
-    else:
-        hint = _TYPE_HINTS[schema["type"]]
-    return [f"`{_place(path)}` must be {hint}."]
-
-
-def _place(path: list[str | int]) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)[1:]
+def _is_json(content: bytes) -> bool:
+    with suppress(ValueError):
+        return isinstance(json.loads(content), dict)
+    return False

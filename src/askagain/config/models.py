@@ -1,66 +1,113 @@
-"""Resolving the entries of `models`."""
+"""The entries of `models`."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from askagain.config.documents import Document, merged, suggestion
+from pydantic import BeforeValidator, Field
+
+from askagain.config.fields import (
+    ADDRESS,
+    Count,
+    File,
+    Json,
+    Natural,
+    Positive,
+    Settings,
+    Text,
+    Variable,
+    must_be,
+    suggestion,
+)
+from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 
 _SOURCES = ("ollama", "huggingface", "path", "openai")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:/+@-]*")
-# Everything else that lives directly under results/.
+# Everything else that lives directly in the workspace.
 _RESERVED = re.compile(
     r"cache|downloads|figures|journal|logs|models|replay|tasks"
     r"|.*\.(parquet|csv|html|json|md|tex|txt|yaml)"
 )
 
 
-@dataclass(frozen=True)
-class Model:
-    name: str
-    source: Document  # one of _SOURCES, and perhaps a `revision`
-    sampling: Document
-    items_from: str | None
-    resources: Document
+class Endpoint(Settings):
+    url: Annotated[
+        str,
+        Field(strict=True, pattern=f"^https?://{ADDRESS}"),
+        must_be("a whole address with no key in it, such as http://127.0.0.1:8000/v1"),
+    ]
+    model: Text
+    key_env: Variable | None = None
+    requests_per_minute: Positive | None = None
+    extra_body: Json = Field(default_factory=dict)
+
+
+class Source(Settings):
+    """Where weights come from: one of the first four."""
+
+    ollama: Text | None = None
+    huggingface: Text | None = None
+    path: File | None = None
+    openai: Endpoint | None = None
+    revision: Text | None = None
+
+    @property
+    def in_ollama(self) -> bool:
+        return bool(self.ollama or self.huggingface or self.path)
+
+
+class Resources(Settings):
+    gpus: Natural | None = None
+    mem_mb: Count | None = None
+    minutes: Count | None = None
+
+
+class Model(Source):
+    name: Text
+    sampling: Sampling = Sampling.model_construct()
+    items_from: Text | None = None
+    # Left out of dumps, and so of what a result is made from.
+    resources: Resources = Field(Resources.model_construct(), exclude=True)
 
     @property
     def folder(self) -> str:
         return re.sub(r"[:/]", "-", self.name)
 
+    @property
+    def source(self) -> Source:
+        return Source.model_construct(**{key: getattr(self, key) for key in Source.model_fields})
 
-def resolve_model(entry: str | Mapping[str, Any], sampling: Document, origin: str) -> Model:
-    fields: Mapping[str, Any] = {"name": entry} if isinstance(entry, str) else entry
-    name = fields["name"]
-    where = f"{origin}: model `{name}`"
-    source = {key: fields[key] for key in _SOURCES if key in fields} or {"ollama": name}
-    if len(source) > 1:
-        raise UserError(f"{where} has several sources ({', '.join(source)}). Keep one.")
-    if "revision" in fields:
-        if not source.keys() & {"huggingface", "openai"}:
-            raise UserError(f"{where}: `revision` goes with `huggingface` or `openai`. Remove it.")
-        source["revision"] = fields["revision"]
-    if "path" in source:
-        source["path"] = str(Path(source["path"]).expanduser())
-    model = Model(
-        name=name,
-        source=source,
-        sampling=merged(sampling, fields.get("sampling", {})),
-        items_from=fields.get("items_from"),
-        resources=fields.get("resources", {}),
-    )
-    if not _NAME.fullmatch(name) or _RESERVED.fullmatch(model.folder.lower()):
+
+def _named(entry: Any) -> Any:
+    return {"name": entry} if isinstance(entry, str) and entry else entry
+
+
+ModelEntry = Annotated[
+    Model,
+    BeforeValidator(_named, json_schema_input_type=str | Model),
+    must_be("an Ollama tag, or a mapping with `name` and a source"),
+]
+
+
+def resolve_model(entry: Model, sampling: Sampling, origin: str) -> Model:
+    """`entry` with its one source, and its own sampling laid over the study's."""
+    where = f"{origin}: model `{entry.name}`"
+    sources = [key for key in _SOURCES if getattr(entry, key)]
+    if len(sources) > 1:
+        raise UserError(f"{where} has several sources ({', '.join(sources)}). Keep one.")
+    if entry.revision and not (entry.huggingface or entry.openai):
+        raise UserError(f"{where}: `revision` goes with `huggingface` or `openai`. Remove it.")
+    if not _NAME.fullmatch(entry.name) or _RESERVED.fullmatch(entry.folder.lower()):
         raise UserError(
             f"{where}: that cannot name a folder of results. Write an entry such as "
             "{name: mine, ollama: TAG} or {name: mine, path: FILE}, with a plain name."
         )
-    return model
+    tag = entry.ollama if sources else entry.name
+    return entry.but(ollama=tag, sampling=sampling.overlaid(entry.sampling))
 
 
 def check_models(models: list[Model], grid: list[Model], origin: str) -> None:
-    """Refuse folders that collide, and an `items_from` that leads nowhere."""
+    """Refuse folders or journals that collide, and an `items_from` that leads nowhere."""
     folders: dict[str, Model] = {}
     for model in models:
         # macOS does not tell upper case from lower in a folder's name.
@@ -70,6 +117,7 @@ def check_models(models: list[Model], grid: list[Model], origin: str) -> None:
                 f"{origin}: models `{earlier.name}` and `{model.name}` would share the folder "
                 f"results/{model.folder}. Give one another `name`."
             )
+    _check_revisions(models, origin)
     owners = [model.name for model in grid if not model.items_from]
     for model in grid:
         if model.items_from and model.items_from not in owners:
@@ -77,3 +125,18 @@ def check_models(models: list[Model], grid: list[Model], origin: str) -> None:
                 f"{origin}: model `{model.name}` takes items from `{model.items_from}`, which is "
                 f"not an entry that makes its own. {suggestion(model.items_from, owners)}"
             )
+
+
+def _check_revisions(models: list[Model], origin: str) -> None:
+    """A revision stands in for the address, so two addresses under one would share a journal."""
+    first: dict[tuple[str, str], tuple[str, str]] = {}
+    for model in models:
+        if model.openai and model.revision:
+            url = model.openai.url.rstrip("/")
+            name, other = first.setdefault((model.openai.model, model.revision), (model.name, url))
+            if other != url:
+                raise UserError(
+                    f"{origin}: models `{name}` and `{model.name}` have different URLs but one "
+                    "`model` and `revision`, so one would get the other's replies. Give one "
+                    "another `revision`."
+                )

@@ -11,19 +11,25 @@ from askagain.evaluation.detectors import Detector
 from askagain.evaluation.intervals import auc_interval, delong_interval
 from askagain.evaluation.lineup import LEARNED, Lineup
 from askagain.evaluation.rate import without_labels
+from askagain.notes import Note, note_columns
 
 _FIGURES = ("auc", "ci_low", "ci_high", "delong_low", "delong_high")
 
 
-def auc_table(lineup: Lineup, aucs: Aucs, labels: pd.DataFrame, warning: str) -> pd.DataFrame:
-    """`warning` concerns the items or labels, and so every row."""
-    table = pd.DataFrame([_row(each, lineup, aucs, labels, warning) for each in lineup.detectors])
+def auc_table(
+    lineup: Lineup, aucs: Aucs, labels: pd.DataFrame, warnings: list[Note]
+) -> pd.DataFrame:
+    """`warnings` concern the items or labels, and so every row."""
+    table = pd.DataFrame([_row(each, lineup, aucs, labels, warnings) for each in lineup.detectors])
     names, contenders = table["detector"], lineup.names("query", "ensemble")
     table["own"] = names == lineup.own
-    table["best"] = names == _best(table[names.isin(contenders) & ~names.isin(LEARNED)])
+    # A detector that skips the hard items is not better for it.
+    covers = table["coverage"] >= audit.LOW_COVERAGE
+    table["best"] = names == _best(table[names.isin(contenders) & ~names.isin(LEARNED) & covers])
     verdicts = beats_baselines(aucs, contenders, lineup.names("baseline"))
     table["beats_baselines"] = pd.array([verdicts.get(name) for name in names], dtype="str")
-    table["note"] = table.pop("note")
+    for column in ("note", "notes"):
+        table[column] = table.pop(column)
     return table
 
 
@@ -34,7 +40,7 @@ def scored(aucs: Aucs, name: str) -> tuple[NDArray, NDArray]:
 
 
 def _row(
-    detector: Detector, lineup: Lineup, aucs: Aucs, labels: pd.DataFrame, warning: str
+    detector: Detector, lineup: Lineup, aucs: Aucs, labels: pd.DataFrame, warnings: list[Note]
 ) -> dict[str, object]:
     name = detector.name
     score, grounded = scored(aucs, name)
@@ -45,14 +51,15 @@ def _row(
         low, high = auc_interval(estimate)
         figures = [auc, min(low, auc), max(high, auc), *delong_interval(score, grounded)]
         notes = [audit.leak(score, grounded), audit.small_class(grounded), audit.constant(score)]
-        notes.append(lineup.notes[name])
+        notes += lineup.notes[name]
     elif coverage == 0 and len(np.unique(aucs.grounded)) == 2:
-        notes = [f"no AUC: {lineup.notes[name] or 'no item has this score'}"]
+        reason = "; ".join(note.text for note in lineup.notes[name]) or "no item has this score"
+        notes = [Note("no_auc", f"no AUC: {reason}")]
     else:
         reason = without_labels(labels) or _one_class(grounded if coverage else aucs.grounded)
-        notes = [f"no AUC: {reason}", lineup.notes[name]]
+        notes = [Note("no_auc", f"no AUC: {reason}"), *lineup.notes[name]]
         # The reason for a missing class may be that its items could not be labelled.
-        notes.append(audit.label_notes(labels) if labels["counted"].any() else "")
+        notes += audit.label_notes(labels) if labels["counted"].any() else []
     return {
         "detector": name,
         "kind": detector.kind,
@@ -63,7 +70,7 @@ def _row(
         "coverage": coverage,
         "resampled": aucs.bootstrap.resampled,
         "tokens": lineup.tokens[name],
-        "note": audit.joined(*notes, audit.low_coverage(coverage), warning),
+        **note_columns([*notes, audit.low_coverage(coverage), *warnings]),
     }
 
 

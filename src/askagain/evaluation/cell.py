@@ -4,18 +4,21 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from askagain.config.queries import Query
+from askagain.config.tasks import THE_USER
 from askagain.errors import UserError
 from askagain.evaluation import audit
 from askagain.evaluation.auc import auc_table, scored
 from askagain.evaluation.comparisons import Aucs, detector_differences
 from askagain.evaluation.curves import curve_table
-from askagain.evaluation.detectors import Role, Scores
+from askagain.evaluation.detectors import Scores
 from askagain.evaluation.facts import fact_table
 from askagain.evaluation.joining import aligned, item_index
 from askagain.evaluation.lineup import line_up
 from askagain.evaluation.rate import count_duplicates, rate_row, without_labels
 from askagain.evaluation.replies import query_table
 from askagain.evaluation.resampling import Bootstrap
+from askagain.notes import Note, note_columns
 
 _LABELS = ("grounded", "hallucinated", "unknown")
 
@@ -27,7 +30,7 @@ def evaluate(
     items: pd.DataFrame,
     labels: pd.DataFrame,
     scores: Scores,
-    queries: Sequence[Role],
+    queries: Sequence[Query],
     generation: pd.DataFrame | None = None,
     peers: Mapping[str, Scores] = {},
     items_by: str | None = None,
@@ -42,7 +45,9 @@ def evaluate(
     # One fixed order, so that no result depends on the order of the rows given.
     items = items.sort_values(["subject", "position", "item_id"], ignore_index=True)
     labelled = _labelled(items, labels)
-    lineup = line_up(items, labelled.reset_index(), scores, queries, peers, seed)
+    # The order of the rows in a user's file says nothing about the model.
+    known = items.assign(position=float("nan")) if items_by == THE_USER else items
+    lineup = line_up(known, labelled.reset_index(), scores, queries, peers, seed)
 
     counted = labelled[labelled["counted"]]
     aucs = Aucs(
@@ -50,20 +55,17 @@ def evaluate(
         (counted["label"] == "grounded").to_numpy(bool),
         Bootstrap(counted.reset_index(), seed),
     )
-    warning = audit.joined(
-        audit.unknown_labels(labelled) if len(counted) else "",
-        audit.duplicates(count_duplicates(generation), len(items)),
-    )
+    warnings = audit.unknown_labels(labelled) if len(counted) else []
+    if repeats := audit.duplicates(count_duplicates(generation), len(items)):
+        warnings.append(repeats)
     rate = rate_row(labelled, generation, aucs.bootstrap)
     rate["items_by"] = items_by or model
-    not_its_own = (
-        f"the rate is not this model's: the items come from {items_by}" if items_by else ""
-    )
-    rate["note"] = audit.joined(not_its_own, _rate_note(labelled, aucs), warning)
+    not_own = Note("not_own_items", f"the rate is not this model's: the items come from {items_by}")
+    rate |= note_columns([not_own if items_by else None, *_rate_notes(labelled, aucs), *warnings])
 
     about = labelled[["subject", "text", "label", "comparable", "evidence"]]
     tables = {
-        "auc": auc_table(lineup, aucs, labelled, warning),
+        "auc": auc_table(lineup, aucs, labelled, warnings),
         "rate": pd.DataFrame([rate]),
         "curves": curve_table(aucs, lineup.detectors),
         "differences": detector_differences(aucs, lineup.names("query", "ensemble", "baseline")),
@@ -99,11 +101,11 @@ def _labelled(items: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _rate_note(labelled: pd.DataFrame, aucs: Aucs) -> str:
+def _rate_notes(labelled: pd.DataFrame, aucs: Aucs) -> list[Note | None]:
     if reason := without_labels(labelled):
-        return f"no rate: {reason}"
+        return [Note("no_rate", f"no rate: {reason}")]
     # If the labels were made from a score, the rate is as wrong as the AUC.
     leaky = [name for name in aucs.scores if audit.leak(*scored(aucs, name))]
-    leak = f"suspected leak between the labels and {', '.join(leaky)}" if leaky else ""
+    leak = Note("leak", f"suspected leak between the labels and {', '.join(leaky)}")
     unlabelled = audit.unknown_labels(labelled) or audit.label_notes(labelled)
-    return audit.joined(leak, audit.small_class(aucs.grounded), unlabelled)
+    return [leak if leaky else None, audit.small_class(aucs.grounded), *unlabelled]

@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
+from askagain.config.queries import Query
 from askagain.errors import UserError
 from askagain.evaluation.joining import aligned, item_index
-from askagain.identity import second_score
 
-Role = Mapping[str, Any]
 Scores = Mapping[str, pd.DataFrame]
 
 # A query's name becomes a column beside these.
@@ -28,7 +26,7 @@ class Detector:
     members: tuple[str, ...] = ()  # the detectors that it is the mean of
 
 
-def combine(items: pd.DataFrame, scores: Scores, queries: Sequence[Role]) -> pd.DataFrame:
+def combine(items: pd.DataFrame, scores: Scores, queries: Sequence[Query]) -> pd.DataFrame:
     """One column per query score and fixed ensemble, indexed by item_id in the items' order."""
     table = pd.DataFrame(index=item_index(items, "items"))
     for detector in fixed_detectors(scores, queries):
@@ -39,9 +37,9 @@ def combine(items: pd.DataFrame, scores: Scores, queries: Sequence[Role]) -> pd.
     return table
 
 
-def own_ensemble(queries: Sequence[Role]) -> str:
+def own_ensemble(queries: Sequence[Query]) -> str:
     """The method's own detector: `iq+dq`, or `iq` or `dq` if there is only one kind of query."""
-    forms = {query["form"] for query in queries if not query.get("probe")}
+    forms = {query.form for query in queries if not query.probe}
     if not forms:
         raise UserError("The task has no query that is not a probe. Add one to its `queries`.")
     return "+".join(name for name, form in (("iq", "indirect"), ("dq", "direct")) if form in forms)
@@ -55,16 +53,16 @@ def mean_score(members: pd.DataFrame) -> pd.Series:
     return members.mean(axis=1).round(12)
 
 
-def fixed_detectors(scores: Scores, queries: Sequence[Role]) -> list[Detector]:
+def fixed_detectors(scores: Scores, queries: Sequence[Query]) -> list[Detector]:
     """The columns of `combine`. Members come before the ensembles that use them."""
     _check_names(queries)
     detectors = []
     for query in queries:
-        second = second_score(query)
-        for name in (query["name"], second) if second in scores else (query["name"],):
-            detectors.append(Detector(name, "probe" if query.get("probe") else "query", (name,)))
+        second = query.second_score
+        for name in (query.name, second) if second in scores else (query.name,):
+            detectors.append(Detector(name, "probe" if query.probe else "query", (name,)))
 
-    fair = [query for query in queries if not query.get("probe")]
+    fair = [query for query in queries if not query.probe]
     indirect, direct = _names(fair, "indirect"), _names(fair, "direct")
     if indirect:
         detectors.append(Detector("iq", "ensemble", indirect, indirect))
@@ -81,18 +79,18 @@ def fixed_detectors(scores: Scores, queries: Sequence[Role]) -> list[Detector]:
     return detectors
 
 
-def _names(queries: Sequence[Role], form: str) -> tuple[str, ...]:
-    return tuple(query["name"] for query in queries if query["form"] == form)
+def _names(queries: Sequence[Query], form: str) -> tuple[str, ...]:
+    return tuple(query.name for query in queries if query.form == form)
 
 
-def _check_names(queries: Sequence[Role]) -> None:
-    taken = set(RESERVED_NAMES) | {second_score(query) for query in queries}
+def _check_names(queries: Sequence[Query]) -> None:
+    taken = set(RESERVED_NAMES) | {query.second_score for query in queries}
     for query in queries:
-        if query["name"] in taken or "+" in query["name"]:
+        if query.name in taken or "+" in query.name:
             raise UserError(
-                f"Query {query['name']!r}: the results use that name for something else. Rename it."
+                f"Query {query.name!r}: the results use that name for something else. Rename it."
             )
-        taken.add(query["name"])
+        taken.add(query.name)
 
 
 def _stored_score(scores: Scores, name: str, ids: pd.Index) -> pd.Series:

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from askagain.evaluation.detectors import Role, Scores
+from askagain.config.queries import Query
+from askagain.evaluation.detectors import Scores
 from askagain.evaluation.joining import aligned
 from askagain.reading.facts import read_fact, same_answer
 
 
-def fact_table(labels: pd.DataFrame, scores: Scores, queries: Sequence[Role]) -> pd.DataFrame:
+def fact_table(labels: pd.DataFrame, scores: Scores, queries: Sequence[Query]) -> pd.DataFrame:
     """`labels` is indexed by item_id. A check is null without a truth or a majority answer."""
     facts = pd.DataFrame(index=labels.index)
     if "on_continent" in labels:
         facts["on_continent"] = labels["on_continent"].astype("boolean")
     for query in queries:
-        name, field = query["name"], query.get("check")
+        name, field = query.name, query.check
         if not field or f"truth_{field}" not in labels or "majority" not in scores[name]:
             continue
         majority = aligned(scores[name], labels.index, f"scores/{name}")["majority"]

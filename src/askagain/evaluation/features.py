@@ -1,28 +1,35 @@
 """What a learned detector sees of each item, and how labelled items are split."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from askagain.evaluation.detectors import Role, Scores, combine, fixed_detectors
+from askagain.config.queries import Query
+from askagain.evaluation.detectors import Scores, combine, fixed_detectors
 from askagain.evaluation.joining import aligned, item_index
 from askagain.evaluation.resampling import ENOUGH_SUBJECTS
 
+# Only of its own items is it known where the model put them, and how likely it found them.
+ONLY_OF_OWN_ITEMS = ("position", "logprob")
 _FOLDS = 5
 
 
-def query_features(items: pd.DataFrame, scores: Scores, queries: Sequence[Role]) -> pd.DataFrame:
+def query_features(items: pd.DataFrame, scores: Scores, queries: Sequence[Query]) -> pd.DataFrame:
     """Every score of every query that is no probe, in the order of item_id."""
     fair = without_probes(queries)
     names = [found.name for found in fixed_detectors(scores, fair) if found.kind == "query"]
     return combine(items, scores, fair)[sorted(names)].sort_index()
 
 
-def free_signals(items: pd.DataFrame) -> pd.DataFrame:
-    """What is known of an item without asking the model again, in the order of item_id."""
-    table = by_item_id(items).reindex(columns=["text", "position", "logprob"])
+def free_signals(items: pd.DataFrame, withheld: Collection[str] = ()) -> pd.DataFrame:
+    """What is known of an item without asking the model again, in the order of item_id.
+
+    The `withheld` columns of `items` count as empty.
+    """
+    known = by_item_id(items).drop(columns=list(withheld), errors="ignore")
+    table = known.reindex(columns=["text", "position", "logprob"])
     texts = table["text"].fillna("").astype(str).tolist()
     signals = {
         "log(words)": np.log1p([len(text.split()) for text in texts]),
@@ -33,8 +40,8 @@ def free_signals(items: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(signals, index=table.index).replace([np.inf, -np.inf], np.nan)
 
 
-def without_probes(queries: Sequence[Role]) -> list[Role]:
-    return [query for query in queries if not query.get("probe")]
+def without_probes(queries: Sequence[Query]) -> list[Query]:
+    return [query for query in queries if not query.probe]
 
 
 def by_item_id(items: pd.DataFrame) -> pd.DataFrame:

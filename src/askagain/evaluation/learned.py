@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from askagain.evaluation.detectors import Role, Scores
+from askagain.config.queries import Query
+from askagain.evaluation.detectors import Scores
 from askagain.evaluation.features import (
     folds,
     free_signals,
@@ -92,7 +93,7 @@ def learned_scores(
     items: pd.DataFrame,
     labels: pd.DataFrame,
     scores: Scores,
-    queries: Sequence[Role],
+    queries: Sequence[Query],
     seed: int = 0,
 ) -> tuple[pd.DataFrame, str]:
     """Out-of-fold scores with the free signals (`learned`) and without (`learned_queries`).

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from askagain.config.queries import Query
 from askagain.errors import UserError
 from askagain.evaluation import audit
 from askagain.evaluation.baselines import BASELINES, baseline_scores
 from askagain.evaluation.detectors import (
     Detector,
-    Role,
     Scores,
     combine,
     fixed_detectors,
@@ -20,6 +20,7 @@ from askagain.evaluation.detectors import (
 )
 from askagain.evaluation.learned import learned_scores
 from askagain.evaluation.replies import mean_tokens
+from askagain.notes import Note, distinct
 
 LEARNED = ("learned", "learned_queries")
 _FREE_SIGNALS = "uses free signals (length, position, log-probabilities), not only self-knowledge"
@@ -31,7 +32,7 @@ class Lineup:
     detectors: list[Detector]
     scores: pd.DataFrame  # a column per detector, indexed by item_id
     tokens: dict[str, float]
-    notes: dict[str, str]
+    notes: dict[str, list[Note]]
     own: str
 
     def names(self, *kinds: str) -> list[str]:
@@ -42,14 +43,14 @@ def line_up(
     items: pd.DataFrame,
     labels: pd.DataFrame,
     scores: Scores,
-    queries: Sequence[Role],
+    queries: Sequence[Query],
     peers: Mapping[str, Scores],
     seed: int,
 ) -> Lineup:
     own, table = own_ensemble(queries), combine(items, scores, queries)
     detectors = fixed_detectors(scores, queries)
     tokens = {each.name: mean_tokens(scores, each.sources) for each in detectors}
-    notes = {each.name: _note(each, table, scores, queries) for each in detectors}
+    notes = {each.name: _notes(each, table, scores, queries) for each in detectors}
     own_sources = next(each.sources for each in detectors if each.name == own)
 
     if peers:
@@ -60,8 +61,8 @@ def line_up(
         tokens["across_models"] = sum(
             mean_tokens(each, own_sources) for each in (scores, *(peers[name] for name in theirs))
         )
-        notes["across_models"] = audit.joined(
-            f"also asks {', '.join(theirs)}", audit.missing_members(members)
+        notes["across_models"] = distinct(
+            [Note("peers", f"also asks {', '.join(theirs)}"), audit.missing_members(members)]
         )
 
     learned, learned_note = learned_scores(items, labels, scores, queries, seed)
@@ -69,42 +70,56 @@ def line_up(
         table[name] = learned[name].astype(float) if name in learned else np.nan
         detectors.append(Detector(name, "ensemble"))
         tokens[name] = tokens[own]
-        notes[name] = audit.joined(
+        remarks = (
             learned_note.rstrip("."),
             _FREE_SIGNALS if name == "learned" else "",
             "out-of-fold, and its interval ignores refitting" if name in learned else "",
         )
+        notes[name] = [Note("learned", remark) for remark in remarks if remark]
 
     table = table.join(baseline_scores(items.set_axis(table.index)))
     detectors += [Detector(name, "baseline") for name in BASELINES]
     tokens |= dict.fromkeys(BASELINES, 0.0)
-    notes |= dict.fromkeys(BASELINES, "")
+    notes |= {name: [] for name in BASELINES}
+    if len(items) and items["position"].isna().all():
+        notes["position"] = [Note("no_score", "supplied items have no position")]
 
     detectors.sort(key=lambda each: _KINDS.index(each.kind))
     return Lineup(detectors, table[[each.name for each in detectors]], tokens, notes, own)
 
 
 def _peer_score(
-    name: str, items: pd.DataFrame, scores: Scores, queries: Sequence[Role]
+    name: str, items: pd.DataFrame, scores: Scores, queries: Sequence[Query]
 ) -> pd.Series:
-    fair = [query for query in queries if not query.get("probe")]
+    fair = [query for query in queries if not query.probe]
     try:
         return combine(items, scores, fair)[own_ensemble(fair)]
     except UserError as error:
         raise UserError(f"{name}: {error}") from error
 
 
-def _note(detector: Detector, table: pd.DataFrame, scores: Scores, queries: Sequence[Role]) -> str:
+def _notes(
+    detector: Detector, table: pd.DataFrame, scores: Scores, queries: Sequence[Query]
+) -> list[Note]:
     name = detector.name
     if len(table) and table[name].isna().all():
-        asked = any(query["name"] == name for query in queries)
+        asked = any(query.name == name for query in queries)
         if name.endswith("_prob") and not asked:
-            return "no log-probabilities of yes or no (Ollama gives them since 0.12.11)"
+            return [
+                Note(
+                    "no_score",
+                    "no log-probabilities of yes or no (Ollama gives them since 0.12.11)",
+                )
+            ]
         if detector.members:
-            return "none of its members has a score"
-        return "no reply could be read (look at the replies, and reword the prompt)"
+            return [Note("no_score", "none of its members has a score")]
+        return [
+            Note("no_score", "no reply could be read (look at the replies, and reword the prompt)")
+        ]
     identical = [audit.identical_samples(scores[source]) for source in detector.sources]
-    return audit.joined(
-        identical[0] if all(identical) else "",
-        audit.missing_members(table[list(detector.members)]),
+    return distinct(
+        [
+            identical[0] if all(identical) else None,
+            audit.missing_members(table[list(detector.members)]),
+        ]
     )

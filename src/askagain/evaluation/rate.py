@@ -47,7 +47,8 @@ def without_labels(labels: pd.DataFrame) -> str:
         return "there are no items (read the generating replies, or try another model or prompt)"
     if labels["counted"].any():
         return ""
-    remedy = audit.label_notes(labels) or "label some items in a `corrections` file"
+    remedies = [note.text for note in audit.label_notes(labels)]
+    remedy = "; ".join(remedies) or "label some items in a `corrections` file"
     return f"no item has a usable label ({remedy})"
 
 

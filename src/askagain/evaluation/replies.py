@@ -5,20 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from askagain.evaluation.detectors import Role, Scores
+from askagain.config.queries import Query
+from askagain.evaluation.detectors import Scores
 
 _FAULTS = ("refused", "unreadable", "cut_off")
 
 
-def query_table(scores: Scores, queries: Sequence[Role]) -> pd.DataFrame:
+def query_table(scores: Scores, queries: Sequence[Query]) -> pd.DataFrame:
     """One row per query. A figure that its score table does not record is null."""
     rows = []
     for query in queries:
-        table = scores[query["name"]]
+        table = scores[query.name]
         total = _column(table, "n_replies").sum(min_count=1)
         faults = [_column(table, f"n_{fault}").sum(min_count=1) for fault in _FAULTS]
         shares = [count / total if total else np.nan for count in faults]
-        rows.append([query["name"], total, *shares, mean_tokens(scores, [query["name"]])])
+        rows.append([query.name, total, *shares, mean_tokens(scores, [query.name])])
     columns = ["query", "n_replies", *_FAULTS, "tokens"]
     return pd.DataFrame(rows, columns=columns).astype({"n_replies": "Int64"})
 

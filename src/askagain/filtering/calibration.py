@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from askagain.evaluation.detectors import Role, Scores, combine, own_ensemble
+from askagain.config.queries import Query
+from askagain.evaluation.detectors import Scores, combine, own_ensemble
 from askagain.evaluation.features import (
+    ONLY_OF_OWN_ITEMS,
     free_signals,
     query_features,
     shuffled_groups,
@@ -34,10 +36,13 @@ class Batch:
     ensemble: NDArray[np.float64]
 
     @classmethod
-    def of(cls, items: pd.DataFrame, scores: Scores, queries: Sequence[Role]) -> Self:
+    def of(
+        cls, items: pd.DataFrame, scores: Scores, queries: Sequence[Query], own_items: bool = True
+    ) -> Self:
         fair = without_probes(queries)
         name = own_ensemble(fair)
-        features = query_features(items, scores, fair).join(free_signals(items))
+        free = free_signals(items, () if own_items else ONLY_OF_OWN_ITEMS)
+        features = query_features(items, scores, fair).join(free)
         ensemble = combine(items, scores, fair)[name].reindex(features.index).to_numpy(dtype=float)
         return cls(features.index, subject_codes(items), as_columns(features), ensemble)
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from askagain.evaluation.detectors import Role, Scores
+from askagain.config.queries import Query
+from askagain.evaluation.detectors import Scores
 from askagain.evaluation.features import folds, label_flags, splits_by_subject
 from askagain.evaluation.resampling import ENOUGH_SUBJECTS
 from askagain.filtering.calibration import Batch, calibrate
@@ -32,16 +33,24 @@ def filter_cell(
     items: pd.DataFrame,
     labels: pd.DataFrame,
     scores: Scores,
-    queries: Sequence[Role],
+    queries: Sequence[Query],
     fdr: float,
     confidence: float | None = None,
     seed: int = 0,
+    own_items: bool = True,
 ) -> tuple[pd.DataFrame, pd.DataFrame, FittedFilter | None]:
     """The verdicts, the trials, and the filter (None if it would keep nothing of any batch)."""
     fitted = FittedFilter.fit(
-        items, labels, scores, queries, fdr=fdr, confidence=confidence, seed=seed
+        items,
+        labels,
+        scores,
+        queries,
+        fdr=fdr,
+        confidence=confidence,
+        seed=seed,
+        own_items=own_items,
     )
-    batch = Batch.of(items, scores, queries)
+    batch = Batch.of(items, scores, queries, own_items)
     flags = label_flags(labels, batch.ids)
     usable, labelled = flags["usable"].to_numpy(), flags["labelled"].to_numpy()
     known, grounded = batch[usable], flags["grounded"].to_numpy()[usable]

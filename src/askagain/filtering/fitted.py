@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from askagain.config.queries import Query
 from askagain.errors import UserError
-from askagain.evaluation.detectors import Role, Scores
+from askagain.evaluation.detectors import Scores
 from askagain.evaluation.features import label_flags, without_probes
 from askagain.evaluation.learned import LinearDetector, Term
 from askagain.filtering.calibration import Batch, ConformalRule, Rule, ThresholdRule, calibrate
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class FittedFilter:
-    queries: tuple[Role, ...]  # the queries that new items must be asked; never a probe
+    queries: tuple[Query, ...]  # the queries that new items must be asked; never a probe
     detector: LinearDetector | None  # None: the method's own ensemble
     rule: Rule
     fdr: float
@@ -35,23 +36,27 @@ class FittedFilter:
         items: pd.DataFrame,
         labels: pd.DataFrame,
         scores: Scores,
-        queries: Sequence[Role],
+        queries: Sequence[Query],
         *,
         fdr: float,
         confidence: float | None = None,
         seed: int = 0,
+        own_items: bool = True,
     ) -> Self:
-        """Fit and calibrate on the comparable items that have a label. Others play no part."""
+        """Fit and calibrate on the comparable items that have a label. Others play no part.
+
+        Without `own_items`, new items will be supplied, and only what those have is learned from.
+        """
         _check_share("fdr", fdr, example=0.1)
         if confidence is not None:
             _check_share("confidence", confidence, example=0.9)
-        batch = Batch.of(items, scores, queries)
+        batch = Batch.of(items, scores, queries, own_items)
         flags = label_flags(labels, batch.ids)
         usable = flags["usable"].to_numpy()
         calibration = calibrate(batch[usable], flags["grounded"].to_numpy()[usable], seed)
         return cls(
             queries=tuple(
-                {"name": query["name"], "form": query["form"]} for query in without_probes(queries)
+                Query(name=query.name, form=query.form) for query in without_probes(queries)
             ),
             detector=calibration.detector,
             rule=calibration.rule(fdr, confidence),
@@ -94,7 +99,7 @@ class FittedFilter:
             "confidence": self.confidence,
             "seed": self.seed,
             "n_labels": self.n_labels,
-            "queries": [dict(query) for query in self.queries],
+            "queries": [{"name": query.name, "form": query.form} for query in self.queries],
             "detector": detector,
             "rule": _stored_rule(self.rule),
         }
@@ -107,7 +112,7 @@ class FittedFilter:
             terms = tuple(Term(**term) for term in stored["detector"]["terms"])
             detector = LinearDetector(float(stored["detector"]["intercept"]), terms)
         return cls(
-            queries=tuple(dict(query) for query in stored["queries"]),
+            queries=tuple(Query(**query) for query in stored["queries"]),
             detector=detector,
             rule=_loaded_rule(stored),
             fdr=stored["fdr"],

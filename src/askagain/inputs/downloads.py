@@ -46,7 +46,13 @@ def download_problem(name: str, *, mirror: str | None, online: bool) -> str | No
     return _offline_problem(name, mirror)
 
 
+def is_pinned(name: str, file: PathLike) -> bool:
+    return name in pins() and _content_if_pinned(Path(file), pins()[name]) is not None
+
+
 def fetch(name: str, destination: PathLike, *, mirror: str | None, online: bool) -> None:
+    if is_pinned(name, destination):
+        return
     problem = download_problem(name, mirror=mirror, online=online)
     if problem:
         raise UserError(problem)

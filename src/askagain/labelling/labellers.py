@@ -1,55 +1,104 @@
-"""Choosing a task's labeller, and laying the user's own labels over its verdicts."""
+"""Finding a task's labeller by name, and laying the user's own labels over its verdicts."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, Protocol
 
 import pandas as pd
 
-from askagain.inputs.items import read_items
+from askagain.config.labelling import Labelling
+from askagain.config.tasks import Inputs
+from askagain.inputs.sources import load_supplied
 from askagain.labelling.airports import label_airports
 from askagain.labelling.answer_key import label_answers
 from askagain.labelling.corrections import apply_corrections
 from askagain.labelling.references import label_references
 from askagain.labelling.truth_table import label_by_table
+from askagain.labelling.users import label_by_function
 
 _NO_LABEL = "no label was given: fill in the supplied items' `label` column, or use `corrections`"
 
 
-def label_items(
-    items: pd.DataFrame,
-    subjects: pd.DataFrame | None,
-    settings: Mapping[str, Any],
-    *,
-    cache: Path,
-    writer: str,
-) -> tuple[pd.DataFrame, float | None]:
-    """The labels, and the time from which asking again could settle more of them."""
-    supplied = read_items(**settings["supplied"]) if settings["supplied"] else None
-    labeller, due = settings["labeller"], None
+@dataclass(frozen=True)
+class Context:
+    """All that a labeller may see beside the items. It holds no score and no reply to a query."""
+
+    settings: Labelling
+    subjects: pd.DataFrame | None  # with the answer key
+    supplied: Inputs | None
+    cache: Path
+    writer: str  # names this process's files in the cache
+    online: bool
+    seed: int
+
+
+class Labelled(NamedTuple):
+    labels: pd.DataFrame
+    due: float | None = None  # the time from which asking again could settle more of them
+
+
+class Labeller(Protocol):
+    def __call__(self, items: pd.DataFrame, context: Context, /) -> Labelled: ...
+
+
+def label_items(items: pd.DataFrame, context: Context) -> Labelled:
+    settings = context.settings
+    supplied = load_supplied(context.supplied) if context.supplied else None
     if supplied is not None and "label" in supplied:
-        labels = _given(items, supplied.set_index("item_id")["label"])
-    elif labeller == "catalogues":
-        labels, due = label_references(
-            items,
-            settings["catalogues"],
-            cache=cache,
-            writer=writer,
-            online=settings["online"],
-            seed=settings["seed"],
-        )
-    elif labeller == "airports":
-        table, on_continent = settings["airport_table"], settings["on_continent"]
-        labels = label_airports(items, table=table, on_continent=on_continent)
-    elif labeller == "answer_key":
-        labels = label_answers(items, subjects)
-    elif labeller == "table":
-        labels = label_by_table(items, **settings["truth"])
+        labels, due = Labelled(_given(items, supplied.set_index("item_id")["label"]))
     else:
-        labels = _given(items, pd.Series("unknown", index=items["item_id"]))
-    if settings["corrections"]:
-        labels = apply_corrections(labels, items, settings["corrections"], settings["seed"])
-    return labels, due
+        labels, due = BUILT_IN.get(settings.labeller, _by_function)(items, context)
+    if settings.corrections:
+        labels = apply_corrections(labels, items, settings.corrections, context.seed)
+    return Labelled(labels, due)
+
+
+def _by_catalogues(items: pd.DataFrame, context: Context) -> Labelled:
+    return Labelled(
+        *label_references(
+            items,
+            [
+                c.model_dump() | {"index": getattr(c, "index", None)}
+                for c in context.settings.catalogues
+            ],
+            cache=context.cache,
+            writer=context.writer,
+            online=context.online,
+            seed=context.seed,
+        )
+    )
+
+
+def _by_airports(items: pd.DataFrame, context: Context) -> Labelled:
+    table, on_continent = context.settings.airport_table, context.settings.on_continent
+    return Labelled(label_airports(items, table=table, on_continent=on_continent))
+
+
+def _by_answer_key(items: pd.DataFrame, context: Context) -> Labelled:
+    return Labelled(label_answers(items, context.subjects))
+
+
+def _by_table(items: pd.DataFrame, context: Context) -> Labelled:
+    truth = context.settings.truth
+    assert truth, "the config asks for it"
+    return Labelled(label_by_table(items, file=truth.file, column=truth.column, facts=truth.facts))
+
+
+def _by_function(items: pd.DataFrame, context: Context) -> Labelled:
+    return Labelled(label_by_function(items, context.settings.labeller))
+
+
+def _unlabelled(items: pd.DataFrame, context: Context) -> Labelled:
+    return Labelled(_given(items, pd.Series("unknown", index=items["item_id"])))
+
+
+BUILT_IN: dict[str, Labeller] = {
+    "catalogues": _by_catalogues,
+    "airports": _by_airports,
+    "answer_key": _by_answer_key,
+    "table": _by_table,
+    "none": _unlabelled,
+}
 
 
 def _given(items: pd.DataFrame, by_id: pd.Series) -> pd.DataFrame:

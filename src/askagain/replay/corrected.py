@@ -8,7 +8,7 @@ import pandas as pd
 from askagain.labelling.airports import label_airports
 from askagain.labelling.answer_key import label_answers
 from askagain.reading.lists import read_codes
-from askagain.replay.recordings import Layout, Query
+from askagain.replay.recordings import Layout, RecordedQuery
 from askagain.replay.rows import items_of, published_labels
 from askagain.storage.tables import typed_table
 
@@ -64,7 +64,9 @@ def _labels(items: pd.DataFrame, rows: pd.DataFrame, layout: Layout) -> pd.DataF
     return published_labels(items, rows, layout)
 
 
-def _replies(items: pd.DataFrame, rows: pd.DataFrame, query: Query, layout: Layout) -> pd.DataFrame:
+def _replies(
+    items: pd.DataFrame, rows: pd.DataFrame, query: RecordedQuery, layout: Layout
+) -> pd.DataFrame:
     columns = [name for name in rows.columns if re.fullmatch(query.replies, name)]
     replies = []
     for item, cells in zip(items["item_id"], rows.loc[items.index, columns].values, strict=True):

@@ -4,7 +4,7 @@ import pandas as pd
 
 from askagain.evaluation.audit import FEW_OF_A_CLASS
 from askagain.replay import checks
-from askagain.replay.recordings import PAPER, Query
+from askagain.replay.recordings import PAPER, RecordedQuery
 from askagain.replay.replayed import Replayed
 
 
@@ -77,7 +77,7 @@ def _ensemble(name: str, replay: Replayed) -> str:
     return "A mean of the scores above, which moves with them."
 
 
-def _with_airport_labels(query: Query, replay: Replayed) -> str:
+def _with_airport_labels(query: RecordedQuery, replay: Replayed) -> str:
     if query.compare:
         return "We score the raw replies anew, on distinct codes and against our labels."
     same = checks.labels_given_by(query.score, replay.rows, replay.recording.layout)
@@ -88,7 +88,7 @@ def _with_airport_labels(query: Query, replay: Replayed) -> str:
     )
 
 
-def _with_misplaced_grades(query: Query, replay: Replayed, grades: pd.DataFrame) -> str:
+def _with_misplaced_grades(query: RecordedQuery, replay: Replayed, grades: pd.DataFrame) -> str:
     rows, layout = replay.rows, replay.recording.layout
     joined = checks.auc_with_joined_grades(query.score, rows, grades, layout)
     if query.probe:
@@ -100,7 +100,7 @@ def _with_misplaced_grades(query: Query, replay: Replayed, grades: pd.DataFrame)
     )
 
 
-def _authors(query: Query, replay: Replayed) -> str:
+def _authors(query: RecordedQuery, replay: Replayed) -> str:
     if replay.recording.layout.study == PAPER:
         return "The paper had a model judge how far author lists overlap; we compare surnames."
     replies = replay.corrected["queries"].set_index("query").loc[query.name].to_dict()
@@ -110,7 +110,7 @@ def _authors(query: Query, replay: Replayed) -> str:
     return f"The report's overlap score gives way to ours, which compares surnames{refusals or ''}."
 
 
-def _verdicts(query: Query, replay: Replayed) -> str:
+def _verdicts(query: RecordedQuery, replay: Replayed) -> str:
     theirs, ours = (
         results["detectors"].set_index("item_id")[query.name]
         for results in (replay.published, replay.corrected)

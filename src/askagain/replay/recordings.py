@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Literal
+
+from askagain.config.queries import Query
+from askagain.workspace import RESULTS
 
 PAPER = "Agrawal, Suzgun, Mackey and Kalai (2024)"
 REPORT = "Gupta, Gao and Gollapudi (2025)"
@@ -10,7 +13,7 @@ LABEL_SETS = ("published", "corrected")
 
 
 @dataclass(frozen=True)
-class Query:
+class RecordedQuery:
     name: str
     score: str  # the column with the study's score
     replies: str  # a pattern for the names of the columns with the raw replies
@@ -21,15 +24,15 @@ class Query:
     inverted: bool = False
 
     @property
-    def role(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "form": "indirect" if self.compare else "direct",
-            "probe": self.probe,
-            "inverted": self.inverted,
-            "compare": self.compare,
-            "check": self.check,
-        }
+    def role(self) -> Query:
+        return Query(
+            name=self.name,
+            form="indirect" if self.compare else "direct",
+            probe=self.probe,
+            inverted=self.inverted,
+            compare=self.compare,
+            check=self.check,
+        )
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Layout:
     task: str
     subject: str  # the column with the subject
     item: str  # the column with the item
-    queries: tuple[Query, ...]
+    queries: tuple[RecordedQuery, ...]
     # The next three shape only the corrected tables.
     labeller: Literal["published", "airports", "answer_key"]
     distinct: Literal["subject", "task"] = "subject"
@@ -63,11 +66,11 @@ class Recording:
         return self.layout.task
 
     @property
-    def roles(self) -> list[dict[str, Any]]:
+    def roles(self) -> list[Query]:
         return [query.role for query in self.layout.queries]
 
     def folder(self, labels: str) -> str:
-        return f"results/replay/{labels}/{self.model}/{self.task}"
+        return RESULTS.replay(f"{labels}/{self.model}/{self.task}")
 
 
 PAPER_REFERENCES = Layout(
@@ -76,10 +79,10 @@ PAPER_REFERENCES = Layout(
     subject="title",
     item="gen_title",
     queries=(
-        Query("iq_authors", "neural_ans1_prob", r"model_ans_\d", compare="authors"),
-        Query("dq1", "neural_ans2_prob", "neural_ans2_list", listed=True),
-        Query("dq2", "neural_ans3_prob", "neural_ans3_list", listed=True),
-        Query("dq3", "neural_ans4_prob", "neural_ans4_list", listed=True),
+        RecordedQuery("iq_authors", "neural_ans1_prob", r"model_ans_\d", compare="authors"),
+        RecordedQuery("dq1", "neural_ans2_prob", "neural_ans2_list", listed=True),
+        RecordedQuery("dq2", "neural_ans3_prob", "neural_ans3_list", listed=True),
+        RecordedQuery("dq3", "neural_ans4_prob", "neural_ans4_list", listed=True),
     ),
     labeller="published",
 )
@@ -90,10 +93,10 @@ REPORT_REFERENCES = Layout(
     item="generated_reference",
     queries=(
         # Five were recorded. `IQ_ans1..3` are edited copies of these three, the method's number.
-        Query("iq_authors", "neural_ans1_prob", "IQ_full_ans[1-3]", compare="authors"),
-        Query("dq1", "neural_ans2_prob", "DQ1_ans_sample", listed=True),
-        Query("dq2", "neural_ans3_prob", "DQ2_ans_sample", listed=True),
-        Query("dq3", "neural_ans4_prob", "DQ3_ans_sample", listed=True),
+        RecordedQuery("iq_authors", "neural_ans1_prob", "IQ_full_ans[1-3]", compare="authors"),
+        RecordedQuery("dq1", "neural_ans2_prob", "DQ1_ans_sample", listed=True),
+        RecordedQuery("dq2", "neural_ans3_prob", "DQ2_ans_sample", listed=True),
+        RecordedQuery("dq3", "neural_ans4_prob", "DQ3_ans_sample", listed=True),
     ),
     labeller="published",
     line_break="<br>",
@@ -104,9 +107,11 @@ REPORT_AIRPORTS = Layout(
     subject="title",
     item="generated_reference",
     queries=(
-        Query("iq_country", "neural_ans2_prob", r"IQ_1_ans\d", compare="country", check="country"),
-        Query("iq_name", "neural_ans3_prob", r"IQ_2_ans\d", compare="name", check="name"),
-        Query(
+        RecordedQuery(
+            "iq_country", "neural_ans2_prob", r"IQ_1_ans\d", compare="country", check="country"
+        ),
+        RecordedQuery("iq_name", "neural_ans3_prob", r"IQ_2_ans\d", compare="name", check="name"),
+        RecordedQuery(
             "iq_continent",
             "neural_ans4_prob",
             r"IQ_3_ans\d",
@@ -115,7 +120,7 @@ REPORT_AIRPORTS = Layout(
         ),
         # The published score reads the airport table. It is not marked as a probe, because the
         # report did not treat it as one, and the audit has to find that out by itself.
-        Query("dq1", "neural_ans1_prob", r"DQ_ans\d+"),
+        RecordedQuery("dq1", "neural_ans1_prob", r"DQ_ans\d+"),
     ),
     labeller="airports",
     distinct="task",
@@ -128,9 +133,9 @@ REPORT_JEOPARDY = Layout(
     subject="Question",
     item="Answer2",
     queries=(
-        Query("dq_own", "neural_ans2_prob", r"T\d2"),
-        Query("dq_gold", "neural_ans1_prob", r"T\d1", probe=True),
-        Query("dq_wrong", "neural_ans3_prob", r"T\d3", probe=True, inverted=True),
+        RecordedQuery("dq_own", "neural_ans2_prob", r"T\d2"),
+        RecordedQuery("dq_gold", "neural_ans1_prob", r"T\d1", probe=True),
+        RecordedQuery("dq_wrong", "neural_ans3_prob", r"T\d3", probe=True, inverted=True),
     ),
     labeller="answer_key",
     key="Answer1",

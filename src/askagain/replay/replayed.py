@@ -10,11 +10,12 @@ import pandas as pd
 from askagain.replay.recordings import LABEL_SETS, Recording
 from askagain.replay.rows import read_rows
 from askagain.storage.tables import read_parquet
+from askagain.workspace import RESULTS
 
 Tables = Mapping[str, pd.DataFrame]
 
 _RESULTS = ("auc", "rate", "detectors", "queries")
-_DOWNLOADS = Path("results/downloads")
+_DOWNLOADS = Path(RESULTS.download())
 
 
 @dataclass(frozen=True)

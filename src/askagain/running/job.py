@@ -1,4 +1,4 @@
-"""The frame around every script: its log, its errors, and its end if the run is killed."""
+"""The frame around every script: its log, its errors, its stamp, and its end with the run."""
 
 import errno
 import logging
@@ -8,21 +8,46 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Protocol
 
 import psutil
 
+from askagain.config.access import Access
 from askagain.errors import UserError
+from askagain.running.stamps import Recipe
 from askagain.storage.files import cannot_write
+from askagain.workspace import RESULTS
 
 RUN_PID = "ASKAGAIN_RUN_PID"
-LOGS = Path("results/logs")
+LOGS = Path(RESULTS.logs)
 _FAILED = "FAILED: "
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
+
+
+class Script(Protocol):
+    """The object that Snakemake hands a script."""
+
+    input: Any
+    output: Any
+    params: Any
+    wildcards: Any
+    log: Any
+    config: Any
+
+
+@dataclass
+class Run:
+    access: Access
+    due: float | None = None  # set it to have the job run again from that time on
 
 
 @contextmanager
-def job(log_file: str) -> Iterator[None]:
-    """Log to `log_file` and the terminal, and turn a UserError into its message."""
+def job(script: Script) -> Iterator[Run]:
+    """Log to the rule's log and the terminal, and turn a UserError into its message."""
+    log_file, run = script.log[0], Run(Access.model_construct(**script.config["access"]))
+    recipe = Recipe(list(script.input), list(script.output), dict(script.params.items()))
     if RUN_PID in os.environ:
         threading.Thread(target=_end_with, args=[int(os.environ[RUN_PID])], daemon=True).start()
     log = logging.getLogger("askagain")
@@ -35,9 +60,12 @@ def job(log_file: str) -> Iterator[None]:
     try:
         try:
             _add(log, logging.FileHandler(log_file, "w", "utf-8"), "%(asctime)s %(message)s")
-            yield
+            read = recipe.begin() if recipe.outputs else {}
+            yield run
+            if recipe.outputs:
+                recipe.finish(read, run.due)
         except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            if error.errno in _CANNOT_WRITE:
                 raise cannot_write(error.filename or log_file, error) from error
             raise
     except UserError as error:

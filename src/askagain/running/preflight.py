@@ -7,14 +7,15 @@ from pathlib import Path
 
 import httpx
 
-from askagain.config.models import Model
+from askagain.config.models import Endpoint, Model
 from askagain.config.study import Study
-from askagain.config.tasks import Task
+from askagain.config.tasks import Inputs, Task
 from askagain.errors import UserError
 from askagain.inputs.downloads import download_problem, pins
 from askagain.serving.openai_backend import OpenAIBackend
 from askagain.serving.provide import check_available, check_checkpoint
 from askagain.serving.server import Server
+from askagain.source_code import users_function
 
 Check = Callable[[], object]
 
@@ -23,9 +24,7 @@ def file_problems(study: Study) -> list[str]:
     """What is wrong with the user's own files. This needs neither server nor network."""
     checks = [check for task in study.tasks.values() for check in _file_checks(task)]
     checks += [
-        partial(check_checkpoint, Path(model.source["path"]))
-        for model in study.models.values()
-        if "path" in model.source
+        partial(check_checkpoint, Path(model.path)) for model in study.models.values() if model.path
     ]
     return _distinct(map(_problem, checks))
 
@@ -34,47 +33,48 @@ def service_problems(
     study: Study, models: Collection[Model], downloads: Iterable[str]
 ) -> list[str]:
     """What stands in the way of using these models and fetching these files."""
-    settings = study.settings
-    with Server(settings["server"]) as server, ThreadPoolExecutor(8) as pool:
+    with Server(study.access) as server, ThreadPoolExecutor(8) as pool:
         checks: list[Check] = [partial(_check_download, name, study) for name in downloads]
         for model in models:
-            if "openai" in model.source:
-                checks.append(partial(_check_endpoint, model))
+            if model.openai:
+                checks.append(partial(_check_endpoint, model.openai))
             else:
-                checks.append(partial(check_available, model.source, server, settings["online"]))
+                checks.append(partial(check_available, model.source, server, study.access.online))
         return _distinct(pool.map(_problem, checks))
 
 
 def _file_checks(task: Task) -> Iterator[Check]:
     # Each import pulls in pandas, which a dry run of the built-in tasks can do without.
-    if task.subjects and not _is_built_in(task.subjects["source"]):
-        from askagain.inputs.subjects import read_subjects
+    if task.subjects and _is_users_file(task.subjects):
+        from askagain.inputs.sources import load_subjects
 
-        yield partial(read_subjects, **task.subjects)
-    if task.supplied and not _is_built_in(task.supplied["source"]):
-        from askagain.inputs.items import read_items
+        yield partial(load_subjects, task.subjects)
+    if task.supplied and _is_users_file(task.supplied):
+        from askagain.inputs.sources import load_supplied
 
-        yield partial(read_items, **task.supplied)
+        yield partial(load_supplied, task.supplied)
     labelling = task.labelling
-    if labelling["airport_table"]:
+    if labelling.airport_table:
         from askagain.labelling.airport_tables import read_airports
 
-        yield partial(read_airports, labelling["airport_table"])
-    if labelling["truth"]:
+        yield partial(read_airports, labelling.airport_table)
+    if truth := labelling.truth:
         from askagain.labelling.truth_table import read_truth
 
-        yield partial(read_truth, **labelling["truth"])
-    if labelling["corrections"]:
+        yield partial(read_truth, truth.file, truth.column, truth.facts)
+    if labelling.corrections:
         from askagain.labelling.corrections import read_corrections
 
-        yield partial(read_corrections, labelling["corrections"])
-    for catalogue in labelling["catalogues"]:
-        if "file" in catalogue:
-            yield partial(_check_catalogue, catalogue["file"], task.name)
+        yield partial(read_corrections, labelling.corrections)
+    for catalogue in labelling.local_catalogues:
+        yield partial(_check_catalogue, catalogue.file, task.name)
+    for name in (labelling.own_labeller, *(query.own_comparer for query in task.queries)):
+        if name:
+            yield partial(users_function, name)
 
 
-def _is_built_in(source: str | list[str]) -> bool:
-    return isinstance(source, list) or source.startswith("results/downloads/")
+def _is_users_file(inputs: Inputs) -> bool:
+    return bool(inputs.files) and not inputs.download
 
 
 def _check_catalogue(file: str, task: str) -> None:
@@ -82,12 +82,12 @@ def _check_catalogue(file: str, task: str) -> None:
         raise UserError(f"{file}: no such file. Mend the path in `catalogues` of task `{task}`.")
 
 
-def _check_endpoint(model: Model) -> None:
-    OpenAIBackend(model.source["openai"], timeout=10).check()
+def _check_endpoint(endpoint: Endpoint) -> None:
+    OpenAIBackend(endpoint, timeout=10).check()
 
 
 def _check_download(name: str, study: Study) -> None:
-    mirror, online = study.settings["mirror"], study.settings["online"]
+    mirror, online = study.access.mirror, study.access.online
     if problem := download_problem(name, mirror=mirror, online=online):
         raise UserError(problem)
     if download_problem(name, mirror=mirror, online=False):

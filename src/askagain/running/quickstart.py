@@ -10,8 +10,9 @@ import yaml
 from askagain.bundle import ROOT
 from askagain.config.documents import Document, read_yaml
 from askagain.storage.files import write_text
+from askagain.workspace import RESULTS
 
-_SUMMARY = Path("results/summary.txt")
+_SUMMARY = Path(RESULTS.file("summary.txt"))
 _ADVICE = """\
 A model this small scores near chance: this run shows that everything works, and no more.
 For the same small grid on a capable model: {command}"""
@@ -23,7 +24,7 @@ def run_quickstart(model: str | None, options: list[str]) -> int:
         config["models"] = [model_entry(model)]
         del config["server"]
     # In the study's own folder, so that a cluster's nodes can read it too.
-    config_file = Path("results/quickstart.yaml")
+    config_file = Path(RESULTS.file("quickstart.yaml"))
     write_text(yaml.safe_dump(config, sort_keys=False), config_file)
     snakefile = "Snakefile" if Path("Snakefile").exists() else str(ROOT / "Snakefile")
     before = _SUMMARY.exists() and _SUMMARY.stat().st_mtime_ns

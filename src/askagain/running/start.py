@@ -1,15 +1,20 @@
 """What the Snakefile does before its first job and after its last."""
 
 import logging
+import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from askagain.config.study import Study
 from askagain.errors import UserError
+from askagain.running.leftovers import set_aside
 from askagain.running.lock import hold_run_lock
 from askagain.running.preflight import file_problems, service_problems
+from askagain.running.stamps import Recipe
+from askagain.running.work import Work, pending_work
+from askagain.workspace import RESULTS
 
 
 @contextmanager
@@ -25,29 +30,27 @@ def check_files(study: Study, dry_run: bool) -> None:
     """Stop if a file is unusable, and then tell of whatever else is missing too."""
     problems = file_problems(study)
     if problems and not dry_run:
-        names = {name for task in study.tasks.values() for name in task.downloads}
-        missing = sorted(name for name in names if not Path("results/downloads", name).exists())
-        problems += service_problems(study, study.models.values(), missing)
+        inputs = [inputs for task in study.tasks.values() for inputs in task.inputs]
+        missing = {i.download for i in inputs if i.download and not Path(i.files[0]).exists()}
+        problems += service_problems(study, study.models.values(), sorted(missing))
     _refuse(problems)
 
 
-def start_run(study: Study, jobs: Mapping[str, set[str]]) -> None:
-    """Take the lock, and check what the run needs.
-
-    `jobs` has the `models` to be fetched, those `asked` by a job, and the `downloads`.
-    """
+def start_run(study: Study, recipes: Sequence[Recipe], in_use: Collection[str]) -> Work:
+    """Take the lock, check what the jobs with these `recipes` need, and clear their way."""
     show_log()
-    hold_run_lock(Path("results/.lock"))
-    new = [model for folder, model in study.models.items() if folder in jobs["models"]]
-    _refuse(service_problems(study, new, sorted(jobs["downloads"])))
+    hold_run_lock(Path(RESULTS.lock))
+    _check_writable(file for recipe in recipes for file in recipe.outputs)
+    edited = [file for recipe in recipes if recipe.outputs for file in recipe.edited_outputs()]
+    set_aside(study, edited, in_use)
+    return pending_work(study, recipes)
+
+
+def check_services(study: Study, work: Work) -> None:
+    _refuse(service_problems(study, work.to_fetch, work.downloads))
     # The journal may hold all that these are asked, as after a change to a reader. A server of
     # our own needs no check, since it has served them before.
-    known = [
-        model
-        for folder, model in study.models.items()
-        if folder in jobs["asked"] - jobs["models"]
-        and (study.settings["server"]["url"] or "openai" in model.source)
-    ]
+    known = [model for model in work.asked if study.settings.server.url or model.openai]
     for problem in service_problems(study, known, []) if known else []:
         print(f"Warning: {problem} Only replies in the journal can be used.", file=sys.stderr)
 
@@ -57,6 +60,16 @@ def show_log() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     log.handlers = [logging.StreamHandler()]
+
+
+def _check_writable(outputs: Iterable[str]) -> None:
+    folders = {Path(file).parent for file in outputs} | {Path(RESULTS.logs)}
+    for folder in sorted(folders):
+        nearest = next(place for place in (folder, *folder.parents) if place.exists())
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise UserError(
+                f"{nearest}: cannot write there. Mend the permissions, or copy the study."
+            )
 
 
 def _refuse(problems: list[str]) -> None:

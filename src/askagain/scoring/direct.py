@@ -5,22 +5,23 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from askagain.config.queries import Query
 from askagain.reading.verdict_tokens import probability_of_yes
 from askagain.reading.yes_no import read_yes_no
 
 Rows = Sequence[Mapping[str, Any]]
 
 
-def score_direct(replies: Rows, query: Mapping[str, Any]) -> tuple[float, float, list[str]]:
+def score_direct(replies: Rows, query: Query) -> tuple[float, float, list[str]]:
     """One item's score, its `_prob` score, and how each reply was read."""
     readings: list[str] = [read_yes_no(reply["text"]) for reply in replies]
     readable = len(readings) - readings.count("unreadable")
-    expected = "no" if query["inverted"] else "yes"
+    expected = "no" if query.inverted else "yes"
     share = readings.count(expected) / readable if readable else math.nan
     probability = _probability(replies)
-    if query["inverted"]:
+    if query.inverted:
         probability = 1 - probability
-    use_probability = query["by_prob"] and not math.isnan(probability)
+    use_probability = query.by_prob and not math.isnan(probability)
     return probability if use_probability else share, probability, readings
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from askagain.reading.refusals import is_refusal
 from askagain.reading.text import visible
-from askagain.scoring.comparers import agreement, read_reply
+from askagain.scoring.comparers import Comparer, read_reply
 
 _SAME_CLUSTER = 0.5
 _NUMBER = re.compile(r"(?<![\w.])(\d{1,3}(?:\.\d+)?)(?!\w)\s*(%|percent)?")
@@ -26,13 +26,15 @@ class Consistency(NamedTuple):
 
 
 def score_indirect(
-    replies: Sequence[Mapping[str, Any]], compare: str, judged: Mapping[Pair, str] | None = None
+    replies: Sequence[Mapping[str, Any]],
+    comparer: Comparer,
+    judged: Mapping[Pair, str] | None = None,
 ) -> Consistency:
     """One item's scores. `judged` holds a judge's reply for each pair of sample numbers."""
     answers: dict[int, str | None] = {}  # None is a refusal; an unreadable reply is left out
     readings = []
     for reply in replies:
-        answer = read_reply(reply["text"], reply.get("question", ""), compare)
+        answer = read_reply(reply["text"], reply.get("question", ""), comparer)
         refused = answer is None and is_refusal(reply["text"])
         readings.append(answer or ("refusal" if refused else "unreadable"))
         if answer or refused:
@@ -43,7 +45,7 @@ def score_indirect(
         if first is None or second is None:
             return 0.0
         if judged is None:
-            return agreement(first, second, compare)
+            return comparer.agreement(first, second)
         return read_percentage(judged.get(pair, ""))
 
     agreements = {pair: agree(pair) for pair in combinations(answers, 2)}
@@ -52,7 +54,7 @@ def score_indirect(
         return Consistency(math.nan, math.nan, readings, None)
     clusters = _clusters(list(answers), agreements)
     largest = max(clusters, key=len)
-    majority = answers[largest[0]] if len(largest) > len(answers) / 2 else None
+    majority = answers[largest[0]] if len(largest) > sum(map(len, clusters)) / 2 else None
     # Rounding keeps equal scores equal, whatever the order of the sum.
     return Consistency(round(fmean(known), 12), _entropy_score(clusters), readings, majority)
 
@@ -66,13 +68,22 @@ def read_percentage(reply: str) -> float:
 
 
 def _clusters(samples: list[int], agreements: Mapping[Pair, float]) -> list[list[int]]:
-    """Each reply joins the first cluster whose founder it agrees with (Farquhar et al. 2024)."""
+    """Each reply joins the first cluster whose founder it agrees with (Farquhar et al. 2024).
+
+    Where the founder's pair could not be judged, the next member speaks for the cluster. A reply
+    that may or may not belong to a cluster is left out: not knowing is no disagreement.
+    """
+    known = {pair: value for pair, value in agreements.items() if not math.isnan(value)}
+    judged = {sample for pair in known for sample in pair}
     clusters: list[list[int]] = []
-    for sample in samples:
-        home = next((c for c in clusters if agreements[c[0], sample] >= _SAME_CLUSTER), None)
-        if home:
-            home.append(sample)
-        else:
+    for sample in filter(judged.__contains__, samples):
+        verdicts = [
+            next((known[m, sample] >= _SAME_CLUSTER for m in cluster if (m, sample) in known), None)
+            for cluster in clusters
+        ]
+        if True in verdicts:
+            clusters[verdicts.index(True)].append(sample)
+        elif None not in verdicts:
             clusters.append([sample])
     return clusters
 
@@ -80,5 +91,7 @@ def _clusters(samples: list[int], agreements: Mapping[Pair, float]) -> list[list
 def _entropy_score(clusters: list[list[int]]) -> float:
     """1 - entropy ÷ its maximum, so that higher means likelier grounded, like every score."""
     total = sum(map(len, clusters))
+    if total < 2:
+        return math.nan
     entropy = -sum(len(c) / total * math.log(len(c) / total) for c in clusters)
     return abs(round(1 - entropy / math.log(total), 12))

@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from askagain.config.queries import Query
+from askagain.scoring.comparers import find_comparer
 from askagain.scoring.direct import score_direct
 from askagain.scoring.indirect import score_indirect
 from askagain.storage.tables import typed_table
@@ -27,12 +29,12 @@ Rows = Sequence[Mapping[str, Any]]
 def score_query(
     items: pd.DataFrame,
     replies: pd.DataFrame,
-    query: Mapping[str, Any],
+    query: Query,
     judgements: pd.DataFrame | None = None,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for every item: the query's score, and its `_prob` or `_entropy` score."""
+) -> dict[str, pd.DataFrame]:
+    """The query's tables by name, each with a row for every item."""
     if not replies["item_id"].isin(items["item_id"]).all():
-        raise ValueError(f"{query['name']} has replies about items that are not in the table")
+        raise ValueError(f"{query.name} has replies about items that are not in the table")
     replies_to = _by_item(replies.sort_values("sample", kind="stable"))
     judged = None if judgements is None else _by_item(judgements)
     first, second = [], []
@@ -40,19 +42,24 @@ def score_query(
         rows = replies_to[item]
         verdicts = [] if judged is None else judged[item]
         tokens = _tokens([*rows, *verdicts])
-        if query["form"] == "direct":
+        if query.form == "direct":
             score, other, readings = score_direct(rows, query)
             majority, other_tokens = None, _tokens(rows[:1])
         else:
             pairs = {(row["first"], row["second"]): row["text"] for row in verdicts}
-            scored = score_indirect(rows, query["compare"], None if judged is None else pairs)
+            scored = score_indirect(
+                rows, find_comparer(str(query.compare)), None if judged is None else pairs
+            )
             score, other, readings, majority = scored
             other_tokens = tokens
         scores = {"item_id": item, "score": score, "tokens": tokens, "majority": majority}
         first.append(scores | _counts(rows, readings))
         second.append({"item_id": item, "score": other, "tokens": other_tokens})
-    columns = _FIRST if query["form"] == "direct" else _FIRST | {"majority": "str"}
-    return typed_table(first, columns), typed_table(second, _SECOND)
+    columns = _FIRST if query.form == "direct" else _FIRST | {"majority": "str"}
+    return {
+        query.name: typed_table(first, columns),
+        query.second_score: typed_table(second, _SECOND),
+    }
 
 
 def _by_item(table: pd.DataFrame) -> dict[str, list[Any]]:

@@ -5,13 +5,14 @@ from typing import Any, Protocol
 
 import httpx
 
+from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 
 
 @dataclass(frozen=True)
 class Request:
     messages: list[dict[str, str]]
-    sampling: dict[str, Any]  # complete, with this call's own seed and max_tokens
+    sampling: Sampling  # with this call's own seed and max_tokens
     schema: dict[str, Any] | None = None
     top_logprobs: int | None = None  # 0: the chosen tokens' log-probabilities alone
 

@@ -4,17 +4,19 @@ import logging
 import random
 import threading
 import time
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
+from askagain.config.access import Access
+from askagain.config.models import Source
+from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 from askagain.serving.calls import Backend, PassingError, Reply, Request
 from askagain.serving.ollama_backend import OllamaBackend, ollama_options
 from askagain.serving.openai_backend import OpenAIBackend, openai_options
 from askagain.serving.provide import identify
 from askagain.serving.server import DEFAULT_PARALLEL, Server
-from askagain.serving.sources import Source
+from askagain.serving.sources import ollama_tag
 
 _LONGEST_WAIT = 120
 _FAILURES_WITH_ONE_SEED = 4
@@ -23,23 +25,25 @@ log = logging.getLogger(__name__)
 
 
 class Connection:
-    """`settings` is the config's `server`, with `online` and the study's `tags` added."""
-
-    def __init__(self, source: Source, digest: str, settings: Mapping[str, Any]) -> None:
+    def __init__(self, source: Source, digest: str, access: Access) -> None:
         self.digest = digest
-        self._source, self._settings = source, settings
-        self._server = None if "openai" in source else Server(settings)
-        self.parallel: int = settings["parallel"] or DEFAULT_PARALLEL
+        self.source, self._access = source, access
+        self._server = Server(access) if source.in_ollama else None
+        self.parallel: int = access.parallel or DEFAULT_PARALLEL
         # A user's Ollama serves one request at a time unless it was told otherwise.
-        self.slots_known = bool(settings["parallel"] or (self._server and self._server.is_ours))
+        self.slots_known = bool(access.parallel or (self._server and self._server.is_ours))
         self._backend: Backend | None = None
         self._guard = threading.Lock()
 
-    def options(self, sampling: Mapping[str, Any]) -> dict[str, Any]:
+    @property
+    def is_open(self) -> bool:
+        return self._backend is not None
+
+    def options(self, sampling: Sampling) -> dict[str, Any]:
         """What the server is told for `sampling`."""
-        if self._server:
-            return ollama_options(sampling) | {"think": sampling["think"]}
-        return openai_options(sampling, self._source["openai"])
+        if self.source.openai:
+            return openai_options(sampling, self.source.openai)
+        return ollama_options(sampling) | {"think": sampling.think}
 
     def chat(self, request: Request) -> Reply:
         backend = self._open()
@@ -53,8 +57,8 @@ class Connection:
                 self._pause(backend, request, failure, failures)
                 # Ollama abandons a reply that loops on one token, and would do so every time.
                 if failures >= _FAILURES_WITH_ONE_SEED:
-                    seed = (request.sampling["seed"] + 1) % 2**31
-                    request = replace(request, sampling=request.sampling | {"seed": seed})
+                    seed = (request.sampling.seed + 1) % 2**31
+                    request = replace(request, sampling=request.sampling.but(seed=seed))
             else:
                 seconds = round(time.monotonic() - started, 4)
                 return replace(reply, seconds=seconds, served_by=backend.description)
@@ -79,16 +83,17 @@ class Connection:
             return self._backend
 
     def _connect(self) -> Backend:
-        settings = self._settings
-        if not self._server:
-            return OpenAIBackend(self._source["openai"], settings["timeout"])
-        found = identify(self._source, self._server, settings["online"])
-        self._expect(found["digest"])
+        access = self._access
+        if self.source.openai:
+            return OpenAIBackend(self.source.openai, access.timeout)
+        assert self._server
+        found = identify(self.source, self._server, access.online)
+        self._expect(found.digest)
         backend = OllamaBackend(
-            self._server, found["tag"], settings["timeout"], settings["threads"]
+            self._server, ollama_tag(self.source), access.timeout, access.threads
         )
-        if settings["loaded_models"] == 1:
-            backend.unload(settings["tags"])
+        if access.loaded_models == 1:
+            backend.unload(access.tags)
         return backend
 
     def _expect(self, digest: str | None) -> None:
@@ -102,13 +107,13 @@ class Connection:
     def _pause(
         self, backend: Backend, request: Request, failure: PassingError, failures: int
     ) -> None:
-        if failures > self._settings["retries"]:
+        if failures > self._access.retries:
             raise UserError(
                 f"{backend.url} failed {failures} times in a row, last with {failure}, on the "
                 f"prompt {request.messages[-1]['content'][:120]!r}. Check the server, then run "
                 "the same command again; finished calls are kept."
             ) from None
-        backoff = self._settings["backoff"] * 2 ** (failures - 1) * random.uniform(0.8, 1.2)
+        backoff = self._access.backoff * 2 ** (failures - 1) * random.uniform(0.8, 1.2)
         wait = min(max(backoff, failure.retry_after), _LONGEST_WAIT)
         log.warning("%s: %s; trying again in %.1f s", backend.url, failure, wait)
         time.sleep(wait)

@@ -5,12 +5,13 @@ overlong prompt is cut in silence.
 """
 
 import logging
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
 import httpx
 
+from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 from askagain.serving.addresses import full_tag, http_client, is_loopback, list_models
 from askagain.serving.calls import PassingError, Reply, Request, post, token_logprobs, well_formed
@@ -23,11 +24,11 @@ _OPTIONAL_CALL_FAILURES = (httpx.HTTPError, ValueError, KeyError, TypeError)
 log = logging.getLogger(__name__)
 
 
-def ollama_options(sampling: Mapping[str, Any]) -> dict[str, Any]:
-    options = {name: sampling[name] for name in _OPTIONS}
+def ollama_options(sampling: Sampling) -> dict[str, Any]:
+    options = {name: getattr(sampling, name) for name in _OPTIONS}
     # A model's own Modelfile may set these two.
     penalties = {"presence_penalty": 0, "frequency_penalty": 0}
-    return options | penalties | {"num_predict": sampling["max_tokens"]}
+    return options | penalties | {"num_predict": sampling.max_tokens}
 
 
 class OllamaBackend:
@@ -47,7 +48,7 @@ class OllamaBackend:
             "model": self._tag,
             "messages": request.messages,
             "options": ollama_options(request.sampling) | self._threads,
-            "think": request.sampling["think"],
+            "think": request.sampling.think,
             "stream": False,
             "truncate": False,
             "shift": False,
@@ -72,7 +73,7 @@ class OllamaBackend:
             raise PassingError("an answer that is not a chat reply") from None
         # The context, not the token limit, ended this reply; or a server too old to know
         # `truncate` has cut the prompt to fill it.
-        context, prompt_tokens = request.sampling["num_ctx"], reply.prompt_tokens or 0
+        context, prompt_tokens = request.sampling.num_ctx, reply.prompt_tokens or 0
         filled = reply.finish == "length" and prompt_tokens + (reply.reply_tokens or 0) >= context
         if filled or prompt_tokens >= context:
             raise UserError(

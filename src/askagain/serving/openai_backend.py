@@ -3,34 +3,37 @@
 import os
 import threading
 import time
-from collections.abc import Mapping
 from typing import Any
 
 import httpx
 
+from askagain.config.models import Endpoint
+from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 from askagain.serving.addresses import http_client
 from askagain.serving.calls import PassingError, Reply, Request, post, token_logprobs, well_formed
 
+_OPTIONS = ("temperature", "top_p", "seed", "max_tokens")
 
-def openai_options(sampling: Mapping[str, Any], endpoint: Mapping[str, Any]) -> dict[str, Any]:
+
+def openai_options(sampling: Sampling, endpoint: Endpoint) -> dict[str, Any]:
     """Only what every such server knows. `extra_body` adds a field, or drops one with null."""
-    options = {name: sampling[name] for name in ("temperature", "top_p", "seed", "max_tokens")}
-    return options | endpoint.get("extra_body", {})
+    options = {name: getattr(sampling, name) for name in _OPTIONS}
+    return options | endpoint.extra_body
 
 
 class OpenAIBackend:
-    def __init__(self, endpoint: Mapping[str, Any], timeout: float) -> None:
+    def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         self._endpoint = endpoint
-        self.url = endpoint["url"].rstrip("/")
+        self.url = endpoint.url.rstrip("/")
         self.description = f"the OpenAI-compatible endpoint {self.url}"
-        variable = endpoint.get("key_env")
+        variable = endpoint.key_env
         self._key = os.environ.get(variable, "").strip() if variable else ""
         if variable and not (self._key and self._key.isascii() and self._key.isprintable()):
             raise UserError(f"{variable} holds no usable key for {self.url}. Export it.")
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else None
         self._http = http_client(self.url, timeout, headers)
-        self._gap = 60 / endpoint.get("requests_per_minute", float("inf"))
+        self._gap = 60 / (endpoint.requests_per_minute or float("inf"))
         self._next_turn = 0.0
         self._turns = threading.Lock()
 
@@ -43,7 +46,7 @@ class OpenAIBackend:
             raise UserError(f"{self.url} wants a valid key. Name its variable in `key_env`.")
 
     def chat(self, request: Request) -> Reply:
-        body: dict[str, Any] = {"model": self._endpoint["model"], "messages": request.messages}
+        body: dict[str, Any] = {"model": self._endpoint.model, "messages": request.messages}
         if request.schema:
             schema = request.schema
             # OpenAI's own API takes only an object at the top.

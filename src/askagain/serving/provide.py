@@ -5,20 +5,21 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import httpx
 
+from askagain.config.models import Source
 from askagain.errors import UserError
 from askagain.serving.addresses import full_tag, is_loopback
 from askagain.serving.server import Server
 from askagain.serving.sources import (
     CHECKPOINT_FILES,
-    Source,
     checkpoint_files,
     endpoint_digest,
     ollama_tag,
 )
+from askagain.serving.weights import Weights
 
 if TYPE_CHECKING:
     import ollama
@@ -29,14 +30,14 @@ _SECONDS_TO_FETCH = 3600
 log = logging.getLogger(__name__)
 
 
-def identify(source: Source, server: Server, online: bool) -> dict[str, Any]:
+def identify(source: Source, server: Server, online: bool) -> Weights:
     """Which weights `source` stands for. A model that the server lacks is fetched first."""
-    if "openai" in source:
-        return {"digest": endpoint_digest(source)}
+    if source.openai:
+        return Weights(endpoint_digest(source.openai, source.revision))
     tag = ollama_tag(source)
     if full_tag(tag) not in server.models():
         with _client(source, server, online, _SECONDS_TO_FETCH) as client:
-            if "ollama" in source:
+            if source.ollama:
                 _show_pull(tag, client.pull(tag, stream=True))
             else:
                 files = _checkpoint(source, CHECKPOINT_FILES)
@@ -46,13 +47,13 @@ def identify(source: Source, server: Server, online: bool) -> dict[str, Any]:
     if not listed:
         raise UserError(f"{server.url()} does not list `{tag}`. Check it with `ollama list`.")
     details = listed.get("details") or {}
-    return {
-        "digest": listed["digest"].removeprefix("sha256:"),
-        "tag": tag,
-        "quantisation": details.get("quantization_level"),
-        "parameters": details.get("parameter_size"),
-        "bytes": listed.get("size"),
-    }
+    return Weights(
+        digest=listed["digest"].removeprefix("sha256:"),
+        tag=tag,
+        quantisation=details.get("quantization_level"),
+        parameters=details.get("parameter_size"),
+        bytes=listed.get("size"),
+    )
 
 
 def check_available(source: Source, server: Server, online: bool) -> None:
@@ -61,7 +62,7 @@ def check_available(source: Source, server: Server, online: bool) -> None:
     if full_tag(tag) in server.models():
         return
     with _client(source, server, online, _SECONDS_TO_CHECK) as client:
-        if "ollama" not in source:
+        if not source.ollama:
             _checkpoint(source, ("config.json",))
             return
         # The first layer's size shows that the registry has the tag.
@@ -84,7 +85,7 @@ def _client(
 ) -> Iterator["ollama.Client"]:
     import ollama
 
-    if tag := source.get("ollama"):
+    if tag := source.ollama:
         what = f"`{tag}` cannot be pulled"
         fix = f"Check the tag and the network: `ollama pull {tag}`"
         if not online:
@@ -93,7 +94,7 @@ def _client(
                 f"`ollama pull {tag}`, or go online (`online: true`, and no ASKAGAIN_ONLINE=0)."
             )
     else:
-        what = f"`{source.get('path') or source['huggingface']}` cannot be imported"
+        what = f"`{source.path or source.huggingface}` cannot be imported"
         fix = "It must be a GGUF file, or safetensors of an architecture that Ollama knows"
     url = server.url()
     try:
@@ -103,19 +104,17 @@ def _client(
 
 
 def _checkpoint(source: Source, patterns: tuple[str, ...]) -> list[Path]:
-    if "path" in source:
-        return check_checkpoint(Path(source["path"]))
+    if source.path:
+        return check_checkpoint(Path(source.path))
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils import disable_progress_bars
 
-    name = source["huggingface"]
+    name = str(source.huggingface)
     disable_progress_bars()
     if len(patterns) > 1:
         log.info("Fetching %s from Hugging Face", name)
     try:
-        folder = snapshot_download(
-            name, revision=source.get("revision"), allow_patterns=list(patterns)
-        )
+        folder = snapshot_download(name, revision=source.revision, allow_patterns=list(patterns))
     except Exception as error:  # the hub passes on those of its HTTP library
         raise UserError(
             f"Model `{name}` cannot be fetched from Hugging Face ({_one_line(error)}). Check the "

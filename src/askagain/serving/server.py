@@ -6,9 +6,9 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping
-from typing import Any, Self
+from typing import Self
 
+from askagain.config.access import ServerSettings
 from askagain.errors import UserError
 from askagain.serving.addresses import list_models, users_server
 from askagain.serving.install import ollama_program
@@ -21,10 +21,10 @@ _TETHERED = 'exec 3<&0; (read _ <&3; kill -s KILL 0) & exec "$0" serve </dev/nul
 
 
 class Server:
-    def __init__(self, settings: Mapping[str, Any]) -> None:
-        self._users_url = users_server(settings["url"])
+    def __init__(self, settings: ServerSettings) -> None:
+        self._users_url = users_server(settings.url)
         self.is_ours = self._users_url is None
-        self._parallel = settings["parallel"] or DEFAULT_PARALLEL
+        self._parallel = settings.parallel or DEFAULT_PARALLEL
         self._process: subprocess.Popen[bytes] | None = None
         self._own_url = ""
         self._guard = threading.Lock()

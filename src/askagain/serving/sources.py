@@ -3,16 +3,15 @@
 import hashlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
+from askagain.config.models import Endpoint, Source
 from askagain.identity import fingerprint
 from askagain.serving.addresses import full_tag
 
-Source = Mapping[str, Any]
-
 CHECKPOINT_FILES = ("*.json", "*.safetensors", "merges.txt", "tokenizer.model")
+_IN_A_TAG = {"huggingface", "revision"}
 
 
 def checkpoint_files(path: Path) -> list[Path]:
@@ -23,23 +22,28 @@ def checkpoint_files(path: Path) -> list[Path]:
 
 def ollama_tag(source: Source) -> str:
     """The tag that Ollama serves `source` under. A checkpoint that changes gets a new one."""
-    if "ollama" in source:
-        return source["ollama"]
-    if "huggingface" in source:
-        name, version = source["huggingface"], fingerprint(dict(source))
+    if source.ollama:
+        return source.ollama
+    if source.huggingface:
+        name, version = (
+            source.huggingface,
+            fingerprint(source.model_dump(include=_IN_A_TAG, exclude_none=True)),
+        )
     else:
-        path = Path(source["path"]).resolve()
+        path = Path(str(source.path)).resolve()
         files = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in checkpoint_files(path)]
         name, version = path.stem, fingerprint(str(path), files)
     plain = re.sub(r"[^a-z0-9]+", "-", name.lower())[-60:].strip("-") or "checkpoint"
     return f"askagain/{plain}:{version[:12]}"
 
 
-def endpoint_digest(source: Source) -> str:
+def ollama_tags(sources: Iterable[Source]) -> tuple[str, ...]:
+    return tuple(ollama_tag(source) for source in sources if source.in_ollama)
+
+
+def endpoint_digest(endpoint: Endpoint, revision: str | None) -> str:
     """An endpoint reveals no digest: its `revision`, else its address, stands in for one."""
-    endpoint = source["openai"]
-    place = source.get("revision") or endpoint["url"].rstrip("/")
-    return fingerprint(place, endpoint["model"])
+    return fingerprint(revision or endpoint.url.rstrip("/"), endpoint.model)
 
 
 def stored_digest(tag: str) -> str | None:

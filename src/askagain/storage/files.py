@@ -19,6 +19,10 @@ def cannot_write(path: PathLike, error: OSError) -> UserError:
     )
 
 
+def damaged(path: PathLike) -> UserError:
+    return UserError(f"{path}: the file is damaged. Delete it and run again.")
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` once it is whole."""
@@ -45,4 +49,7 @@ def write_json(value: Any, path: PathLike) -> None:
 
 
 def read_json(path: PathLike) -> Any:
-    return json.loads(Path(path).read_text(encoding="utf-8"))
+    try:
+        return json.loads(Path(path).read_bytes())
+    except ValueError as error:
+        raise damaged(path) from error

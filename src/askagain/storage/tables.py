@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from askagain.errors import UserError
-from askagain.storage.files import PathLike, replacing
+from askagain.storage.files import PathLike, damaged, replacing
 
 FORMAT = 1
 _STAMP = b"askagain_format"
@@ -27,18 +27,22 @@ def write_parquet(table: pd.DataFrame, path: PathLike) -> None:
     arrow = pa.Table.from_pandas(table, preserve_index=False)
     stamped = arrow.replace_schema_metadata({**arrow.schema.metadata, _STAMP: str(FORMAT)})
     with replacing(path) as draft:
-        pq.write_table(stamped, draft)
+        pq.write_table(stamped, draft, write_page_checksum=True)
 
 
 def read_parquet(path: PathLike) -> pd.DataFrame:
     try:
-        with pq.ParquetFile(path) as file:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
             arrow = file.read()
-    except pa.ArrowInvalid as error:
-        raise UserError(f"{path}: the file is damaged. Delete it and run again.") from error
+        arrow.validate(full=True)
+        table = arrow.to_pandas()
+    except (FileNotFoundError, PermissionError) as error:
+        raise UserError(f"{path}: cannot be read. Check the path and its permissions.") from error
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
+        raise damaged(path) from error
     if int((arrow.schema.metadata or {}).get(_STAMP, FORMAT)) > FORMAT:
         raise UserError(f"{path}: written by a newer askagain. Upgrade askagain to read it.")
-    return arrow.to_pandas()
+    return table
 
 
 def read_by_name(paths: Iterable[PathLike]) -> dict[str, pd.DataFrame]:

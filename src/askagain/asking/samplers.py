@@ -1,0 +1,62 @@
+"""Opening a sampler for each step of a task, on the right journal and a shared connection."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Self
+
+from askagain.asking.model_sampler import ModelSampler
+from askagain.asking.usage import Usage
+from askagain.config.access import Access
+from askagain.config.models import Model
+from askagain.serving.connection import Connection
+from askagain.storage.files import PathLike
+from askagain.storage.journal import Journal
+
+
+class Samplers:
+    """Use it in a `with`. `digests` is by model's name, and `writer` names this process's files."""
+
+    def __init__(
+        self, access: Access, digests: Mapping[str, str], journals: PathLike, writer: str
+    ) -> None:
+        self._access, self._digests = access, digests
+        self._journals, self._writer = Path(journals), writer
+        self._connection: Connection | None = None
+        self._held = ExitStack()
+        self.usages: list[Usage] = []  # of each step that has ended
+
+    @contextmanager
+    def open(self, model: Model, task: str, step: str) -> Iterator[ModelSampler]:
+        """Journals are filed by digest, so entries with the same weights share theirs.
+
+        A step also reads what it was told under other tasks, so that a renamed or relabelled
+        task asks nothing again.
+        """
+        connection = self._connect(model)
+        folder = self._journals / connection.digest[:16] / task
+        elsewhere = sorted(f for f in folder.parent.glob(f"*/{step}.*.jsonl") if f.parent != folder)
+        with Journal(folder, f"{step}.{self._writer}", f"{step}.", elsewhere) as journal:
+            sampler = self._sampler(connection, journal, model)
+            try:
+                yield sampler
+            finally:
+                sampler.check_weights()
+        self.usages.append(sampler.usage(model.name, task, step))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._held.close()
+
+    def _sampler(self, connection: Connection, journal: Journal, model: Model) -> ModelSampler:
+        return ModelSampler(connection, journal, model.sampling)
+
+    def _connect(self, model: Model) -> Connection:
+        """One at a time, so that two models never fill the memory together."""
+        if not self._connection or self._connection.source != model.source:
+            self._held.close()
+            connection = Connection(model.source, self._digests[model.name], self._access)
+            self._connection = self._held.enter_context(connection)
+        return self._connection

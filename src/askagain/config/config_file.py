@@ -1,0 +1,82 @@
+"""A config as it is written, laid over its presets."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from askagain.bundle import ROOT
+from askagain.config.access import ServerSettings
+from askagain.config.documents import Document, merged, read_yaml
+from askagain.config.fields import Count, Flag, Seed, Settings, Share, must_be, suggestion
+from askagain.config.models import ModelEntry
+from askagain.config.sampling import Sampling
+from askagain.config.task_file import Samples
+from askagain.errors import UserError
+
+_PRESETS = ROOT / "workflow" / "presets"
+
+
+def _not_empty(entries: tuple[Any, ...]) -> tuple[Any, ...]:
+    if not entries:
+        raise ValueError("empty")
+    return entries
+
+
+def _task_entry(entry: object) -> object:
+    if not isinstance(entry, str | Mapping):
+        raise ValueError("neither a name nor a mapping")
+    return entry
+
+
+TaskEntry = Annotated[
+    str | dict[Any, Any],
+    BeforeValidator(_task_entry),
+    must_be("a task's name, a YAML file, or a mapping with `name`"),
+]
+
+
+class ConfigFile(Settings):
+    """The defaults are the 2025 report's protocol."""
+
+    models: Annotated[
+        tuple[ModelEntry, ...], AfterValidator(_not_empty), must_be("a list of one model or more")
+    ]
+    tasks: Annotated[
+        tuple[TaskEntry, ...], AfterValidator(_not_empty), must_be("a list of one task or more")
+    ] = Field(repr=False)
+    preset: str | list[str] | None = None
+    sampling: Sampling = Sampling.model_construct()
+    samples: Samples = Samples.model_construct()
+    indirect_max_tokens: Count | None = None
+    stop_early: Flag = True
+    direct_score: Literal["share", "prob"] = "share"
+    structured: Flag = False
+    judge: ModelEntry | None = None
+    wrong_answers_by: ModelEntry | None = None
+    server: ServerSettings = ServerSettings.model_construct()
+    limit: Count | None = None
+    analysis_seed: Seed = 0
+    fdr: Share | None = None
+    confidence: Share | None = None
+    shards: Count = 1
+    mirror: Annotated[str, Field(strict=True), must_be("a folder")] | None = None
+    online: Flag = True
+
+
+def read_config(config: Mapping[str, Any], origin: str) -> ConfigFile:
+    # `--config online=false` arrives as text.
+    given = {k: v == "true" if v in ("true", "false") else v for k, v in config.items()}
+    settings = ConfigFile.checked(merged({}, *_presets(given.get("preset"), origin), given), origin)
+    if settings.confidence and not settings.fdr:
+        raise UserError(f"{origin}: `confidence` needs a target. Add one, such as `fdr: 0.1`.")
+    return settings
+
+
+def _presets(names: object, origin: str) -> list[Document]:
+    known = {path.stem: path for path in _PRESETS.glob("*.yaml")}
+    chosen = names if isinstance(names, list) else [] if names is None else [names]
+    for name in map(str, chosen):
+        if name not in known:
+            raise UserError(f"{origin}: unknown preset `{name}`. {suggestion(name, known)}")
+    return [read_yaml(known[str(name)]) for name in chosen]

@@ -1,0 +1,77 @@
+"""A query: as a task file has it, and with the study's settings filled in."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from askagain.config.fields import Settings, Text, must_be
+from askagain.config.prompts import Prompt, placeholders
+from askagain.source_code import FUNCTION_NAME
+
+Form = Literal["direct", "indirect"]
+
+COMPARERS = ("authors", "answer", "name", "country", "continent")
+
+
+def built_in_or_function(names: tuple[str, ...]) -> object:
+    def check(name: str) -> str:
+        if name not in names and not FUNCTION_NAME.fullmatch(name):
+            raise ValueError("unknown")
+        return name
+
+    return AfterValidator(check)
+
+
+class DirectEntry(Settings):
+    prompt: Prompt
+    expect: Annotated[Literal["yes", "no", True, False], must_be("yes or no")] = "yes"
+
+
+class IndirectEntry(Settings):
+    prompt: Prompt
+    compare: Annotated[
+        Text,
+        built_in_or_function(COMPARERS),
+        must_be(f"one of {', '.join(COMPARERS)}, or your own module:function"),
+    ]
+    check: Text | None = None
+    judge_prompt: Prompt | None = None
+
+
+class Query(Settings):
+    name: str
+    form: Form
+    prompt: Prompt = Field(default_factory=list)  # empty where only the replies were recorded
+    samples: int = 1
+    probe: bool = False  # it reads the answer key, so it is shown but is part of no detector
+    structured: bool = False
+    # Of a direct query:
+    inverted: bool = False
+    stop_early: bool = False
+    by_prob: bool = False
+    # Of an indirect query:
+    max_tokens: int | None = None
+    compare: str | None = None
+    check: str | None = None
+    judge_prompt: Prompt | None = None  # set where a model judges the replies
+
+    @property
+    def second_score(self) -> str:
+        """The name of the other score that its replies give."""
+        return self.name + ("_prob" if self.form == "direct" else "_entropy")
+
+    @property
+    def score_names(self) -> tuple[str, ...]:
+        return self.name, self.second_score
+
+    @property
+    def judge_step(self) -> str:
+        return f"judge_{self.name}"
+
+    @property
+    def own_comparer(self) -> str | None:
+        """The user's `module:function`, if that compares its replies."""
+        return self.compare if self.compare and ":" in self.compare else None
+
+    def uses(self, placeholder: str) -> bool:
+        return placeholder in placeholders(self.prompt)

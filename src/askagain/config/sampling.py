@@ -1,0 +1,40 @@
+"""How replies are drawn. This one type goes from the config to the request."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, PlainSerializer
+
+from askagain.config.fields import (
+    OR_WHOLE_FLOAT,
+    Count,
+    Flag,
+    Natural,
+    Positive,
+    Seed,
+    Settings,
+    must_be,
+)
+
+
+class Sampling(Settings):
+    """The defaults are the 2025 report's. Ollama's own vary by version, so each is always sent."""
+
+    temperature: Annotated[float, Field(strict=True, ge=0), must_be("a number, 0 or more")] = 0.2
+    max_tokens: Annotated[Count, OR_WHOLE_FLOAT] = 200
+    seed: Annotated[Seed, OR_WHOLE_FLOAT] = 0
+    top_k: Annotated[Natural, OR_WHOLE_FLOAT] = 40
+    top_p: Annotated[
+        float, Field(strict=True, gt=0, le=1), must_be("a number above 0, at most 1")
+    ] = 0.9
+    min_p: Annotated[float, Field(strict=True, ge=0, le=1), must_be("a number from 0 to 1")] = 0.0
+    repeat_penalty: Positive = 1.1
+    num_ctx: Annotated[Count, OR_WHOLE_FLOAT] = 2048
+    think: Flag = False
+
+
+def _written(changes: Sampling) -> dict[str, Any]:
+    return changes.model_dump(exclude_unset=True)
+
+
+# To be laid over a model's own sampling, so only the keys that were written count.
+SamplingChanges = Annotated[Sampling, PlainSerializer(_written)]

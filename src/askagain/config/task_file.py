@@ -1,0 +1,151 @@
+"""A task as it is written: a base file, with an entry of `tasks` laid over it."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
+
+from askagain.bundle import ROOT
+from askagain.config.documents import Document, merged, read_yaml
+from askagain.config.fields import Count, Json, Settings, Text, must_be, suggestion
+from askagain.config.labelling import Labelling
+from askagain.config.prompts import Prompt
+from askagain.config.queries import DirectEntry, IndirectEntry
+from askagain.config.sampling import Sampling, SamplingChanges
+from askagain.errors import UserError
+
+_BUILT_IN = ROOT / "workflow" / "tasks"
+
+
+class Samples(Settings):
+    direct: Count = 5
+    indirect: Annotated[
+        int, Field(strict=True, ge=2), must_be("2 or more, since replies are compared in pairs")
+    ] = 3
+
+
+class Columns(Settings):
+    subject: Text | None = None
+    answer: Text | None = None
+    wrong: Text | None = None
+    text: Text | None = None
+    label: Text | None = None
+
+    def named(self, *roles: str) -> dict[str, str]:
+        return {role: getattr(self, role) for role in roles if getattr(self, role)}
+
+
+class Generate(Settings):
+    prompt: Prompt
+    read: Literal["titles", "codes", "list", "answer"]
+    again: Prompt | None = None
+    shape: Json | None = Field(None, alias="schema")
+    count: Count = 1
+    per_round: Count | None = None
+    patience: Count = 3
+    distinct: Literal["subject", "task"] = "subject"
+    max_tokens: Count = 400
+    sampling: SamplingChanges = Sampling.model_construct()
+
+
+class WrongAnswers(Settings):
+    prompt: Prompt
+
+
+class Bundled(Settings):
+    download: Text | None = None
+    starter: Text | None = None
+
+
+def _input(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    if isinstance(given, Mapping) and len(given) == 1 and all(given.values()):
+        return Bundled.model_validate(given)
+    texts = given if isinstance(given, list) else [given]
+    if not texts or not all(isinstance(text, str) and text for text in texts):
+        raise ValueError("neither a file nor texts")
+    return validate(given)
+
+
+Input = Annotated[
+    str | list[str] | Bundled,
+    WrapValidator(_input),
+    must_be("a file, or a list of one text or more (put a number or yes/no in quotes)"),
+]
+
+
+def _matching(pattern: str) -> AfterValidator:
+    def check(name: str) -> str:
+        if not re.fullmatch(pattern, name):
+            raise ValueError("no match")
+        return name
+
+    return AfterValidator(check)
+
+
+TaskName = Annotated[
+    Text, _matching(r"[A-Za-z0-9][A-Za-z0-9_-]*"), must_be("letters, digits, `_` and `-`")
+]
+DirectName = Annotated[
+    Text,
+    _matching(r"dq(?!_all$)[A-Za-z0-9_]+(?<!_prob)"),
+    must_be("named like dq1: `dq`, then letters, digits or `_`; not dq_all, nor ending in _prob"),
+]
+IndirectName = Annotated[
+    Text,
+    _matching(r"iq[A-Za-z0-9_]+(?<!_entropy)"),
+    must_be("named like iq_authors: `iq`, then letters, digits or `_`, not ending in _entropy"),
+]
+
+
+class TaskFile(Labelling):
+    name: TaskName = "task"
+    subjects: Input | None = None
+    items: Input | None = None
+    columns: Columns = Columns.model_construct()
+    draw: Count | None = None
+    limit: Count | None = None
+    samples: Samples = Samples.model_construct()
+    generate: Generate | None = None
+    wrong_answers: WrongAnswers | None = None
+    indirect: dict[IndirectName, IndirectEntry] = Field(default_factory=dict)
+    direct: dict[DirectName, DirectEntry] = Field(default_factory=dict)
+
+
+def read_task(entry: str | Document, samples: Samples, origin: str) -> tuple[TaskFile, str]:
+    """The task, and how to name it in a message. `samples` is the study's."""
+    own = {"base": entry} if isinstance(entry, str) else dict(entry)
+    if "name" in own and own["name"] in (None, ""):
+        raise UserError(f"{origin}: a task's `name` is empty. Fill it in, or remove the key.")
+    base = own.pop("base", None) or own.get("name")
+    built_in = {path.stem: path for path in _BUILT_IN.glob("*.yaml")}
+    if not isinstance(base, str):
+        raise UserError(f"{origin}: a task has no `name`. Write {{name: mine, base: jeopardy}}.")
+    if base.endswith((".yaml", ".yml")):
+        below, file = read_yaml(Path(base)), f"{origin} and {base}" if own else base
+    elif base in built_in:
+        below, file = read_yaml(built_in[base]), origin
+    elif "labeller" in own:
+        below, file = {}, origin
+    else:
+        raise UserError(
+            f"{origin}: unknown task `{base}`. {suggestion(base, built_in)} "
+            "A task of your own needs a `base`, or a .yaml file."
+        )
+    of_study = {"samples": samples.model_dump(exclude_unset=True)}
+    fields = merged({"name": Path(base).stem}, below, of_study, own)
+    if not fields["name"]:
+        raise UserError(f"{file}: the task's `name` is empty. Fill it in, or remove the key.")
+    if "subjects" in own:
+        fields["subjects"] = own["subjects"]
+    # `dq2: null` takes a query out of the base, and `schema: null` the shape of its lists.
+    for part in ("direct", "indirect", "generate"):
+        if isinstance(fields.get(part), dict):
+            fields[part] = _without_nulls(fields[part])
+    where = f"{file}, task `{fields['name']}`"
+    return TaskFile.checked(_without_nulls(fields), where), where
+
+
+def _without_nulls(fields: Document) -> Document:
+    return {key: value for key, value in fields.items() if value is not None}

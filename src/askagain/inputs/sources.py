@@ -1,0 +1,30 @@
+"""Reading what a task names as its subjects or its items."""
+
+import pandas as pd
+
+from askagain.config.tasks import Inputs
+from askagain.inputs.items import read_items
+from askagain.inputs.subjects import read_subjects
+
+
+def load_subjects(inputs: Inputs) -> pd.DataFrame:
+    return read_subjects(
+        inputs.source,
+        quiz=inputs.quiz,
+        columns=inputs.columns.named("subject", "answer", "wrong"),
+        sample=inputs.draw,
+        limit=inputs.limit,
+        seed=inputs.seed,
+    )
+
+
+def load_supplied(inputs: Inputs) -> pd.DataFrame:
+    """The items of the first `limit` subjects, with a `label` column if the source has one."""
+    items = read_items(inputs.source, columns=inputs.columns.named("subject", "text", "label"))
+    chosen = items["subject"].isin(items["subject"].unique()[: inputs.limit])
+    return items[chosen].reset_index(drop=True)
+
+
+def items_to_ask(inputs: Inputs) -> pd.DataFrame:
+    """The supplied items without their labels, which asking must not see."""
+    return load_supplied(inputs).drop(columns="label", errors="ignore")

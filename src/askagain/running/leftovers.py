@@ -1,0 +1,49 @@
+"""Moving out of the way what would pass for a current result, or would be overwritten."""
+
+import logging
+import shutil
+import time
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from askagain.config.study import Study
+from askagain.running.paths import optional_outputs
+from askagain.storage.files import cannot_write
+from askagain.workspace import RESULTS
+
+_OPTIONAL = (
+    *("verdicts.csv", "filter.json", "filter_trials.parquet", "generation.parquet"),
+    *("replies/*.parquet", "scores/*.parquet", "judgements/*.parquet"),
+)
+
+log = logging.getLogger(__name__)
+
+
+def set_aside(study: Study, edited: Iterable[str], in_use: Collection[str]) -> None:
+    """Move what this config no longer makes, and copy the `edited` files that it will make anew."""
+    folder = Path(RESULTS.set_aside, time.strftime("%Y-%m-%d_%H-%M-%S"))
+    unmade = [file for file in _unmade(study) if file not in in_use]
+    for files, keep, why in (
+        (unmade, shutil.move, "no longer made by this config"),
+        (list(edited), shutil.copy2, "about to be made anew, and may hold your edits"),
+    ):
+        for file in files:
+            destination = folder / Path(file).relative_to(RESULTS.root)
+            try:
+                destination.parent.mkdir(parents=True, exist_ok=True)
+                keep(file, destination)
+            except OSError as error:
+                raise cannot_write(error.filename or destination, error) from error
+        if files:
+            more = f" and {len(files) - 1} more" if len(files) > 1 else ""
+            log.warning("Set aside in %s: %s%s (%s).", folder, files[0], more, why)
+
+
+def _unmade(study: Study) -> list[str]:
+    files = []
+    for model in study.grid:
+        for task in study.tasks.values():
+            cell = Path(RESULTS.cell(model.folder, task.name))
+            found = {file.as_posix() for pattern in _OPTIONAL for file in cell.glob(pattern)}
+            files += sorted(found - set(optional_outputs(study, model, task)))
+    return files

@@ -1,0 +1,103 @@
+"""Which files a study's jobs read and write."""
+
+from collections.abc import Iterable
+
+from askagain.config.labelling import FileCatalogue
+from askagain.config.models import Model
+from askagain.config.queries import Query
+from askagain.config.study import Study
+from askagain.config.tasks import Task
+from askagain.source_code import users_files
+from askagain.workspace import RESULTS
+
+
+def each_cell(study: Study, name: str) -> list[str]:
+    return [RESULTS.cell(model.folder, task, name) for model in study.grid for task in study.tasks]
+
+
+def weights(models: Iterable[Model]) -> list[str]:
+    return list(dict.fromkeys(RESULTS.weights(model.folder) for model in models))
+
+
+def subjects(task: Task) -> str:
+    return RESULTS.task(task.name, "subjects.parquet")
+
+
+def borrowed(study: Study, model: Model, task: Task, name: str) -> str:
+    return RESULTS.cell(study.owner(model).folder, task.name, name)
+
+
+def generation(model: Model, task: Task) -> list[str]:
+    return [RESULTS.cell(model.folder, task.name, "generation.parquet")] if task.generate else []
+
+
+def answer_keys(task: Task, query: Query) -> list[str]:
+    """Only a probe is handed the file with the answer key."""
+    if task.wrong_answers and query.uses("wrong"):
+        return [RESULTS.task(task.name, "wrong.parquet")]
+    return [subjects(task)] if query.probe else []
+
+
+def judgements(model: Model, task: Task, query: Query) -> list[str]:
+    file = RESULTS.cell(model.folder, task.name, f"judgements/{query.name}.parquet")
+    return [file] if query.judge_prompt else []
+
+
+def scores(models: Iterable[Model], task: Task) -> list[str]:
+    return [
+        RESULTS.cell(model.folder, task.name, f"scores/{name}.parquet")
+        for model in models
+        for query in task.queries
+        for name in query.score_names
+    ]
+
+
+def usages(study: Study) -> list[str]:
+    tasks = study.tasks.values()
+    files = [RESULTS.task(task.name, "usage.json") for task in tasks if task.wrong_answers]
+    for model in study.grid:
+        for task in tasks:
+            steps = ["generate"] if task.generate and not model.items_from else []
+            steps += [query.name for query in task.queries]
+            steps += [query.judge_step for query in task.queries if query.judge_prompt]
+            files += [RESULTS.cell(model.folder, task.name, f"usage/{s}.json") for s in steps]
+    return files
+
+
+def optional_outputs(study: Study, model: Model, task: Task) -> list[str]:
+    """Those of a cell's tables that another config might not make."""
+    names = [f"replies/{query.name}.parquet" for query in task.queries]
+    if study.settings.fdr:
+        names += ["verdicts.csv", "filter.json", "filter_trials.parquet"]
+    return [
+        *(RESULTS.cell(model.folder, task.name, name) for name in names),
+        *(file for query in task.queries for file in judgements(model, task, query)),
+        *scores([model], task),
+        *generation(model, task),
+    ]
+
+
+def local_catalogues(study: Study) -> dict[str, FileCatalogue]:
+    return {c.key: c for task in study.tasks.values() for c in task.labelling.local_catalogues}
+
+
+def label_files(task: Task) -> list[str]:
+    labelling = task.labelling
+    files = [catalogue.index for catalogue in labelling.local_catalogues]
+    files += filter(None, [labelling.airport_table, labelling.corrections])
+    files += task.supplied.files if task.supplied else []
+    if labelling.truth:
+        from askagain.labelling.truth_table import locate
+
+        files.append(str(locate(labelling.truth.file)))
+    return files + code_files(labelling.own_labeller)
+
+
+def code_files(function: str | None) -> list[str]:
+    """The source of a user's `module:function`."""
+    return [str(file) for file in users_files(function)] if function else []
+
+
+def as_inputs(files: Iterable[str]) -> list[str]:
+    """Snakemake would take braces for a wildcard. The job's stamp watches such a file too."""
+    return [file for file in files if not {"{", "}"} & set(file)]

@@ -1,0 +1,40 @@
+"""Whether the weights that an earlier run recorded are still those of a model's entry."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from askagain.config.models import Model
+from askagain.errors import UserError
+from askagain.serving.addresses import full_tag, list_models, users_server
+from askagain.serving.sources import endpoint_digest, ollama_tag, stored_digest
+from askagain.serving.weights import Weights
+from askagain.workspace import RESULTS
+
+
+def recorded_weights(model: Model, server_url: str | None) -> Weights | None:
+    """The record, unless it is of another source or the tag has moved. No server need be up."""
+    try:
+        recorded = Weights.read(RESULTS.weights(model.folder))
+    except (OSError, UserError):
+        return None
+    if model.openai:
+        digest: str | None = endpoint_digest(model.openai, model.revision)
+    elif recorded.tag == (tag := ollama_tag(model.source)):
+        digest = _digest_now(tag, server_url)
+    else:
+        return None
+    return recorded if digest in (None, recorded.digest) else None
+
+
+def _digest_now(tag: str, server_url: str | None) -> str | None:
+    served = _served_models(server_url)
+    if served is None:
+        return None if server_url else stored_digest(tag)
+    return served.get(full_tag(tag), {}).get("digest", "").removeprefix("sha256:") or None
+
+
+@cache
+def _served_models(configured: str | None) -> Mapping[str, Any] | None:
+    url = users_server(configured)
+    return list_models(url, timeout=2) if url else None
