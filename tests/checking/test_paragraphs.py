@@ -69,7 +69,7 @@ def test_a_judge_overrules_shared_words_and_changes_the_method():
 
 def test_a_judge_sees_only_short_answers_that_are_left_in_doubt():
     found = assess("How many?", "12", ["13", "a full carton", "I don't know"], judge=Objector())
-    assert [sample.support for sample in found.evidence.samples] == [0, 1, 0]
+    assert [sample.support for sample in found.evidence.samples] == [0, 0.6, 0]
 
 
 @pytest.mark.skipif(HAS_NLI, reason="the nli extra is installed")

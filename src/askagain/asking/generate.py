@@ -16,6 +16,7 @@ from askagain.progress import Progress
 from askagain.reading.answers import read_answer
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
+from askagain.reading.statements import read_sentences
 from askagain.reading.titles import read_titles
 from askagain.serving.calls import Reply
 from askagain.storage.tables import typed_table
@@ -37,6 +38,7 @@ _LIST_READERS: dict[str, Callable[[str], list[str]]] = {
     "titles": read_titles,
     "codes": read_codes,
     "list": read_list,
+    "sentences": read_sentences,
 }
 # So that the list of what to leave out still fits the default context.
 _MOST_SEEN_IN_A_PROMPT = 250

@@ -10,7 +10,7 @@ from askagain.source_code import FUNCTION_NAME
 
 Form = Literal["direct", "indirect"]
 
-COMPARERS = ("authors", "answer", "name", "country", "continent")
+COMPARERS = ("authors", "answer", "name", "country", "continent", "sentences")
 
 
 def built_in_or_function(names: tuple[str, ...]) -> object:
@@ -62,7 +62,7 @@ class Query(Settings):
 
     @property
     def score_names(self) -> tuple[str, ...]:
-        return self.name, self.second_score
+        return (self.name,) if self.compare == "sentences" else (self.name, self.second_score)
 
     @property
     def judge_step(self) -> str:

@@ -39,7 +39,7 @@ class Columns(Settings):
 
 class Generate(Settings):
     prompt: Prompt
-    read: Literal["titles", "codes", "list", "answer"]
+    read: Literal["titles", "codes", "list", "answer", "sentences"]
     again: Prompt | None = None
     shape: Json | None = Field(None, alias="schema")
     count: Count = 1

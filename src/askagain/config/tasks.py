@@ -159,9 +159,15 @@ def _query(
     if config.judge and entry.compare == "authors":
         judge_prompt, pair = entry.judge_prompt or as_turns(_JUDGE_PROMPT), {"first", "second"}
         check_placeholders(judge_prompt, pair, pair, f"{where}: `{name}.judge_prompt`")
+    max_tokens = config.indirect_max_tokens
+    if entry.compare == "sentences":
+        check_placeholders(entry.prompt, {"subject"}, {"subject"}, place)
+        # A sample that is shorter than the passage could not bear out its end.
+        max_tokens = (task.generate or Generate.model_construct()).max_tokens
+        query = query.but(structured=False)
     return query.but(
         samples=task.samples.indirect,
-        max_tokens=config.indirect_max_tokens,
+        max_tokens=max_tokens,
         compare=entry.compare,
         check=entry.check,
         judge_prompt=judge_prompt,

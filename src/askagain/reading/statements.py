@@ -111,6 +111,14 @@ def read_statement(text: str) -> Statement:
     return Statement(tuple(clauses), declined, bool(answers_last))
 
 
+def read_sentences(reply: str) -> list[str]:
+    """The sentences that state something, each on one line."""
+    sentences = [" ".join(sentence.split()) for sentence in split_sentences(plain_text(reply))]
+    if not read_statement("\n".join(sentences)).clauses:
+        return []  # The advice that follows a refusal is no claim.
+    return [sentence for sentence in sentences if read_statement(sentence).clauses]
+
+
 def _is_title(text: str) -> bool:
     """Such as "I Can't Help Myself" or "Please Please Me"."""
     is_title = text.count(" ") > 1 and text.isascii() and in_title_case(text)

@@ -11,6 +11,7 @@ from askagain.config.queries import Query
 from askagain.scoring.comparers import find_comparer
 from askagain.scoring.direct import score_direct
 from askagain.scoring.indirect import score_indirect
+from askagain.scoring.passages import score_passages
 from askagain.storage.tables import typed_table
 
 _SECOND = {"item_id": "str", "score": "float64", "tokens": "float64"}
@@ -37,6 +38,7 @@ def score_query(
         raise ValueError(f"{query.name} has replies about items that are not in the table")
     replies_to = _by_item(replies.sort_values("sample", kind="stable"))
     judged = None if judgements is None else _by_item(judgements)
+    sentences = score_passages(items, replies_to) if query.compare == "sentences" else {}
     first, second = [], []
     for item in items["item_id"]:
         rows = replies_to[item]
@@ -45,6 +47,9 @@ def score_query(
         if query.form == "direct":
             score, other, readings = score_direct(rows, query)
             majority, other_tokens = None, _tokens(rows[:1])
+        elif query.compare == "sentences":
+            score, readings, share = sentences[item]
+            majority, other, other_tokens, tokens = None, math.nan, math.nan, tokens * share
         else:
             pairs = {(row["first"], row["second"]): row["text"] for row in verdicts}
             scored = score_indirect(

@@ -12,6 +12,7 @@ from askagain.scoring.samples import Reply, doubts, read_answer_first, why_no_sa
 
 VERSION = 1
 _CLAUSES_FOR_A_JUDGE = 2
+_JUDGE_SHARE = 0.6
 
 
 def score_support(
@@ -40,7 +41,8 @@ def score_support(
         pairs = [Pair(_gist(reply), _gist(ours), question) for reply in in_doubt]
         verdicts = judge.same_answers(pairs)
         for reply, verdict in zip(in_doubt, verdicts, strict=True):
-            supports[reply] = supports[reply] if verdict is None else verdict
+            if verdict is not None:
+                supports[reply] += _JUDGE_SHARE * (verdict - supports[reply])
 
     listed = tuple(
         SampleEvidence(
