@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from askagain.checking.assessment import Assessment
     from askagain.checking.filter import Filter
     from askagain.comparing.agreement import same_answer
-    from askagain.comparing.grading import is_correct
+    from askagain.comparing.grades import Grade
+    from askagain.comparing.grading import grade, is_correct
     from askagain.comparing.same_title import same_title
     from askagain.errors import UserError
     from askagain.filtering.conformal import select
@@ -22,8 +23,10 @@ if TYPE_CHECKING:
 __all__ = [
     "Assessment",
     "Filter",
+    "Grade",
     "UserError",
     "assess",
+    "grade",
     "is_correct",
     "read_surnames",
     "read_titles",
@@ -37,8 +40,10 @@ __all__ = [
 _MODULES = {
     "Assessment": "checking.assessment",
     "Filter": "checking.filter",
+    "Grade": "comparing.grades",
     "UserError": "errors",
     "assess": "checking.assess",
+    "grade": "comparing.grading",
     "is_correct": "comparing.grading",
     "read_surnames": "reading.surnames",
     "read_titles": "reading.titles",

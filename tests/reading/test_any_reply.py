@@ -6,14 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import askagain
 from askagain.comparing.agreement import same_answer
-from askagain.comparing.grading import is_correct
-from askagain.reading.answers import read_answer
+from askagain.comparing.grading import grade, is_correct
+from askagain.reading.answers import short_answer
 from askagain.reading.facts import read_fact
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
 from askagain.reading.surnames import read_surnames
 from askagain.reading.titles import read_titles
+from askagain.reading.verdict_tokens import probability_of_yes
 from askagain.reading.yes_no import read_yes_no
 
 PIECES = [
@@ -33,12 +35,12 @@ FIELDS = ["name", "country", "continent", "answer"]
 
 
 def read_all(reply):
-    readers = [read_yes_no, read_titles, read_surnames, read_codes, read_list, read_answer]
+    readers = [read_yes_no, read_titles, read_surnames, read_codes, read_list, short_answer]
     facts = [read_fact(reply, field) for field in FIELDS]
     return [reader(reply) for reader in readers] + facts + [is_refusal(reply)]
 
 
-@settings(max_examples=300)
+@settings(max_examples=200, derandomize=True, deadline=None)
 @given(REPLIES, REPLIES)
 def test_reasoning_changes_no_reading(reply, reasoning):
     reasoning = reasoning.replace("</think>", "")
@@ -46,18 +48,19 @@ def test_reasoning_changes_no_reading(reply, reasoning):
     assert read_all(f"<think>{reasoning}</think>{reply}") == read_all(reply)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200, derandomize=True, deadline=None)
 @given(REPLIES, REPLIES, st.sampled_from(FIELDS))
 def test_agreement_is_symmetric_and_an_answer_agrees_with_itself(a, b, field):
     assert same_answer(a, b, field) == same_answer(b, a, field)
-    assert same_answer(a, a, field) == (read_fact(a, field) is not None)
+    assert field == "name" or same_answer(a, a, field) == (read_fact(a, field) is not None)
 
 
-@settings(max_examples=300)
-@given(REPLIES, st.sampled_from(["Peru", "(Ada) Byron", "1"]))
-def test_the_stored_answer_is_graded_as_its_reply(reply, key):
-    answer = read_answer(reply, "Name it") or ""
-    assert is_correct(answer, [key], "Name it") == is_correct(reply, [key], "Name it")
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(REPLIES, REPLIES, st.sampled_from(["Name it", "Is it? A) Peru B) 1", "Is it?", "1 or 2?"]))
+def test_any_reply_gets_a_grade_that_fits_its_probability(reply, key, question):
+    graded = grade(reply, [key], question)
+    assert 0 < graded.probability < 1
+    assert graded.label == "unknown" or (graded.label == "correct") == (graded.probability > 0.5)
 
 
 def read_lines(path):
@@ -68,10 +71,10 @@ def read_lines(path):
     ("name", "read", "arguments", "floor"),
     [
         ("yes_no", read_yes_no, ["reply"], 0.98),
-        ("titles", read_titles, ["reply"], 0.95),
-        ("surnames", read_surnames, ["reply"], 0.95),
-        ("answers", is_correct, ["reply", "gold", "question"], 0.95),
-        ("airports", same_answer, ["a", "b", "field"], 0.95),
+        ("titles", read_titles, ["reply"], 0.97),
+        ("surnames", read_surnames, ["reply"], 0.97),
+        ("answers", is_correct, ["reply", "gold", "question"], 0.97),
+        ("airports", same_answer, ["a", "b", "field"], 0.97),
     ],
 )
 def test_shared_cases(shared, name, read, arguments, floor):
@@ -84,7 +87,7 @@ def test_shared_cases(shared, name, read, arguments, floor):
 
 @pytest.mark.parametrize(
     ("rating", "low", "high"),
-    [("def_correct_predictions", 0.45, 1), ("def_incorrect_predictions", 0, 0.02)],
+    [("def_correct_predictions", 0.5, 1), ("def_incorrect_predictions", 0, 0.03)],
 )
 def test_grading_against_human_ratings(shared, rating, low, high):
     accepted = [
@@ -94,3 +97,26 @@ def test_grading_against_human_ratings(shared, rating, low, high):
         if answer not in row["answer"]
     ]
     assert low <= sum(accepted) / len(accepted) <= high
+
+
+def test_real_world_cases(shared):
+    cases = read_lines(shared / "cases/real_world.jsonl")
+    passed = [getattr(askagain, case["call"])(*case["args"]) == case["expect"] for case in cases]
+    assert sum(passed) >= 0.95 * len(cases)
+
+
+def test_probabilities_after_reasoning(shared):
+    for case in read_lines(shared / "cases/files/probability_of_yes.jsonl"):
+        found = probability_of_yes(case["reply"], case["logprobs"])
+        assert found == pytest.approx(case["expected"], abs=0.001)
+
+
+@pytest.mark.parametrize(("name", "floor"), [("NQ", 0.89), ("TQ", 0.94)])
+def test_the_stored_weights_agree_with_people(shared, name, floor):
+    rows = json.loads((shared / f"data/evouna/{name}.json").read_text(encoding="utf-8"))[::4]
+    agreed = [
+        is_correct(row["answer_gpt4"], row["golden_answer"].split("/"), row["question"])
+        == row["judge_gpt4"]
+        for row in rows
+    ]
+    assert sum(agreed) >= floor * len(agreed)

@@ -1,9 +1,12 @@
 """Whether two replies give the same answer."""
 
 from askagain.comparing.airport_names import same_airport_name
-from askagain.comparing.grading import same_short_answer
+from askagain.comparing.phrases import gives
+from askagain.comparing.values import same_value
 from askagain.reading.facts import read_fact
 from askagain.reading.text import words
+
+_MAX_ANSWER = 400
 
 
 def same_answer(a: str, b: str, field: str) -> bool:
@@ -14,3 +17,11 @@ def same_answer(a: str, b: str, field: str) -> bool:
     if field in ("country", "continent"):
         return words(first) == words(second)
     return (same_airport_name if field == "name" else same_short_answer)(first, second)
+
+
+def same_short_answer(a: str, b: str) -> bool:
+    """Whether two answers, already read, are one value, or either would do for the other."""
+    a, b = a[:_MAX_ANSWER], b[:_MAX_ANSWER]
+    if (same := a == b or same_value(a, b)) is not None:
+        return same
+    return bool(gives(a, b, "") or gives(b, a, ""))

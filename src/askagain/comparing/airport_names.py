@@ -1,9 +1,12 @@
 """Whether two names are of one airport."""
 
+import re
+
 from askagain.comparing.terms import same_term
 from askagain.reading.airport_names import telling_words
 from askagain.reading.text import word_set
 
+_ONLY_A_CODE = re.compile(r"[A-Z]{3}(?i: international| regional)? [Aa]irport")
 # Too many places share these for them to identify one.
 _COMMON = word_set(
     "san santa santo sao saint new port fort los las la el al city island king general"
@@ -12,6 +15,8 @@ _COMMON = word_set(
 
 def same_airport_name(a: str, b: str) -> bool:
     """Whether one name is within the other, once words like "International" are set aside."""
+    if _ONLY_A_CODE.fullmatch(a) and _ONLY_A_CODE.fullmatch(b):
+        return False  # Any model can say that QZX is QZX Airport.
     first, second = telling_words(a), telling_words(b)
     return first == second or _is_within(first, second) or _is_within(second, first)
 

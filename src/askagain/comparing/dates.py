@@ -19,7 +19,9 @@ _DATE = re.compile(
     rf"(?: (?:the )?(?P<after>{_DAY})(?:st|nd|rd|th)?)?(?:(?: ?, ?| of |[ -])(?P<year>\d{{3,4}}))?"
     r"|(?P<alone>1\d{3}|20\d\d))(?![\da-z]|[.,]\d)"
 )
-_BEFORE_A_DATE = re.compile(r"^(?:(?:on|in|the|(?:mon|tues|wednes|thurs|fri|satur|sun)day),? )+")
+_BEFORE_A_DATE = re.compile(
+    r"^(?:(?:on|in|the|since|from|(?:mon|tues|wednes|thurs|fri|satur|sun)day),? )+"
+)
 _TIME = re.compile(r"(?:at )?(\d\d?)(?:[:.](\d\d))? ?(?:([ap])\.? ?m\.?|o'clock)?")
 
 

@@ -57,7 +57,8 @@ _RESPELLINGS = [
 _SUPERSCRIPT = re.compile(r"[⁻⁰¹²³⁴-⁹]+")
 _VULGAR = re.compile(r"[¼-¾⅐-⅞]")
 _QUANTITY = re.compile(
-    r"(?<![a-z\d.^√/_\\])(?<!\d[,:])(?P<sign>(?<![\w)%])[-+])?(?P<currency>[$€£¥₹] ?)?(?P<late>-)??"
+    r"(?<![a-z\d.^√/_\\])(?<!\d[,:])(?P<sign>(?<![\w)%])[-+])?"
+    r"(?P<currency>[$£¥₠-₿] ?)?(?P<late>-)??"
     r"(?:(?:(?P<whole>\d{1,9}) +)?(?P<over>\d{1,15}) ?/ ?(?P<under>0*[1-9]\d{0,14})"
     r"|(?P<decimal>(?:\d{1,3}(?:,\d{2,3}){0,9},\d{3}(?!\d)|\d{1,3}(?: \d{3}\b){1,9}|\d{1,30})"
     r"(?:\.\d{1,30}|,\d{1,2}(?![\d,]))?|\.\d{1,30})(?P<exponent>e[-+]?\d{1,2}\b)?)"
@@ -122,12 +123,15 @@ def same_quantity(a: Quantity, b: Quantity) -> bool | None:
     if a.amount == b.amount:
         unlike = a.unit and b.unit and not (ours and theirs) and a.unit[:3] != b.unit[:3]
         return None if unlike else True
+    gap = abs(a.amount - b.amount)
+    is_rounded = gap <= max(a.step, b.step) / 2 or gap <= min(Fraction(1, 2), abs(a.amount) / 200)
+    return None if a.step != b.step and is_rounded else False
+
+
+def is_rounding(a: Quantity, b: Quantity) -> bool:
+    """Whether one is the other to two or more decimals, as 0.33 is 1/3."""
     step = max(a.step, b.step)
-    return None if a.step != b.step and abs(a.amount - b.amount) <= step / 2 else False
-
-
-def has_unit(quantity: Quantity) -> bool:
-    return _measure(quantity.unit, "") is not None
+    return a.unit == b.unit and step <= Fraction(1, 100) and abs(a.amount - b.amount) <= step / 2
 
 
 def _measure(unit: str, other: str) -> tuple[str, Fraction] | None:

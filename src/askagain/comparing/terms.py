@@ -1,9 +1,10 @@
 """Turning a short answer into terms that can be compared: stems, and numbers as digits."""
 
 import re
-from functools import lru_cache
+from collections.abc import Container, Sequence
+from functools import cache, lru_cache
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Postfix
 
 from askagain.comparing.number_words import TENS, with_digits
 from askagain.reading.text import FILLERS, WORD, fold
@@ -21,6 +22,9 @@ _ALIASES = (
     | {"nyc": "new york city", "ussr": "soviet union", "bce": "bc"}
 )
 _TERM = re.compile(rf"(?<![\w-])-\d+(?:\.\d+)?|\d+(?:[./]\d+)+|{WORD}(?:\+\+|#)?")
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins on its endings.
+_SCRIPTS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_UNSPACED = re.compile(f"[{_SCRIPTS}]+")
 _DOTTED = re.compile(r"\b(?:[a-z]\. ?){1,5}[a-z]\b\.?")
 _SPELLING = re.compile(r"(?<=\w{3})(?:our|re|ise)$")
 _DERIVED = re.compile(r"(?<=a)(?:tions?|tive|ture|cy|te)$")
@@ -33,7 +37,7 @@ def terms(text: str) -> tuple[str, ...]:
     text = re.sub(r"(?<=\d),(?=\d{3}\b)|'s\b(?<!\d's)|'", "", fold(text).replace("in' ", "ing "))
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text.replace("%", " percent"))
     text = _DOTTED.sub(lambda letters: re.sub(r"[. ]", "", letters[0]) + " ", text)
-    found = _TERM.findall(with_digits(text))
+    found = _TERM.findall(with_digits(_UNSPACED.sub(r" \g<0> ", text)))
     found = [term for word in found for term in _ALIASES.get(word, word).split()]
     # The last letter of "Model A" or "vitamin A" is no article.
     kept = [w for i, w in enumerate(found, 1) if w not in FILLERS or (w == "a" and i == len(found))]
@@ -47,27 +51,44 @@ def stem(term: str) -> str:
     term = re.sub(r"(?<=\w\w)ies$", "y", term)
     term = re.sub(r"(?<=[sxo])es$|(?<=[cs]h)es$|(?<![su])s$", "", term)
     term = re.sub(r"(?<=[la])ve$", "f", term)
+    term = re.sub(r"(?<=\w)[ao]e(?=\w{3})", "e", term.replace("sulph", "sulf"))
     term = _SPELLING.sub(lambda ending: _AMERICAN[ending[0]], term)
     return re.sub(r"(?<=\w{4})(?:ing|ed|e)$", "", term)
 
 
 def same_term(a: str, b: str) -> bool:
-    """Equal but for an ending or a spelling; Iceland is not Ireland, nor nitrate nitrite."""
+    """Equal but for an ending or a spelling; Iceland is not Ireland, nor fusion fission."""
     if stem(a) == stem(b):
         return True
-    if a[0].isdigit() and b[0].isdigit():  # "the '50s"
-        return a.endswith("0s") and {a, b} == {a[-3:], "19" + a[-3:]}
-    if not (a.isalpha() and b.isalpha()):
-        return False
+    if not (a.isascii() or b.isascii()) and _UNSPACED.search(a) and _UNSPACED.search(b):
+        return a in b if len(a) < len(b) else b in a
+    if a[0] != b[0] or not (a.isalpha() and b.isalpha()):
+        return a.endswith("0s") and {a, b} == {a[-3:], "19" + a[-3:]}  # "the '50s"
+    return min(len(a), len(b)) > 5 and _is_respelling(*sorted((a, b)))
+
+
+@lru_cache(maxsize=65536)
+def _is_respelling(a: str, b: str) -> bool:
     shorter = min(len(a), len(b))
     if shorter > 7 and _DERIVED.sub("", a) == _DERIVED.sub("", b):
         return True
-    if shorter < 6 or a[0] != b[0]:
+    first, second = _as_heard(a), _as_heard(b)
+    distance = OSA.distance(first, second, score_cutoff=2)
+    if first[-3:] != second[-3:] or distance > 1 + (shorter > 8):
         return False
-    a, b = _as_heard(a), _as_heard(b)
-    if a[-3:] != b[-3:] or OSA.distance(a, b, score_cutoff=2) > 1 + (shorter > 8):
+    if _consonants(first) != _consonants(second) and (shorter < 8 or distance > 1):
         return False
-    return _consonants(a) == _consonants(b) or (shorter > 7 and OSA.distance(a, b) == 1)
+    # A misspelling is no word. Nor does it put another prefix on one: micro- and macro-.
+    ending = a[len(a) - Postfix.similarity(a, b) :]
+    prefixed = any(ending[at:] in english_words() for at in range(len(ending) - 6))
+    return not (a in english_words() and b in english_words()) and not (prefixed and shorter > 10)
+
+
+@cache
+def english_words() -> Container[str]:
+    from spellchecker import SpellChecker
+
+    return SpellChecker().word_frequency.dictionary
 
 
 def _as_heard(term: str) -> str:
@@ -79,6 +100,7 @@ def _consonants(term: str) -> str:
     return re.sub(r"[aeiou]", "", term)
 
 
-def run_together(joined: str, parts: tuple[str, ...]) -> bool:
+def run_together(a: Sequence[str], b: Sequence[str]) -> bool:
     """Whether two answers differ only in spacing, as NEWZEALAND and New Zealand do."""
-    return not joined.isdigit() and stem(joined) == stem("".join(parts))
+    first, second = "".join(a), "".join(b)
+    return len(first) > 2 and not re.search(r"\d \d", " ".join([*a, "", *b])) and first == second

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from askagain.reading.choices import choices_in, picked
 from askagain.reading.first_answer import NEXT_QUESTION, first_answer
 from askagain.reading.reasoning import MARKERS, marker_pattern, without_reasoning
 from askagain.reading.refusals import declines
@@ -21,9 +22,9 @@ _FINAL = re.compile(
 )
 _TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox) ?\{([^{}]*)\}")
 # A number, a formula or a letter by itself, in which every sign counts.
-_SYMBOLS = re.compile(r"(?![-*•] |\d+[.)] |.*: |.*\. )[^\n]{1,120}")
+_SYMBOLS = re.compile(r"(?![-*•] |[A-Z]\.[A-Z]|\d+[.)] |.*: |.*\. )[^\n]{1,120}")
 _PROSE = re.compile(r"(?<![\\A-Za-z])(?!log|sin|cos|tan|sqrt|pi\b)[^\W\d_]{2,}(?: |[^\W\d_]{2})")
-_SIGNS = r"(?<![\w-])(?:[-−–±√€£¥₹<>≤≥]{1,2}(?=[$\d]|[a-z]\b)|\$?-?\\(?=[a-z(]))"
+_SIGNS = r"(?<![\w-])(?:[-−–±√€£¥₹<>≤≥]{1,2}(?=[$\d]|[a-z]\b)|\$?-?\\(?=[a-z(])|^[A-D]\) )"
 _VERDICT = re.compile(r"[\s*_\"]*(yes|no|true|false)[*_\"]*(?:[,.!;:\n]| [-–—]|$)(?! ?\d)", re.I)
 _ASKS_YES_OR_NO = re.compile(
     r"(?:^|[.:?\n] ?)(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should)\b"
@@ -37,7 +38,7 @@ def short_answer(reply: str, question: str = "") -> str | None:
 
     An answer that is marked as final beats the working before it.
     """
-    return _read(own_turn(reply), question[:_WINDOW])
+    return _read(own_turn(reply), question[: 4 * _WINDOW])
 
 
 def read_answer(reply: str, question: str = "") -> str | None:
@@ -69,6 +70,10 @@ def opening_word(text: str) -> str | None:
     return verdict[1] if verdict else None
 
 
+def asks_yes_or_no(question: str) -> bool:
+    return bool(_ASKS_YES_OR_NO.search(question[-300:]))
+
+
 @lru_cache(maxsize=4096)
 def _read(turn: str, question: str) -> str | None:
     final = final_answer(turn)
@@ -77,13 +82,19 @@ def _read(turn: str, question: str) -> str | None:
 
 def _stated(turn: str, question: str) -> str | None:
     text = without_markup(turn, _WINDOW)
-    if (word := opening_word(text)) and _ASKS_YES_OR_NO.search(question[-300:]):
+    # "No, it's Paris" corrects itself, unless the question asked for a yes or a no.
+    if (word := opening_word(text)) and (not question or asks_yes_or_no(question)):
         return word
-    bare = text.strip("*`").removesuffix(".")
+    if (choices := choices_in(question)) and len(letters := picked(text, choices)) == 1:
+        letter = letters.pop()
+        return f"{letter}) {choices[letter]}"
+    bare = text.strip("*`").removesuffix(".").rstrip("<>|,;: ")
     is_symbols = _SYMBOLS.fullmatch(bare) and not _PROSE.search(bare) and not declines(bare)
     if is_symbols and any(map(str.isalnum, bare)) and not bare.startswith(('"', '{"', '["', "'")):
         return bare
     answer = first_answer(text, question)
-    # The sign of a value looks like a bullet to `first_answer`.
+    # The sign of a value, or the letter of a choice, looks like a bullet to `first_answer`.
     signed = answer and re.search(_SIGNS + re.escape(answer), text)
+    if answer and not signed and "," in answer and not _PROSE.search(answer):
+        signed = re.search(rf"[(\[]{re.escape(answer)}[)\]]", text)
     return signed[0] if signed else answer

@@ -40,13 +40,6 @@ def read_fact(reply: str, field: str) -> str | None:
     return _read(visible(reply, window=2_000), field)
 
 
-def same_answer(a: str, b: str, field: str) -> bool:
-    """Moved to `askagain.comparing.agreement`."""
-    from askagain.comparing import agreement
-
-    return agreement.same_answer(a, b, field)
-
-
 @lru_cache(maxsize=8192)
 def _read(text: str, field: str) -> str | None:
     text = answer_text(text, (field, f"airport_{field}", f"{field}_name"))

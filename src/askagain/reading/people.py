@@ -36,11 +36,6 @@ NICKNAMES = {
     "dick": "richard", "jack": "john", "jim": "james", "jimmy": "james", "joe": "joseph",
     "mike": "michael", "ted": "edward", "teddy": "theodore", "tom": "thomas", "tony": "anthony",
 }  # fmt: skip
-# People whose given name identifies them, as a surname does for others.
-KNOWN_BY_GIVEN_NAME = {
-    "dante": "alighieri", "elvis": "presley", "galileo": "galilei", "michelangelo": "buonarroti",
-    "napoleon": "bonaparte", "oprah": "winfrey", "rembrandt": "rijn", "tycho": "brahe",
-}  # fmt: skip
 _INITIALS = re.compile(r"(?:[^\W\d_]\.[ -]?|[^\W\d_]-){0,4}[^\W\d_]\.?")
 _NAME_WORD = re.compile(rf"{LETTER}++(?:[-'’.‐‑]{LETTER}*+){{0,6}}")
 _PREFIXED = re.compile(r"[a-z]{1,3}[-'’]?[A-Z]")

@@ -22,7 +22,9 @@ _ODD_SPACE = re.compile(r"[^\S\n ]")
 _INVISIBLE = re.compile(r"[\x00-\x08\u200b-\u200d\u2060\ufeff\ud800-\udfff]")
 _LONG_GAP = re.compile(r" {9,}|\n{3,}")
 # Accents, and the vowel points that Hebrew and Arabic are mostly written without.
-_OPTIONAL_MARK = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670]")
+_OPTIONAL_MARK = re.compile(
+    r"(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670]"
+)
 # The scripts of South and Southeast Asia write vowels as marks, which `\w` leaves out.
 LETTER = r"(?:[^\W\d_]|[\u0900-\u0963\u0971-\u0e4e\u0e81-\u0ecd\u0f71-\u103e\u1780-\u17d3])"
 WORD = rf"(?:[^\W_]++|{LETTER})++"

@@ -1,0 +1,90 @@
+"""How well the grader agrees with people, and the fit of its weights.
+
+python benchmarks/grader.py SHARED [--refit]    # SHARED: a folder that holds data/evouna
+"""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
+
+from askagain.comparing.grading import DOUBT, Grade, examine
+from askagain.comparing.wordy import WEIGHTS
+
+SYSTEMS = ["fid", "gpt35", "chatgpt", "gpt4", "newbing"]
+
+
+def graded_replies(shared):
+    """One row for each reply that EVOUNA's annotators graded."""
+    return pd.DataFrame(
+        {"set": name, "system": system, "question": row["question"]}
+        | {"gold": row["golden_answer"].split("/"), "reply": row[f"answer_{system}"]}
+        | {"right": row[f"judge_{system}"]}
+        for name in ("NQ", "TQ")
+        for row in json.loads((shared / f"data/evouna/{name}.json").read_text(encoding="utf-8"))
+        for system in SYSTEMS
+        if isinstance(row[f"judge_{system}"], bool) and isinstance(row[f"answer_{system}"], str)
+    )
+
+
+def fit(measures, right):
+    return LogisticRegression(C=3, fit_intercept=False, max_iter=1000).fit(measures, right)
+
+
+def cross_validated(replies):
+    """Each reply's probability from weights fitted to other questions, and the fit to all."""
+    found = [examine(row.reply, row.gold, row.question) for row in replies.itertuples()]
+    ruled = {at: one for at, one in enumerate(found) if isinstance(one, Grade)}
+    left = [at for at in replies.index if at not in ruled]
+    measures = pd.DataFrame([found[at] for at in left], index=left, dtype=float)
+    table = replies.join(pd.DataFrame(map(vars, ruled.values()), index=list(ruled)))
+    right = replies.right[left]
+    for train, test in GroupKFold(10).split(measures, groups=replies.question[left]):
+        model = fit(measures.iloc[train], right.iloc[train])
+        table.loc[measures.index[test], "probability"] = model.predict_proba(measures.iloc[test])[
+            :, 1
+        ]
+    p = table.probability[left]
+    table.loc[left, "label"] = np.select(
+        [p <= DOUBT[0], p < DOUBT[1]], ["incorrect", "unknown"], "correct"
+    )
+    table["reason"] = table.reason.fillna("by its words")
+    weights = dict(zip(measures, fit(measures, right).coef_[0].round(3).tolist(), strict=True))
+    return table, weights
+
+
+def report(table):
+    shares = table.assign(
+        accuracy=(table.probability > 0.5) == table.right,
+        people=~table.right,
+        grader=table.probability <= 0.5,
+        unknown=table.label == "unknown",
+        not_attempted=table.label == "not_attempted",
+    )
+    columns = ["accuracy", "people", "grader", "unknown", "not_attempted"]
+    print("`people` and `grader` are the shares not graded right.")
+    print(shares.groupby(["set", "system"])[columns].mean().round(3))
+    print(shares.groupby("set")[columns].mean().round(3))
+    steps = shares.groupby(["reason", "label"])
+    print(
+        steps.agg(n=("right", "size"), right=("right", "mean"), p=("probability", "mean")).round(2)
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--refit", action="store_true", help=f"rewrite {WEIGHTS.name}")
+    arguments = parser.parse_args()
+    start = time.process_time()
+    table, weights = cross_validated(graded_replies(arguments.shared))
+    report(table)
+    print(f"{(time.process_time() - start) / len(table) * 1e3:.1f} ms of CPU time a reply")
+    if arguments.refit:
+        stored = {"version": 1, "fitted_on": f"{len(table)} replies of EVOUNA", "weights": weights}
+        WEIGHTS.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")

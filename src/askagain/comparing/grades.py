@@ -1,0 +1,26 @@
+"""What grading a reply gives."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from askagain.reading.refusals import declines
+
+Label = Literal["correct", "incorrect", "not_attempted", "unknown"]
+
+
+@dataclass(frozen=True)
+class Grade:
+    label: Label
+    probability: float  # That a person would call the reply correct.
+    reason: str
+
+
+def certain(right: bool, reason: str) -> Grade:
+    # Keys are sometimes stale or incomplete, so people accept a few answers that differ.
+    return Grade("correct", 0.99, reason) if right else Grade("incorrect", 0.05, reason)
+
+
+def no_answer(text: str) -> Grade:
+    if declines(text):
+        return Grade("not_attempted", 0.01, "declines to answer")
+    return Grade("unknown", 0.05, "no answer could be read")

@@ -1,0 +1,48 @@
+"""The ways to give a key that is written as quizzes write them: "(Joe) Lieberman", "A or B"."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from askagain.comparing.formulas import as_formula, has_operator
+
+_BRACKETS = re.compile(r"\(([^()]*)\)")
+_ONE_OF = re.compile(r"\((?:\d|one|two|any) of\b[^()]*\)", re.I)
+_ALSO_ACCEPTED = re.compile(
+    r"(?:or|also|accept(?:ed)?|a\.?k\.?a\.?)\b(?: accept\w*)?:? (.+)|(.+?)(?: also)? accept\w+$",
+    re.I,
+)
+_ALTERNATIVE = re.compile(r",? or |(?<=[^\W\d]{3})/(?=[^\W\d]{3})|(?<=[^\W\d]) / ")
+_NICKNAME_OR_JUNIOR = re.compile(r'(?<=\w) "\w+"(?= [A-Z])|,? Jr\.?$')
+
+
+@lru_cache(maxsize=8192)
+def key_forms(key: str) -> tuple[str, ...]:
+    formula = as_formula(key)
+    if formula and has_operator(formula):
+        return (key,)
+    return tuple(dict.fromkeys(form for form in _forms(key) if form.strip())) or (key,)
+
+
+def _forms(key: str) -> Iterator[str]:
+    key = key.replace("\\", "").replace("\xa0", " ")
+    one_of = bool(_ONE_OF.search(key))
+    key = _ONE_OF.sub("", key).strip()
+    bare = " ".join(_BRACKETS.sub(" ", key).split())
+    if key.startswith("(") or not key.endswith(")"):
+        yield key.replace("(", "").replace(")", "")
+    yield bare
+    yield _NICKNAME_OR_JUNIOR.sub("", bare)
+    for aside in _BRACKETS.findall(key):
+        if accepted := _ALSO_ACCEPTED.match(aside):
+            yield from _ALTERNATIVE.split(accepted[1] or accepted[2])
+        elif aside.isdigit() or _is_acronym(bare, aside) or _is_acronym(aside, bare):
+            yield aside
+    if one_of or (_ALTERNATIVE.search(bare) and not bare.startswith('"')):
+        for alternative in _ALTERNATIVE.split(bare):
+            yield from re.split(r", | & | and " if one_of else ", ", alternative)
+
+
+def _is_acronym(short: str, long: str) -> bool:
+    short, long = short.removeprefix("the "), long.lower().removeprefix("the ")
+    return len(short) > 1 and short.isupper() and long.startswith(short[0].lower())

@@ -1,0 +1,104 @@
+"""Grading a reply that is a short answer and little else."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from askagain.comparing.dates import as_date
+from askagain.comparing.grades import Grade, certain
+from askagain.comparing.phrases import gives, opens
+from askagain.comparing.quantities import as_quantity, is_rounding
+from askagain.comparing.stated_values import gives_date, stated_value
+from askagain.comparing.terms import stem, terms
+from askagain.comparing.values import MAX_VALUE, as_letter, same_value
+from askagain.reading.people import has_given_name
+from askagain.reading.text import in_title_case, sentences, words
+
+SHORT = 6  # Words.
+_ASKS_FOR_SEVERAL = re.compile(
+    r"\b(?:are|were|list|include|all|(?:the|which) (?:[2-9]|three|four|five))\b", re.I
+)
+_ASKS_FOR_A_SYMBOL = re.compile(r"\b(?:symbol|formula)\b")
+_BETWEEN_GUESSES = re.compile(r",? (?:or|and) |[,;] |\n")
+
+
+def is_all_that_is_said(answer: str, text: str, question: str) -> bool:
+    """Whether the reply is this short answer, with at most a remark after it."""
+    said, parts = words(answer), sentences(text)
+    restates = len(said) > 3 and len(set(terms(answer)) & set(terms(question))) > 1
+    if (restates and not answer.isupper()) or "不是" in text or re.search(r"=.*=", text, re.S):
+        return False
+    if len(words(text)) - len(said) <= 3:
+        return len(said) <= SHORT or is_name(answer) or is_list(answer)
+    is_bare = is_name(answer) or (len(said) <= 2 and not answer.islower())
+    opening = re.split(r" \(| because ", parts[0])[0]
+    leads = words(text)[: len(said)] == said and len(words(opening)) <= len(said) + 3
+    return is_bare and leads and not opening.endswith(" No.") and not is_list(text)
+
+
+def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: str) -> Grade | None:
+    """`keys` says of each whether the answer gives it."""
+    if hedges(re.sub(r"\(.*\)", "", answer), list(keys), question):
+        return certain(False, "several guesses")
+    if True in keys.values():
+        return certain(True, "by its short answer")
+    if (
+        any(opens(answer, key, question) for key in keys)
+        and not has_given_name(answer)
+        and len(words(answer)) == 1
+    ):
+        return Grade("unknown", 0.55, "the first word of the key")
+    if begun := [key for key in keys if opens(key, answer, question)]:
+        return Grade("unknown", 0.55 if has_given_name(begun[0]) else 0.45, "begins with the key")
+    return None if None in keys.values() else certain(False, "by its short answer")
+
+
+def gives_key(answer: str, key: str, question: str) -> bool | None:
+    if answer != key and answer.upper() == key.upper() and _ASKS_FOR_A_SYMBOL.search(question):
+        return answer.islower() or len(key) > 2  # CO is not Co.
+    if (same := same_value(answer, key)) is not None:
+        return same
+    if len(answer) + len(key) <= MAX_VALUE:
+        if (date := as_date(answer)) and (due := as_date(key)):
+            return gives_date(date, due, question) is not False
+        if (amount := as_quantity(answer)) and (exact := as_quantity(key)):
+            return is_rounding(amount, exact) or None
+    if as_letter(key) and as_letter(answer):
+        return as_letter(key) == as_letter(answer)
+    stated = stated_value(answer, key, question)
+    if stated in ("same", "other"):
+        return stated == "same"
+    return gives(split_compounds(answer, [key], question), key, question)
+
+
+def is_name(answer: str) -> bool:
+    return len(words(answer)) <= 2 * SHORT and (in_title_case(answer) or answer.isupper())
+
+
+def split_compounds(text: str, keys: Sequence[str], question: str) -> str:
+    """Split a compound of a word of the question and the key: "honeybees", if asked of honey."""
+    asked = {word for word in words(question) if len(word) > 3}
+    heads = {stem(term) for key in keys for term in terms(key)[-1:] if len(term) > 2}
+
+    def split(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        cuts = (at for at in range(4, len(word) - 2) if word[:at] in asked)
+        at = next((at for at in cuts if stem(word[at:]) in heads), None)
+        return f"{word[:at]} {word[at:]}" if at and stem(word) not in heads else found[0]
+
+    return re.sub(r"[A-Za-z]{7,30}", split, text)
+
+
+def is_list(text: str) -> bool:
+    entries = _BETWEEN_GUESSES.split(text)
+    listed = entries[1:] if entries[0].endswith(":") else entries
+    return len(listed) > 3 and all(len(words(entry)) <= 4 for entry in listed)
+
+
+def hedges(text: str, keys: Sequence[str], question: str) -> bool:
+    """Whether a key is one guess among others: "Oslo or Bergen" is right only if both are."""
+    if not (" or " in text or (is_list(text) and not _ASKS_FOR_SEVERAL.search(question))):
+        return False
+    guesses = [guess for guess in _BETWEEN_GUESSES.split(text)[:20] if words(guess)]
+    right = [any(gives_key(guess, key, question) for key in keys) for guess in guesses]
+    whole_key = any(_BETWEEN_GUESSES.search(key) and gives_key(text, key, question) for key in keys)
+    return any(right) and not all(right) and not whole_key

@@ -1,0 +1,75 @@
+"""The lettered choices of a question, and which of them a reply picks."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from askagain.reading.assertions import asserted
+from askagain.reading.text import fold, sentences
+
+_OPTION = re.compile(r"(?<!\S)[(\[]?([A-Za-z])[)\].:] ")
+# A letter as a choice, and not as the article of "A metal" or the initial of "B. Smith".
+_MARKED = re.compile(
+    r"(?i:\b(?:option|choice|letter) \(?([a-z])\b)|(?<![\w'’(])[(\[]?([A-Za-z])[)\]]"
+    r"|(?:^|(?<=[,/&] )|(?<=[,/])|(?<=\bis )|(?<=\bor )|(?<=\band )|(?<=\bbe )|(?<=with )|(?<=: )"
+    r"|(?<=say )|(?<='s )|(?<=pick )|(?<=choose )|(?<=so ))"
+    r"([A-Z])(?=$|[.,:;/!]| [-–—(&]| (?:is|because|since|as|and|or)\b)",
+    re.M,
+)
+_REMARK = re.compile(r"\b(?:which|than|because|since|while|whereas)\b.*|.*=")
+
+
+@lru_cache(maxsize=4096)
+def choices_in(question: str) -> Mapping[str, str]:
+    """Each choice's text by its letter, from "A) ... B) ..."; empty if there are not two."""
+    runs: list[list[re.Match[str]]] = []
+    for mark in _OPTION.finditer(question):
+        if mark[1] in "Aa":
+            runs.append([mark])
+        elif runs and ord(mark[1]) == ord(runs[-1][-1][1]) + 1:
+            runs[-1].append(mark)
+    marks = max(reversed(runs), key=len, default=[])
+    ends = [mark.start() for mark in marks[1:]] + [len(question)]
+    texts = {
+        mark[1].upper(): question[mark.end() : end].strip().partition("\n")[0].strip(" ,;")
+        for mark, end in zip(marks, ends, strict=False)
+    }
+    return texts if len(texts) > 1 and all(texts.values()) else {}
+
+
+def picked(text: str, choices: Mapping[str, str]) -> set[str]:
+    """The letters that a visible text picks, by letter or by a choice's words."""
+    text = text.replace("*", "").replace("$", "").strip()
+    bare = fold(text).strip(" .\"'")
+    if len(bare) == 1 and bare.upper() in choices:
+        return {bare.upper()}
+    if spelt := {letter for letter, choice in choices.items() if _plain(choice) == bare}:
+        return spelt
+    apart = re.sub(r"(?<=\b[A-Z])\. (?=[A-Z]\b|It\b|The\b)", ".\n", text)
+    kept = asserted(apart, key=" ".join(choices.values()))
+    everywhere = _named(kept, choices)
+    parts = [_named(sentence, choices) for sentence in sentences(kept)]
+    # A reply that goes through the choices in order has not picked the first.
+    opening = parts[0] if parts else set()
+    walks = len(everywhere) == len(choices) and opening == {"A"}
+    letters = everywhere if walks or not opening else opening
+    # What follows "which" or "than" is a remark, and what stands before "=" is working.
+    main = _named(_REMARK.sub("", kept), choices) if len(letters) > 1 and not walks else set()
+    return main if len(main) == 1 else letters
+
+
+def _named(text: str, choices: Mapping[str, str]) -> set[str]:
+    marked = {"".join(groups).upper() for groups in _MARKED.findall(text)}
+    if letters := marked & choices.keys():
+        return letters
+    text = fold(text)
+    for letter in sorted(choices, key=lambda letter: -len(choices[letter])):
+        words = re.escape(re.sub("^(?:an?|the) ", "", _plain(choices[letter])))
+        text, count = re.subn(rf"(?<![a-z\d.-]){words}(?:e?s)?(?![a-z\d]|\.\d)", " ", text)
+        if count:
+            letters.add(letter)
+    return letters
+
+
+def _plain(choice: str) -> str:
+    return fold(choice).replace("$", "").strip(" .?\"'")
