@@ -12,9 +12,9 @@ from pathlib import Path
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from askagain.comparing.agreement import same_answer
 from askagain.comparing.grading import is_correct
 from askagain.reading.answers import read_answer
-from askagain.reading.facts import same_answer
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
 from askagain.reading.surnames import read_surnames

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from askagain.comparing.agreement import same_answer
 from askagain.config.queries import Query
 from askagain.evaluation.detectors import Scores
 from askagain.evaluation.joining import aligned
-from askagain.reading.facts import read_fact, same_answer
+from askagain.reading.facts import read_fact
 
 
 def fact_table(labels: pd.DataFrame, scores: Scores, queries: Sequence[Query]) -> pd.DataFrame:
