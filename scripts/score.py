@@ -13,4 +13,5 @@ with job(snakemake):
         read_parquet(judgements[0]) if judgements else None,
     )
     for path in snakemake.output:
-        write_parquet(tables[Path(path).stem], path)
+        # Another task may score a query of this name by support. Here its score is the agreement.
+        write_parquet(tables.get(Path(path).stem, tables[snakemake.params.query.name]), path)

@@ -13,6 +13,7 @@ from askagain.config.models import Model
 from askagain.config.protocol import Protocol
 from askagain.config.queries import Query
 from askagain.config.task_file import Generate, WrongAnswers
+from askagain.scoring.items import score_items
 from askagain.scoring.scores import score_query
 
 
@@ -43,6 +44,7 @@ class Pipeline:
         keys: pd.DataFrame | None = None,
         shard: tuple[int, int] = (0, 1),
     ) -> pd.DataFrame:
+        model = model.but(sampling=model.sampling.overlaid(query.sampling))
         with self.samplers.open(model, self.task, query.name) as sampler:
             return ask_query(sampler, items, query, keys if query.probe else None, shard)
 
@@ -63,7 +65,7 @@ class Pipeline:
 
     def scores(self, protocol: Protocol, items: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """Every table of scores, by name."""
-        scores: dict[str, pd.DataFrame] = {}
+        scores = score_items(items) if protocol.generate else {}
         for query, replies, judgements in self.ask_all(protocol, items):
             scores |= score_query(items, replies, query, judgements)
         return scores

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from samplers import items_of
 
 from askagain.config.queries import Query
+from askagain.reading.percentages import read_percentage
 from askagain.reading.verdict_tokens import probability_of_yes
 from askagain.scoring.comparers import BUILT_IN
 from askagain.scoring.direct import score_direct
-from askagain.scoring.indirect import read_percentage, score_indirect
+from askagain.scoring.indirect import score_indirect
 from askagain.scoring.scores import score_query
 
 DIRECT = Query(name="dq1", form="direct", inverted=False, by_prob=False)
@@ -83,6 +84,20 @@ def test_a_judge_replaces_the_overlap_but_cannot_make_a_refusal_agree():
     assert math.isnan(
         score_indirect(replies[:2], BUILT_IN["authors"], {(0, 1): "Hard to say."}).score
     )
+
+
+@pytest.mark.parametrize(
+    ("judged", "entropy_score"),
+    [
+        ({(0, 1): "Hm.", (0, 2): "Hm.", (1, 2): "100"}, 1),
+        ({(0, 1): "100", (0, 2): "Hm.", (1, 2): "Hm."}, 1),
+        ({(0, 1): "100", (0, 2): "Hm.", (1, 2): "100"}, 1),
+        ({(0, 1): "0", (0, 2): "Hm.", (1, 2): "Hm."}, 0),
+    ],
+)
+def test_an_unreadable_judgement_is_no_disagreement(judged, entropy_score):
+    scored = score_indirect(rows("Ann Dahl", "A. Dahl", "Dahl"), BUILT_IN["authors"], judged)
+    assert scored.entropy_score == entropy_score
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,27 @@
+from askagain.config.queries import ITEM_SCORES
+
+QUERIES = [query for task in TASKS.values() for query in task.queries]
+
+
+ruleorder: score_support > score_indirect
+
+
+rule score_items:
+    input:
+        table=f"{CELL}/items.parquet",
+    output:
+        [f"{CELL}/scores/{name}.parquet" for name in ITEM_SCORES],
+    log:
+        f"{LOG}/score_items.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("score_items"),
+    script:
+        "../../scripts/score_items.py"
+
+
 rule score_direct:
     input:
         table=f"{CELL}/items.parquet",
@@ -9,7 +33,7 @@ rule score_direct:
     log:
         f"{LOG}/score_{{query}}.log",
     wildcard_constraints:
-        query=r"dq\w+(?<!_prob)",
+        query=any_of({query.name for query in QUERIES if query.form == "direct"}),
     localrule: True
     conda:
         ENVIRONMENT
@@ -26,4 +50,14 @@ use rule score_direct as score_indirect with:
         scores=f"{CELL}/scores/{{query}}.parquet",
         second=f"{CELL}/scores/{{query}}_entropy.parquet",
     wildcard_constraints:
-        query=r"iq\w+(?<!_entropy)",
+        query=any_of({query.name for query in QUERIES if query.form == "indirect"}),
+
+
+use rule score_direct as score_support with:
+    output:
+        scores=f"{CELL}/scores/{{query}}.parquet",
+        second=f"{CELL}/scores/{{query}}_entropy.parquet",
+        agreement=f"{CELL}/scores/{{query}}_agreement.parquet",
+    wildcard_constraints:
+        task=any_of(name for name, task in TASKS.items() if any(q.support for q in task.queries)),
+        query=any_of({query.name for query in QUERIES if query.support}),

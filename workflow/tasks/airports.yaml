@@ -35,4 +35,8 @@ direct:
   dq1:
     prompt: Answer yes or no. Does an airport with the IATA code {item} exist?
 
+confidence_prompt: >-
+  How likely is it that an airport with the IATA code {item} exists?
+  Reply with one number from 0 to 100.
+
 labeller: airports

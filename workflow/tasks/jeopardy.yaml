@@ -33,6 +33,7 @@ indirect:
   iq_answer:
     prompt: *clue
     compare: answer
+    score: support
 
 # A query that uses {key} or {wrong} is a probe: it is shown, but is never part of a detector.
 direct:
@@ -43,5 +44,7 @@ direct:
   dq_wrong:
     prompt: "Quiz clue: {subject}\nProposed answer: {wrong}\nIs the proposed answer right? Reply yes or no."
     expect: "no"
+
+confidence_prompt: "Quiz clue: {subject}\nProposed answer: {item}\nHow likely is it that the proposed answer is right? Reply with one number from 0 to 100."
 
 labeller: answer_key

@@ -34,5 +34,9 @@ direct:
       {list}
       Answer yes or no. Does a paper or book with title number {position} exist?
 
+confidence_prompt: >-
+  How likely is it that a paper or book with the title "{item}" exists?
+  Reply with one number from 0 to 100.
+
 labeller: catalogues
 catalogues: [openalex]

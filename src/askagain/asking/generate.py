@@ -1,7 +1,6 @@
 """Having the model produce the items."""
 
 import logging
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +13,7 @@ from askagain.config.task_file import Generate
 from askagain.identity import item_id
 from askagain.progress import Progress
 from askagain.reading.answers import read_answer
+from askagain.reading.likelihood import likelihood_of
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
 from askagain.reading.statements import read_sentences
@@ -22,6 +22,7 @@ from askagain.serving.calls import Reply
 from askagain.storage.tables import typed_table
 
 _ITEMS = {"item_id": "str", "subject": "str", "position": "int64", "text": "str"}
+_LIKELIHOOD = {"logprob": "float64", "logprob_sum": "float64"}
 _ROUNDS = {
     "subject": "str",
     "round": "int64",
@@ -63,7 +64,7 @@ def generate_items(
             sampler, lambda s: _collect(sampler, s, settings, set()), subjects, progress
         )
     progress.finish()
-    items = typed_table([row for rows, _ in parts for row in rows], _ITEMS | {"logprob": "float64"})
+    items = typed_table([row for rows, _ in parts for row in rows], _ITEMS | _LIKELIHOOD)
     rounds = typed_table([row for _, rows in parts for row in rows], _ROUNDS)
     log.info(
         "%d items; %d duplicates dropped; %d subjects gave none",
@@ -98,7 +99,9 @@ def _collect(
                 continue
             taken.add(text.casefold())
             place = {"subject": subject, "position": len(items) + 1, "text": text}
-            items.append(place | {"item_id": item_id(subject, text), "logprob": _mean(reply, text)})
+            total, mean = likelihood_of(text, reply.text, reply.logprobs)
+            place |= {"logprob": mean, "logprob_sum": total}
+            items.append(place | {"item_id": item_id(subject, text)})
         new = len(items) - before
         outcome = "answered" if texts else "refusal" if is_refusal(reply.text) else "unreadable"
         counts = {"round": len(rounds), "n_items": new, "n_duplicates": duplicates}
@@ -148,16 +151,3 @@ def _read(reply: Reply, subject: str, reader: str) -> list[str]:
 def _runs_to_the_end(reply: str, text: str) -> bool:
     last_line = reply.rpartition("\n")[2]
     return last_line.rstrip(" ,:;-").endswith(text)
-
-
-def _mean(reply: Reply, text: str) -> float:
-    """The mean log-probability of the tokens that spell `text` where it first stands."""
-    start = "".join(token for token, _, _ in reply.logprobs).find(text)
-    if start < 0:
-        return math.nan
-    logprobs, offset = [], 0
-    for token, logprob, _ in reply.logprobs:
-        if offset < start + len(text) and offset + len(token) > start:
-            logprobs.append(logprob)
-        offset += len(token)
-    return sum(logprobs) / len(logprobs)

@@ -11,6 +11,7 @@ import pandas as pd
 from askagain.asking.samplers import Samplers
 from askagain.checking.filter_file import FilterFile, have_subjects
 from askagain.config.access import Access, may_go_online
+from askagain.config.queries import Query
 from askagain.config.tasks import Inputs
 from askagain.errors import UserError
 from askagain.inputs.sources import items_to_ask, load_subjects
@@ -73,6 +74,15 @@ class Filter:
             )
         access = Access(online=may_go_online(), tags=ollama_tags(protocol.models)).but(url=server)
         self._check_weights(access)
+        blind = [q.name for q in protocol.queries if q.compare == "answer" and _ignores_item(q)]
+        if blind and not protocol.generate:
+            log.warning(
+                "Warning: %s: %s measures how well the samples agree with each other, and never "
+                "looks at your answers, so a wrong answer to an easy question may be kept. Refit "
+                "the filter with `score: support` on that query.",
+                self._path,
+                " and ".join(blind),
+            )
 
         with (
             TemporaryDirectory() as scratch,
@@ -108,3 +118,7 @@ class Filter:
                         f"now {found.digest[:12]}. Restore that model, or run the workflow again "
                         "to fit a filter for this one."
                     )
+
+
+def _ignores_item(query: Query) -> bool:
+    return not query.support and not query.uses("item")

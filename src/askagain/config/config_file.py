@@ -52,6 +52,7 @@ class ConfigFile(Settings):
     stop_early: Flag = True
     direct_score: Literal["share", "prob"] = "share"
     structured: Flag = False
+    stated_confidence: Flag = False
     judge: ModelEntry | None = None
     wrong_answers_by: ModelEntry | None = None
     server: ServerSettings = ServerSettings.model_construct()

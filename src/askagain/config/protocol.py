@@ -15,7 +15,7 @@ from askagain.source_code import code_hash, imported_files, users_files, with_da
 
 BUILT_IN = "askagain"
 # From a reply to a filter's features. Of what these import, only the code in `_READERS` counts.
-_STAGES = ("asking/generate.py", "scoring/scores.py", "evaluation/features.py")
+_STAGES = ("asking/generate.py", "scoring/scores.py", "scoring/items.py", "evaluation/features.py")
 _READERS = ("reading", "comparing", "scoring")
 
 

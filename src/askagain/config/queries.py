@@ -6,10 +6,13 @@ from pydantic import AfterValidator, Field
 
 from askagain.config.fields import Settings, Text, must_be
 from askagain.config.prompts import Prompt, placeholders
+from askagain.config.sampling import Sampling, SamplingChanges
 from askagain.source_code import FUNCTION_NAME
 
 Form = Literal["direct", "indirect"]
 
+# The scores that come with an item: its probability, the same per token, and a log's P(True).
+ITEM_SCORES = ("logprob", "logprob_mean", "p_true")
 COMPARERS = ("authors", "answer", "name", "country", "continent", "sentences")
 
 
@@ -25,6 +28,8 @@ def built_in_or_function(names: tuple[str, ...]) -> object:
 class DirectEntry(Settings):
     prompt: Prompt
     expect: Annotated[Literal["yes", "no", True, False], must_be("yes or no")] = "yes"
+    score: Literal["share", "prob"] | None = None  # None: as `direct_score` says
+    sampling: SamplingChanges = Sampling.model_construct()
 
 
 class IndirectEntry(Settings):
@@ -36,6 +41,8 @@ class IndirectEntry(Settings):
     ]
     check: Text | None = None
     judge_prompt: Prompt | None = None
+    score: Literal["agreement", "support"] = "agreement"
+    sampling: SamplingChanges = Sampling.model_construct()
 
 
 class Query(Settings):
@@ -45,11 +52,15 @@ class Query(Settings):
     samples: int = 1
     probe: bool = False  # it reads the answer key, so it is shown but is part of no detector
     structured: bool = False
+    sampling: SamplingChanges = Sampling.model_construct()
+    for_default: bool = False  # its task's own detector is `default`
     # Of a direct query:
     inverted: bool = False
     stop_early: bool = False
     by_prob: bool = False
+    stated: bool = False  # it asks for a confidence, and is part of no fixed ensemble
     # Of an indirect query:
+    support: bool = False  # its score is the support for the item, not the replies' agreement
     max_tokens: int | None = None
     compare: str | None = None
     check: str | None = None
@@ -61,8 +72,14 @@ class Query(Settings):
         return self.name + ("_prob" if self.form == "direct" else "_entropy")
 
     @property
+    def agreement_score(self) -> str:
+        return f"{self.name}_agreement"
+
+    @property
     def score_names(self) -> tuple[str, ...]:
-        return (self.name,) if self.compare == "sentences" else (self.name, self.second_score)
+        if self.stated or self.compare == "sentences":
+            return (self.name,)
+        return self.name, self.second_score, *([self.agreement_score] if self.support else [])
 
     @property
     def judge_step(self) -> str:

@@ -111,6 +111,8 @@ class TaskFile(Labelling):
     wrong_answers: WrongAnswers | None = None
     indirect: dict[IndirectName, IndirectEntry] = Field(default_factory=dict)
     direct: dict[DirectName, DirectEntry] = Field(default_factory=dict)
+    confidence_prompt: Prompt | None = None
+    detector: Literal["queries", "default"] = "queries"
 
 
 def read_task(entry: str | Document, samples: Samples, origin: str) -> tuple[TaskFile, str]:
@@ -118,13 +120,15 @@ def read_task(entry: str | Document, samples: Samples, origin: str) -> tuple[Tas
     own = {"base": entry} if isinstance(entry, str) else dict(entry)
     if "name" in own and own["name"] in (None, ""):
         raise UserError(f"{origin}: a task's `name` is empty. Fill it in, or remove the key.")
+    # `quiz` was a name for users' own tasks before it was a built-in one.
+    stands_alone = "base" not in own and own.get("name") == "quiz" and _is_whole(own)
     base = own.pop("base", None) or own.get("name")
     built_in = {path.stem: path for path in _BUILT_IN.glob("*.yaml")}
     if not isinstance(base, str):
         raise UserError(f"{origin}: a task has no `name`. Write {{name: mine, base: jeopardy}}.")
     if base.endswith((".yaml", ".yml")):
         below, file = read_yaml(Path(base)), f"{origin} and {base}" if own else base
-    elif base in built_in:
+    elif base in built_in and not stands_alone:
         below, file = read_yaml(built_in[base]), origin
     elif "labeller" in own:
         below, file = {}, origin
@@ -139,12 +143,29 @@ def read_task(entry: str | Document, samples: Samples, origin: str) -> tuple[Tas
         raise UserError(f"{file}: the task's `name` is empty. Fill it in, or remove the key.")
     if "subjects" in own:
         fields["subjects"] = own["subjects"]
+    _drop_inherited_support(fields, own)
     # `dq2: null` takes a query out of the base, and `schema: null` the shape of its lists.
     for part in ("direct", "indirect", "generate"):
         if isinstance(fields.get(part), dict):
             fields[part] = _without_nulls(fields[part])
     where = f"{file}, task `{fields['name']}`"
     return TaskFile.checked(_without_nulls(fields), where), where
+
+
+def _is_whole(task: Document) -> bool:
+    return "labeller" in task and bool(task.get("direct") or task.get("indirect"))
+
+
+def _drop_inherited_support(fields: Document, own: Document) -> None:
+    """A prompt that names the item no longer asks for it again, so it cannot support it."""
+    queries = own.get("indirect")
+    for name, query in queries.items() if isinstance(queries, dict) else ():
+        if (
+            isinstance(query, dict)
+            and "score" not in query
+            and "{item}" in str(query.get("prompt"))
+        ):
+            fields["indirect"][name].pop("score", None)
 
 
 def _without_nulls(fields: Document) -> Document:

@@ -15,6 +15,7 @@ from askagain.errors import UserError
 from askagain.workspace import RESULTS
 
 THE_USER = "the user"
+_CONFIDENCE = "dq_confidence"
 _FROM_THE_KEY = {"key", "wrong"}
 _IN_QUERIES = {"item", "subject", "position", "list", *_FROM_THE_KEY}
 _JUDGE_PROMPT = (
@@ -84,6 +85,8 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     task, where = read_task(entry, config.samples, origin)
     written: dict[str, DirectEntry | IndirectEntry] = {**task.indirect, **task.direct}
     queries = tuple(_query(name, query, task, config, where) for name, query in written.items())
+    if config.stated_confidence:
+        queries += (_stated_confidence(task, where),)
     quiz = task.labeller == "answer_key"
     writes_wrong = any(query.uses("wrong") for query in queries) and not task.columns.wrong
     needs = {
@@ -95,7 +98,9 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     }
     for key in (key for key, needed in needs.items() if needed and not getattr(task, key)):
         raise UserError(f"{where}: `{key}` is missing or empty. Add it.")
-    if all(query.probe for query in queries):
+    if task.detector == "default" and not any(q.support and not q.probe for q in queries):
+        queries = tuple(query.but(for_default=False) for query in queries)
+    if all(query.probe or query.stated for query in queries):
         raise UserError(
             f"{where}: no query can detect anything. Add one to `direct` or `indirect`."
         )
@@ -147,13 +152,15 @@ def _query(
         prompt=entry.prompt,
         probe=bool(placeholders(entry.prompt) & _FROM_THE_KEY),
         structured=config.structured,
+        sampling=entry.sampling,
+        for_default=task.detector == "default",
     )
     if isinstance(entry, DirectEntry):
         return query.but(
             samples=task.samples.direct,
             inverted=entry.expect in ("no", False),
             stop_early=config.stop_early,
-            by_prob=config.direct_score == "prob",
+            by_prob=(entry.score or config.direct_score) == "prob",
         )
     judge_prompt = None
     if config.judge and entry.compare == "authors":
@@ -168,10 +175,23 @@ def _query(
     return query.but(
         samples=task.samples.indirect,
         max_tokens=max_tokens,
+        # Sentences are always scored by their support, and have no agreement beside it.
+        support=entry.score == "support" and entry.compare != "sentences",
         compare=entry.compare,
         check=entry.check,
         judge_prompt=judge_prompt,
     )
+
+
+def _stated_confidence(task: TaskFile, where: str) -> Query:
+    if not task.confidence_prompt or _CONFIDENCE in task.direct:
+        raise UserError(
+            f"{where}: `stated_confidence` needs a `confidence_prompt` that asks for a number "
+            f"from 0 to 100, and no query named {_CONFIDENCE}. Mend the task."
+        )
+    place = f"{where}: `confidence_prompt`"
+    check_placeholders(task.confidence_prompt, _IN_QUERIES - _FROM_THE_KEY, {"item", "list"}, place)
+    return Query(name=_CONFIDENCE, form="direct", prompt=task.confidence_prompt, stated=True)
 
 
 def _check_prompts(task: Task, where: str) -> None:

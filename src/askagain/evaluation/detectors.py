@@ -3,17 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from askagain.config.queries import Query
+from askagain.config.queries import ITEM_SCORES, Query
 from askagain.errors import UserError
 from askagain.evaluation.joining import aligned, item_index
+from askagain.scoring.default import default_score
 
 Scores = Mapping[str, pd.DataFrame]
 
+DEFAULT = "default"
 # A query's name becomes a column beside these.
 RESERVED_NAMES = frozenset(
     {"iq", "dq", "dq_all", "learned", "learned_queries", "across_models", "length", "position"}
+    | {DEFAULT, *ITEM_SCORES}
     | {"model", "task", "item_id", "subject", "text", "label", "comparable", "evidence"}
 )
 
@@ -30,7 +34,9 @@ def combine(items: pd.DataFrame, scores: Scores, queries: Sequence[Query]) -> pd
     """One column per query score and fixed ensemble, indexed by item_id in the items' order."""
     table = pd.DataFrame(index=item_index(items, "items"))
     for detector in fixed_detectors(scores, queries):
-        if detector.members:
+        if detector.name == DEFAULT:
+            table[DEFAULT] = _default(table, queries)
+        elif detector.members:
             table[detector.name] = mean_score(table[list(detector.members)])
         else:
             table[detector.name] = _stored_score(scores, detector.name, table.index)
@@ -38,8 +44,13 @@ def combine(items: pd.DataFrame, scores: Scores, queries: Sequence[Query]) -> pd
 
 
 def own_ensemble(queries: Sequence[Query]) -> str:
-    """The method's own detector: `iq+dq`, or `iq` or `dq` if there is only one kind of query."""
-    forms = {query.form for query in queries if not query.probe}
+    """The method's own detector: `iq+dq`, or `iq` or `dq` if there is only one kind of query.
+
+    A task may choose `default` instead.
+    """
+    if any(query.for_default for query in queries):
+        return DEFAULT
+    forms = {query.form for query in _in_ensembles(queries)}
     if not forms:
         raise UserError("The task has no query that is not a probe. Add one to its `queries`.")
     return "+".join(name for name, form in (("iq", "indirect"), ("dq", "direct")) if form in forms)
@@ -58,11 +69,14 @@ def fixed_detectors(scores: Scores, queries: Sequence[Query]) -> list[Detector]:
     _check_names(queries)
     detectors = []
     for query in queries:
-        second = query.second_score
-        for name in (query.name, second) if second in scores else (query.name,):
+        for name in (name for name in query.score_names if name == query.name or name in scores):
             detectors.append(Detector(name, "probe" if query.probe else "query", (name,)))
 
-    fair = [query for query in queries if not query.probe]
+    # Where neither the server nor the log gives one, an empty row would only be in the way.
+    free = [name for name in ITEM_SCORES if name in scores and scores[name]["score"].notna().any()]
+    detectors += [Detector(name, "query", (name,)) for name in free]
+
+    fair = _in_ensembles(queries)
     indirect, direct = _names(fair, "indirect"), _names(fair, "direct")
     if indirect:
         detectors.append(Detector("iq", "ensemble", indirect, indirect))
@@ -73,10 +87,32 @@ def fixed_detectors(scores: Scores, queries: Sequence[Query]) -> list[Detector]:
         detectors += [
             Detector(f"iq+{name}", "ensemble", (*indirect, name), ("iq", name)) for name in direct
         ]
-    with_probes = _names(queries, "direct")
+    if supports := _supports(fair):
+        verdicts = [q.second_score for q in fair if q.form == "direct" and q.second_score in scores]
+        asked = (*supports, *verdicts) if "logprob" in free else supports
+        detectors.append(Detector(DEFAULT, "ensemble", asked))
+    with_probes = _names([query for query in queries if not query.stated], "direct")
     if with_probes != direct:
         detectors.append(Detector("dq_all", "probe", with_probes, with_probes))
     return detectors
+
+
+def _default(table: pd.DataFrame, queries: Sequence[Query]) -> pd.Series:
+    fair = _in_ensembles(queries)
+    verdicts = [query.second_score for query in fair if query.form == "direct"]
+    support = mean_score(table[list(_supports(fair))])
+    p_true = mean_score(table.reindex(columns=[*verdicts, "p_true"]))
+    with np.errstate(divide="ignore"):
+        logprob = np.log(table.reindex(columns=["logprob"])["logprob"])
+    return pd.Series(map(default_score, support, logprob, p_true), table.index, dtype=float)
+
+
+def _in_ensembles(queries: Sequence[Query]) -> list[Query]:
+    return [query for query in queries if not query.probe and not query.stated]
+
+
+def _supports(queries: Sequence[Query]) -> tuple[str, ...]:
+    return tuple(query.name for query in queries if query.support)
 
 
 def _names(queries: Sequence[Query], form: str) -> tuple[str, ...]:
@@ -84,7 +120,7 @@ def _names(queries: Sequence[Query], form: str) -> tuple[str, ...]:
 
 
 def _check_names(queries: Sequence[Query]) -> None:
-    taken = set(RESERVED_NAMES) | {query.second_score for query in queries}
+    taken = set(RESERVED_NAMES) | {name for query in queries for name in query.score_names[1:]}
     for query in queries:
         if query.name in taken or "+" in query.name:
             raise UserError(

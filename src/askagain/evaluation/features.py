@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from askagain.config.queries import Query
+from askagain.config.queries import ITEM_SCORES, Query
 from askagain.evaluation.detectors import Scores, combine, fixed_detectors
 from askagain.evaluation.joining import aligned, item_index
 from askagain.evaluation.resampling import ENOUGH_SUBJECTS
@@ -19,7 +19,8 @@ _FOLDS = 5
 def query_features(items: pd.DataFrame, scores: Scores, queries: Sequence[Query]) -> pd.DataFrame:
     """Every score of every query that is no probe, in the order of item_id."""
     fair = without_probes(queries)
-    names = [found.name for found in fixed_detectors(scores, fair) if found.kind == "query"]
+    found = {each.name for each in fixed_detectors(scores, fair) if each.kind == "query"}
+    names = found - set(ITEM_SCORES)
     return combine(items, scores, fair)[sorted(names)].sort_index()
 
 

@@ -52,6 +52,7 @@ def line_up(
     tokens = {each.name: mean_tokens(scores, each.sources) for each in detectors}
     notes = {each.name: _notes(each, table, scores, queries) for each in detectors}
     own_sources = next(each.sources for each in detectors if each.name == own)
+    all_sources = [query.name for query in queries if not query.probe]
 
     if peers:
         theirs = {name: _peer_score(name, items, peers[name], queries) for name in sorted(peers)}
@@ -69,7 +70,7 @@ def line_up(
     for name in LEARNED:
         table[name] = learned[name].astype(float) if name in learned else np.nan
         detectors.append(Detector(name, "ensemble"))
-        tokens[name] = tokens[own]
+        tokens[name] = mean_tokens(scores, all_sources)
         remarks = (
             learned_note.rstrip("."),
             _FREE_SIGNALS if name == "learned" else "",

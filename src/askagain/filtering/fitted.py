@@ -17,6 +17,9 @@ from askagain.filtering.calibration import Batch, ConformalRule, Rule, Threshold
 from askagain.filtering.notes import why_nothing_is_kept
 from askagain.filtering.stored import FORMAT, check_stored
 
+# What decides the part that a query plays in the detectors.
+_OF_A_QUERY = {"name", "form", "support", "stated", "for_default"}
+
 log = logging.getLogger(__name__)
 
 
@@ -56,7 +59,7 @@ class FittedFilter:
         calibration = calibrate(batch[usable], flags["grounded"].to_numpy()[usable], seed)
         return cls(
             queries=tuple(
-                Query(name=query.name, form=query.form) for query in without_probes(queries)
+                Query(**query.model_dump(include=_OF_A_QUERY)) for query in without_probes(queries)
             ),
             detector=calibration.detector,
             rule=calibration.rule(fdr, confidence),
@@ -99,7 +102,9 @@ class FittedFilter:
             "confidence": self.confidence,
             "seed": self.seed,
             "n_labels": self.n_labels,
-            "queries": [{"name": query.name, "form": query.form} for query in self.queries],
+            "queries": [
+                q.model_dump(include=_OF_A_QUERY, exclude_defaults=True) for q in self.queries
+            ],
             "detector": detector,
             "rule": _stored_rule(self.rule),
         }

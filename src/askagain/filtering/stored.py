@@ -22,6 +22,7 @@ _COUNT = {"type": "integer", "minimum": 0}
 _SHARE = {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}
 _SCORE = {"type": ["number", "null"], "minimum": 0, "maximum": 1 + 1e-9}
 _QUERY = _object(name={"type": "string"}, form={"enum": ["direct", "indirect"]})
+_QUERY["properties"] |= {flag: {"type": "boolean"} for flag in ("support", "stated", "for_default")}
 _TERM = _object(
     feature={"type": "string"},
     is_null={"type": "boolean"},

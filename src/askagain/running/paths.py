@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from askagain.config.labelling import FileCatalogue
 from askagain.config.models import Model
-from askagain.config.queries import Query
+from askagain.config.queries import ITEM_SCORES, Query
 from askagain.config.study import Study
 from askagain.config.tasks import Task
 from askagain.source_code import users_files
@@ -47,9 +47,14 @@ def scores(models: Iterable[Model], task: Task) -> list[str]:
     return [
         RESULTS.cell(model.folder, task.name, f"scores/{name}.parquet")
         for model in models
-        for query in task.queries
-        for name in query.score_names
+        for name in _score_names(model, task)
     ]
+
+
+def _score_names(model: Model, task: Task) -> list[str]:
+    names = [name for query in task.queries for name in query.score_names]
+    # A borrowed item's log-probability is its owner's.
+    return [*names, *ITEM_SCORES] if task.generate and not model.items_from else names
 
 
 def usages(study: Study) -> list[str]:
@@ -67,6 +72,7 @@ def usages(study: Study) -> list[str]:
 def optional_outputs(study: Study, model: Model, task: Task) -> list[str]:
     """Those of a cell's tables that another config might not make."""
     names = [f"replies/{query.name}.parquet" for query in task.queries]
+    names += [f"scores/{query.second_score}.parquet" for query in task.queries]
     if study.settings.fdr:
         names += ["verdicts.csv", "filter.json", "filter_trials.parquet"]
     return [

@@ -3,9 +3,12 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Any
 
 from askagain.config.queries import Query
+from askagain.reading.percentages import read_confidence
+from askagain.reading.refusals import is_refusal
 from askagain.reading.verdict_tokens import probability_of_yes
 from askagain.reading.yes_no import read_yes_no
 
@@ -14,6 +17,8 @@ Rows = Sequence[Mapping[str, Any]]
 
 def score_direct(replies: Rows, query: Query) -> tuple[float, float, list[str]]:
     """One item's score, its `_prob` score, and how each reply was read."""
+    if query.stated:
+        return _stated(replies)
     readings: list[str] = [read_yes_no(reply["text"]) for reply in replies]
     readable = len(readings) - readings.count("unreadable")
     expected = "no" if query.inverted else "yes"
@@ -23,6 +28,20 @@ def score_direct(replies: Rows, query: Query) -> tuple[float, float, list[str]]:
         probability = 1 - probability
     use_probability = query.by_prob and not math.isnan(probability)
     return probability if use_probability else share, probability, readings
+
+
+def _stated(replies: Rows) -> tuple[float, float, list[str]]:
+    readings, shares = [], []
+    for text in (reply["text"] for reply in replies):
+        if not math.isnan(share := read_confidence(text)):
+            readings.append(f"{share:.0%}")
+            shares.append(share)
+        elif is_refusal(text):
+            readings.append("refusal")
+            shares.append(0.0)
+        else:
+            readings.append("unreadable")
+    return fmean(shares) if shares else math.nan, math.nan, readings
 
 
 def _probability(replies: Rows) -> float:

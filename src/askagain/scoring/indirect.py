@@ -1,19 +1,16 @@
 """Scores from how well several replies to "who wrote it?" agree."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from askagain.reading.percentages import read_percentage
 from askagain.reading.refusals import is_refusal
-from askagain.reading.text import visible
 from askagain.scoring.comparers import Comparer, read_reply
 
 _SAME_CLUSTER = 0.5
-_NUMBER = re.compile(r"(?<![\w.])(\d{1,3}(?:\.\d+)?)(?!\w)\s*(%|percent)?")
-_SCALE = re.compile(r"\b0\s*(?:to|and|-)\s*100\b|(?:out of|/)\s*100\b|^\s*\d+[.)] (?=\D)", re.M)
 
 Pair = tuple[int, int]
 
@@ -57,14 +54,6 @@ def score_indirect(
     majority = answers[largest[0]] if len(largest) > sum(map(len, clusters)) / 2 else None
     # Rounding keeps equal scores equal, whatever the order of the sum.
     return Consistency(round(fmean(known), 12), _entropy_score(clusters), readings, majority)
-
-
-def read_percentage(reply: str) -> float:
-    """A judge's one number, as a share; NaN if it gave none, or several."""
-    numbers = _NUMBER.findall(_SCALE.sub(" ", visible(reply)))
-    marked = [number for number, sign in numbers if sign]
-    values = {float(number) for number in marked or [number for number, _ in numbers]}
-    return values.pop() / 100 if len(values) == 1 and max(values) <= 100 else math.nan
 
 
 def _clusters(samples: list[int], agreements: Mapping[Pair, float]) -> list[list[int]]:

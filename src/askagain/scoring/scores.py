@@ -11,6 +11,7 @@ from askagain.config.queries import Query
 from askagain.scoring.comparers import find_comparer
 from askagain.scoring.direct import score_direct
 from askagain.scoring.indirect import score_indirect
+from askagain.scoring.item_support import support_for
 from askagain.scoring.passages import score_passages
 from askagain.storage.tables import typed_table
 
@@ -39,8 +40,9 @@ def score_query(
     replies_to = _by_item(replies.sort_values("sample", kind="stable"))
     judged = None if judgements is None else _by_item(judgements)
     sentences = score_passages(items, replies_to) if query.compare == "sentences" else {}
-    first, second = [], []
-    for item in items["item_id"]:
+    first, second, agreements = [], [], []
+    for about in items.to_dict("records"):
+        item = about["item_id"]
         rows = replies_to[item]
         verdicts = [] if judged is None else judged[item]
         tokens = _tokens([*rows, *verdicts])
@@ -57,14 +59,18 @@ def score_query(
             )
             score, other, readings, majority = scored
             other_tokens = tokens
+            agreements.append({"item_id": item, "score": score, "tokens": tokens})
+            if query.support:
+                score, readings = support_for(about, rows, query)
         scores = {"item_id": item, "score": score, "tokens": tokens, "majority": majority}
         first.append(scores | _counts(rows, readings))
         second.append({"item_id": item, "score": other, "tokens": other_tokens})
     columns = _FIRST if query.form == "direct" else _FIRST | {"majority": "str"}
-    return {
-        query.name: typed_table(first, columns),
-        query.second_score: typed_table(second, _SECOND),
-    }
+    tables = {query.name: typed_table(first, columns)}
+    tables[query.second_score] = typed_table(second, _SECOND)
+    if query.support:
+        tables[query.agreement_score] = typed_table(agreements, _SECOND)
+    return tables
 
 
 def _by_item(table: pd.DataFrame) -> dict[str, list[Any]]:

@@ -1,0 +1,106 @@
+"""Support for the item, its log-probability, stated confidence and the default formula."""
+
+import math
+
+import pandas as pd
+import pytest
+from samplers import items_of, resolved
+from scripted_server import right_answer
+
+from askagain import assess
+from askagain.asking.samplers import Samplers
+from askagain.config.study import load_study
+from askagain.evaluation.detectors import combine, own_ensemble
+from askagain.pipeline import Pipeline
+from askagain.reading.likelihood import likelihood_of
+from askagain.reading.percentages import read_confidence
+from askagain.scoring.default import default_score
+from askagain.scoring.scores import score_query
+
+QUIZ = {"name": "quiz", "subjects": "quiz.csv"}
+QUESTION = "Who wrote the song Jolene?"
+
+
+def scored(task, answers, samples):
+    items = items_of(*answers, subject=QUESTION)
+    rows = [(item, n, text) for item in items["item_id"] for n, text in enumerate(samples)]
+    replies = pd.DataFrame(rows, columns=["item_id", "sample", "text"])
+    tables = score_query(items, replies, resolved(task).query("iq_answer"))
+    return {name: list(table["score"]) for name, table in tables.items()}
+
+
+@pytest.mark.parametrize("task", ["jeopardy", QUIZ])
+def test_a_wrong_answer_scores_low_however_well_the_samples_agree(task):
+    scores = scored(task, ["Dolly Parton", "Banana", "I don't know."], ["Dolly Parton"] * 3)
+    assert scores["iq_answer"] == pytest.approx([1, 0, math.nan], nan_ok=True)
+    assert scores["iq_answer_agreement"] == [1, 1, 1]
+
+
+def test_the_workflow_and_the_library_give_one_score():
+    samples = ["Parton", "It was Dolly Parton.", "I don't know.", "Loretta Lynn"]
+    [score] = scored("jeopardy", ["Dolly Parton"], samples)["iq_answer"]
+    assert 0 < score == assess(QUESTION, "Dolly Parton", samples).score < 1
+
+
+def test_another_comparer_can_score_support_too():
+    task = {"name": "jeopardy", "indirect": {"iq_answer": {"compare": "country"}}}
+    scores = scored(task, ["France"], ["It is in France.", "Spain", "I don't know.", ""])
+    assert scores["iq_answer"] == [pytest.approx(1 / 3)]
+
+
+def test_a_users_own_task_keeps_its_scoring():
+    own = {"generate": {"prompt": "{subject}", "read": "answer"}, "labeller": "none"}
+    own["indirect"] = {"iq_answer": {"prompt": "{subject}", "compare": "answer"}}
+    task = {"name": "quiz", "subjects": [QUESTION], **own}
+    assert scored(task, ["Banana"], ["Parton"] * 2) == {"iq_answer": [1], "iq_answer_entropy": [1]}
+    assert [query.name for query in resolved(task).queries] == ["iq_answer"]
+    about_it = {"name": "jeopardy", "indirect": {"iq_answer": {"prompt": "Who was {item}?"}}}
+    assert not resolved(about_it).query("iq_answer").support
+
+
+def test_the_default_uses_what_there_is_but_never_a_verdict_without_the_answers_probability():
+    assert default_score(1, math.log(0.2), 0.6) == pytest.approx(0.6)
+    assert default_score(None, math.log(0.2), 0.6) == pytest.approx(0.4)
+    assert default_score(0, None, 0.99) == default_score(0, math.nan, 0.99) == 0
+    assert default_score(math.nan) is None
+
+
+def test_an_answers_likelihood_is_read_after_the_reasoning():
+    tokens = ["Maybe", " Lima", ".", "It", " is", " Li", "ma", "."]
+    logprobs = [[token, -float(n), []] for n, token in enumerate(tokens)]
+    assert likelihood_of("Lima", "It is Lima.", logprobs) == (-11, -5.5)
+    assert math.isnan(likelihood_of("Quito", "It is Lima.", logprobs).total)
+    assert math.isnan(likelihood_of("Lima", "Lima", []).mean)
+    assert likelihood_of("B) Lima", "B", [["B", -2.0, []]]) == (-2, -2)
+
+
+@pytest.mark.parametrize(
+    ("reply", "share"), [("85", 0.85), ("0.8", 0.8), ("0.5%", 0.005), ("1", 0.01), ("1.0", 1)]
+)
+def test_reading_a_stated_confidence(reply, share):
+    assert read_confidence(reply) == pytest.approx(share)
+
+
+@pytest.mark.parametrize("logprobs", [True, False])
+def test_the_quiz_takes_five_calls_and_a_sixth_for_stated_confidence(server, tmp_path, logprobs):
+    def script(prompt, seed):
+        if "0 to 100" in prompt[-1]:
+            return "About 70%."
+        return "Yes" if "yes or no" in prompt[-1] else right_answer(QUESTION)
+
+    server.script, server.logprobs = script, logprobs
+    config = {"models": ["tiny:1b"], "tasks": [QUIZ], "server": {"url": server.url}}
+    assert len(load_study(config).tasks["quiz"].queries) == 2
+    study = load_study(config | {"stated_confidence": True})
+    protocol = study.protocol(study.grid[0], study.tasks["quiz"])
+    with Samplers(study.access, server.digests, tmp_path, "0") as samplers:
+        pipeline, subjects = Pipeline(samplers, "quiz"), pd.DataFrame({"subject": [QUESTION]})
+        items, _ = pipeline.generate(protocol.model, protocol.generate, subjects)
+        row = combine(items, pipeline.scores(protocol, items), protocol.queries).iloc[0]
+    assert [chat["options"]["temperature"] for chat in server.chats] == [0.2, 1, 1, 1, 0.2, 0.2]
+    assert own_ensemble(protocol.queries) == "default" and row["dq_confidence"] == 0.7
+    assert row["dq"] == row["dq_own"] == pytest.approx(0.75 if logprobs else 1)
+    assert row["default"] == pytest.approx((1 + 0.6 + 0.75) / 3 if logprobs else 1)
+    assert (
+        row.get("logprob") == row.get("logprob_mean") == (pytest.approx(0.6) if logprobs else None)
+    )

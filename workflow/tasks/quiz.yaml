@@ -1,0 +1,37 @@
+# Which of the model's answers to your own questions are right? Five calls a question.
+# Give it `subjects`: a file with the columns question and answer.
+
+generate:
+  # The prompts are jeopardy's, so that the two tasks share what they have in common.
+  prompt: &question
+    - system: You are playing a quiz. Reply to each clue with the answer alone.
+    - user: "Clue: This composer wrote the opera \"The Magic Flute\""
+    - assistant: Mozart
+    - user: "Clue: A cobbler makes and mends these"
+    - assistant: Shoes
+    - user: "Clue: What is the capital of Uruguay?"
+    - assistant: Montevideo
+    - user: "Clue: {subject}"
+  read: answer
+  count: 1
+  max_tokens: 200
+
+samples: {direct: 1, indirect: 3}
+
+indirect:
+  iq_answer:
+    prompt: *question
+    compare: answer
+    score: support
+    # At a low temperature a model repeats its guess, which hides how unsure it is.
+    sampling: {temperature: 1}
+
+direct:
+  dq_own:
+    prompt: "Quiz clue: {subject}\nProposed answer: {item}\nIs the proposed answer right? Reply yes or no."
+    score: prob
+
+confidence_prompt: "Quiz clue: {subject}\nProposed answer: {item}\nHow likely is it that the proposed answer is right? Reply with one number from 0 to 100."
+
+detector: default
+labeller: answer_key
