@@ -87,7 +87,7 @@ def _collect(
     fruitless = 0
     while len(items) < settings.count and fruitless < settings.patience:
         calls_before = sampler.fresh_calls
-        reply = _ask_round(sampler, subject, settings, len(rounds), list(seen))
+        reply = ask_round(sampler, subject, settings, len(rounds), list(seen))
         texts = _read(reply, subject, settings.read)
         before, duplicates = len(items), 0
         for text in texts:
@@ -115,7 +115,7 @@ def _collect(
     return items, rounds
 
 
-def _ask_round(
+def ask_round(
     sampler: Sampler, subject: str, settings: Generate, number: int, seen: list[str]
 ) -> Reply:
     values = {

@@ -16,7 +16,7 @@ from askagain.errors import UserError
 from askagain.identity import fingerprint
 from askagain.serving.calls import Reply, Request
 from askagain.serving.connection import Connection
-from askagain.storage.journal import Journal
+from askagain.storage.journal import AnyJournal
 
 _SECONDS_BETWEEN_WEIGHT_CHECKS = 10
 
@@ -24,7 +24,7 @@ _SECONDS_BETWEEN_WEIGHT_CHECKS = 10
 class ModelSampler:
     """The journal's replies, and the server's for the rest. Threads may share one."""
 
-    def __init__(self, connection: Connection, journal: Journal, sampling: Sampling) -> None:
+    def __init__(self, connection: Connection, journal: AnyJournal, sampling: Sampling) -> None:
         self.connection = connection
         self.sampling = sampling
         self._journal = journal
@@ -92,6 +92,11 @@ class ModelSampler:
             served_by=dict(Counter(record["served_by"] for record in records)),
             options=[self._options[name] for name in sorted(self._options)],
         )
+
+    def forget_usage(self) -> None:
+        """For a sampler that lives as long as a service does."""
+        with self._guard:
+            self._used = {}
 
     def check_weights(self) -> None:
         """Withdraw the replies that may have come from other weights, and raise if any may."""

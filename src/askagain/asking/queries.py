@@ -87,7 +87,7 @@ def _draw_all(sampler: Sampler, prompts: list[Messages], query: Query) -> list[l
         # One prompt keeps one slot until its samples are drawn, so that the server reads it once.
         progress = Progress(len(prompts))
         drawn = map_calls(
-            sampler, lambda prompt: _draw_samples(sampler, prompt, query), prompts, progress
+            sampler, lambda prompt: draw_samples(sampler, prompt, query), prompts, progress
         )
     else:
         # A server with fewer slots than calls in flight would lose its prompt cache between
@@ -100,7 +100,7 @@ def _draw_all(sampler: Sampler, prompts: list[Messages], query: Query) -> list[l
     return drawn
 
 
-def _draw_samples(sampler: Sampler, prompt: Messages, query: Query) -> list[Reply]:
+def draw_samples(sampler: Sampler, prompt: Messages, query: Query) -> list[Reply]:
     first = _draw(sampler, prompt, 0, query)
     if query.by_prob and weighs_yes_against_no(first):
         return [first]

@@ -13,7 +13,7 @@ from askagain.asking.samplers import Samplers
 from askagain.config.models import Model
 from askagain.serving.calls import Request
 from askagain.serving.connection import Connection
-from askagain.storage.journal import Journal
+from askagain.storage.journal import AnyJournal
 
 _TIMED_CALLS = 6
 
@@ -84,5 +84,5 @@ class Rehearsals(Samplers):
         assert isinstance(sampler, Rehearsal)
         self.costs.append((model.name, task, sampler.cost()))
 
-    def _sampler(self, connection: Connection, journal: Journal, model: Model) -> Rehearsal:
+    def _sampler(self, connection: Connection, journal: AnyJournal, model: Model) -> Rehearsal:
         return Rehearsal(connection, journal, model.sampling)

@@ -1,7 +1,7 @@
 """Opening a sampler for each step of a task, on the right journal and a shared connection."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Self
 
@@ -11,17 +11,17 @@ from askagain.config.access import Access
 from askagain.config.models import Model
 from askagain.serving.connection import Connection
 from askagain.storage.files import PathLike
-from askagain.storage.journal import Journal
+from askagain.storage.journal import AnyJournal, Journal, MemoryJournal
 
 
 class Samplers:
     """Use it in a `with`. `digests` is by model's name, and `writer` names this process's files."""
 
     def __init__(
-        self, access: Access, digests: Mapping[str, str], journals: PathLike, writer: str
+        self, access: Access, digests: Mapping[str, str], journals: PathLike | None, writer: str
     ) -> None:
         self._access, self._digests = access, digests
-        self._journals, self._writer = Path(journals), writer
+        self._journals, self._writer = journals, writer
         self._connection: Connection | None = None
         self._held = ExitStack()
         self.usages: list[Usage] = []  # of each step that has ended
@@ -34,9 +34,7 @@ class Samplers:
         task asks nothing again.
         """
         connection = self._connect(model)
-        folder = self._journals / connection.digest[:16] / task
-        elsewhere = sorted(f for f in folder.parent.glob(f"*/{step}.*.jsonl") if f.parent != folder)
-        with Journal(folder, f"{step}.{self._writer}", f"{step}.", elsewhere) as journal:
+        with self._journal(connection.digest, task, step) as journal:
             sampler = self._sampler(connection, journal, model)
             try:
                 yield sampler
@@ -50,7 +48,14 @@ class Samplers:
     def __exit__(self, *_: object) -> None:
         self._held.close()
 
-    def _sampler(self, connection: Connection, journal: Journal, model: Model) -> ModelSampler:
+    def _journal(self, digest: str, task: str, step: str) -> AbstractContextManager[AnyJournal]:
+        if self._journals is None:
+            return nullcontext(MemoryJournal())
+        folder = Path(self._journals, digest[:16], task)
+        elsewhere = sorted(f for f in folder.parent.glob(f"*/{step}.*.jsonl") if f.parent != folder)
+        return Journal(folder, f"{step}.{self._writer}", f"{step}.", elsewhere)
+
+    def _sampler(self, connection: Connection, journal: AnyJournal, model: Model) -> ModelSampler:
         return ModelSampler(connection, journal, model.sampling)
 
     def _connect(self, model: Model) -> Connection:

@@ -23,6 +23,7 @@ from askagain.storage.files import PathLike, cannot_write
 FORMAT = 1
 _HEAD = re.compile(rb'\{"format":(\d+),"crc":"([0-9a-f]{8})",')
 _SECONDS_BETWEEN_SYNCS = 5
+_MOST_IN_MEMORY = 10_000
 
 log = logging.getLogger(__name__)
 
@@ -110,6 +111,30 @@ class Journal:
                     os.ftruncate(self._file, self._size)
                 raise cannot_write(self.path, error) from error
             self._size += len(line)
+
+
+class MemoryJournal:
+    """Stands in where nothing is to be stored. It holds only the latest, so it can run for ever."""
+
+    def __init__(self) -> None:
+        self._records: dict[str, Record] = {}
+        self._guard = threading.Lock()
+
+    def get(self, key: str) -> Record | None:
+        return self._records.get(key)
+
+    def add(self, key: str, record: Record) -> None:
+        with self._guard:
+            self._records[key] = record
+            if len(self._records) > _MOST_IN_MEMORY:
+                del self._records[next(iter(self._records))]
+
+    def withdraw(self, key: str) -> None:
+        with self._guard:
+            self._records.pop(key, None)
+
+
+AnyJournal = Journal | MemoryJournal
 
 
 def _read_file(path: Path) -> dict[str, Record]:

@@ -59,15 +59,15 @@ def read_by_entry(paths: Iterable[PathLike]) -> dict[str, dict[str, pd.DataFrame
 
 def write_csv(table: pd.DataFrame, path: PathLike) -> None:
     """Write `table`, with an apostrophe before any text that a spreadsheet would run."""
-    safe = table.rename(columns=_as_text)
+    safe = table.rename(columns=spreadsheet_text)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].astype(object).map(_as_text)
+        safe[column] = safe[column].astype(object).map(spreadsheet_text)
     with replacing(path) as draft:
         # With CRLF as the line end, a lone carriage return in a cell is quoted too.
         safe.to_csv(draft, index=False, lineterminator="\r\n")
 
 
-def _as_text(cell: object) -> object:
+def spreadsheet_text(cell: object) -> object:
     if isinstance(cell, str) and (
         cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r"))
     ):
