@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from askagain.checking.assess import assess
     from askagain.checking.assessment import Assessment
+    from askagain.checking.checker import Checker
     from askagain.checking.filter import Filter
     from askagain.comparing.agreement import same_answer
     from askagain.comparing.grades import Grade
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Assessment",
+    "Checker",
     "Filter",
     "Grade",
     "UserError",
@@ -39,6 +41,7 @@ __all__ = [
 # Imported on first use, since every job of the workflow pays for what is imported here.
 _MODULES = {
     "Assessment": "checking.assessment",
+    "Checker": "checking.checker",
     "Filter": "checking.filter",
     "Grade": "comparing.grades",
     "UserError": "errors",

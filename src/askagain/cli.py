@@ -1,11 +1,21 @@
 """The `askagain` command."""
 
 import argparse
+import logging
+import os
 import sys
+from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from askagain.errors import UserError
 from askagain.running.start import plain_errors, show_log
+
+if TYPE_CHECKING:
+    from askagain.checking.checker import Checker
+
+_MODELS = "an Ollama tag, a Hugging Face name, a checkpoint, or a YAML file with one entry"
 
 
 def main() -> None:
@@ -25,6 +35,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("askagain"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
+    _add_check(commands.add_parser("check", help="score the answers in a log, worst first"))
+    _add_fit(commands.add_parser("fit", help="make a filter from a log with labels"))
+
     init = commands.add_parser("init", help="make a folder for a new study")
     init.add_argument("folder", type=Path)
     init.set_defaults(run=_init)
@@ -40,11 +53,132 @@ def _parser() -> argparse.ArgumentParser:
     keep.add_argument("filter", type=Path, help="a filter.json that the workflow saved")
     keep.add_argument("inputs", type=Path, help="a file of topics or questions")
     keep.add_argument("--output", type=Path, default="kept.csv", help="default: kept.csv")
-    keep.add_argument("--server", help="Ollama's address, if not the usual one")
-    keep.add_argument("--journal", default="results/journal", help="default: results/journal")
+    _add_asking_options(keep)
     keep.add_argument("--all", action="store_true", help="also write the items that were not kept")
     keep.set_defaults(run=_filter)
     return parser
+
+
+def _add_check(check: argparse.ArgumentParser) -> None:
+    check.add_argument("file", type=Path, help="a CSV, JSON Lines, Parquet or xlsx log")
+    check.add_argument("--model", help=f"asked for missing answers and samples: {_MODELS}")
+    check.add_argument("--filter", type=Path, help="from `askagain fit`: adds verdicts")
+    check.add_argument(
+        "--output",
+        type=Path,
+        default="checked.csv",
+        help=".csv, .tsv, .jsonl, .json, .parquet, .xlsx or .html; default: checked.csv",
+    )
+    check.add_argument("--show", type=_count, default=10, metavar="N", help="print the N worst")
+    check.add_argument("--long", action="store_true", help="let the model answer at length")
+    _add_asking_options(check)
+    _add_log_options(check)
+    check.set_defaults(run=_check)
+
+
+def _add_fit(fit: argparse.ArgumentParser) -> None:
+    fit.add_argument("file", type=Path, help="a log with `correct`, `gold` or `sentence_labels`")
+    fit.add_argument(
+        "--fdr",
+        type=float,
+        required=True,
+        help="the share of wrong answers to allow among the kept",
+    )
+    fit.add_argument("--confidence", type=float, default=0.9, help="default: 0.9")
+    fit.add_argument("--output", type=Path, default="filter.json", help="default: filter.json")
+    _add_log_options(fit)
+    fit.set_defaults(run=_fit)
+
+
+def _add_asking_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--server", help="Ollama's address, if not the usual one")
+    command.add_argument("--journal", default="results/journal", help="default: results/journal")
+
+
+def _add_log_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--judge", help="nli: also see contradiction and paraphrase")
+    command.add_argument("--samples", type=_count, metavar="N", help="use N samples of each answer")
+    command.add_argument(
+        "--column",
+        type=_named_column,
+        action="append",
+        default=[],
+        metavar="ROLE=HEADER",
+        help="name one of your columns, as in answer=reply; may be repeated",
+    )
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def _named_column(text: str) -> tuple[str, str]:
+    role, _, header = text.partition("=")
+    if not header:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like answer=reply")
+    return role, header
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    _spare(arguments.output, arguments.file, arguments.filter)
+    _check_log(arguments)
+
+
+def _check_log(arguments: argparse.Namespace) -> None:
+    from askagain.checking.check_log import check_log
+    from askagain.checking.filter import Filter
+    from askagain.checking.summaries import check_summary
+
+    fitted = Filter.load(arguments.filter).on_scores if arguments.filter else None
+    with _checker(arguments) if arguments.model else nullcontext() as checker:
+        outcome = check_log(
+            arguments.file,
+            arguments.output,
+            filter=fitted,
+            complete=checker.complete if checker else None,
+            samples=arguments.samples,
+            judge=arguments.judge,
+            columns=dict(arguments.column),
+        )
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    print(check_summary(outcome, fitted, arguments.show, colour))
+    print(f"Wrote {arguments.output}")
+
+
+def _checker(arguments: argparse.Namespace) -> "Checker":
+    from askagain.checking.checker import Checker
+    from askagain.config.documents import read_yaml
+    from askagain.running.quickstart import model_entry
+
+    in_a_file = arguments.model.endswith((".yaml", ".yml", ".json"))
+    model = read_yaml(Path(arguments.model)) if in_a_file else model_entry(arguments.model)
+    return Checker(model, server=arguments.server, journal=arguments.journal, long=arguments.long)
+
+
+def _fit(arguments: argparse.Namespace) -> None:
+    from askagain.checking.filter import Filter
+
+    _spare(arguments.output, arguments.file)
+    logging.getLogger("askagain.checking.fitting").setLevel(logging.ERROR)  # the summary has them
+    fitted = Filter.fit(
+        arguments.file,
+        fdr=arguments.fdr,
+        confidence=arguments.confidence,
+        samples=arguments.samples,
+        judge=arguments.judge,
+        columns=dict(arguments.column),
+    )
+    fitted.save(arguments.output)
+    print(f"{fitted}\nWrote {arguments.output}")
+
+
+def _spare(output: Path, *inputs: Path | None) -> None:
+    if output.is_dir():
+        raise UserError(f"{output}: is a folder. Name a file with --output.")
+    if any(path and path.exists() and output.exists() and output.samefile(path) for path in inputs):
+        raise UserError(f"{output}: is an input, and would be lost. Name another with --output.")
 
 
 def _init(arguments: argparse.Namespace) -> None:

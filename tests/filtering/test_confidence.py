@@ -62,7 +62,7 @@ def test_ignoring_subjects_would_break_the_bound():
     assert simulate(0.102, 0, together=1, tell_subjects=False)[0] > 0.2
 
 
-def test_the_stated_number_of_clean_items_is_what_one_start_needs():
+def test_the_stated_number_of_clean_items_is_just_enough():
     needed = clean_items_needed(0.1, 0.9)
     assert threshold([0.61] * needed, [True] * needed) == 0
     assert threshold([0.61] * (needed - 1), [True] * (needed - 1)) is None

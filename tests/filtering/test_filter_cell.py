@@ -63,7 +63,7 @@ def test_no_verdict_rests_on_a_label_of_its_own_subject(confidence):
 def test_trials_cover_the_usual_targets_and_the_configured_one():
     trials = run(*cell(), fdr=0.15)[1]
     columns = ["model", "task", "target", "kept", "fdr", "exceeded", "n_splits", "note"]
-    assert list(trials) == columns
+    assert list(trials) == [*columns, "promised"]
     assert trials["target"].tolist() == [0.05, 0.1, 0.15, 0.2, 0.3]
     assert trials["kept"].is_monotonic_increasing
     assert trials["fdr"].tolist() == pytest.approx(trials["target"].tolist(), abs=0.03)
@@ -115,3 +115,14 @@ def test_few_subjects_are_split_by_item_with_a_note():
     assert fitted.detector is not None
     assert verdicts["keep"].mean() > 0.3
     assert trials["note"].str.contains("fewer than 10 subjects").all()
+
+
+def test_with_few_large_subjects_the_verdicts_stay_and_the_promise_is_withdrawn():
+    items, labels, scores = cell(10, 50)
+    verdicts, trials, fitted = run(items, labels, scores)
+    assert verdicts["subject"].equals(items["subject"])
+    assert verdicts["keep"].mean() > 0.3
+    assert not trials["promised"].any()
+    for table in (verdicts, trials):
+        assert table["note"].str.contains("not promised for new subjects").all()
+    assert type(fitted).from_dict(fitted.to_dict()).no_promise == fitted.no_promise

@@ -1,124 +1,129 @@
-"""A saved filter, run on new subjects or items."""
+"""`Filter`: one name for a filter that was fitted on a log, and one that the workflow saved."""
 
 import logging
-import os
-from collections.abc import Sequence
-from tempfile import TemporaryDirectory
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 import pandas as pd
 
-from askagain.asking.samplers import Samplers
-from askagain.checking.filter_file import FilterFile, have_subjects
-from askagain.config.access import Access, may_go_online
-from askagain.config.queries import Query
-from askagain.config.tasks import Inputs
+from askagain.checking.check_log import checked_table
+from askagain.checking.filter_file import read_filter, write_score_filter
+from askagain.checking.fitting import GRADED, fit_log
+from askagain.checking.study_filter import StudyFilter
+from askagain.checking.summaries import fit_summary
+from askagain.comparing.judges import Judge
 from askagain.errors import UserError
-from askagain.inputs.sources import items_to_ask, load_subjects
-from askagain.pipeline import Pipeline
-from askagain.serving.provide import identify
-from askagain.serving.server import Server
-from askagain.serving.sources import ollama_tags
+from askagain.filtering.score_filter import ScoreFilter, Verdict
+from askagain.inputs.logs import Log
+from askagain.notes import Note
+from askagain.scoring.method import Method, Unit
 from askagain.storage.files import PathLike
-
-_OF_OWN_ITEMS = {"log(position)", "mean(logprob)"}
 
 log = logging.getLogger(__name__)
 
 
 class Filter:
-    """A filter that the workflow saved as results/{model}/{task}/filter.json. Use `load`."""
+    """Keeps answers so that the share of wrong ones among them is bounded. Use `fit` or `load`."""
 
-    def __init__(self, path: PathLike, saved: FilterFile) -> None:
-        if saved.fitted is None:
-            raise UserError(
-                f"{path}: the labels were too few or the scores too weak to keep anything at "
-                "this target. See the note in verdicts.csv beside it."
+    def __init__(self, fitted: ScoreFilter | StudyFilter) -> None:
+        if not isinstance(fitted, ScoreFilter | StudyFilter):
+            raise UserError("Make a filter with Filter.fit(rows, fdr=0.1) or Filter.load(path).")
+        self._fitted = fitted
+
+    @classmethod
+    def fit(
+        cls,
+        rows: Log,
+        *,
+        fdr: float,
+        confidence: float = 0.9,
+        samples: int | None = None,
+        judge: str | Judge | None = None,
+        columns: Mapping[str, str] | None = None,
+    ) -> Self:
+        """Calibrate a probability, and certify a threshold, on labelled answers.
+
+        `rows` is a file, a DataFrame or dicts, with `question`, `answer`, `samples`, and `correct`
+        or `gold`; or with `sentences` and `sentence_labels`. With probability `confidence`, at
+        most the share `fdr` of the like answers that it keeps are wrong. Only the first `samples`
+        of each answer are used. `columns` names your headers, as in {"answer": "reply"}.
+        """
+        return cls(
+            fit_log(
+                rows, fdr=fdr, confidence=confidence, samples=samples, judge=judge, columns=columns
             )
-        self._path, self._saved = path, saved
-        self._protocol, self._fitted = saved.protocol, saved.fitted
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        loaded = cls(path, FilterFile.read(path))
-        for reason in loaded._reasons_to_refit():
-            log.warning(
-                "Warning: %s: %s, so its target may not hold, and it should be refitted. To refit "
-                "it, run its study again, which repeats no call.",
-                path,
-                reason,
-            )
+        saved = read_filter(path)
+        loaded = cls(saved if isinstance(saved, ScoreFilter) else StudyFilter(path, saved))
+        for note in loaded.notes:
+            if note.code != GRADED:
+                log.warning("Warning: %s: %s", path, note.text)
         return loaded
+
+    def save(self, path: PathLike) -> None:
+        if isinstance(self._fitted, ScoreFilter):
+            write_score_filter(self._fitted, path)
+        else:
+            self._fitted.saved.write(path)
 
     def run(
         self,
-        inputs: Sequence[str] | PathLike,
+        inputs: Any,
         *,
         server: str | None = None,
         journal: PathLike | None = None,
         kept_only: bool = True,
     ) -> pd.DataFrame:
-        """Have the model produce items, and return `subject`, `text`, `score` and `keep`.
+        """Judge a file, a DataFrame, or a list of texts, dicts or pairs.
 
-        `inputs` is a list of subjects, or a file of them; for a filter fitted on supplied or
-        borrowed items, they are the items. `server` is Ollama's address, if not the usual one.
-        Replies are kept in the folder `journal`, if given, so that a rerun asks only what is new.
+        The workflow's filter has its model produce items for these subjects, or takes them as the
+        items if it was fitted on supplied ones. `server` is Ollama's address, if not the usual
+        one. Replies are kept in the folder `journal`, so that a rerun asks only what is new.
+        A filter from `fit` takes a log with samples, and asks nothing.
         """
-        source = os.fspath(inputs) if isinstance(inputs, str | os.PathLike) else list(inputs)
-        protocol, given = self._protocol, Inputs.model_construct(source=source)
-        table = load_subjects(given) if protocol.generate else items_to_ask(given)
-        if not protocol.generate and self._saved.items_have_subjects and not have_subjects(table):
+        if isinstance(self._fitted, ScoreFilter):
+            table, keep = checked_table(inputs, self._fitted)
+        else:
+            table, keep = self._fitted.run(inputs, server, journal), "keep"
+        log.info("Kept %d of %d items", table[keep].sum(), len(table))
+        return table[table[keep]].reset_index(drop=True) if kept_only else table
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """What limits it: too few labels, a promise that is withdrawn, and the like."""
+        return self._fitted.notes
+
+    @property
+    def threshold(self) -> float | None:
+        """The lowest score that is kept; None if the labels certify none."""
+        return self.on_scores.threshold
+
+    @property
+    def targets(self) -> pd.DataFrame:
+        """What each `fdr` would keep: `threshold`, `kept`, `wrong` and `more_labels`."""
+        return pd.DataFrame([target.model_dump() for target in self.on_scores.targets], dtype=float)
+
+    @property
+    def unit(self) -> Unit:
+        return self.on_scores.unit
+
+    def verdict(self, score: float | None, method: Method) -> Verdict:
+        return self.on_scores.verdict(score, method)
+
+    @property
+    def on_scores(self) -> ScoreFilter:
+        if isinstance(self._fitted, StudyFilter):
             raise UserError(
-                f"{self._path}: fitted on supplied or borrowed items with their subjects, so "
-                "it takes the same. Give a file with the columns `subject` and `text`."
+                f"{self._fitted.path}: fitted by the workflow, on the scores of its own queries. "
+                "Use it with `askagain filter` or Filter.run. For single answers, fit a filter on "
+                "a labelled log with `askagain fit` or Filter.fit."
             )
-        access = Access(online=may_go_online(), tags=ollama_tags(protocol.models)).but(url=server)
-        self._check_weights(access)
-        blind = [q.name for q in protocol.queries if q.compare == "answer" and _ignores_item(q)]
-        if blind and not protocol.generate:
-            log.warning(
-                "Warning: %s: %s measures how well the samples agree with each other, and never "
-                "looks at your answers, so a wrong answer to an easy question may be kept. Refit "
-                "the filter with `score: support` on that query.",
-                self._path,
-                " and ".join(blind),
-            )
+        return self._fitted
 
-        with (
-            TemporaryDirectory() as scratch,
-            Samplers(access, protocol.digests, journal or scratch, "0") as samplers,
-        ):
-            pipeline, items = Pipeline(samplers, "filter"), table
-            if protocol.generate:
-                items, _ = pipeline.generate(protocol.model, protocol.generate, table)
-            scores = pipeline.scores(protocol, items)
-
-        verdicts = self._fitted.apply(items, scores)
-        table = items[["item_id", "subject"]].merge(verdicts, on="item_id", validate="one_to_one")
-        log.info("Kept %d of %d items", table["keep"].sum(), len(table))
-        return table[table["keep"]].reset_index(drop=True) if kept_only else table
-
-    def _reasons_to_refit(self) -> list[str]:
-        protocol, detector = self._protocol, self._fitted.detector
-        reasons = []
-        if protocol.versions != protocol.current_versions():
-            reasons.append("the code that reads and compares replies has changed since its fit")
-        features = {term.feature for term in detector.terms} if detector else set()
-        if not protocol.generate and features & _OF_OWN_ITEMS:
-            reasons.append("it learned from positions or log-probabilities that new items lack")
-        return reasons
-
-    def _check_weights(self, access: Access) -> None:
-        with Server(access) as server:
-            for model in self._protocol.models:
-                found = identify(model.source, server, access.online)
-                if found.digest != (digest := self._protocol.digests[model.name]):
-                    raise UserError(
-                        f"{self._path}: fitted on the weights {digest[:12]}, but `{found.tag}` is "
-                        f"now {found.digest[:12]}. Restore that model, or run the workflow again "
-                        "to fit a filter for this one."
-                    )
-
-
-def _ignores_item(query: Query) -> bool:
-    return not query.support and not query.uses("item")
+    def __repr__(self) -> str:
+        if isinstance(self._fitted, ScoreFilter):
+            return fit_summary(self._fitted)
+        return f"Filter.load({str(self._fitted.path)!r})"

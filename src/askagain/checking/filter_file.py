@@ -1,17 +1,20 @@
-"""filter.json: the fitted part, with the protocol that it is valid for."""
+"""filter.json. The workflow's has the protocol that it is valid for, and a log's its method."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
+from pydantic import ValidationError
 
 from askagain.config.protocol import Protocol
 from askagain.errors import UserError
 from askagain.filtering.fitted import FittedFilter
+from askagain.filtering.score_filter import ScoreFilter
 from askagain.identity import checksum, fingerprint
 from askagain.storage.files import PathLike, read_json, write_json
 
 FORMAT = 2
+_OF_A_LOG = "log"
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,7 @@ class FilterFile:
         write_json(stored, path)
 
     @classmethod
-    def read(cls, path: PathLike) -> Self:
-        stored = read_stored(path)
+    def of(cls, stored: dict[str, Any], path: PathLike) -> Self:
         try:
             if stored["askagain_filter"] == 1:
                 stored = _from_format_1(stored, path)
@@ -55,12 +57,33 @@ class FilterFile:
             raise UserError(f"{path}: {error}") from error
 
 
+def write_score_filter(fitted: ScoreFilter, path: PathLike) -> None:
+    values = fitted.model_dump(mode="json")
+    stored = {"askagain_filter": FORMAT, "kind": _OF_A_LOG, "fitted": values}
+    write_json(stored | {"fitted_checksum": checksum(values)}, path)
+
+
+def read_filter(path: PathLike) -> FilterFile | ScoreFilter:
+    stored = _read_stored(path)
+    if stored.get("kind") != _OF_A_LOG:
+        return FilterFile.of(stored, path)
+    if checksum(stored.get("fitted")) != stored.get("fitted_checksum"):
+        raise UserError(
+            f"{path}: its values were changed, so its guarantee is void. Restore the file, or fit "
+            "it again with the target that you want."
+        )
+    try:
+        return ScoreFilter.model_validate(stored.get("fitted"))
+    except ValidationError as error:
+        raise _not_a_filter(path) from error
+
+
 def have_subjects(items: pd.DataFrame) -> bool:
     """An item that was supplied without a subject is its own."""
     return bool((items["subject"] != items["text"]).any())
 
 
-def read_stored(path: PathLike) -> dict[str, Any]:
+def _read_stored(path: PathLike) -> dict[str, Any]:
     try:
         stored: dict[str, Any] = read_json(path)
         newer = stored["askagain_filter"] > FORMAT
@@ -105,4 +128,6 @@ def _changed(path: PathLike) -> UserError:
 
 
 def _not_a_filter(path: PathLike) -> UserError:
-    return UserError(f"{path}: not a saved filter. Use a filter.json from a run with `fdr` set.")
+    return UserError(
+        f"{path}: not a saved filter. Use one from `askagain fit`, or from a run with `fdr` set."
+    )

@@ -99,6 +99,7 @@ class Calibration:
     grounded: NDArray[np.bool_]
     groups: NDArray[np.intp]
     fitted_scores: NDArray[np.float64]
+    subjects: NDArray[np.intp]
 
     def rule(self, fdr: float, confidence: float | None) -> Rule:
         if confidence is None:
@@ -127,4 +128,11 @@ def calibrate(labelled: Batch, grounded: NDArray[np.bool_], seed: int) -> Calibr
         detector = LinearDetector.fit(take(labelled.features, fit_on), grounded[fit_on])
     scores = labelled.scored_by(detector)
     rest = ~set_aside
-    return Calibration(detector, scores[rest], grounded[rest], groups[rest], scores[set_aside])
+    return Calibration(
+        detector,
+        scores[rest],
+        grounded[rest],
+        groups[rest],
+        scores[set_aside],
+        labelled.subjects[rest],
+    )

@@ -63,11 +63,11 @@ def filter_cell(
     judged = [rest]
     judged += _cross_fitted(fitted, known, grounded)
     verdicts = (
-        items[["item_id", "text"]]
+        items[["item_id", "subject", "text"]]
         .astype({"item_id": "str"})
         .reset_index(drop=True)
         .join(pd.concat(judged).join(flags["labelled"]), on="item_id", validate="one_to_one")
-    )[["item_id", "text", "score", "keep", "labelled", "note"]]
+    )[["item_id", "subject", "text", "score", "keep", "labelled", "note"]]
     unlabelled = verdicts[~verdicts["labelled"]]
     if fitted.note or (len(unlabelled) and not unlabelled["keep"].any()):
         reason = why_nothing_is_kept(fitted.n_labels, fdr, confidence)
@@ -85,6 +85,11 @@ def filter_cell(
         _trial_note(known, target, kept, confidence)
         for target, kept in zip(trials["target"], trials["kept"], strict=True)
     ]
+    trials["promised"] = fitted.no_promise is None
+    if fitted.no_promise:
+        log.warning("%s, %s: %s", model, task, fitted.no_promise.text)
+        for table in (verdicts, trials):
+            table["note"] = (table["note"].astype("str") + " " + fitted.no_promise.text).str.strip()
     trials.insert(0, "task", task)
     trials.insert(0, "model", model)
     return verdicts, trials, None if fitted.note else fitted

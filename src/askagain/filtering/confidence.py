@@ -6,6 +6,9 @@ points share the allowed error, a passed test hands its share on, and a failed o
 """
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +16,58 @@ from scipy.special import betainc
 
 _PERCENTS_KEPT = np.arange(1, 101)
 # The strictest thresholds keep too few items to pass a test, so one start would not do.
-_STARTS = (5, 10, 20, 40)
+STARTS = (5, 10, 20, 40)
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Thresholds from high to low, with what each keeps of the calibration items."""
+
+    thresholds: NDArray[np.float64]
+    places: NDArray[np.intp]  # of the threshold that keeps 1%, 2% and so on
+    n_kept: NDArray[np.float64]
+    n_wrong: NDArray[np.float64]
+    inflation: NDArray[np.float64]
+
+    @classmethod
+    def of(
+        cls,
+        scores: NDArray[np.float64],
+        grounded: NDArray[np.bool_],
+        groups: NDArray[np.intp],
+        reference_scores: NDArray[np.float64],
+    ) -> Self:
+        """The candidates are percentiles of `reference_scores`, so no label chooses them.
+
+        Items with the same number in `groups` may be hallucinated together.
+        """
+        thresholds, places = _percentiles(reference_scores)
+        keeps = (scores[:, None] >= thresholds).astype(float)
+        wrong = (~grounded).astype(float)
+        inflation = _design_effect(keeps, wrong, scores, groups)
+        return cls(thresholds, places, keeps.sum(axis=0), wrong @ keeps, inflation)
+
+    def lowest_certified(
+        self, fdr: float, confidence: float, starts: Sequence[int] = STARTS, times: float = 1
+    ) -> int | None:
+        """The place of the lowest threshold that passes, if there were `times` as many labels."""
+        wrong, kept = self.n_wrong * times, self.n_kept * times
+        # Taking the larger leaves the test exact for independent items, whatever was estimated.
+        p_values = np.maximum(
+            _binomial_tail(wrong, kept, fdr),
+            _binomial_tail(wrong / self.inflation, kept / self.inflation, fdr),
+        )
+        shares = np.bincount(self.places[np.array(starts) - 1], minlength=len(kept)) / len(starts)
+        tests = np.column_stack([shares, p_values, (1 - fdr) ** kept]).tolist()
+        lowest, level = None, 0.0
+        for place, (share, p_value, least_p_value) in enumerate(tests):
+            level += share * (1 - confidence)
+            if level > 0 and p_value <= level:
+                lowest = place
+            # A test that no labels could pass is not made, and so costs nothing (Tarone 1990).
+            elif least_p_value <= level:
+                level = 0.0
+        return lowest
 
 
 def certified_threshold(
@@ -25,55 +79,25 @@ def certified_threshold(
     fdr: float,
     confidence: float,
 ) -> float | None:
-    """The lowest threshold shown to be within `fdr` on these calibration items, if any.
-
-    The candidates are percentiles of `reference_scores`, which must come from other items.
-    Items with the same number in `groups` may be hallucinated together.
-    """
-    thresholds, shares = _candidates(reference_scores)
-    p_values = _p_values(scores, grounded, groups, thresholds, fdr)
-    lowest, level = None, 0.0
-    for threshold, share, p_value in zip(thresholds, shares, p_values, strict=True):
-        level += share * (1 - confidence)
-        if level > 0 and p_value <= level:
-            lowest = float(threshold)
-        else:
-            level = 0.0
-    return lowest
+    """The lowest threshold shown to be within `fdr` on these calibration items, if any."""
+    candidates = Candidates.of(scores, grounded, groups, reference_scores)
+    place = candidates.lowest_certified(fdr, confidence)
+    return None if place is None else float(candidates.thresholds[place])
 
 
-def clean_items_needed(fdr: float, confidence: float) -> int:
+def clean_items_needed(fdr: float, confidence: float, share_kept: float = 1.0) -> int:
     """How many calibration items, none hallucinated, must reach a threshold for it to pass."""
-    return math.ceil(math.log((1 - confidence) / len(_STARTS)) / math.log1p(-fdr))
+    started = sum(start <= 100 * share_kept for start in STARTS) / len(STARTS)
+    return math.ceil(math.log(started * (1 - confidence)) / math.log1p(-fdr))
 
 
-def _candidates(reference: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Distinct thresholds from high to low, and each one's share of the allowed error."""
+def _percentiles(reference: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
     reference = reference[~np.isnan(reference)]
     if not len(reference):
         reference = np.arange(101) / 100
     percentiles = np.percentile(reference, 100 - _PERCENTS_KEPT, method="nearest")
     thresholds, places = np.unique(percentiles, return_inverse=True)
-    shares = np.bincount(places, np.isin(_PERCENTS_KEPT, _STARTS)) / len(_STARTS)
-    return thresholds[::-1], shares[::-1]
-
-
-def _p_values(
-    scores: NDArray[np.float64],
-    grounded: NDArray[np.bool_],
-    groups: NDArray[np.intp],
-    thresholds: NDArray[np.float64],
-    fdr: float,
-) -> NDArray[np.float64]:
-    keeps = (scores[:, None] >= thresholds).astype(float)
-    wrong = (~grounded).astype(float)
-    n_kept, n_wrong = keeps.sum(axis=0), wrong @ keeps
-    inflation = _design_effect(keeps, wrong, scores, groups)
-    # Taking the larger leaves the test exact for independent items, whatever was estimated.
-    return np.maximum(
-        _binomial_tail(n_wrong, n_kept, fdr),
-        _binomial_tail(n_wrong / inflation, n_kept / inflation, fdr),
-    )
+    return thresholds[::-1], len(thresholds) - 1 - places
 
 
 def _design_effect(

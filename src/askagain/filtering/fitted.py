@@ -15,7 +15,9 @@ from askagain.evaluation.features import label_flags, without_probes
 from askagain.evaluation.learned import LinearDetector, Term
 from askagain.filtering.calibration import Batch, ConformalRule, Rule, ThresholdRule, calibrate
 from askagain.filtering.notes import why_nothing_is_kept
+from askagain.filtering.promise import NO_PROMISE, check_share, withdrawn_promise
 from askagain.filtering.stored import FORMAT, check_stored
+from askagain.notes import Note
 
 # What decides the part that a query plays in the detectors.
 _OF_A_QUERY = {"name", "form", "support", "stated", "for_default"}
@@ -32,6 +34,7 @@ class FittedFilter:
     confidence: float | None
     seed: int
     n_labels: int
+    no_promise: Note | None = None
 
     @classmethod
     def fit(
@@ -50,9 +53,9 @@ class FittedFilter:
 
         Without `own_items`, new items will be supplied, and only what those have is learned from.
         """
-        _check_share("fdr", fdr, example=0.1)
+        check_share("fdr", fdr, example=0.1)
         if confidence is not None:
-            _check_share("confidence", confidence, example=0.9)
+            check_share("confidence", confidence, example=0.9)
         batch = Batch.of(items, scores, queries, own_items)
         flags = label_flags(labels, batch.ids)
         usable = flags["usable"].to_numpy()
@@ -67,6 +70,7 @@ class FittedFilter:
             confidence=None if confidence is None else float(confidence),
             seed=int(seed),
             n_labels=int(usable.sum()),
+            no_promise=withdrawn_promise(calibration.subjects, confidence),
         )
 
     @property
@@ -107,7 +111,7 @@ class FittedFilter:
             ],
             "detector": detector,
             "rule": _stored_rule(self.rule),
-        }
+        } | ({NO_PROMISE: self.no_promise.text} if self.no_promise else {})
 
     @classmethod
     def from_dict(cls, stored: Any) -> Self:
@@ -124,6 +128,7 @@ class FittedFilter:
             confidence=stored["confidence"],
             seed=int(stored["seed"]),
             n_labels=int(stored["n_labels"]),
+            no_promise=Note(NO_PROMISE, stored[NO_PROMISE]) if NO_PROMISE in stored else None,
         )
 
     def _check_features(self, batch: Batch) -> None:
@@ -140,11 +145,6 @@ class FittedFilter:
                     "may be unlike the calibration items, and then the guarantee does not hold.",
                     term.feature,
                 )
-
-
-def _check_share(name: str, value: object, example: float) -> None:
-    if not isinstance(value, float | np.floating) or not 0 < value < 1:
-        raise UserError(f"`{name}` must lie between 0 and 1, such as {example}, not {value!r}.")
 
 
 def _stored_rule(rule: Rule) -> dict[str, Any]:

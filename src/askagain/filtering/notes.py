@@ -11,7 +11,7 @@ def fewest_labels(fdr: float, confidence: float | None, share_kept: float = 1.0)
     if confidence is None:
         needed = 1 / (fdr * share_kept) - 1
     else:
-        needed = clean_items_needed(fdr, confidence) / share_kept
+        needed = clean_items_needed(fdr, confidence, share_kept) / share_kept
     if needed >= MIN_LABELS_TO_SPLIT:
         needed /= 1 - FIT_SHARE
     return max(1, math.ceil(round(needed, 9)))

@@ -6,13 +6,14 @@ from typing import Any, NoReturn
 from askagain.errors import UserError
 
 FORMAT = 1
+_OPTIONAL = ("no_promise",)
 
 
 def _object(**properties: Any) -> dict[str, Any]:
     return {
         "type": "object",
         "properties": properties,
-        "required": list(properties),
+        "required": [name for name in properties if name not in _OPTIONAL],
         "additionalProperties": False,
     }
 
@@ -44,6 +45,7 @@ _SCHEMA = _object(
     queries={"type": "array", "items": _QUERY, "minItems": 1},
     detector=_DETECTOR | {"type": ["object", "null"]},
     rule={"type": "object"},
+    no_promise={"type": "string"},
 ) | {
     "if": {"properties": {"confidence": {"type": "null"}}},
     "then": {"properties": {"rule": _CONFORMAL_RULE}},

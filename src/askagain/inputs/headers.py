@@ -80,6 +80,7 @@ class Wanted:
                 "row, with a name for each column."
             )
         accepted = {**self.optional, **self.required}
+        absent = absent[:2] if self.whole else absent  # any one of them would do
         wanted = " and no column named ".join(
             " or ".join(map(quoted, accepted[name][:4])) for name in absent
         )

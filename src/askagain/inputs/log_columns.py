@@ -18,8 +18,8 @@ _HEADERS: Columns = {
     "question": ("question", "prompt", "query", "clue", "user input", "input", "questions"),
     "answer": ("answer", *_REPLY_HEADERS, "passage", "text"),
     "samples": (
-        "samples", "sampled responses", "sampled answers", "sampled passages", "resamples",
-        "sampled outputs", "other answers",
+        "askagain samples", "samples", "sampled responses", "sampled answers", "sampled passages",
+        "resamples", "sampled outputs", "other answers",
     ),
     "subject": ("subject", "topic", "passage id"),
     "sentences": ("sentences",),

@@ -24,6 +24,7 @@ from askagain.inputs.headers import header_key
 from askagain.inputs.log_columns import LABEL_ROLES, LogColumns, accepted_headers
 from askagain.inputs.tables import is_table, iter_whole_rows, load_entries
 from askagain.inputs.text import MAX_STREAMED_BYTES, first_bytes, quoted
+from askagain.notes import Note
 from askagain.storage.files import PathLike
 
 Log: TypeAlias = PathLike | pd.DataFrame | Iterable[Mapping[str, Any]]
@@ -41,7 +42,7 @@ class LogEntry:
     place: str  # the file and the line, for messages
     row: Row  # all of the user's values as they are, under the user's headers
     question: str | None
-    answer: str | None  # None: the log has no such column, so a model must give the answer
+    answer: str | None  # None: it was never asked for, whereas an empty one is what the model said
     samples: tuple[str, ...]
     subject: str | None = None
     sentences: tuple[str, ...] | None = None
@@ -51,6 +52,7 @@ class LogEntry:
     gold: tuple[str, ...] = ()
     correct: bool | None = None
     sentence_labels: tuple[bool | None, ...] | None = None
+    notes: tuple[Note, ...] = ()
 
 
 def log_name(source: Log) -> str:
@@ -103,7 +105,7 @@ def _file_rows(path: PathLike, named: Mapping[str, str]) -> Iterator[tuple[str, 
         lines = load_entries(path, {"question": accepted["question"]}, texts)
         if not any("answer" in row for _, row in lines):
             return iter(lines)
-    return iter_whole_rows(path, texts)
+    return iter_whole_rows(path, texts | {"sentences": accepted["sentences"]})
 
 
 def _entry(where: str, row: Row, headers: Mapping[str, str], numbered: Iterable[str]) -> LogEntry:
@@ -130,14 +132,14 @@ def _entry(where: str, row: Row, headers: Mapping[str, str], numbered: Iterable[
     verdicts = {role("correct", as_correct), role("hallucinated", _inverse)} - {None}
     if len(verdicts) > 1:
         raise UserError(f"{where}: its two label columns disagree. Mend one, or take it out.")
-    answer = role("answer", _answer) if "answer" in headers else " ".join(sentences) or None
+    answer = role("answer", _answer)
     tokens = role("token_logprobs", _token_logprobs)
     total, mean = role("logprob", _logprob), role("mean_logprob", _logprob)
     return LogEntry(
         place=where,
         row=row,
         question=role("question", as_text) or None,
-        answer=answer,
+        answer=" ".join(sentences) if sentences and not answer else answer,
         samples=samples,
         subject=role("subject", as_text) or None,
         sentences=sentences or None,
@@ -150,7 +152,9 @@ def _entry(where: str, row: Row, headers: Mapping[str, str], numbered: Iterable[
     )
 
 
-def _answer(value: Any) -> str:
+def _answer(value: Any) -> str | None:
+    if is_blank(value) and not isinstance(value, str):
+        return None
     if isinstance(value, list) and value and isinstance(value[0], str):
         raise BadCell("holds a list. If these are the right answers, add --column gold=NAME")
     return as_text(value)

@@ -1,0 +1,178 @@
+"""`Checker`: how far to trust an answer, by asking the model again."""
+
+import asyncio
+import os
+import threading
+import uuid
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any, Self
+
+import pandas as pd
+
+from askagain.asking.model_sampler import ModelSampler
+from askagain.asking.samplers import Samplers
+from askagain.asking.workers import map_calls
+from askagain.checking.assessment import Assessment
+from askagain.checking.completion import TASK, Completer
+from askagain.checking.entries import DEFAULT_SAMPLES, EntryScorer, check_count
+from askagain.checking.filter import Filter
+from askagain.comparing.judges import Judge
+from askagain.config.access import Access, may_go_online
+from askagain.config.config_file import read_config
+from askagain.config.models import resolve_model
+from askagain.config.tasks import resolve_task
+from askagain.errors import UserError
+from askagain.inputs.logs import LogEntry, read_log
+from askagain.inputs.text import quoted
+from askagain.progress import Progress
+from askagain.serving.provide import identify
+from askagain.serving.server import Server
+from askagain.serving.sources import ollama_tags
+from askagain.storage.files import PathLike
+
+
+class Checker:
+    """Holds one connection to `model`, from its first call until `close`. Threads may share it.
+
+    `model` is as an entry of `models`, and `server` as that key of a config, or just its URL.
+    `journal` is a folder that keeps the replies, so that nothing is asked twice. `samples` is the
+    number to draw. With `long`, the model answers in its own words, and not in a few.
+    """
+
+    def __init__(
+        self,
+        model: str | Mapping[str, Any],
+        *,
+        server: str | Mapping[str, Any] | None = None,
+        filter: Filter | None = None,
+        journal: PathLike | None = None,
+        samples: int | None = None,
+        long: bool = False,
+        judge: str | Judge | None = None,
+    ) -> None:
+        check_count(samples)
+        if not isinstance(filter, Filter | None):
+            raise UserError("`filter` must be a Filter. Open a saved one with Filter.load(path).")
+        settings = {"url": server} if isinstance(server, str) else server or {}
+        config = read_config({"models": [model], "tasks": [TASK], "server": settings}, "Checker")
+        self._model = resolve_model(config.models[0], config.sampling, "Checker")
+        self._task = resolve_task(TASK, config, "Checker")
+        tags = ollama_tags([self._model])
+        self._access = Access(online=may_go_online(), tags=tags).but(**dict(config.server))
+        self._journal = journal
+        fitted = filter.on_scores if filter else None
+        self._scorer = EntryScorer.chosen(fitted, samples, judge, DEFAULT_SAMPLES)
+        self._long = long
+
+        self._sampler: ModelSampler | None = None
+        self._held = ExitStack()
+        self._state = threading.Condition()
+        self._busy, self._closed = 0, False
+        weakref.finalize(self, self._held.close)
+
+    def check(self, question: str, answer: str | None = None) -> Assessment:
+        """Score `answer`, or else the answer that the model gives."""
+        [entry] = _entries([(question, answer)])
+        with self._working():
+            return self._scorer(self._completed(entry, self._scorer))
+
+    def check_many(self, questions: Any) -> list[Assessment]:
+        """Several at once, in their order: questions, pairs with the answer, or a log."""
+        entries = _entries(questions)
+        completed = self.complete(entries, self._scorer, Progress(len(entries), "answers"))
+        return list(map(self._scorer, completed))
+
+    async def acheck(self, question: str, answer: str | None = None) -> Assessment:
+        return await asyncio.to_thread(self.check, question, answer)
+
+    async def acheck_many(self, questions: Any) -> list[Assessment]:
+        return await asyncio.to_thread(self.check_many, questions)
+
+    def close(self) -> None:
+        """Wait for the checks under way, then end the connection and any server of its own."""
+        with self._state:
+            self._closed = True
+            self._state.wait_for(lambda: not self._busy)
+            self._held.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.to_thread(self.close)
+
+    def complete(
+        self, entries: Sequence[LogEntry], scorer: EntryScorer, progress: Progress
+    ) -> list[LogEntry]:
+        """The entries, with what `scorer` needs and they lack."""
+        with self._working():
+            if not any(map(scorer.needs_a_model, entries)):
+                progress.advance(len(entries), cached=True)
+                return list(entries)
+            work = partial(self._completed, scorer=scorer)
+            return map_calls(self._open(), work, entries, progress)
+
+    def _completed(self, entry: LogEntry, scorer: EntryScorer) -> LogEntry:
+        if not scorer.needs_a_model(entry):
+            return entry
+        long = self._long or bool(scorer.filter and scorer.filter.unit == "sentence")
+        return Completer(self._open(), self._task, long)(entry, scorer.n_samples or 0)
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        with self._state:
+            if self._closed:
+                raise UserError("This Checker is closed. Make a new one.")
+            self._busy += 1
+        try:
+            yield
+        finally:
+            with self._state:
+                self._busy -= 1
+                self._state.notify_all()
+                if self._sampler:
+                    self._sampler.forget_usage()
+
+    def _open(self) -> ModelSampler:
+        with self._state:
+            if not self._sampler:
+                with Server(self._access) as server:
+                    weights = identify(self._model.source, server, self._access.online)
+                # A file of its own, so that a web app's workers do not wait for each other.
+                digests, writer = {self._model.name: weights.digest}, uuid.uuid4().hex[:12]
+                samplers = Samplers(self._access, digests, self._journal, writer)
+                self._held.enter_context(samplers)
+                self._sampler = self._held.enter_context(
+                    samplers.open(self._model, "check", "check")
+                )
+            return self._sampler
+
+
+def _entries(questions: Any) -> list[LogEntry]:
+    if isinstance(questions, str) and not os.path.isfile(questions):  # noqa: PTH113
+        raise UserError(f"{quoted(questions)} is no file. Give a list, or use `check` for one.")
+    if not isinstance(questions, str | os.PathLike | pd.DataFrame | Mapping):
+        questions = list(map(_as_row, questions))
+    if isinstance(questions, list | pd.DataFrame) and not len(questions):
+        return []
+    entries = list(read_log(questions, labels=False))
+    for entry in entries:
+        if not entry.question and not entry.samples:
+            where = f"{entry.place}: the" if len(entries) > 1 else "The"
+            raise UserError(f"{where} question is empty, so there is nothing to ask the model.")
+    return entries
+
+
+def _as_row(given: Any) -> Any:
+    if isinstance(given, tuple | list) and len(given) == 2:
+        return {"question": given[0], "answer": given[1]}
+    return {"question": given} if isinstance(given, str) else given

@@ -1,0 +1,163 @@
+import json
+import logging
+import sys
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from logged import logged, passages
+
+from askagain.cli import main
+from askagain.inputs.logs import read_log
+
+
+@pytest.fixture
+def askagain(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for setting in ("handlers", "propagate", "level"):  # so that the command's are undone
+        log = logging.getLogger("askagain")
+        monkeypatch.setattr(log, setting, getattr(log, setting))
+
+    def run(words):
+        monkeypatch.setattr(sys, "argv", ["askagain", *words.split()])
+        main()
+        return capsys.readouterr().out
+
+    return run
+
+
+def write(rows, name="log.jsonl"):
+    Path(name).write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def read(name="checked.jsonl"):
+    return list(map(json.loads, Path(name).read_text().splitlines()))
+
+
+ROWS = [
+    {"id": 1, "q": "Capital of Peru?", "answer": "Lima", "samples": ["Lima"] * 3, "score": -0.5},
+    {"id": 2, "q": "Sum?", "answer": "=1+1", "samples": ["Seven"] * 3, "meta": {"run": [1.5]}},
+    {"id": 3, "q": "Who?", "answer": "I don't know.", "samples": ["Ada"] * 3, "score": None},
+]
+
+
+def test_the_least_trustworthy_come_first_and_the_users_columns_stay(askagain):
+    write(ROWS)
+    said = askagain("check log.jsonl --column question=q --output checked.jsonl")
+    checked = read()
+    assert [row["askagain_score"] for row in checked] == [None, 0, 1]
+    for row, given in zip(checked, reversed(ROWS), strict=True):
+        assert {key: row[key] for key in given} == given
+    assert said.index("Sum?") < said.index("Peru")
+    assert "No score for 1: It is a refusal." in said
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "json", "parquet", "xlsx"])
+def test_what_is_written_is_a_log_too(askagain, suffix):
+    write(ROWS)
+    askagain(f"check log.jsonl --column question=q --output out.{suffix}")
+    entries = list(read_log(f"out.{suffix}"))
+    assert [(str(e.row["id"]), e.samples[0]) for e in entries] == [
+        ("3", "Ada"),
+        ("2", "Seven"),
+        ("1", "Lima"),
+    ]
+    assert float(entries[2].row["score"]) == -0.5
+
+
+def test_no_cell_becomes_a_formula_and_no_number_becomes_text(askagain):
+    pd.DataFrame(ROWS).to_csv("log.csv", index=False)
+    askagain("check log.csv")
+    askagain("check log.csv --output out.xlsx")
+    table = pd.read_csv("checked.csv")
+    assert (table["answer"][1], table["score"][2]) == ("'=1+1", -0.5)
+    cell = openpyxl.load_workbook("out.xlsx").active["C3"]
+    assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+def test_a_fitted_filter_adds_verdicts_and_one_odd_row_stops_no_others(askagain):
+    write(logged(150), "labelled.jsonl")
+    assert "* 0.2" in askagain("fit labelled.jsonl --fdr 0.2")
+    write([*logged(20, seed=1), {"question": "Who?", "answer": "Ada", "samples": ["Ada"] * 4}])
+    said = askagain("check log.jsonl --filter filter.json --output checked.jsonl")
+    checked = read()
+    [odd] = [row for row in checked if row["probability"] is None]
+    assert (odd["score"], odd["keep"]) == (1, False)
+    assert "5 samples each, not 4" in odd["note"]
+    assert f"keeps {sum(row['keep'] for row in checked)}, for an FDR of at most 0.2" in said
+
+
+def test_long_answers_are_checked_by_sentence(askagain, tmp_path):
+    write(
+        [{"answer": "She lived in Oslo. She died in 1876.", "samples": ["She lived in Oslo."] * 3}]
+    )
+    assert "[[She died in 1876.]]" in askagain("check log.jsonl --output checked.jsonl")
+    first, second = read()[0]["sentence_checks"]
+    assert first["score"] > second["score"]
+    askagain("check log.jsonl --output page.html")
+    assert "1876 is in 0 of 3" in (tmp_path / "page.html").read_text()
+
+
+def test_a_withdrawn_promise_is_not_made_by_the_command(askagain):
+    write(passages(10, n_sentences=12))
+    assert "not promised" in askagain("fit log.jsonl --fdr 0.2")
+    assert "with no promise" in askagain("check log.jsonl --filter filter.json")
+
+
+def test_the_model_is_asked_only_for_what_is_missing(askagain, server):
+    rows = logged(4, n_samples=3)
+    rows[1]["samples"], rows[2]["samples"] = rows[1]["samples"][:1], []
+    write(rows)
+    askagain(f"check log.jsonl --model tiny:1b --server {server.url} --output checked.jsonl")
+    assert server.n_chats == 2 + 3
+    for row in read():
+        assert row["askagain_samples"][: len(row["samples"])] == row["samples"]
+        assert len(row["askagain_samples"]) == 3
+
+
+def test_a_run_that_failed_resumes_and_its_output_can_be_fitted_on(askagain, server):
+    def script(prompt, seed):
+        return "Lima" if "0?" in prompt[-1] else f"Town {seed}"
+
+    def fail_from_the_tenth(handler, body):
+        if server.n_chats >= 10:
+            handler.send({"error": "no"}, 400)
+            return True
+        return False
+
+    write({"question": f"Capital {n}?", "gold": "Lima"} for n in range(6))
+    server.script, server.fault = script, fail_from_the_tenth
+    command = f"check log.jsonl --model tiny:1b --server {server.url} --samples 3"
+    with pytest.raises(SystemExit):
+        askagain(command)
+    server.fault, before = None, server.n_chats
+    askagain(command)
+    assert 0 < server.n_chats - before < 6 * 4 - 5
+    assert list(pd.read_csv("checked.csv")["answer"])[-1] == "Lima"
+    assert "6 labelled answers, 17% of them right" in askagain("fit checked.csv --fdr 0.2")
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("check log.jsonl --output log.jsonl", "is an input"),
+        ("check log.jsonl --output out.txt", "end the name"),
+        ("check absent.csv", "no such file"),
+        ("check log.jsonl --samples 9", "5 samples each, not 9"),
+        ("check bare.jsonl", "holds no answers. Have a model give them with --model"),
+        ("check log.jsonl --filter log.jsonl", "not a saved filter"),
+        ("check log.jsonl --filter three.json", "Add --samples 3"),
+        ("check passages.jsonl --filter three.json", "fitted on the score `support`"),
+        ("fit log.jsonl --fdr 10", "between 0 and 1"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_no_file(askagain, tmp_path, words, said):
+    write(logged(4))
+    write([{"question": "Who?"}], "bare.jsonl")
+    write(passages(2), "passages.jsonl")
+    askagain("fit log.jsonl --fdr 0.1 --samples 3 --output three.json")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(SystemExit, match=said):
+        askagain(words)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -1,0 +1,68 @@
+import pandas as pd
+import pytest
+from filtering.simulated import cell
+
+from askagain import Checker, Filter, UserError, assess
+from askagain.checking.filter_file import FilterFile
+from askagain.config.models import Model
+from askagain.config.prompts import as_turns
+from askagain.config.protocol import Protocol
+from askagain.config.queries import Query
+from askagain.filtering.fitted import FittedFilter
+
+QUERY = Query(name="dq1", form="direct", prompt=as_turns('{subject}: "{item}", yes or no?'))
+PAIRS = [("Tides", "Tide Handbook"), ("Tides", "Tide Primer"), ("Moss", "Moss Handbook")]
+
+
+@pytest.fixture
+def path(server, tmp_path):
+    server.script = lambda prompt, seed: "Yes" if "Handbook" in prompt[-1] else "No"
+    fitted = FittedFilter.fit(*cell(12, 8), [QUERY], fdr=0.2, own_items=False)
+    protocol = Protocol(model=Model(name="tiny", ollama="tiny:1b"), queries=(QUERY,))
+    saved = FilterFile(protocol.pinned({"tiny": server.digests["tiny:1b"]}), True, fitted)
+    saved.write(tmp_path / "filter.json")
+    return tmp_path / "filter.json"
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [
+        PAIRS,
+        iter(PAIRS),
+        [{"topic": subject, "title": text} for subject, text in PAIRS],
+        pd.DataFrame(PAIRS, columns=["Question", "Answer"]).assign(seen=pd.NaT, n=[1, 2, None]),
+    ],
+)
+def test_items_come_as_pairs_dicts_or_a_table(path, server, inputs):
+    kept = Filter.load(path).run(inputs, server=server.url)
+    assert list(zip(kept["subject"], kept["text"], strict=True)) == [PAIRS[0], PAIRS[2]]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "said"),
+    [
+        ([PAIRS[0], ("Tides", "")], "`inputs`, row 2: the item is empty"),
+        ([("a", "b", "c")], "not a pair"),
+        ({"text": "a"}, "one dict"),
+        (["Tide Handbook"], "Give pairs"),
+    ],
+)
+def test_other_inputs_are_explained(path, server, inputs, said):
+    with pytest.raises(UserError, match=said):
+        Filter.load(path).run(inputs, server=server.url)
+
+
+def test_it_is_saved_as_it_was_loaded_and_tells_of_its_withdrawn_promise(path, caplog):
+    loaded = Filter.load(path)
+    loaded.save(path.with_name("copy.json"))
+    assert path.with_name("copy.json").read_text() == path.read_text()
+    assert [note.code for note in loaded.notes] == ["no_promise"]
+    assert "not promised" in caplog.text
+
+
+def test_it_gives_no_verdict_on_one_answer(path):
+    loaded = Filter.load(path)
+    with pytest.raises(UserError, match="fitted by the workflow"):
+        assess("Who?", "Ada", ["Ada"], filter=loaded)
+    with pytest.raises(UserError, match="fitted by the workflow"):
+        Checker("tiny:1b", filter=loaded)

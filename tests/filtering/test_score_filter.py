@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+
+from askagain import UserError
+from askagain.filtering.promise import withdrawn_promise
+from askagain.filtering.score_filter import ScoreFilter
+from askagain.scoring.method import Method
+
+METHOD = Method("support", 1, 10)
+
+
+def draw(rng, n_passages, size=1, separation=1.47):
+    """Half are right, and the AUC is .85. A passage's sentences share their label."""
+    passages = np.repeat(np.arange(n_passages), size)
+    correct = (rng.random(n_passages) < 0.5)[passages]
+    noise = (rng.normal(size=n_passages)[passages] + rng.normal(size=len(passages))) / np.sqrt(2)
+    return np.round(expit(separation * (correct - 0.5) + noise), 2), correct, passages
+
+
+def fit(scores, correct, passages=None, fdr=0.2):
+    groupings = {} if passages is None else {"passage": passages}
+    return ScoreFilter.fit(
+        np.asarray(scores, dtype=float),
+        np.asarray(correct),
+        groupings,
+        method=METHOD,
+        fdr=fdr,
+        confidence=0.9,
+    )
+
+
+def on_new_answers(n_passages, size, by_passage=True):
+    """Over 60 fits: how often the true FDR is above the target, the share kept, and the ECE."""
+    rng = np.random.default_rng(0)
+    scores, correct, _ = draw(rng, 40_000)
+    results = []
+    for _ in range(60):
+        labelled = draw(rng, n_passages, size)
+        fitted = fit(*labelled[: 3 if by_passage else 2])
+        keep = scores >= (fitted.threshold or np.inf)
+        probability = np.interp(scores, *zip(*fitted.curve, strict=True))
+        errors = np.bincount((probability * 10).astype(int), probability - correct)
+        exceeded = (keep & ~correct).sum() > 0.2 * keep.sum()
+        results.append((exceeded, keep.mean(), np.abs(errors).sum() / len(scores)))
+    return np.mean(results, axis=0)
+
+
+def test_a_thousand_labels_give_a_calibrated_probability_and_a_useful_threshold():
+    exceeded, kept, calibration_error = on_new_answers(1000, 1)
+    assert exceeded <= 0.1
+    assert kept >= 0.25
+    assert calibration_error <= 0.05
+
+
+def test_sentences_that_share_their_fate_are_calibrated_by_passage():
+    exceeded, kept, _ = on_new_answers(200, 8)
+    assert exceeded <= 0.1
+    assert kept >= 0.2
+    assert on_new_answers(200, 8, by_passage=False)[0] > 0.15
+
+
+def test_with_few_passages_the_verdicts_stay_and_the_promise_is_withdrawn():
+    fitted = fit(*draw(np.random.default_rng(1), 10, 50, separation=3))
+    assert fitted.verdict(0.95, METHOD).keep
+    assert not fitted.promised
+    assert "only 10 passages" in fitted.notes[0].text
+
+
+@pytest.mark.parametrize(
+    ("sizes", "confidence", "promised"),
+    [
+        ([1] * 20, None, True),
+        ([1] * 30 + [2], None, True),
+        ([5] * 140, None, True),
+        ([5] * 50, None, False),
+        ([5] * 50, 0.9, True),
+        ([1] * 200 + [300], 0.9, False),
+        ([], None, True),
+    ],
+)
+def test_the_promise_needs_many_subjects_or_items_that_stand_alone(sizes, confidence, promised):
+    subjects = np.repeat(np.arange(len(sizes)), sizes)
+    assert (withdrawn_promise(subjects, confidence) is None) == promised
+
+
+def test_too_few_labels_still_give_probabilities_and_say_how_many_more_it_takes():
+    scores, correct = [0.9] * 10 + [0.2] * 10, [True] * 10 + [False] * 10
+    fitted = fit(scores, correct, fdr=0.1)
+    probability, keep = fitted.verdict(0.9, METHOD)
+    assert 0.8 < probability < 0.95
+    assert keep is False
+    more = fitted.targets[1].more_labels
+    assert f"about {more} more labels" in fitted.notes[0].text
+    for per_label, certified in (((20 + more + 1) // 2, True), ((20 + more) * 4 // 10, False)):
+        larger = fit(np.repeat([0.9, 0.2], per_label), np.repeat([True, False], per_label), fdr=0.1)
+        assert (larger.threshold is not None) == certified
+
+
+def test_useless_scores_are_not_said_to_need_more_labels():
+    fitted = fit([0.5] * 400, [True, False] * 200)
+    assert [note.code for note in fitted.notes] == ["weak_scores"]
+    assert fitted.verdict(1.0, METHOD) == (pytest.approx(0.5), False)
+
+
+@given(st.lists(st.tuples(st.floats(0, 1), st.booleans()), min_size=1, max_size=30))
+def test_a_higher_score_is_never_less_likely_right_and_nothing_is_certain(labelled):
+    fitted = fit(*zip(*labelled, strict=True))
+    probabilities = [fitted.verdict(score / 20, METHOD).probability for score in range(21)]
+    assert probabilities == sorted(probabilities)
+    assert 0 < probabilities[0] <= probabilities[-1] < 1
+
+
+def test_an_answer_without_a_score_is_never_kept():
+    fitted = fit([1.0] * 50 + [np.nan] * 50, [True] * 50 + [False] * 50)
+    assert fitted.verdict(None, METHOD) == (None, False)
+    assert fitted.targets[2].kept == 0.5
+
+
+@pytest.mark.parametrize(
+    ("other", "said"),
+    [
+        (Method("support", 1, 3), "10 samples each, not 3"),
+        (Method("support", 2, 10), "version 1"),
+        (Method("sentence_support", 1, 10, "sentence"), "`sentence_support`"),
+    ],
+)
+def test_another_kind_of_score_is_refused(other, said):
+    with pytest.raises(UserError, match=said):
+        fit([0.9, 0.1], [True, False]).verdict(0.9, other)
