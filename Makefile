@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
+CORE := config asking scoring labelling/labellers.py pipeline.py notes.py workspace.py
 export MODEL
 
 .PHONY: run test test-slurm lint setup
@@ -20,6 +21,8 @@ lint: .venv/.test
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/mypy" --strict --follow-imports=silent $(addprefix src/askagain/,$(CORE))
+	"$(BIN)/lint-imports" --no-cache
 	"$(BIN)/snakefmt" --check Snakefile workflow
 	"$(BIN)/snakemake" --lint
 

@@ -1,6 +1,7 @@
 """A study in a temporary folder, run as a user would run it."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -68,6 +69,8 @@ class Study:
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
+            # A suite that runs in the background ignores Ctrl-C, and so would its children.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def run(self, *arguments, program="snakemake", succeeds=True):
