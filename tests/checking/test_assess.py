@@ -75,6 +75,8 @@ def test_a_wrong_answer_scores_low_however_well_the_samples_agree(question, answ
         ("Which song?", "I Can't Help Myself", 'The song is "I Can\'t Help Myself".'),
         ("What is BERT?", "BERT is a language model.", "A language model"),
         ("Which sign?", "€", "€"),
+        (GAS, "B", "Carbon dioxide"),
+        (GAS, "carbon dioxide", "(B)"),
         ("日本の首都は？", "東京です。", "日本の首都は東京です。"),
         ("한국의 수도는?", "서울", "한국의 수도는 서울입니다."),
         ("Где Кремль?", "В Москве", "Москва"),

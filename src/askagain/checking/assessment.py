@@ -6,6 +6,7 @@ from askagain.notes import Note
 from askagain.scoring.evidence import Evidence
 from askagain.scoring.method import Method
 
+_LIKELY_RIGHT = 0.9
 _LOW = {"answer": 0.5, "sentence": 0.25}
 
 
@@ -24,7 +25,8 @@ class Sentence:
         if self.score is None:
             return False
         if self.keep is not None:
-            return not self.keep
+            # A filter with too few labels to certify a threshold keeps nothing at all.
+            return not self.keep and (self.probability or 0) < _LIKELY_RIGHT
         unheard_of = any(d.kind != "word" and not d.found_in for d in self.evidence.doubts)
         return self.score < _LOW[self.method.unit] or unheard_of
 

@@ -7,6 +7,7 @@ from askagain.comparing.judges import Judge, Pair
 from askagain.comparing.overlap import Content, given_by, overlap
 from askagain.comparing.values import same_value
 from askagain.reading.answers import short_answer
+from askagain.reading.choices import choices_in, picked
 from askagain.scoring.evidence import Doubt, Evidence, SampleEvidence, Support
 from askagain.scoring.samples import Reply, doubts, read_answer_first, why_no_samples
 
@@ -73,6 +74,10 @@ def _same(ours: Reply, theirs: Reply, question: str) -> bool | None:
     """Whether they are the same text or value; None if the words must tell."""
     if ours.clauses == theirs.clauses:
         return True
+    if choices := choices_in(question):
+        letters = picked(ours.reading, choices), picked(theirs.reading, choices)
+        if all(letters):
+            return letters[0] == letters[1]
     first, second = ours.clauses[0], theirs.clauses[0]
     same = same_value(first, second) if _may_be_value(first) else None
     if same is None and " " in first + second and all(map(_has_digit, (first, second))):
