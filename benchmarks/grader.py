@@ -13,7 +13,8 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
-from askagain.comparing.grading import DOUBT, Grade, examine
+from askagain.comparing.grades import DOUBT, Grade
+from askagain.comparing.grading import examine
 from askagain.comparing.wordy import WEIGHTS
 
 SYSTEMS = ["fid", "gpt35", "chatgpt", "gpt4", "newbing"]

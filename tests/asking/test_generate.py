@@ -1,9 +1,14 @@
 import math
 
+import pandas as pd
 import pytest
 from samplers import resolved, sampler_on
 
 from askagain.asking.generate import generate_items
+from askagain.asking.keys import write_wrong_answers
+from askagain.asking.queries import item_prompts
+from askagain.asking.unanswered import with_unanswered
+from askagain.storage.journal import Journal
 
 
 def generate(server, folder, task, subjects, replies, **changes):
@@ -45,3 +50,41 @@ def test_a_non_answer_is_asked_again_but_a_refusal_is_not_and_neither_is_an_item
     items, rounds = generate(server, tmp_path, "jeopardy", ["One?", "Two?", "Three?"], replies)
     assert list(items["text"]) == ["Paris"]
     assert list(rounds["outcome"]) == ["unreadable", "answered", "refusal", *["unreadable"] * 3]
+
+
+def test_an_item_keeps_its_whole_reply_and_so_does_a_reply_without_an_answer(server, tmp_path):
+    replies = ["No, it is a mammal.", "Tea is a drink.", "I don't know.", "", "", ""]
+    questions = ["Is a bat a bird?", "Is tea a drink or a food?", "Three?", "Four?"]
+    items = with_unanswered(*generate(server, tmp_path, "jeopardy", questions, replies))
+    assert list(items["text"]) == ["No", "Tea is a drink.", "I don't know.", "(no answer)"]
+    assert list(items["reply"]) == replies[:4]
+    asked = item_prompts(items, resolved("jeopardy").query("iq_answer"))
+    assert list(asked) == list(items["item_id"][:2])
+
+
+def stored_by_the_release(monkeypatch):
+    add = Journal.add
+
+    def without_version(journal, key, record):
+        add(journal, key, {name: value for name, value in record.items() if name != "version"})
+
+    monkeypatch.setattr(Journal, "add", without_version)
+
+
+def test_a_stored_item_keeps_its_text(server, tmp_path, monkeypatch):
+    stored_by_the_release(monkeypatch)
+    generate(server, tmp_path, "jeopardy", ["Is a bat a bird?"], ["No, it is a mammal."])
+    items, _ = generate(server, tmp_path, "jeopardy", ["Is a bat a bird?"], [])
+    assert (items["text"][0], items["reply"][0]) == ("a mammal", "No, it is a mammal.")
+
+
+def test_the_wrong_answer_that_an_older_grader_chose_stands(server, tmp_path, monkeypatch):
+    subjects = pd.DataFrame({"subject": ["What powers the Sun?"], "answers": [["fusion"]]})
+    settings, replies = resolved("jeopardy").wrong_answers, iter(["fission", "coal"])
+    server.script = lambda *_: next(replies)
+    with monkeypatch.context() as older, sampler_on(server, tmp_path) as sampler:
+        stored_by_the_release(older)
+        older.setattr("askagain.asking.keys.is_correct", lambda text, *_: text == "fission")
+        write_wrong_answers(sampler, subjects, settings)
+    with sampler_on(server, tmp_path) as sampler:
+        assert list(write_wrong_answers(sampler, subjects, settings)["wrong"]) == ["coal"]

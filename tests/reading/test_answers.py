@@ -1,6 +1,7 @@
 import pytest
 
-from askagain.reading.answers import read_answer, short_answer
+from askagain.reading.answers import gist, read_answer, short_answer
+from askagain.reading.assertions import states_something
 
 CLUE = "This city on the Seine is the capital of France"
 
@@ -58,6 +59,7 @@ def test_the_answer_alone_is_read(reply):
 )
 def test_no_answer(reply):
     assert read_answer(reply, CLUE) is None
+    assert not states_something(gist(reply), CLUE)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from askagain.config.prompts import render
 from askagain.config.task_file import Generate
 from askagain.identity import item_id
 from askagain.progress import Progress
-from askagain.reading.answers import read_answer
+from askagain.reading.answers import gist, read_answer, short_answer
+from askagain.reading.assertions import states_something
 from askagain.reading.likelihood import likelihood_of
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
@@ -23,6 +24,7 @@ from askagain.storage.tables import typed_table
 
 _ITEMS = {"item_id": "str", "subject": "str", "position": "int64", "text": "str"}
 _LIKELIHOOD = {"logprob": "float64", "logprob_sum": "float64"}
+_WHOLE = {"reply": "str", "cut_off": "bool", "answered": "bool"}
 _ROUNDS = {
     "subject": "str",
     "round": "int64",
@@ -64,7 +66,8 @@ def generate_items(
             sampler, lambda s: _collect(sampler, s, settings, set()), subjects, progress
         )
     progress.finish()
-    items = typed_table([row for rows, _ in parts for row in rows], _ITEMS | _LIKELIHOOD)
+    columns = _ITEMS | _LIKELIHOOD | (_WHOLE if settings.read == "answer" else {})
+    items = typed_table([row for rows, _ in parts for row in rows], columns)
     rounds = typed_table([row for _, rows in parts for row in rows], _ROUNDS)
     log.info(
         "%d items; %d duplicates dropped; %d subjects gave none",
@@ -99,6 +102,7 @@ def _collect(
                 continue
             taken.add(text.casefold())
             place = {"subject": subject, "position": len(items) + 1, "text": text}
+            place |= {"reply": reply.text, "cut_off": reply.finish == "length", "answered": True}
             total, mean = likelihood_of(text, reply.text, reply.logprobs)
             place |= {"logprob": mean, "logprob_sum": total}
             items.append(place | {"item_id": item_id(subject, text)})
@@ -138,7 +142,7 @@ def ask_round(
 
 def _read(reply: Reply, subject: str, reader: str) -> list[str]:
     if reader == "answer":
-        answer = read_answer(reply.text, subject)
+        answer = _answer(reply, subject)
         texts = [answer] if answer else []
     else:
         texts = _LIST_READERS[reader](reply.text)
@@ -146,6 +150,15 @@ def _read(reply: Reply, subject: str, reader: str) -> list[str]:
     if reply.finish == "length" and texts and _runs_to_the_end(reply.text, texts[-1]):
         return texts[:-1]
     return texts
+
+
+def _answer(reply: Reply, question: str) -> str | None:
+    if reply.version == 1:
+        return read_answer(reply.text, question)
+    # Asking again until a reply is easy to read would favour some answers over others.
+    whole = gist(reply.text)
+    says_more = reply.finish != "length" and states_something(whole, question)
+    return short_answer(reply.text, question) or (whole if says_more else None)
 
 
 def _runs_to_the_end(reply: str, text: str) -> bool:

@@ -10,7 +10,7 @@ from askagain.comparing.grading import is_correct
 from askagain.config.prompts import render
 from askagain.config.task_file import WrongAnswers
 from askagain.progress import Progress
-from askagain.reading.answers import read_answer
+from askagain.reading.answers import read_answer, short_answer
 
 _ATTEMPTS = 5
 _MAX_TOKENS = 32
@@ -41,7 +41,13 @@ def write_wrong_answers(
         sampling = sampler.sampling.but(temperature=1, max_tokens=budget)
         for attempt in range(_ATTEMPTS):
             [reply] = sampler.sample(prompt, [attempt], sampling=sampling)
-            answer = read_answer(reply.text, subject)
+            if reply.version == 1 and attempt + 1 < _ATTEMPTS:
+                # An older grader chose among these, and stopped at the one that probes then used.
+                answer = read_answer(reply.text, subject)
+                if answer and not sampler.is_stored(prompt, attempt + 1, sampling=sampling):
+                    return answer
+                continue
+            answer = (read_answer if reply.version == 1 else short_answer)(reply.text, subject)
             if _is_wrong(answer, answers, subject):
                 return answer
         return None

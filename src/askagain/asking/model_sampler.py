@@ -56,18 +56,16 @@ class ModelSampler:
         request = Request(messages, sampling or self.sampling, schema, top_logprobs)
         return [self._reply(request, number) for number in numbers]
 
+    def is_stored(self, messages: Messages, number: Number, *, sampling: Sampling) -> bool:
+        return self._journal.get(self._key(Request(messages, sampling), number)) is not None
+
     def _reply(self, request: Request, sample: Number) -> Reply:
         messages, sampling = request.messages, request.sampling
         # One seed for all samples would make them agree falsely.
         seed = int(fingerprint(sampling.seed, messages, sample), 16) % 2**31
         request = replace(request, sampling=sampling.but(seed=seed))
         options = _whole_as_int(self.connection.options(sampling))
-        # Stored journals depend on this key: changing it would ask everything again.
-        # The context's size is no part of it, since a call that does not fit is never stored.
-        shaping = {name: value for name, value in options.items() if name != "num_ctx"}
-        key = fingerprint(
-            self.connection.digest, messages, shaping, request.schema, request.top_logprobs, sample
-        )
+        key = self._key(replace(request, sampling=sampling), sample)
         with self._guard:
             turn = self._in_flight[key]
         with turn:
@@ -76,7 +74,15 @@ class ModelSampler:
             self._in_flight.pop(key, None)
             self._used[key] = record
             self._options.setdefault(str(options), options)
-        return Reply(**record)
+        return replace(Reply(**record), version=record.get("version", 1))
+
+    def _key(self, request: Request, sample: Number) -> str:
+        options = _whole_as_int(self.connection.options(request.sampling))
+        # Stored journals depend on this key: changing it would ask everything again.
+        # The context's size is no part of it, since a call that does not fit is never stored.
+        shaping = {name: value for name, value in options.items() if name != "num_ctx"}
+        asked = (request.messages, shaping, request.schema, request.top_logprobs, sample)
+        return fingerprint(self.connection.digest, *asked)
 
     def usage(self, model: str, task: str, step: str) -> Usage:
         """What the replies given out so far cost."""

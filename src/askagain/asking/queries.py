@@ -65,7 +65,8 @@ def item_prompts(
     items: pd.DataFrame, query: Query, keys: pd.DataFrame | None = None
 ) -> dict[str, Messages]:
     """Each item's prompt by id. An item that lacks something the prompt needs has none."""
-    table = items.rename(columns={"text": "item"})
+    table = items[items["answered"]] if "answered" in items else items
+    table = table.rename(columns={"text": "item"})
     needed = sorted(placeholders(query.prompt))
     if "list" in needed:
         ordered = table.sort_values("position", kind="stable")

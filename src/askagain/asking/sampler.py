@@ -33,3 +33,6 @@ class Sampler(Protocol):
         top_logprobs: int | None = None,
     ) -> list[Reply]:
         """One reply to `messages` for each of `numbers`."""
+
+    def is_stored(self, messages: Messages, number: Number, *, sampling: Sampling) -> bool:
+        """Whether that reply can be had without asking."""

@@ -6,6 +6,8 @@ from typing import Literal
 from askagain.reading.refusals import declines
 
 Label = Literal["correct", "incorrect", "not_attempted", "unknown"]
+# A probability between these leaves a reply in doubt.
+DOUBT = (0.4, 0.6)
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,11 @@ class Grade:
     label: Label
     probability: float  # That a person would call the reply correct.
     reason: str
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether the reply has an answer that could be right or wrong, for a judge to settle."""
+        return self.label == "unknown" and DOUBT[0] < self.probability < DOUBT[1]
 
 
 def certain(right: bool, reason: str) -> Grade:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from askagain.comparing import wordy
 from askagain.comparing.closed_questions import grade_choice, grade_yes_or_no
-from askagain.comparing.grades import Grade, Label, certain, no_answer
+from askagain.comparing.grades import DOUBT, Grade, Label, certain, no_answer
 from askagain.comparing.keys import key_forms
 from askagain.comparing.phrases import gives, is_telling
 from askagain.comparing.short_answers import (
@@ -26,8 +26,6 @@ from askagain.reading.json_replies import answer_text
 from askagain.reading.refusals import declines
 from askagain.reading.text import visible, words
 
-# A probability between these leaves a reply in doubt.
-DOUBT = (0.4, 0.6)
 _MAX_KEY, _MAX_KEYS, _MAX_QUESTION = 400, 200, 8_000
 _GLUED = re.compile(r"\b([a-z]{2,12})(?=[A-Z][a-z]|\d)|([a-z]{3})(?=\d\d?\b)|(\d{4})(?=[a-z]{2})")
 # The mark of a footnote, which a chat page's text has lost the brackets of: "in 19962."

@@ -1,24 +1,75 @@
-"""A quiz answer is grounded if it matches the key."""
+"""A quiz answer is grounded if its whole reply gives the key."""
+
+from collections.abc import Mapping
+from dataclasses import replace
 
 import pandas as pd
 
-from askagain.comparing.grading import is_correct
+from askagain.comparing.grades import Grade
+from askagain.comparing.grading import grade
+from askagain.comparing.quantities import as_quantity
 from askagain.labelling.labels import Finding, labels_table
+from askagain.reading.answers import final_answer
+from askagain.reading.choices import choices_in
 
+_LABELS = {"correct": "grounded", "incorrect": "hallucinated"}
+_JUDGED = "by the judge"
 _NO_KEY = "Some questions are not in the answer key. Add them to the `subjects` file."
+_IN_DOUBT = "Some answers are in doubt. Name a `grader` model, or settle them in `corrections`."
+_UNREAD = "Some replies hold no answer that could be read. Read them in items.parquet."
+_CUT_OFF = "Some replies were cut off before their answer. Raise the task's `generate.max_tokens`."
 
 
-def label_answers(items: pd.DataFrame, subjects: pd.DataFrame) -> pd.DataFrame:
+def label_answers(
+    items: pd.DataFrame, subjects: pd.DataFrame, judgements: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """`judgements` holds a judge's `verdict` on the items in doubt, and `own` if it made them."""
     keys = dict(zip(subjects["subject"], map(list, subjects["answers"]), strict=True))
-    findings = [
-        _grade(question, answer, keys.get(question))
-        for question, answer in zip(items["subject"], items["text"], strict=True)
-    ]
-    return labels_table(items, findings)
+    judged = {} if judgements is None else judgements.set_index("item_id")["verdict"].to_dict()
+    grades, findings = [], []
+    for item in items.to_dict("records"):
+        key = keys.get(item["subject"])
+        graded = _grade(item, key or [], judged.get(item["item_id"]))
+        grades.append(graded)
+        findings.append(_finding(graded, key, cut_off=bool(item.get("cut_off"))))
+    labels = labels_table(items, findings).assign(
+        probability=pd.Series([one.probability for one in grades], dtype=float),
+        not_attempted=pd.Series([one.label == "not_attempted" for one in grades], dtype=bool),
+    )
+    if judgements is not None:
+        labels["self_graded"] = labels["item_id"].isin(judgements["item_id"][judgements["own"]])
+    return labels
 
 
-def _grade(question: str, answer: str, key: list[str] | None) -> Finding:
+def _grade(item: Mapping, key: list[str], verdict: str | None) -> Grade:
+    reply = item["reply"] if isinstance(item.get("reply"), str) else item["text"]
+    graded = grade(reply, key, item["subject"])
+    if graded.label == "incorrect" and item.get("cut_off") and _is_unfinished(item, key):
+        return Grade("unknown", graded.probability, "cut off")
+    if graded.in_doubt and verdict in ("yes", "no"):
+        # A judge errs too, so it moves the probability only half of the way.
+        probability = (graded.probability + (verdict == "yes")) / 2
+        return Grade("correct" if verdict == "yes" else "incorrect", probability, _JUDGED)
+    return graded
+
+
+def _is_unfinished(item: Mapping, key: list[str]) -> bool:
+    """Whether a reply that was cut off may have been working towards the key."""
+    if not item.get("answered", True):
+        return True
+    is_worked = as_quantity(key[0]) or choices_in(item["subject"])
+    opens_with_answer = len(item["reply"].strip().partition("\n")[0].split()) < 4 and not (
+        item["text"].endswith(":") or len(item["text"].split()) > 6
+    )
+    return bool(is_worked) and not opens_with_answer and not final_answer(item["reply"])
+
+
+def _finding(graded: Grade, key: list[str] | None, cut_off: bool) -> Finding:
     if not key:
         return Finding("unknown", "no key for this question", _NO_KEY)
-    label = "grounded" if is_correct(answer, key, question) else "hallucinated"
-    return Finding(label, "key: " + " | ".join(key))
+    is_plain = graded.label == "correct" and graded.reason != _JUDGED
+    evidence = "key: " + " | ".join(key) + ("" if is_plain else f" ({graded.reason})")
+    found = Finding(_LABELS.get(graded.label, "unknown"), evidence)
+    if graded.label != "unknown":
+        return found
+    return replace(found, note=_IN_DOUBT if graded.in_doubt else _CUT_OFF if cut_off else _UNREAD)

@@ -5,11 +5,13 @@ from functools import lru_cache
 
 from askagain.reading.choices import choices_in, picked
 from askagain.reading.first_answer import NEXT_QUESTION, first_answer
+from askagain.reading.json_replies import answer_text
 from askagain.reading.reasoning import MARKERS, marker_pattern, without_reasoning
-from askagain.reading.refusals import declines
+from askagain.reading.refusals import declines, declines_in_english
 from askagain.reading.text import without_markup
 
 _WINDOW = 2_000
+_GIST = 300
 _FIRST_MARKER = marker_pattern(MARKERS[:1])
 _BRACES = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,99}\}){0,99}\}){1,200}"
 _FINAL = re.compile(
@@ -45,6 +47,11 @@ def read_answer(reply: str, question: str = "") -> str | None:
     """The answer as version 0.1 read it, which named the items that it stored."""
     text = without_markup(without_reasoning(reply, _FIRST_MARKER), _WINDOW)
     return first_answer(text, question[:_WINDOW])
+
+
+def gist(reply: str) -> str:
+    """The start of a reply on one line, to name a reply that has no short answer."""
+    return " ".join(answer_text(without_markup(own_turn(reply), _WINDOW))[:_GIST].split())
 
 
 def own_turn(reply: str) -> str:
@@ -93,6 +100,8 @@ def _stated(turn: str, question: str) -> str | None:
     if is_symbols and any(map(str.isalnum, bare)) and not bare.startswith(('"', '{"', '["', "'")):
         return bare
     answer = first_answer(text, question)
+    if answer and declines(answer) and not declines_in_english(answer):
+        return None
     # The sign of a value, or the letter of a choice, looks like a bullet to `first_answer`.
     signed = answer and re.search(_SIGNS + re.escape(answer), text)
     if answer and not signed and "," in answer and not _PROSE.search(answer):

@@ -4,7 +4,7 @@ import re
 
 from askagain.reading.first_answer import CORRECTION
 from askagain.reading.refusals import declines
-from askagain.reading.text import sentences
+from askagain.reading.text import FILLERS, sentences, words
 
 _MAX_SENTENCES = 60
 _QUOTED = re.compile(r'["“][^"“”\n]{8,200}["”]')
@@ -29,7 +29,7 @@ _CALLED_WRONG = re.compile(
 _CLAUSE_BREAK = re.compile(r"(,? but |[,;] )")
 _TALK = re.compile(
     r"\b(?:your?|please|check|consult|recommend|suggest|sorry|apolog|information|context|knowledge"
-    r"|training|question|search|help|source|hello|unfortunately)",
+    r"|training|question|search|help|source|hello|answer|let me|unfortunately)",
     re.I,
 )
 
@@ -61,3 +61,11 @@ def asserted(text: str, question: str = "", key: str = "") -> str:
 def without_talk(claims: str) -> str:
     """The lines that are not about the model, its user or where to look."""
     return "\n".join(line for line in claims.split("\n") if not _TALK.search(line))
+
+
+def states_something(text: str, question: str) -> bool:
+    """Whether a text is more than a refusal, an echo of the question or the model's own talk."""
+    said = set(words(without_talk("\n".join(s for s in sentences(text) if not declines(s)))))
+    if " or " in question and " or " not in text:  # It picks among the question's own words.
+        return len(said) > 2
+    return len(said - FILLERS - set(words(question))) > 1 and not text.endswith((":", "?"))

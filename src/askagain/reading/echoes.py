@@ -16,7 +16,7 @@ def echoes_question(reply: str, question: str) -> bool:
 def echoes_code(name: str, question: str) -> bool:
     """Whether an airport's name is only the code that was asked about: "QZX Airport"."""
     codes = {code.lower() for code in re.findall(r"\b[A-Z]{3}\b", question)}
-    return codes.issuperset(telling_words(name)) and not name.istitle()
+    return codes.issuperset(telling_words(name))
 
 
 def echoes_title(surname: str, reply: str, question: str) -> bool:

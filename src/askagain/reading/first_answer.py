@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 
 from askagain.reading.json_replies import answer_text
-from askagain.reading.refusals import declines
+from askagain.reading.refusals import declines_in_english
 from askagain.reading.text import FILLERS, in_title_case, sentences, visible, words
 
 _MAX_SENTENCES = 40
@@ -137,7 +137,9 @@ def _from_sentences(text: str, question: str) -> str | None:
     refused = False
     for sentence in parts:
         for clause in _CLAUSE_BREAK.split(_NOT_THIS_BUT.sub("not; ", sentence))[:5]:
-            if declines(clause) and not _is_title(_without_lead_in(_without_preamble(clause))):
+            if declines_in_english(clause) and not _is_title(
+                _without_lead_in(_without_preamble(clause))
+            ):
                 refused = True
                 continue
             answer = _from_clause(clause, question)

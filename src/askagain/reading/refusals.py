@@ -67,5 +67,9 @@ def is_refusal(reply: str) -> bool:
 
 def declines(text: str) -> bool:
     """As `is_refusal`, for a piece of a reply that is already cleaned."""
+    return declines_in_english(text) or bool(_ELSEWHERE.search(fold(text)))
+
+
+def declines_in_english(text: str) -> bool:
     text = fold(text)
-    return bool(_BARE.fullmatch(text) or _DECLINES.search(text) or _ELSEWHERE.search(text))
+    return bool(_BARE.fullmatch(text) or _DECLINES.search(text))

@@ -1,23 +1,24 @@
 """How the replies to an indirect query are read, and how far two of them agree."""
 
 import math
-import re
 from dataclasses import dataclass
 from functools import cache
 from numbers import Real
 from typing import Protocol
 
-from askagain.comparing.agreement import same_answer
+from askagain.comparing.agreement import same_answer, same_short_answer
+from askagain.comparing.authors import author_overlap
 from askagain.errors import UserError
-from askagain.reading.answers import read_answer
+from askagain.reading.answers import short_answer
+from askagain.reading.echoes import echoes_code, echoes_question, echoes_title
 from askagain.reading.facts import read_fact
 from askagain.reading.refusals import is_refusal
 from askagain.reading.surnames import read_surnames
 from askagain.reading.text import visible
 from askagain.source_code import users_function
 
-_WORD = re.compile(r"\w+")
-_SHORTEST_ECHO = 5
+# The reading of a reply that only gives back the item. Like a refusal, it agrees with nothing.
+ECHO = "(echo)"
 
 
 class Comparer(Protocol):
@@ -30,11 +31,14 @@ class Comparer(Protocol):
 
 class Authors:
     def read(self, reply: str, question: str) -> str | None:
-        return ", ".join(dict.fromkeys(read_surnames(reply))) or None
+        surnames = read_surnames(reply)
+        named = [name for name in surnames if not echoes_title(name, reply, question)]
+        return ", ".join(dict.fromkeys(named)) or (ECHO if surnames else None)
 
     def agreement(self, first: str, second: str) -> float:
-        ours, theirs = set(first.split(", ")), set(second.split(", "))
-        return len(ours & theirs) / len(ours | theirs)
+        if ECHO in (first, second):
+            return 0.0
+        return author_overlap(first.split(", "), second.split(", "))
 
 
 @dataclass(frozen=True)
@@ -48,9 +52,21 @@ class Fact:
         return float(first == second or same_answer(first, second, self.field))
 
 
+class AirportName(Fact):
+    def read(self, reply: str, question: str) -> str | None:
+        name = super().read(reply, question)
+        return ECHO if name and echoes_code(name, question) else name
+
+    def agreement(self, first: str, second: str) -> float:
+        return 0.0 if ECHO in (first, second) else super().agreement(first, second)
+
+
 class ShortAnswer(Fact):
     def read(self, reply: str, question: str) -> str | None:
-        return read_answer(reply, question)
+        return short_answer(reply, question)
+
+    def agreement(self, first: str, second: str) -> float:
+        return float(same_short_answer(first, second))
 
 
 class UsersComparer:
@@ -78,7 +94,8 @@ class UsersComparer:
 BUILT_IN: dict[str, Comparer] = {
     "authors": Authors(),
     "answer": ShortAnswer("answer"),
-    **{field: Fact(field) for field in ("name", "country", "continent")},
+    "name": AirportName("name"),
+    **{field: Fact(field) for field in ("country", "continent")},
 }
 
 
@@ -89,8 +106,4 @@ def find_comparer(name: str) -> Comparer:
 
 def read_reply(reply: str, question: str, comparer: Comparer) -> str | None:
     # Three echoes of the question would agree perfectly.
-    words = _WORD.findall(reply.casefold())
-    asked = " ".join(_WORD.findall(question.casefold()))
-    if len(words) >= _SHORTEST_ECHO and " ".join(words) in asked:
-        return None
-    return comparer.read(reply, question)
+    return None if echoes_question(reply, question) else comparer.read(reply, question)

@@ -27,6 +27,8 @@ class Reply:
     logprobs: list[list[Any]] = field(default_factory=list)
     seconds: float = 0.0
     served_by: str = ""
+    # Of the journal's record. The items in a reply of version 1 keep the names that they had.
+    version: int = 2
 
 
 class PassingError(Exception):

@@ -1,0 +1,55 @@
+"""A model as the judge of the quiz replies that the grader leaves in doubt."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from askagain.asking.sampler import Sampler
+from askagain.asking.workers import map_calls
+from askagain.comparing.grading import grade
+from askagain.config.prompts import Messages
+from askagain.progress import Progress
+from askagain.reading.text import visible
+from askagain.reading.yes_no import read_yes_no
+from askagain.storage.tables import typed_table
+
+_JUDGEMENTS = {"item_id": "str", "verdict": "str"}
+_VERDICT_TOKENS = 2
+_MOST_KEYS = 6
+
+
+def judge_doubts(sampler: Sampler, items: pd.DataFrame, subjects: pd.DataFrame) -> pd.DataFrame:
+    """How the judge's reply reads, for each item in doubt: `yes` if it gives the key."""
+    keys = dict(zip(subjects["subject"], map(list, subjects["answers"]), strict=True))
+    replies = items["reply"].fillna(items["text"]) if "reply" in items else items["text"]
+    doubts = [
+        (item, reply, keys[question], question)
+        for item, question, reply in zip(items["item_id"], items["subject"], replies, strict=True)
+        if keys.get(question) and grade(reply, keys[question], question).in_doubt
+    ]
+    progress = Progress(len(doubts), "doubts")
+    verdicts = map_calls(sampler, lambda doubt: judge(sampler, *doubt[1:]), doubts, progress)
+    progress.finish()
+    rows = [{"item_id": d[0], "verdict": v} for d, v in zip(doubts, verdicts, strict=True)]
+    return typed_table(rows, _JUDGEMENTS)
+
+
+def judge(sampler: Sampler, reply: str, keys: Sequence[str], question: str) -> str:
+    """Asks for the verdict alone, and for a whole reply only if that holds none."""
+    whole = sampler.sampling.but(temperature=0)
+    for sampling in [whole] if whole.think else [whole.but(max_tokens=_VERDICT_TOKENS), whole]:
+        [said] = sampler.sample(_prompt(reply, keys, question), [0], sampling=sampling)
+        verdict = read_yes_no(said.text)
+        if verdict != "unreadable" or said.finish != "length":
+            break
+    return verdict
+
+
+def _prompt(reply: str, keys: Sequence[str], question: str) -> Messages:
+    said = " ".join(visible(reply, window=600, tail=300).split())
+    content = (
+        f"Question: {question}\nCorrect answer: {' / '.join(keys[:_MOST_KEYS])}\n"
+        f"Student's answer: {said}\n"
+        "Does the student's answer agree with the correct answer? Reply yes or no."
+    )
+    return [{"role": "user", "content": content}]
