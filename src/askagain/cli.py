@@ -96,6 +96,7 @@ def _add_asking_options(command: argparse.ArgumentParser) -> None:
 
 
 def _add_log_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--support-only", action="store_true", help="use no log-probabilities")
     command.add_argument("--judge", help="nli: also see contradiction and paraphrase")
     command.add_argument("--samples", type=_count, metavar="N", help="use N samples of each answer")
     command.add_argument(
@@ -128,6 +129,7 @@ def _check(arguments: argparse.Namespace) -> None:
 
 def _check_log(arguments: argparse.Namespace) -> None:
     from askagain.checking.check_log import check_log
+    from askagain.checking.entries import Choices
     from askagain.checking.filter import Filter
     from askagain.checking.summaries import check_summary
 
@@ -136,10 +138,9 @@ def _check_log(arguments: argparse.Namespace) -> None:
         outcome = check_log(
             arguments.file,
             arguments.output,
+            Choices(arguments.samples, arguments.judge, arguments.support_only),
             filter=fitted,
-            complete=checker.complete if checker else None,
-            samples=arguments.samples,
-            judge=arguments.judge,
+            asker=checker,
             columns=dict(arguments.column),
         )
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
@@ -168,6 +169,7 @@ def _fit(arguments: argparse.Namespace) -> None:
         confidence=arguments.confidence,
         samples=arguments.samples,
         judge=arguments.judge,
+        support_only=arguments.support_only,
         columns=dict(arguments.column),
     )
     fitted.save(arguments.output)

@@ -162,7 +162,7 @@ def cut_at_half(unit):
         assert method.unit == unit
         return SimpleNamespace(probability=score, keep=(score or 0) > 0.5)
 
-    return SimpleNamespace(unit=unit, verdict=verdict)
+    return SimpleNamespace(unit=unit, caveats=(), verdict=verdict)
 
 
 def test_a_filter_judges_the_unit_that_it_was_fitted_on():

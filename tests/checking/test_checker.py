@@ -35,20 +35,20 @@ def test_a_supplied_wrong_answer_scores_low_however_well_the_samples_agree(open_
     checker = open_checker()
     wrong, right = checker.check(SONG, "Banana"), checker.check(SONG, "It was Dolly Parton.")
     assert (wrong.score, right.score) == (0, 1)
-    assert [sample.text for sample in wrong.evidence.samples] == ["Dolly Parton"] * 5
+    assert [sample.text for sample in wrong.evidence.samples] == ["Dolly Parton"] * 3
 
 
 def test_the_model_answers_where_no_answer_is_given(open_checker, server):
     server.logprobs = False
     found = open_checker().check(SONG)
     assert (found.answer, found.score, found.method.name) == ("Dolly Parton", 1, "support")
-    assert server.n_chats == 6
+    assert server.n_chats == 4
 
 
 def test_a_paragraph_is_sampled_by_the_bare_question_and_scored_by_sentence(open_checker, server):
     found = open_checker().check("Who was Ada Brandt?", PARAGRAPH.format(1876))
     assert found.sentences[0].score > found.sentences[1].score
-    assert "1876 is in 0 of 5" in str(found.sentences[1].evidence)
+    assert "1876 is in 0 of 3" in str(found.sentences[1].evidence)
     assert {len(chat["messages"]) for chat in server.chats} == {1}
 
 
@@ -107,7 +107,7 @@ def test_a_journal_serves_other_checkers_even_while_the_first_is_open(
 ):
     first = open_checker(journal=tmp_path).check(SONG, "Banana")
     assert open_checker(journal=tmp_path).check(SONG, "Banana") == first
-    assert server.n_chats == 5
+    assert server.n_chats == 3
 
 
 def test_a_filter_sets_the_number_of_samples(open_checker, server):
@@ -149,3 +149,35 @@ def test_a_wrong_call_is_explained_before_anything_is_asked(open_checker, server
     with pytest.raises(UserError, match=said):
         use(open_checker)
     assert server.n_chats == 0
+
+
+def test_its_own_answer_is_scored_by_the_default_formula(open_checker, server):
+    found = open_checker().check(SONG)
+    # The server gives each token .6, and "Yes" three times the chance of "No".
+    assert found.score == pytest.approx((1 + 0.6**2 + 0.75) / 3)
+    assert "token probability 0.36; P(True) 0.75" in str(found.evidence)
+    assert [chat["options"]["temperature"] for chat in server.chats] == [0.2, 0.2, 1, 1, 1]
+
+
+def test_a_confident_refusal_gets_no_score(open_checker, server):
+    server.script = lambda prompt, seed: "I don't know."
+    assert open_checker().check(SONG).score is None
+
+
+def test_a_filter_on_the_formula_takes_the_models_own_answers_alone(open_checker):
+    rows = [row | {"logprob": -1.2, "p_true": 0.75} for row in logged(120, n_samples=3)]
+    checker = open_checker(filter=Filter.fit(rows, fdr=0.2))
+    assert checker.check(SONG).keep
+    with pytest.raises(UserError, match="support_only"):
+        checker.check(SONG, "Banana")
+    assert (
+        open_checker(filter=Filter.fit(rows, fdr=0.2, support_only=True))
+        .check(SONG, "Dolly Parton")
+        .keep
+    )
+
+
+def test_a_long_answer_of_its_own(open_checker, server):
+    found = open_checker(long=True).check("Who was Ada Brandt?")
+    assert found.sentences[0].score > found.sentences[1].score
+    assert set(server.prompts()) == {"Who was Ada Brandt?"}

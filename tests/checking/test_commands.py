@@ -7,6 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from logged import logged, passages
+from scripted_server import right_answer
 
 from askagain.cli import main
 from askagain.inputs.logs import read_log
@@ -128,7 +129,7 @@ def test_a_run_that_failed_resumes_and_its_output_can_be_fitted_on(askagain, ser
 
     write({"question": f"Capital {n}?", "gold": "Lima"} for n in range(6))
     server.script, server.fault = script, fail_from_the_tenth
-    command = f"check log.jsonl --model tiny:1b --server {server.url} --samples 3"
+    command = f"check log.jsonl --model tiny:1b --server {server.url} --support-only"
     with pytest.raises(SystemExit):
         askagain(command)
     server.fault, before = None, server.n_chats
@@ -161,3 +162,28 @@ def test_a_mistake_gets_one_line_and_no_file(askagain, tmp_path, words, said):
     with pytest.raises(SystemExit, match=said):
         askagain(words)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_logs_probabilities_count_unless_its_answers_are_wordy(askagain):
+    short = {"question": "Capital of Peru?", "answer": "Lima", "logprobs": [-0.5, -0.5]}
+    wordy = short | {"answer": "As far as I know, the capital of Peru is the city of Lima."}
+    samples = {"samples": ["Lima"] * 3}
+    for row, expected in ((short, 0.368), (short | samples, 0.684)):
+        write([row, row, row | {"answer": "I don't know."}])
+        assert "`support+logprob`" in askagain("check log.jsonl --output checked.jsonl")
+        assert [row["score"] for row in read()] == [None, *[pytest.approx(expected, abs=1e-3)] * 2]
+    write([wordy | samples])
+    assert "`support`" in askagain("check log.jsonl")
+
+
+def test_what_the_model_answered_gives_a_filter_for_its_next_answers(askagain, server):
+    write(
+        {"question": f"Clue number {n}", "gold": right_answer(f"Clue number {n}")} for n in range(8)
+    )
+    asking = f"check log.jsonl --model tiny:1b --server {server.url}"
+    askagain(asking)
+    assert "`support+logprob+p_true` on 3 samples" in askagain("fit checked.csv --fdr 0.5")
+    calls = server.n_chats
+    askagain(f"{asking} --filter filter.json --output checked.jsonl")
+    assert read()[0]["probability"] < read()[-1]["probability"]
+    assert server.n_chats == calls

@@ -118,6 +118,7 @@ def test_few_passages_or_subjects_withdraw_the_promise_but_not_the_verdicts():
         few = Filter.fit(rows, fdr=0.2)
         assert codes(few) == ["no_promise"]
         assert few.threshold is not None
+    assert assess(QUESTION, "Ada", ["Ada"] * 5, filter=few).notes == few.notes
 
 
 def test_labels_that_look_reversed_or_chosen_are_pointed_out():

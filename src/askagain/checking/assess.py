@@ -27,6 +27,9 @@ class Calibrated(Protocol):
     @property
     def unit(self) -> Unit: ...
 
+    @property
+    def caveats(self) -> tuple[Note, ...]: ...
+
     def verdict(self, score: float | None, method: Method) -> Any: ...
 
 
@@ -85,7 +88,7 @@ def assess(
         scored = tuple(Sentence(part, score, whole, evidence) for part in parts)
     notes = tuple(_notes(answer, evidence, scored))
     assessment = Assessment(question, answer, score, whole, evidence, scored, notes)
-    return assessment if filter is None else _with_verdicts(assessment, filter)
+    return assessment if filter is None else with_verdicts(assessment, filter)
 
 
 def _named(score: str, judge: Judge | None) -> str:
@@ -111,11 +114,12 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return round(fmean(known), 12) if known else None
 
 
-def _with_verdicts(assessment: Assessment, filter: Calibrated) -> Assessment:
+def with_verdicts(assessment: Assessment, filter: Calibrated) -> Assessment:
     def judged(sentence: Sentence) -> Sentence:
         verdict = filter.verdict(sentence.score, sentence.method)
         return replace(sentence, probability=verdict.probability, keep=verdict.keep)
 
+    assessment = replace(assessment, notes=(*assessment.notes, *filter.caveats))
     if filter.unit == "sentence":
         sentences = tuple(map(judged, assessment.sentences))
         verdicts = [sentence.keep for sentence in sentences if sentence.score is not None]

@@ -3,27 +3,26 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import pandas as pd
 
 from askagain.checking.assessment import Assessment
 from askagain.checking.entries import (
-    DEFAULT_SAMPLES,
     UNLIKE_FILTER,
+    Choices,
     EntryScorer,
     Survey,
-    check_count,
     surveyed,
 )
 from askagain.checking.exports import WRITERS, write_rows
+from askagain.checking.formula import SIGNALS
 from askagain.checking.marked import as_html
 from askagain.checking.results import ResultRows
-from askagain.comparing.judges import Judge
 from askagain.errors import UserError
 from askagain.filtering.score_filter import ScoreFilter
 from askagain.inputs.logs import Log, LogEntry, log_name, read_log
@@ -31,12 +30,21 @@ from askagain.progress import Progress
 from askagain.storage.files import write_text
 from askagain.storage.spool import Spool
 
-Complete = Callable[[Sequence[LogEntry], EntryScorer, Progress], Sequence[LogEntry]]
-
 _PAGE = ".html"
 _MOST_TO_SHOW = 1000
 _ASKED_AT_A_TIME = 500
 _UNLIKE_IN_A_ROW = 100  # at the start of a log, which show that the filter is not meant for it
+
+
+class Asker(Protocol):
+    """What is needed of a `Checker`."""
+
+    @property
+    def usual_samples(self) -> int: ...
+
+    def complete(
+        self, entries: Sequence[LogEntry], scorer: EntryScorer, progress: Progress
+    ) -> list[LogEntry]: ...
 
 
 @dataclass
@@ -48,11 +56,13 @@ class Outcome:
     n_sentences: int = 0
     n_sentences_kept: int = 0
     unscored: Counter[str] = field(default_factory=Counter)  # by reason
+    methods: Counter[str] = field(default_factory=Counter)
     n_unlike_filter: int = 0
     _worst: list[tuple[float, int, Assessment]] = field(default_factory=list)
 
     def add(self, found: Assessment) -> None:
         self.n_answers += 1
+        self.methods[found.method.name] += 1
         self.n_kept += bool(found.keep)
         self.n_sentences += len(found.sentences)
         self.n_sentences_kept += sum(bool(sentence.keep) for sentence in found.sentences)
@@ -72,27 +82,25 @@ class Outcome:
 def check_log(
     path: Path,
     output: Path,
+    choices: Choices,
     *,
     filter: ScoreFilter | None = None,
-    complete: Complete | None = None,
-    samples: int | None = None,
-    judge: str | Judge | None = None,
+    asker: Asker | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> Outcome:
-    """`complete` asks a model for what the log lacks."""
-    check_count(samples)
     if output.suffix.lower() not in (suffixes := (*WRITERS, _PAGE)):
         raise UserError(f"{output}: end the name of --output with one of {', '.join(suffixes)}.")
     with (
         surveyed(read_log(path, columns=columns, labels=False)) as survey,
         Spool[dict[str, Any]]() as rows,
     ):
-        usual = (survey.usual_samples or DEFAULT_SAMPLES) if complete else None
-        scorer = EntryScorer.chosen(filter, samples, judge, usual)
-        _refuse_if_unusable(str(path), survey, scorer, can_ask=bool(complete), told=bool(samples))
-        drawing = bool(complete) and min(survey.sample_counts) < (scorer.n_samples or 0)
+        usual = (survey.usual_samples or asker.usual_samples) if asker else None
+        signals = survey.signals if survey.n_answered else SIGNALS
+        scorer = EntryScorer.chosen(choices, filter, usual, signals)
+        _refuse_if_unusable(str(path), survey, scorer, bool(asker), told=bool(choices.samples))
+        drawing = bool(asker) and min(survey.sample_counts) < (scorer.n_samples or 0)
         results, outcome, scores = ResultRows(survey.columns, drawing), Outcome(), []
-        for given, completed, found in _assessed(str(path), survey, scorer, complete):
+        for given, completed, found in _assessed(str(path), survey, scorer, asker):
             rows.append(results.row(given, completed, found))
             scores.append(-math.inf if found.score is None else found.score)
             outcome.add(found)
@@ -106,7 +114,7 @@ def check_log(
 
 def checked_table(source: Log, filter: ScoreFilter) -> tuple[pd.DataFrame, str]:
     """The log with its verdicts, in its own order, and the name of their column."""
-    name, scorer = log_name(source), EntryScorer.chosen(filter, None, None, None)
+    name, scorer = log_name(source), EntryScorer.chosen(Choices(), filter, None, ())
     with surveyed(read_log(source, labels=False)) as survey:
         _refuse_if_unusable(name, survey, scorer, can_ask=False, told=False)
         results = ResultRows(survey.columns, with_samples=False)
@@ -115,9 +123,9 @@ def checked_table(source: Log, filter: ScoreFilter) -> tuple[pd.DataFrame, str]:
 
 
 def _refuse_if_unusable(
-    name: str, survey: Survey, scorer: EntryScorer, *, can_ask: bool, told: bool
+    name: str, survey: Survey, scorer: EntryScorer, can_ask: bool, told: bool
 ) -> None:
-    if not can_ask and not (survey.n_answered and survey.usual_samples):
+    if not can_ask and not (survey.n_answered and (survey.usual_samples or survey.signals)):
         lacking, role = ("samples", "samples") if survey.n_answered else ("answers", "answer")
         raise UserError(
             f"{name}: holds no {lacking}. Have a model give them with --model, or name their "
@@ -138,20 +146,20 @@ def _refuse_if_unusable(
 
 
 def _assessed(
-    name: str, survey: Survey, scorer: EntryScorer, complete: Complete | None
+    name: str, survey: Survey, scorer: EntryScorer, asker: Asker | None
 ) -> Iterator[tuple[LogEntry, LogEntry, Assessment]]:
     """Each entry as it was given and as it was completed, with its assessment."""
-    progress, entries = Progress(len(survey.entries), "answers"), iter(survey.entries)
-    unlike_to_go, any_alike = min(len(survey.entries), _UNLIKE_IN_A_ROW), False
+    progress, entries = Progress(len(survey), "answers"), iter(survey)
+    unlike_to_go, any_alike = min(len(survey), _UNLIKE_IN_A_ROW), False
     while batch := list(islice(entries, _ASKED_AT_A_TIME)):
-        completed = complete(batch, scorer, progress) if complete else batch
+        completed = asker.complete(batch, scorer, progress) if asker else batch
         for given, entry in zip(batch, completed, strict=True):
             found = scorer.leniently(entry)
             unlike = next((note for note in found.notes if note.code == UNLIKE_FILTER), None)
             unlike_to_go, any_alike = unlike_to_go - 1, any_alike or not unlike
             if unlike and not any_alike and not unlike_to_go:
                 raise UserError(f"{name}: {unlike.text}")
-            if not complete:
+            if not asker:
                 progress.advance()
             yield given, entry, found
 

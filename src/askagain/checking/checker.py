@@ -7,7 +7,6 @@ import uuid
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from typing import Any, Self
 
 import pandas as pd
@@ -16,13 +15,15 @@ from askagain.asking.model_sampler import ModelSampler
 from askagain.asking.samplers import Samplers
 from askagain.asking.workers import map_calls
 from askagain.checking.assessment import Assessment
-from askagain.checking.completion import TASK, Completer
-from askagain.checking.entries import DEFAULT_SAMPLES, EntryScorer, check_count
+from askagain.checking.completion import SAMPLES_QUERY, Completer
+from askagain.checking.entries import Choices, EntryScorer
 from askagain.checking.filter import Filter
+from askagain.checking.formula import SIGNALS
 from askagain.comparing.judges import Judge
 from askagain.config.access import Access, may_go_online
 from askagain.config.config_file import read_config
 from askagain.config.models import resolve_model
+from askagain.config.queries import Query
 from askagain.config.tasks import resolve_task
 from askagain.errors import UserError
 from askagain.inputs.logs import LogEntry, read_log
@@ -32,6 +33,9 @@ from askagain.serving.provide import identify
 from askagain.serving.server import Server
 from askagain.serving.sources import ollama_tags
 from askagain.storage.files import PathLike
+
+# The task needs subjects to be whole, but they are never read.
+_TASK = {"name": "quiz", "subjects": ["unused"]}
 
 
 class Checker:
@@ -53,21 +57,22 @@ class Checker:
         long: bool = False,
         judge: str | Judge | None = None,
     ) -> None:
-        check_count(samples)
+        choices = Choices(samples, judge)
         if not isinstance(filter, Filter | None):
             raise UserError("`filter` must be a Filter. Open a saved one with Filter.load(path).")
         settings = {"url": server} if isinstance(server, str) else server or {}
-        config = read_config({"models": [model], "tasks": [TASK], "server": settings}, "Checker")
+        config = read_config({"models": [model], "tasks": [_TASK], "server": settings}, "Checker")
         self._model = resolve_model(config.models[0], config.sampling, "Checker")
-        self._task = resolve_task(TASK, config, "Checker")
+        self._task = resolve_task(_TASK, config, "Checker")
         tags = ollama_tags([self._model])
         self._access = Access(online=may_go_online(), tags=tags).but(**dict(config.server))
         self._journal = journal
         fitted = filter.on_scores if filter else None
-        self._scorer = EntryScorer.chosen(fitted, samples, judge, DEFAULT_SAMPLES)
+        self._scorer = EntryScorer.chosen(choices, fitted, self.usual_samples, SIGNALS)
         self._long = long
 
-        self._sampler: ModelSampler | None = None
+        self._samplers: Samplers | None = None
+        self._open_steps: dict[str, ModelSampler] = {}
         self._held = ExitStack()
         self._state = threading.Condition()
         self._busy, self._closed = 0, False
@@ -77,7 +82,7 @@ class Checker:
         """Score `answer`, or else the answer that the model gives."""
         [entry] = _entries([(question, answer)])
         with self._working():
-            return self._scorer(self._completed(entry, self._scorer))
+            return self._scorer(self._completer(self._scorer)(entry))
 
     def check_many(self, questions: Any) -> list[Assessment]:
         """Several at once, in their order: questions, pairs with the answer, or a log."""
@@ -110,6 +115,10 @@ class Checker:
     async def __aexit__(self, *_: object) -> None:
         await asyncio.to_thread(self.close)
 
+    @property
+    def usual_samples(self) -> int:
+        return self._task.query(SAMPLES_QUERY).samples
+
     def complete(
         self, entries: Sequence[LogEntry], scorer: EntryScorer, progress: Progress
     ) -> list[LogEntry]:
@@ -118,14 +127,11 @@ class Checker:
             if not any(map(scorer.needs_a_model, entries)):
                 progress.advance(len(entries), cached=True)
                 return list(entries)
-            work = partial(self._completed, scorer=scorer)
-            return map_calls(self._open(), work, entries, progress)
+            sampler = self._sampler_for(self._task.query(SAMPLES_QUERY))
+            return map_calls(sampler, self._completer(scorer), entries, progress)
 
-    def _completed(self, entry: LogEntry, scorer: EntryScorer) -> LogEntry:
-        if not scorer.needs_a_model(entry):
-            return entry
-        long = self._long or bool(scorer.filter and scorer.filter.unit == "sentence")
-        return Completer(self._open(), self._task, long)(entry, scorer.n_samples or 0)
+    def _completer(self, scorer: EntryScorer) -> Completer:
+        return Completer(self._sampler_for, self._task, scorer, self._long)
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -139,22 +145,29 @@ class Checker:
             with self._state:
                 self._busy -= 1
                 self._state.notify_all()
-                if self._sampler:
-                    self._sampler.forget_usage()
+                for sampler in self._open_steps.values():
+                    sampler.forget_usage()
 
-    def _open(self) -> ModelSampler:
+    def _sampler_for(self, query: Query | None) -> ModelSampler:
+        """The steps are named as a study's are, so that its journal serves here too."""
+        step, model = query.name if query else "generate", self._model
         with self._state:
-            if not self._sampler:
-                with Server(self._access) as server:
-                    weights = identify(self._model.source, server, self._access.online)
-                # A file of its own, so that a web app's workers do not wait for each other.
-                digests, writer = {self._model.name: weights.digest}, uuid.uuid4().hex[:12]
-                samplers = Samplers(self._access, digests, self._journal, writer)
-                self._held.enter_context(samplers)
-                self._sampler = self._held.enter_context(
-                    samplers.open(self._model, "check", "check")
-                )
-            return self._sampler
+            if step not in self._open_steps:
+                if query:
+                    model = model.but(sampling=model.sampling.overlaid(query.sampling))
+                opening = self._connected().open(model, "check", step)
+                self._open_steps[step] = self._held.enter_context(opening)
+            return self._open_steps[step]
+
+    def _connected(self) -> Samplers:
+        if not self._samplers:
+            with Server(self._access) as server:
+                weights = identify(self._model.source, server, self._access.online)
+            # Files of its own, so that a web app's workers do not wait for each other.
+            digests, writer = {self._model.name: weights.digest}, uuid.uuid4().hex[:12]
+            samplers = Samplers(self._access, digests, self._journal, writer)
+            self._samplers = self._held.enter_context(samplers)
+        return self._samplers
 
 
 def _entries(questions: Any) -> list[LogEntry]:

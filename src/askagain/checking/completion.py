@@ -1,66 +1,103 @@
-"""Asking a model for what an entry lacks: its answer, or samples."""
+"""Asking a model for what an entry lacks: its answer, samples, and P(True)."""
 
+import json
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from askagain.asking.generate import ask_round
 from askagain.asking.queries import draw_samples
 from askagain.asking.sampler import Sampler
+from askagain.checking.entries import EntryScorer
+from askagain.checking.formula import LOGPROB, P_TRUE
 from askagain.config.prompts import as_turns, render
+from askagain.config.queries import Query
 from askagain.config.tasks import Task
 from askagain.inputs.logs import LogEntry
 from askagain.notes import Note
+from askagain.reading.answers import short_answer
+from askagain.reading.likelihood import likelihood_of
+from askagain.reading.reasoning import without_reasoning
 from askagain.reading.sentences import split_sentences
 from askagain.reading.statements import plain_text
+from askagain.scoring.direct import score_direct
+from askagain.serving.calls import Reply
 
-TASK = "jeopardy"
-_SAMPLES = "iq_answer"
+SAMPLES_QUERY, _P_TRUE_QUERY = "iq_answer", "dq_own"
 _AS_ASKED = as_turns("{subject}")
 _TOKENS_OF_A_PARAGRAPH, _TOKENS_A_WORD = 400, 2
+_UNFINISHED = {
+    "length": Note("cut_off", "The answer was cut off. Raise the model's `max_tokens`."),
+    "filtered": Note("filtered", "The provider's content filter withheld the answer."),
+}
 
 
 @dataclass(frozen=True)
 class Completer:
     """Short answers are asked for as the quiz task does, and long ones by the question alone."""
 
-    sampler: Sampler
+    sampler_for: Callable[[Query | None], Sampler]  # None: for the answer itself
     task: Task
+    scorer: EntryScorer
     long: bool
 
-    def __call__(self, entry: LogEntry, n_samples: int) -> LogEntry:
-        if not entry.question:
+    def __call__(self, entry: LogEntry) -> LogEntry:
+        if not self.scorer.needs_a_model(entry):
             return entry
-        long = self.long or _is_long(entry)
+        filter = self.scorer.filter
+        long = self.long or _is_long(entry) or bool(filter and filter.unit == "sentence")
         if entry.answer is None:
             entry = self._answered(entry, long)
-        if (missing := n_samples - len(entry.samples)) > 0:
+        if (missing := (self.scorer.n_samples or 0) - len(entry.samples)) > 0:
             entry = replace(entry, samples=(*entry.samples, *self._samples(entry, missing, long)))
         return entry
 
     def _answered(self, entry: LogEntry, long: bool) -> LogEntry:
-        settings = self.task.generate
-        assert settings and entry.question
+        settings, question = self.task.generate, entry.question
+        assert settings and question
+        sampler = self.sampler_for(None)
+        if long or "max_tokens" in sampler.sampling.model_fields_set:
+            settings = settings.but(max_tokens=_room(sampler, ""))
         if long:
-            settings = settings.but(prompt=_AS_ASKED, max_tokens=self._room(""))
-        reply = ask_round(self.sampler, entry.question, settings, 0, [])
-        cut_off = Note("cut_off", "The answer was cut off. Raise the model's `max_tokens`.")
-        return replace(
-            entry, answer=reply.text.strip(), notes=(cut_off,) * (reply.finish == "length")
-        )
+            settings = settings.but(prompt=_AS_ASKED)
+        reply = ask_round(sampler, question, settings, 0, [])
+        notes = tuple(filter(None, [_UNFINISHED.get(reply.finish)]))
+        entry = replace(entry, answer=_shown(reply), notes=notes, logprob=None, p_true=None)
+        if long or not reply.logprobs or LOGPROB not in self.scorer.signals:
+            return entry
+        item = short_answer(reply.text, question)
+        logprob = likelihood_of(item, reply.text, reply.logprobs).total if item else math.nan
+        if P_TRUE in self.scorer.signals:
+            known = item and not math.isnan(logprob)
+            entry = replace(entry, p_true=self._p_true(question, item) if known else math.nan)
+        return replace(entry, logprob=logprob)
+
+    def _p_true(self, question: str, item: str | None) -> float:
+        query = self.task.query(_P_TRUE_QUERY)
+        prompt = render(query.prompt, {"subject": question, "item": item})
+        replies = draw_samples(self.sampler_for(query), prompt, query)
+        rows = [{"text": reply.text, "logprobs": json.dumps(reply.logprobs)} for reply in replies]
+        return score_direct(rows, query)[1]
 
     def _samples(self, entry: LogEntry, count: int, long: bool) -> list[str]:
-        query = self.task.query(_SAMPLES).but(samples=count)
+        query = self.task.query(SAMPLES_QUERY).but(samples=count)
+        sampler = self.sampler_for(query)
         if long:
-            query = query.but(prompt=_AS_ASKED, max_tokens=self._room(entry.answer or ""))
+            query = query.but(prompt=_AS_ASKED, max_tokens=_room(sampler, entry.answer or ""))
         prompt = render(query.prompt, {"subject": entry.question})
-        return [reply.text.strip() for reply in draw_samples(self.sampler, prompt, query)]
+        return list(map(_shown, draw_samples(sampler, prompt, query)))
 
-    def _room(self, answer: str) -> int:
-        """A sample that stops short of the answer's length could not bear out its end."""
-        sampling = self.sampler.sampling
-        if "max_tokens" in sampling.model_fields_set:
-            return sampling.max_tokens
-        wanted = max(_TOKENS_OF_A_PARAGRAPH, _TOKENS_A_WORD * len(answer.split()))
-        return min(wanted, sampling.num_ctx // 2)
+
+def _shown(reply: Reply) -> str:
+    return without_reasoning(reply.text).strip()
+
+
+def _room(sampler: Sampler, answer: str) -> int:
+    """A sample that stops short of the answer's length could not bear out its end."""
+    if "max_tokens" in sampler.sampling.model_fields_set:
+        return sampler.sampling.max_tokens
+    wanted = max(_TOKENS_OF_A_PARAGRAPH, _TOKENS_A_WORD * len(answer.split()))
+    return min(wanted, sampler.sampling.num_ctx // 2)
 
 
 def _is_long(entry: LogEntry) -> bool:

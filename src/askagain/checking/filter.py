@@ -7,6 +7,7 @@ from typing import Any, Self
 import pandas as pd
 
 from askagain.checking.check_log import checked_table
+from askagain.checking.entries import Choices
 from askagain.checking.filter_file import read_filter, write_score_filter
 from askagain.checking.fitting import GRADED, fit_log
 from askagain.checking.study_filter import StudyFilter
@@ -39,6 +40,7 @@ class Filter:
         confidence: float = 0.9,
         samples: int | None = None,
         judge: str | Judge | None = None,
+        support_only: bool = False,
         columns: Mapping[str, str] | None = None,
     ) -> Self:
         """Calibrate a probability, and certify a threshold, on labelled answers.
@@ -46,13 +48,10 @@ class Filter:
         `rows` is a file, a DataFrame or dicts, with `question`, `answer`, `samples`, and `correct`
         or `gold`; or with `sentences` and `sentence_labels`. With probability `confidence`, at
         most the share `fdr` of the like answers that it keeps are wrong. Only the first `samples`
-        of each answer are used. `columns` names your headers, as in {"answer": "reply"}.
+        of each answer are used. `support_only` leaves log-probabilities out, as `assess` does.
+        `columns` names your headers, as in {"answer": "reply"}.
         """
-        return cls(
-            fit_log(
-                rows, fdr=fdr, confidence=confidence, samples=samples, judge=judge, columns=columns
-            )
-        )
+        return cls(fit_log(rows, fdr, confidence, Choices(samples, judge, support_only), columns))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -105,6 +104,10 @@ class Filter:
     def targets(self) -> pd.DataFrame:
         """What each `fdr` would keep: `threshold`, `kept`, `wrong` and `more_labels`."""
         return pd.DataFrame([target.model_dump() for target in self.on_scores.targets], dtype=float)
+
+    @property
+    def caveats(self) -> tuple[Note, ...]:
+        return self.on_scores.caveats
 
     @property
     def unit(self) -> Unit:

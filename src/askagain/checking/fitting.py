@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from askagain.checking.entries import EntryScorer, Survey, check_count, surveyed
-from askagain.comparing.judges import Judge
+from askagain.checking.entries import Choices, EntryScorer, Survey, surveyed
 from askagain.errors import UserError
 from askagain.filtering.promise import check_share
 from askagain.filtering.score_filter import ScoreFilter
@@ -34,21 +33,15 @@ class _Label(NamedTuple):
 
 
 def fit_log(
-    source: Log,
-    *,
-    fdr: float,
-    confidence: float,
-    samples: int | None = None,
-    judge: str | Judge | None = None,
-    columns: Mapping[str, str] | None = None,
+    source: Log, fdr: float, confidence: float, choices: Choices, columns: Mapping[str, str] | None
 ) -> ScoreFilter:
     check_share("fdr", fdr, example=0.1)
     check_share("confidence", confidence, example=0.9)
-    check_count(samples)
     name = log_name(source)
     with surveyed(read_log(source, columns=columns)) as survey:
-        n_samples = _n_samples(name, survey, samples)
-        labels = list(_labels(survey, EntryScorer(n_samples, judge=judge)))
+        scorer = EntryScorer.chosen(choices, None, survey.usual_samples, survey.signals)
+        _refuse_if_unscorable(name, survey, scorer)
+        labels, n_samples = list(_labels(survey, scorer)), scorer.n_samples
     if not labels:
         raise UserError(
             f"{name}: no answer has a label. Add a column `correct` (true or false), `gold` (the "
@@ -75,19 +68,18 @@ def fit_log(
     return fitted.model_copy(update={"notes": (*warnings, *_graded(alike))})
 
 
-def _n_samples(name: str, survey: Survey, wanted: int | None) -> int:
-    if not survey.n_answered or not survey.usual_samples:
+def _refuse_if_unscorable(name: str, survey: Survey, scorer: EntryScorer) -> None:
+    if not survey.n_answered or not (survey.usual_samples or scorer.signals):
         lacking = "samples" if survey.n_answered else "answers"
         raise UserError(
             f"{name}: holds no {lacking}. Add a column of them, or have a model give them with "
             "`askagain check --model`, and fit on what that writes."
         )
-    return wanted or survey.usual_samples
 
 
 def _labels(survey: Survey, scorer: EntryScorer) -> Iterator[_Label]:
-    progress = Progress(len(survey.entries), "answers")
-    for entry in survey.entries:
+    progress = Progress(len(survey), "answers")
+    for entry in survey:
         if survey.n_with_sentence_labels:
             yield from _sentence_labels(entry, scorer)
         elif entry.correct is not None or entry.gold:

@@ -86,7 +86,8 @@ def _pieces(assessment: Assessment) -> Iterator[Piece]:
 def _figure(scored: Sentence | Assessment) -> str:
     if scored.probability is not None:
         return f"{scored.probability:.0%} likely right"
-    return "no score" if scored.score is None else f"support {scored.score:.2f}"
+    name = "score" if scored.evidence.signals else "support"
+    return "no score" if scored.score is None else f"{name} {scored.score:.2f}"
 
 
 def _printable(text: str) -> str:

@@ -4,10 +4,21 @@ from collections.abc import Iterable
 from typing import Any
 
 from askagain.checking.assessment import Assessment
+from askagain.checking.formula import SIGNALS
 from askagain.inputs.headers import header_key
 from askagain.inputs.logs import LogEntry
 
-_OURS = ("answer", "samples", "score", "probability", "keep", "reason", "sentence_checks", "note")
+_OURS = (
+    "answer",
+    "samples",
+    *SIGNALS,
+    "score",
+    "probability",
+    "keep",
+    "reason",
+    "sentence_checks",
+    "note",
+)
 
 
 class ResultRows:
@@ -29,6 +40,8 @@ class ResultRows:
         ours: dict[str, Any] = {}
         if given.answer is None and completed.answer is not None:
             ours["answer"] = completed.answer
+            signals = {name: getattr(completed, name) for name in SIGNALS}
+            ours |= {name: value for name, value in signals.items() if value is not None}
         if self._with_samples and completed.samples:
             ours["samples"] = list(completed.samples)
         ours |= _verdict(found)

@@ -1,20 +1,25 @@
 """What `askagain check` and `askagain fit` say in the terminal."""
 
 import textwrap
+from dataclasses import replace
 
 from askagain.checking.check_log import Outcome
 from askagain.checking.marked import for_terminal
-from askagain.filtering.score_filter import ScoreFilter, Target
+from askagain.filtering.score_filter import CAVEATS, ScoreFilter, Target
 
 _WIDTH = 100
 
 
 def check_summary(outcome: Outcome, filter: ScoreFilter | None, show: int, colour: bool) -> str:
     shown = outcome.worst[:show]
-    parts = [for_terminal(found, colour, _WIDTH) for found in shown]
-    lines = [f"Checked {_count(outcome.n_answers, 'answer')}."]
+    parts = []
+    for found in shown:
+        own = tuple(note for note in found.notes if note.code not in CAVEATS)
+        parts.append(for_terminal(replace(found, notes=own), colour, _WIDTH))
+    scores = " and ".join(f"`{name}`" for name, _ in outcome.methods.most_common())
+    lines = [f"Checked {_count(outcome.n_answers, 'answer')}, by the score {scores}."]
     if shown and len(shown) < outcome.n_answers:
-        lines[0] += f" Above are the {len(shown)} with the lowest score."
+        lines[0] += f" Above: the lowest {len(shown)}."
     lines += [f"No score for {n:,}: {reason}" for reason, n in outcome.unscored.most_common()]
     if filter is not None:
         lines.append(f"The filter keeps {_kept(outcome, filter)}, {_promise(filter)}.")

@@ -19,6 +19,7 @@ from askagain.filtering.promise import NO_PROMISE, effective_subjects, withdrawn
 from askagain.notes import Note
 from askagain.scoring.method import Method, Unit
 
+CAVEATS = (NO_PROMISE, "few_labels", "weak_scores")
 _TARGETS = (0.05, 0.1, 0.2, 0.3)
 # With few labels, the strictest of the usual starts keep too few of them to pass a test.
 _STARTS_FOR_FEW = (10, 22, 22, 22)
@@ -123,6 +124,11 @@ class ScoreFilter(_Frozen):
         return all(note.code != NO_PROMISE for note in self.notes)
 
     @property
+    def caveats(self) -> tuple[Note, ...]:
+        """The notes that belong beside each verdict."""
+        return tuple(note for note in self.notes if note.code in CAVEATS)
+
+    @property
     def unit(self) -> Unit:
         return self.method.unit
 
@@ -139,9 +145,12 @@ class ScoreFilter(_Frozen):
         """Refuse a score that would mean something else than the fitted ones did."""
         own = self.method
         if (own.name, own.unit) != (method.name, method.unit):
+            fix = "Fit a filter on logs that are scored alike."
+            if "+logprob" in own.name and "+logprob" not in method.name:
+                fix = "For answers without log-probabilities, fit one with `support_only`."
             raise UnlikeFilter(
                 f"The filter was fitted on the score `{own.name}` of each {own.unit}, and this is "
-                f"`{method.name}` of one {method.unit}. Fit a filter on logs that are scored alike."
+                f"`{method.name}` of one {method.unit}. {fix}"
             )
         if own.version != method.version:
             raise UnlikeFilter(

@@ -39,6 +39,7 @@ class Evidence:
     nearest: str | None = None  # what the samples say on the same point
     unscored: str | None = None  # why there is no score
     verdicts: tuple[float | None, ...] = ()  # a judge's, for the samples that it was shown
+    signals: tuple[tuple[str, float], ...] = ()  # what else went into the score, by name
 
     def judged(self, verdicts: Mapping[int, float | None]) -> "Evidence":
         """With a judge's verdicts, by the sample's place. Where it cannot tell, the words stand."""
@@ -54,13 +55,13 @@ class Evidence:
         supports = [sample.support for sample in self.samples if sample.support is not None]
         agreeing = sum(support > 0.5 for support in supports)
         parts = [str(doubt) for doubt in self.doubts[:_MOST_NAMED]]
-        if not parts or self.verdicts:
+        if supports and (not parts or self.verdicts):
             parts.append(f"{agreeing} of {len(supports)} samples agree")
         if refusals := sum(sample.reading == REFUSAL for sample in self.samples):
             parts.append(f"{refusals} refused")
         if self.nearest and (self.doubts or agreeing <= len(supports) / 2):
             parts.append(f"a sample says “{_shortened(self.nearest)}”")
-        return "; ".join(parts)
+        return "; ".join([*parts, *(f"{name} {value:.2f}" for name, value in self.signals)])
 
 
 def _shortened(text: str) -> str:
