@@ -153,9 +153,12 @@ def _checker(arguments: argparse.Namespace) -> "Checker":
     from askagain.config.documents import read_yaml
     from askagain.running.quickstart import model_entry
 
-    in_a_file = arguments.model.endswith((".yaml", ".yml", ".json"))
-    model = read_yaml(Path(arguments.model)) if in_a_file else model_entry(arguments.model)
-    return Checker(model, server=arguments.server, journal=arguments.journal, long=arguments.long)
+    def settings(word: str | None) -> dict | None:
+        return read_yaml(Path(word)) if word and word.endswith((".yaml", ".yml")) else None
+
+    model = settings(arguments.model) or model_entry(arguments.model)
+    server = settings(arguments.server) or arguments.server
+    return Checker(model, server=server, journal=arguments.journal, long=arguments.long)
 
 
 def _fit(arguments: argparse.Namespace) -> None:
