@@ -5,6 +5,7 @@ python benchmarks/catalogue.py speed [--titles N]
 """
 
 import argparse
+import contextlib
 import gzip
 import multiprocessing
 import random
@@ -23,6 +24,7 @@ from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
 from askagain.comparing.same_title import same_title, title_key
+from askagain.config.labelling import FileCatalogue
 from askagain.labelling.catalogues.local import build_index
 from askagain.labelling.references import label_references
 
@@ -109,8 +111,9 @@ def write_snapshot(path: Path, count: int) -> list[str]:
 
 
 def speed(count: int) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        source, index = Path(folder, "dblp.xml.gz"), Path(folder, "dblp.sqlite")
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        catalogue = FileCatalogue(file="dblp.xml.gz", complete=True)
+        source, index = Path(catalogue.file), Path(catalogue.index)
         sample = write_snapshot(source, count)
         started = time.monotonic()
         builder = multiprocessing.get_context("spawn").Process(
@@ -135,10 +138,9 @@ def speed(count: int) -> None:
             [(kind, text) for kind, texts in claims.items() for text in texts],
             columns=["kind", "text"],
         ).reset_index(names="item_id")
-        catalogues = [{"file": source, "index": index, "complete": True}]
         started, cpu = time.monotonic(), time.process_time()
         labels, _ = label_references(
-            items, catalogues, cache=Path(folder), writer="benchmark", online=False, seed=0
+            items, [catalogue], cache=Path(folder), writer="benchmark", online=False, seed=0
         )
         took, cpu = time.monotonic() - started, time.process_time() - cpu
         print(f"{len(items)} look-ups in {took:.1f} s ({cpu:.1f} s CPU)")

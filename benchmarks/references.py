@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from askagain.config.labelling import FileCatalogue
 from askagain.inputs.reference_lists import references_in
 from askagain.labelling.catalogues.local import LocalCatalogue, build_index
 from askagain.labelling.citation_findings import Outcome, find_citations
@@ -115,14 +116,14 @@ def layouts(citations):
 
 
 def main(source, half="odd"):
-    table = pd.read_csv(source, encoding="latin-1").iloc[half == "odd" :: 2]
+    table = pd.read_csv(source, encoding="latin-1").iloc[int(half == "odd") :: 2]
     rows = table[table["authors"].fillna("?") != "?"].sample(RECORDS, random_state=0)
     cases = list(spoilt(rows, random.Random(0)))
     results = []
     with tempfile.TemporaryDirectory() as folder:
         index = Path(folder) / "index"
         build_index(source, index)
-        catalogue = [LocalCatalogue({"file": source, "index": index, "complete": True})]
+        catalogue = [LocalCatalogue(FileCatalogue(file=source), index)]
         for style in STYLES:
             shares = {"style": style.__name__}
             for kind, wanted in dict.fromkeys(case[:2] for case in cases):

@@ -1,12 +1,15 @@
 import gzip
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from askagain.comparing.same_title import same_title
+from askagain.config.labelling import FileCatalogue
 from askagain.errors import UserError
+from askagain.inputs.items import read_items
 from askagain.labelling.catalogues.dblp import iter_dblp
 from askagain.labelling.catalogues.local import build_index
 from askagain.labelling.references import label_references
@@ -22,10 +25,16 @@ DBLP = """<?xml version="1.0" encoding="ISO-8859-1"?>
 </dblp>""".encode("latin-1")
 
 
+@pytest.fixture(autouse=True)
+def study(tmp_path_factory, monkeypatch):
+    """Indexes are kept under the working folder."""
+    monkeypatch.chdir(tmp_path_factory.mktemp("study #1?"))
+
+
 def indexed(source, *, complete=True, column=None):
-    index = source.with_name(f"{source.name} #1?.sqlite")
-    build_index(source, index, column)
-    return {"file": str(source), "index": str(index), "complete": complete}
+    entry = FileCatalogue(file=str(source), complete=complete, column=column)
+    build_index(source, entry.index, column)
+    return entry
 
 
 def listing(folder, titles, name="titles.txt", **options):
@@ -103,22 +112,23 @@ def test_a_bad_file_leaves_no_index(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(UserError, match=message):
         indexed(tmp_path / name)
-    assert [path.name for path in tmp_path.iterdir()] == [name]
+    assert [path for path in Path().rglob("*") if path.is_file()] == []
 
 
 def test_an_index_of_another_format_or_a_damaged_one_is_refused(tmp_path):
     catalogue = listing(tmp_path, [REAL])
-    with closing(sqlite3.connect(catalogue["index"])) as db:
+    with closing(sqlite3.connect(catalogue.index)) as db:
         db.execute("PRAGMA user_version = 99")
     with pytest.raises(UserError, match="another version"):
         label(tmp_path, [REAL], catalogue)
+    Path(catalogue.index).write_text("damaged")
     with pytest.raises(UserError, match="Delete it"):
-        label(tmp_path, [REAL], catalogue | {"index": catalogue["file"]})
+        label(tmp_path, [REAL], catalogue)
 
 
 def test_an_index_of_an_earlier_format_is_built_anew(tmp_path):
     catalogue = listing(tmp_path, [REAL])
-    with closing(sqlite3.connect(catalogue["index"])) as db:
+    with closing(sqlite3.connect(catalogue.index)) as db:
         db.executescript("PRAGMA user_version = 1; ALTER TABLE records DROP COLUMN authors")
     assert label(tmp_path, [REAL], catalogue)["label"][0] == "grounded"
 
@@ -176,6 +186,18 @@ def test_the_index_loses_no_typo_that_the_matcher_forgives(tmp_path, title):
     assert [t for t, got in zip(forgiven, labels["label"], strict=True) if got != "grounded"] == []
 
 
+def test_a_citation_is_looked_up_by_its_title(tmp_path):
+    catalogue = listing(tmp_path, ["Owls. Part Two", REAL])
+    lines = [f"Do, A. (1999). {title}. Tern." for title in (REAL, "Owls. Part Two", "Larks")]
+    expected = ["grounded", "grounded", "hallucinated"]
+    assert list(label(tmp_path, lines, catalogue)["label"]) == expected
+    items = read_items([*lines, "see above"], columns={}, citations=True)
+    labels, _ = label_references(
+        items, [catalogue], cache=tmp_path, writer="w", online=False, seed=0
+    )
+    assert list(labels["label"]) == [*expected, "unknown"]
+
+
 def test_no_items_and_items_without_words(tmp_path):
     catalogue = listing(tmp_path, [REAL])
     assert label(tmp_path, [], catalogue).empty
@@ -186,8 +208,7 @@ def test_no_items_and_items_without_words(tmp_path):
 
 def test_a_real_catalogue(shared, tmp_path):
     source = shared / "data" / "dblp-acm" / "dblp.csv"
-    build_index(source, tmp_path / "index")
-    catalogue = {"file": str(source), "index": str(tmp_path / "index"), "complete": True}
+    catalogue = indexed(source)
     pairs = pd.read_csv(source.with_name("acm_titles.csv")).dropna()
     found = label(tmp_path, list(pairs["title"]), catalogue)["label"] == "grounded"
     assert found.mean() >= 0.95

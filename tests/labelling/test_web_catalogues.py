@@ -11,6 +11,7 @@ import pytest
 from catalogue_servers import FAULTS, CatalogueServer
 
 from askagain.comparing.same_title import parse_title
+from askagain.config.labelling import FileCatalogue, ServiceCatalogue
 from askagain.errors import UserError
 from askagain.identity import fingerprint
 from askagain.labelling.catalogues import client
@@ -36,11 +37,14 @@ def clock(monkeypatch):
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
     def run(titles, *catalogues, writer="w", seed=0):
         items = pd.DataFrame({"item_id": [f"i{n}" for n in range(len(titles))], "text": titles})
+        entries = [ServiceCatalogue(**c) if isinstance(c, dict) else c for c in catalogues]
         return label_references(
-            items, catalogues, cache=tmp_path / "cache", writer=writer, online=False, seed=seed
+            items, entries, cache=tmp_path / "cache", writer=writer, online=False, seed=seed
         )
 
     return run
@@ -52,8 +56,9 @@ def numbered(kind, count):
 
 def library(folder, titles):
     (folder / "mine.txt").write_text("\n".join(titles))
-    build_index(folder / "mine.txt", folder / "mine.sqlite")
-    return {"file": str(folder / "mine.txt"), "index": str(folder / "mine.sqlite")}
+    entry = FileCatalogue(file=str(folder / "mine.txt"))
+    build_index(entry.file, entry.index)
+    return entry
 
 
 def rate(labels):
@@ -156,12 +161,14 @@ def test_a_miss_in_part_of_openalex_stands_until_all_of_it_is_searched(run, tmp_
     titles = ["Old Hit", "Bare Main: Part", "Old Miss"]
     with CatalogueServer("openalex", xpac=["Old Miss"], budget=0) as server:
         cache_of_titles_only(tmp_path, server, EARLIER)
-        labels, due = run(titles, server.entry)
-        assert list(labels["label"]) == ["grounded", "grounded", "hallucinated"]
-        assert labels["comparable"].all()
-        assert "narrower" in labels["note"][2]
-        assert due is not None
+        for recheck, remedy in ((False, "recheck: true"), (True, "budget")):
+            labels, due = run(titles, server.entry | {"recheck": recheck})
+            assert list(labels["label"]) == ["grounded", "grounded", "hallucinated"]
+            assert labels["comparable"].all()
+            assert remedy in labels["note"][2]
+            assert bool(due) == bool(server.queries) == recheck
         server.budget = None
+        run(titles, server.entry | {"recheck": True})
         labels, due = run(titles, server.entry)
     assert (set(labels["label"]), set(labels["note"]), due) == ({"grounded"}, {""}, None)
     assert set(server.queries) == {"old miss"}

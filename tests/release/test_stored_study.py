@@ -70,9 +70,8 @@ def test_every_table_is_rebuilt_and_no_model_is_asked(rerun, files):
     assert rerun.chat.prompts() == []
 
 
-def test_no_title_that_was_found_is_searched_again(rerun):
-    # The misses are, once, since the release left out part of OpenAlex.
-    assert [query for query in rerun.catalogue.queries if not query.endswith("primer")] == []
+def test_no_catalogue_is_asked(rerun):
+    assert rerun.catalogue.queries == []
 
 
 def test_no_file_is_lost(files):

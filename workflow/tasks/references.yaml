@@ -19,6 +19,7 @@ indirect:
 
       Title: "{item}"
     compare: authors
+    check: authors
 
 direct:
   dq1:

@@ -57,6 +57,11 @@ def strangers(claimed: Sequence[str], recorded: Sequence[str]) -> list[str]:
     return [name for name in people if name not in certain and people[name].surname not in surnames]
 
 
+def share_among(named: Sequence[str], authors: Sequence[str]) -> float:
+    """The share of the people whom a model names that are among `authors`."""
+    return 1 - len(strangers(named, authors)) / len(set(named))
+
+
 def _same(a: _Person, b: _Person) -> bool:
     if a.surname == b.surname:
         return not a.given or not b.given or _share_initial(a.given, b.given)

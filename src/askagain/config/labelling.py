@@ -26,6 +26,7 @@ class ServiceCatalogue(Settings):
     mailto: Text | None = None
     key_env: Variable | None = None
     timeout: Positive | None = None
+    recheck: Flag = False  # search again for titles that an earlier, narrower search missed
 
 
 class FileCatalogue(Settings):

@@ -9,12 +9,13 @@ from pydantic import AfterValidator, Field, ValidatorFunctionWrapHandler, WrapVa
 
 from askagain.bundle import ROOT
 from askagain.config.documents import Document, merged, read_yaml
-from askagain.config.fields import Count, Json, Settings, Text, must_be, suggestion
+from askagain.config.fields import Count, Flag, Json, Settings, Text, must_be, suggestion
 from askagain.config.labelling import Labelling
 from askagain.config.prompts import Prompt
 from askagain.config.queries import DirectEntry, IndirectEntry
 from askagain.config.sampling import Sampling, SamplingChanges
 from askagain.errors import UserError
+from askagain.inputs.choices import KeyIs
 
 _BUILT_IN = ROOT / "workflow" / "tasks"
 
@@ -30,6 +31,7 @@ class Columns(Settings):
     subject: Text | None = None
     answer: Text | None = None
     wrong: Text | None = None
+    choices: Text | None = None
     text: Text | None = None
     label: Text | None = None
 
@@ -104,6 +106,8 @@ class TaskFile(Labelling):
     subjects: Input | None = None
     items: Input | None = None
     columns: Columns = Columns.model_construct()
+    key_is: KeyIs | None = None
+    show_choices: Flag = True
     draw: Count | None = None
     limit: Count | None = None
     samples: Samples = Samples.model_construct()

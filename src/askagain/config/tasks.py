@@ -12,6 +12,7 @@ from askagain.config.prompts import as_turns, check_placeholders, placeholders
 from askagain.config.queries import DirectEntry, IndirectEntry, Query
 from askagain.config.task_file import Bundled, Columns, Generate, TaskFile, WrongAnswers, read_task
 from askagain.errors import UserError
+from askagain.inputs.choices import KeyIs
 from askagain.workspace import RESULTS
 
 THE_USER = "the user"
@@ -36,8 +37,11 @@ class Inputs(Settings):
     source: str | list[str]  # a file, or the texts themselves
     columns: Columns = Columns.model_construct()
     limit: int | None = None
+    citations: bool = False  # of items alone: they are titles, so may come as citations
     # Of subjects alone:
     quiz: bool = False
+    key_is: KeyIs | None = None
+    show_choices: bool = True
     draw: int | None = None
     seed: int = 0
 
@@ -110,13 +114,20 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     limit = min(filter(None, (config.limit, task.limit)), default=None)
     subjects = supplied = None
     if task.items:
-        supplied = Inputs(source=_source(task.items), columns=task.columns, limit=limit)
+        supplied = Inputs(
+            source=_source(task.items),
+            columns=task.columns,
+            limit=limit,
+            citations=needs["catalogues"],
+        )
     if task.subjects and needs["subjects"]:
         subjects = Inputs(
             source=_source(task.subjects),
             columns=task.columns,
             limit=None if supplied else limit,
             quiz=quiz,
+            key_is=task.key_is,
+            show_choices=task.show_choices,
             draw=task.draw,
             seed=config.analysis_seed,
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from askagain.comparing.agreement import same_answer
+from askagain.comparing.authorship import share_among
 from askagain.config.queries import Query
 from askagain.evaluation.detectors import Scores
 from askagain.evaluation.joining import aligned
@@ -30,6 +31,9 @@ def fact_table(labels: pd.DataFrame, scores: Scores, queries: Sequence[Query]) -
 
 
 def _is_right(said: str | None, truth: str | None, field: str) -> bool | None:
+    if field == "authors" and isinstance(said, str) and isinstance(truth, str):
+        works = (authors.split("; ") for authors in truth.split(" | "))
+        return any(share_among(said.split(", "), authors) > 0.5 for authors in works)
     # A truth that the reader cannot read agrees with nothing, which is not the model's fault.
     if not isinstance(said, str) or not isinstance(truth, str) or read_fact(truth, field) is None:
         return None

@@ -11,16 +11,22 @@ def load_subjects(inputs: Inputs) -> pd.DataFrame:
     return read_subjects(
         inputs.source,
         quiz=inputs.quiz,
-        columns=inputs.columns.named("subject", "answer", "wrong"),
+        columns=inputs.columns.named("subject", "answer", "wrong", "choices"),
         sample=inputs.draw,
         limit=inputs.limit,
         seed=inputs.seed,
+        key_is=inputs.key_is,
+        show_choices=inputs.show_choices,
     )
 
 
 def load_supplied(inputs: Inputs) -> pd.DataFrame:
     """The items of the first `limit` subjects, with a `label` column if the source has one."""
-    items = read_items(inputs.source, columns=inputs.columns.named("subject", "text", "label"))
+    items = read_items(
+        inputs.source,
+        columns=inputs.columns.named("subject", "text", "label"),
+        citations=inputs.citations,
+    )
     chosen = items["subject"].isin(items["subject"].unique()[: inputs.limit])
     return items[chosen].reset_index(drop=True)
 

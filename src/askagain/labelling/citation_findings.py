@@ -7,7 +7,7 @@ from enum import StrEnum
 from askagain.comparing.authorship import strangers
 from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues.records import Lookup, Record
-from askagain.labelling.catalogues.search import Catalogue, search
+from askagain.labelling.catalogues.search import Source, search
 
 # A line this long that is no citation is not a bare title either.
 _LONGEST_BARE_TITLE = 250
@@ -33,7 +33,7 @@ class CitationFinding:
 
 
 def find_citations(
-    references: Sequence[Reference], sources: Sequence[Catalogue]
+    references: Sequence[Reference], sources: Sequence[Source]
 ) -> list[CitationFinding]:
     # A line that is no citation may be a bare title. It can be found, but never be missing.
     queries = [
@@ -64,7 +64,7 @@ def _as_bare_title(reference: Reference) -> Reference:
 
 def _finding(reference: Reference, lookup: Lookup, names: Sequence[str]) -> CitationFinding:
     outcome, reason, record = _outcome(reference, lookup, names)
-    gaps = [*lookup.gaps, *lookup.narrow]
+    gaps = lookup.gaps + ([] if lookup.match() else lookup.narrow)
     fix = "; ".join(dict.fromkeys(gap.fix for gap in gaps))
     if outcome is Outcome.FOUND or not gaps:
         return CitationFinding(reference, outcome, reason, record)

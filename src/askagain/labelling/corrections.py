@@ -83,7 +83,7 @@ def apply_corrections(
     changed = verdicts.notna()
     if not changed.any():
         return labels
-    result = labels.copy()
+    result = labels.assign(automatic_label=labels["label"], checked=_checked(labels, changed, seed))
     if "comparable" not in result:
         result["comparable"] = labels["label"] != "unknown"
     if "note" not in result:
@@ -100,7 +100,9 @@ def apply_corrections(
 
     settle(changed & ~known, _SET_UNKNOWN)
     if (known | changed).all():
-        settle(known)  # no item was left out for being hard to label
+        settle(
+            known & (changed | ~result["comparable"])
+        )  # no item was left out for being hard to label
     else:
         # Items that the user picked, or that another model happened to name too, are no random
         # sample. The unbroken start of the random order is one.
@@ -109,6 +111,17 @@ def apply_corrections(
         settle(changed & known & ~result["comparable"] & ~fair, _NOT_A_FAIR_SAMPLE)
         settle(changed & known & fair)
     return result
+
+
+def _checked(labels: pd.DataFrame, filled_in: pd.Series, seed: int) -> pd.Series:
+    """The unbroken run of filled-in rows from the top of the random order.
+
+    Below the first blank, a file may hold only the rows that the user disagreed with.
+    """
+    # A reply that attempts no answer is outside the rate, so may be left blank.
+    done = filled_in | labels.get("not_attempted", False)
+    in_order = _shuffled(labels.assign(done=done), seed)
+    return filled_in & in_order["done"].cummin().reindex(labels.index)
 
 
 def _verdicts(items: pd.DataFrame, path: PathLike) -> dict[str, str]:

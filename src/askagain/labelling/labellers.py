@@ -57,10 +57,7 @@ def _by_catalogues(items: pd.DataFrame, context: Context) -> Labelled:
     return Labelled(
         *label_references(
             items,
-            [
-                c.model_dump() | {"index": getattr(c, "index", None)}
-                for c in context.settings.catalogues
-            ],
+            context.settings.catalogues,
             cache=context.cache,
             writer=context.writer,
             online=context.online,

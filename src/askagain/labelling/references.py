@@ -2,12 +2,12 @@
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from askagain.config.labelling import Catalogue, FileCatalogue
 from askagain.identity import fingerprint
 from askagain.inputs.citations import opens_citation, parse_citation
 from askagain.inputs.reference import Reference
@@ -15,7 +15,7 @@ from askagain.labelling.catalogues.fair_sample import fair_stretch
 from askagain.labelling.catalogues.local import LocalCatalogue
 from askagain.labelling.catalogues.records import Lookup
 from askagain.labelling.catalogues.remote import RemoteCatalogue
-from askagain.labelling.catalogues.search import Catalogue, search
+from askagain.labelling.catalogues.search import Source, search
 
 _COLUMNS = {
     "label": "str",
@@ -42,7 +42,7 @@ log = logging.getLogger(__name__)
 
 def label_references(
     items: pd.DataFrame,
-    catalogues: Sequence[Mapping[str, Any]],
+    catalogues: Sequence[Catalogue],
     *,
     cache: Path,
     writer: str,
@@ -50,10 +50,10 @@ def label_references(
     seed: int,
 ) -> tuple[pd.DataFrame, float | None]:
     """The labels, and the Unix time from which a rerun is worth it (None: nothing is pending)."""
-    sources: list[Catalogue] = [
-        RemoteCatalogue(entry, cache=Path(cache), writer=writer, online=online)
-        if entry.get("service")
-        else LocalCatalogue(entry)
+    sources: list[Source] = [
+        LocalCatalogue(entry, Path(entry.index))
+        if isinstance(entry, FileCatalogue)
+        else RemoteCatalogue(entry, cache=Path(cache), writer=writer, online=online)
         for entry in catalogues
     ]
     # A title's place does not depend on the other titles, so a rerun carries on where this ends.
@@ -142,7 +142,4 @@ def _gap_note(unsettled: Sequence[Lookup], total: int) -> str:
 def _narrow_note(narrow: Sequence[Lookup]) -> str:
     gaps = dict.fromkeys(gap for lookup in narrow for gap in lookup.narrow)
     causes = " ".join(f"{gap.reason}: {gap.fix}." for gap in gaps)
-    return (
-        f"{len(narrow)} titles are called invented on a cached search that was narrower than "
-        f"today's, so the rate may be too high. {causes}"
-    )
+    return f"{len(narrow)} titles may be called invented wrongly. {causes}"

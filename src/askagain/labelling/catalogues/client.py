@@ -3,15 +3,14 @@
 import json
 import os
 import time
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
-from typing import Any
 from urllib.parse import quote
 
 import httpx
 
+from askagain.config.labelling import ServiceCatalogue
 from askagain.errors import UserError
 from askagain.labelling.catalogues.records import Record
 from askagain.labelling.catalogues.services import PartialReply, Search, Service
@@ -33,13 +32,13 @@ class SearchFailed(Exception):
 class Client:
     """Once `stopped` holds a reason and a fix, the service must not be asked again."""
 
-    def __init__(self, service: Service, entry: Mapping[str, Any]) -> None:
+    def __init__(self, service: Service, entry: ServiceCatalogue) -> None:
         self.service = service
-        self.url = _checked_url(service, entry.get("url") or service.url)
+        self.url = _checked_url(service, entry.url or service.url)
         self.stopped: tuple[str, str] | None = None
-        self._mailto = entry.get("mailto")
-        self._key_env = entry.get("key_env") or service.key_env
-        self._timeout = entry.get("timeout") or _TIMEOUT_SECONDS
+        self._mailto = entry.mailto
+        self._key_env = entry.key_env or service.key_env
+        self._timeout = entry.timeout or _TIMEOUT_SECONDS
         self._interval = 1 / (
             service.requests_per_second_with_contact
             if self._mailto

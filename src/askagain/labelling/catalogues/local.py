@@ -7,11 +7,10 @@ those that share the first half or the second. The answer does not depend on any
 
 import logging
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -23,6 +22,7 @@ from askagain.comparing.same_title import (
     parse_title,
     title_key,
 )
+from askagain.config.labelling import FileCatalogue
 from askagain.errors import UserError
 from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues.files import iter_catalogue
@@ -64,11 +64,9 @@ def build_index(source: PathLike, index: PathLike, column: str | None = None) ->
 
 
 class LocalCatalogue:
-    def __init__(self, entry: Mapping[str, Any]) -> None:
-        self.name = Path(entry["file"]).name
-        self.comprehensive = bool(entry.get("complete"))
-        self._index = Path(entry["index"])
-        self._file, self._column = entry["file"], entry.get("column")
+    def __init__(self, entry: FileCatalogue, index: Path) -> None:
+        self.name, self.comprehensive = Path(entry.file).name, entry.complete
+        self._entry, self._index = entry, index
 
     def consult(self, lookups: Sequence[Lookup]) -> None:
         try:
@@ -76,7 +74,7 @@ class LocalCatalogue:
             if application != _APPLICATION_ID or version > FORMAT:
                 raise sqlite3.DatabaseError("made by another version of askagain")
             if version < FORMAT:
-                build_index(self._file, self._index, self._column)
+                build_index(self._entry.file, self._index, self._entry.column)
             with self._open() as db:
                 for lookup in lookups:
                     lookup.consider(self._candidates(db, lookup))

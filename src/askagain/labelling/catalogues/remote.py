@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from askagain.config.labelling import ServiceCatalogue
 from askagain.identity import fingerprint
 from askagain.labelling.catalogues.client import Client, SearchFailed
 from askagain.labelling.catalogues.records import Gap, Lookup, Record
@@ -18,18 +19,23 @@ from askagain.storage.journal import Journal, read_journal
 
 _ATTEMPTS_PER_TITLE = 4
 _FORMAT = 2  # of a cached answer, whose records have authors and years
+_NOT_RECHECKED = Gap(
+    "Their cached searches left out some 40% of OpenAlex",
+    "to search all of it, write `{service: openalex, recheck: true}` under `catalogues`",
+    pending=False,
+)
 
 log = logging.getLogger(__name__)
 
 
 class RemoteCatalogue:
-    def __init__(self, entry: Mapping[str, Any], *, cache: Path, writer: str, online: bool) -> None:
-        self._service = SERVICES[entry["service"]]
+    def __init__(self, entry: ServiceCatalogue, *, cache: Path, writer: str, online: bool) -> None:
+        self._service = SERVICES[entry.service]
         self._client = Client(self._service, entry)
         self.name, self.comprehensive = self._service.name, self._service.comprehensive
         self._may_ask = online or self._client.on_loopback
-        self._folder = cache / f"{entry['service']}-{fingerprint(self._client.url)[:8]}"
-        self._writer = writer
+        self._folder = cache / f"{entry.service}-{fingerprint(self._client.url)[:8]}"
+        self._writer, self._recheck = writer, entry.recheck
         self._answers = read_journal(self._folder)
 
     def recall(self, lookup: Lookup) -> bool:
@@ -91,14 +97,16 @@ class RemoteCatalogue:
             self._answers[self._key(search)] = answer
 
     def _next_search(self, lookup: Lookup) -> Search | None:
-        stands = self._recall_titles_only(lookup) and (
-            not self._service.was_narrower or (lookup.match() and not lookup.authors)
-        )
-        done = self._service.queries(lookup.title, respelt=False) if stands else []
+        missed = self._recall_titles_only(lookup)
+        # What was paid for is not asked again, unless the user wants it or it lacks the authors.
+        wanted = bool(lookup.authors) if lookup.match() else self._recheck
         for search in self._service.searches(lookup):
             answer = self._answers.get(self._key(search))
-            if answer is None and not lookup.settled() and search.words not in done:
-                return search
+            if answer is None and not lookup.settled():
+                if wanted or not missed:
+                    return search
+                if self._service.was_narrower and _NOT_RECHECKED not in lookup.narrow:
+                    lookup.narrow.append(_NOT_RECHECKED)
             lookup.consider(self._records(answer))
         lookup.answered.add(self.name)
         return None
@@ -115,9 +123,9 @@ class RemoteCatalogue:
         return missed and not lookup.proof()
 
     def _give_up(self, lookup: Lookup, gap: Gap) -> None:
-        """A miss in most of the catalogue stands until all of it can be searched."""
+        """An earlier miss stands until the search can be repeated."""
         if self._recall_titles_only(lookup):
-            lookup.narrow.append(gap)
+            lookup.narrow += [gap] * self._service.was_narrower
             lookup.answered.add(self.name)
         else:
             lookup.gaps.append(gap)

@@ -9,7 +9,7 @@ from askagain.labelling.catalogues.local import LocalCatalogue
 from askagain.labelling.catalogues.records import Lookup
 from askagain.labelling.catalogues.remote import RemoteCatalogue
 
-Catalogue = LocalCatalogue | RemoteCatalogue
+Source = LocalCatalogue | RemoteCatalogue
 
 
 class Searched(NamedTuple):
@@ -18,7 +18,7 @@ class Searched(NamedTuple):
 
 
 def search(
-    references: Sequence[Reference], sources: Sequence[Catalogue], *, claims: bool
+    references: Sequence[Reference], sources: Sequence[Source], *, claims: bool
 ) -> list[Searched]:
     """With `claims`, the search goes on until a record also has the authors and the year."""
 
@@ -37,7 +37,7 @@ def search(
     return [_best(first, rest) for first, rest in zip(likeliest, others, strict=True)]
 
 
-def _consult(lookups: Iterable[Lookup], sources: Sequence[Catalogue]) -> None:
+def _consult(lookups: Iterable[Lookup], sources: Sequence[Source]) -> None:
     wanted = [lookup for lookup in lookups if lookup.title.everything]
     # Caches come first, so that no budget goes on a title that a later service has already found.
     for source in sources:
