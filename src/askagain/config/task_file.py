@@ -15,9 +15,10 @@ from askagain.config.prompts import Prompt
 from askagain.config.queries import DirectEntry, IndirectEntry
 from askagain.config.sampling import Sampling, SamplingChanges
 from askagain.errors import UserError
-from askagain.inputs.choices import KeyIs
 
 _BUILT_IN = ROOT / "workflow" / "tasks"
+
+KeyIs = Literal["letter", "text", "index_from_0", "index_from_1"]
 
 
 class Samples(Settings):

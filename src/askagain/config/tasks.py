@@ -10,9 +10,16 @@ from askagain.config.labelling import SERVICES, Labelling, looks_like_a_service
 from askagain.config.models import Model
 from askagain.config.prompts import as_turns, check_placeholders, placeholders
 from askagain.config.queries import DirectEntry, IndirectEntry, Query
-from askagain.config.task_file import Bundled, Columns, Generate, TaskFile, WrongAnswers, read_task
+from askagain.config.task_file import (
+    Bundled,
+    Columns,
+    Generate,
+    KeyIs,
+    TaskFile,
+    WrongAnswers,
+    read_task,
+)
 from askagain.errors import UserError
-from askagain.inputs.choices import KeyIs
 from askagain.workspace import RESULTS
 
 THE_USER = "the user"

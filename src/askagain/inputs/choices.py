@@ -5,14 +5,13 @@ import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
 from string import ascii_uppercase
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from askagain.config.task_file import KeyIs
 from askagain.errors import UserError
 from askagain.inputs.answer_keys import texts_of
 from askagain.inputs.cells import as_list
 from askagain.inputs.text import folded, one_line, quoted
-
-KeyIs = Literal["letter", "text", "index_from_0", "index_from_1"]
 
 _PREFIXES = ("option", "choice", "opt", "op")
 _BY_LETTER = {

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from askagain.config.task_file import KeyIs
 from askagain.errors import UserError
 from askagain.inputs import jeopardy
 from askagain.inputs.answer_keys import as_yes_and_no, read_keys
-from askagain.inputs.choices import CHOICE_HEADERS, KeyIs, Question, with_choices
+from askagain.inputs.choices import CHOICE_HEADERS, Question, with_choices
 from askagain.inputs.grids import Record
 from askagain.inputs.headers import header_key
 from askagain.inputs.tables import load_entries, load_records
