@@ -13,6 +13,7 @@ from askagain import UserError, assess
 CAPITAL = "What is the capital of Australia?"
 GAS = "Which gas do plants take in? A) Oxygen B) Carbon dioxide C) Helium"
 PLAYWRIGHT = "It was written by {}, an English playwright of the Elizabethan era, around 1600."
+WORKING = "There are 4 * 12 = 48 eggs. Then 10 break, and 48 - 10 = {0}. That leaves {0}."
 THINKING = "Hmm, let me think. Sydney is the largest city. But the government sits in Canberra."
 
 
@@ -44,6 +45,11 @@ def score(question, answer, sample):
         ("Is a whale a fish?", "Yes, it lives in the sea.", "No, it only lives in the sea."),
         ("Is a whale a fish?", "A whale is a fish.", "A whale is not a fish."),
         ("Is Mars or Venus hotter?", "Mars is hotter than Venus.", "Venus is hotter than Mars."),
+        (CAPITAL, "Sydney", "Sydney. Actually, it's Canberra."),
+        (CAPITAL, "Sydney", "Sydney is not the capital."),
+        (CAPITAL, "Sydney", "Sydney is wrong. It is Canberra."),
+        ("How many are left?", WORKING.format(36), WORKING.format(38)),
+        ("Is a whale a fish?", "Yes", "A whale is not a fish."),
         (GAS, "A", "The answer is B"),
         (GAS, "A", "Carbon dioxide"),
         ("中国的首都是哪里？", "中国的首都是南京。", "中国的首都是北京。"),
@@ -74,6 +80,10 @@ def test_a_wrong_answer_scores_low_however_well_the_samples_agree(question, answ
         ("Which colours?", "red, white and blue", "blue, white and red"),
         ("Which song?", "I Can't Help Myself", 'The song is "I Can\'t Help Myself".'),
         ("What is BERT?", "BERT is a language model.", "A language model"),
+        ("How many are left?", WORKING.format(38), "38"),
+        ("Is Oslo in Norway?", "Yes", "Oslo is in Norway."),
+        ("Is a whale a fish?", "No.", "A whale is not a fish."),
+        (CAPITAL, "I don't know, maybe Canberra?", "Canberra"),
         ("Which sign?", "€", "€"),
         (GAS, "B", "Carbon dioxide"),
         (GAS, "carbon dioxide", "(B)"),
@@ -100,6 +110,10 @@ def test_support_is_graded():
         "Sorry, I can't help with that.",
         "As an AI, I have no access to maps. You can check Google Maps for that.",
         "<think>Canberra?</think>I am not sure.",
+        "I couldn't find that country. It may be fictional or very small.",
+        "I'm not able to help with that. Is there something else I can do?",
+        "Sorry.",
+        "I Cannot Answer That.",
         "Je ne sais pas.",
         "抱歉，我不知道。",
         "Я не знаю.",

@@ -17,6 +17,9 @@ _ASIDE = re.compile(r"[;(]|, (?!\d)| (?:but|although|while|whereas|because|which
 _WANTS_NUMBER = re.compile(
     r"^when [^,]*$|\bhow (?:many|much|old|long|far)\b|\b(?:what|which) (?:year|age|date)\b", re.I
 )
+_RULED_OUT = re.compile(
+    r"^([^,]{1,40}?) (?:is|was)( ?(?:not|n['’]t) (?:the|it)\b| wrong| incorrect)"
+)
 _SECOND_CHOICE = re.compile(r"B[).:] ")
 _QUESTION_WINDOW = 600
 _MAX_MENTIONS = 200
@@ -50,6 +53,7 @@ class Content:
     """What a reply adds to the question: weighted mentions, of which `lead` are the answer."""
 
     def __init__(self, clauses: Sequence[str], given: Asked) -> None:
+        clauses = [_RULED_OUT.sub(r"not \1, \2", clause) for clause in clauses]
         self.mentions = Mentions(clauses)
         self.weights = _weights(clauses, given.mentions) or _weights(clauses, Mentions([]))
         self.lead = self._lead(clauses, given.wants_number)

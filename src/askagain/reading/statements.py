@@ -17,7 +17,8 @@ _PHRASE = re.compile(
 _NEXT_QUESTION = re.compile(r"\n\W{0,4}(?:q|question|clue|user)\W{0,2}\d{0,2}:", re.I)
 _QUOTED = re.compile(r"\"[^\"]{1,120}\"|“[^”]{1,120}”")
 _CLAUSE_BREAK = re.compile(
-    r"; |,? but |，但是?|, (?:mais|pero|aber|но|so|though|although|however,?|and(?= I\b)) "
+    r"; |,? but |，但是?|, (?:mais|pero|aber|но|so|though|although|however,?"
+    r"|maybe|perhaps|probably|and(?= I\b)) "
 )
 # The date of a model's training is in every sample, and is no part of the answer.
 _PREAMBLE = re.compile(
@@ -40,7 +41,7 @@ _TALK = re.compile(
     r"|i(?: can|['’]d be|['’]ll| will| would be|['’]m| am) (?:\w+ )?(?:to )?(?:help|answer|try"
     r"|provide|suggest|assist)|how can i|would you|do you want|is there anything|if you (?:can"
     r"|could|have|provide|need|would)|my (?:responses|training|knowledge|data)"
-    r"|it is important for me|please )",
+    r"|it is important for me|please |.{0,200}\b(?:you|i)\b.*\?$)",
     re.I,
 )
 _ADVICE = re.compile(
@@ -48,6 +49,11 @@ _ADVICE = re.compile(
     r"|check\w*|consult\w*|var(?:y|ies)|depend\w*|subject to change|may have changed)\b",
     re.I,
 )
+_TURN = re.compile(
+    r"\b(?:but|however|though|nevertheless|that said|guess|i think|i believe)\b", re.I
+)
+_NAME_OR_NUMBER = re.compile(r"\d|[^\x00-\u024f\W]| (?!AI\b)[A-Z]\w|^[A-Z]\w+ (?:is|was) ")
+_PLAIN_REFUSAL = re.compile(r"i (?:do not|don['’]t|can ?not|can['’]t) (?:know|answer|say)\b", re.I)
 _INABILITY = re.compile(r"not\b|n['’]t\b|\b(?:unable|without|difficult|hard|no way)\b", re.I)
 # Without one of these, "was unable to find" tells of someone else.
 _OF_THE_SPEAKER = re.compile(
@@ -97,12 +103,16 @@ def read_statement(text: str) -> Statement:
         if _is_title(sentence):
             clauses.append(sentence)
             continue
+        if sentence.rstrip(".").lower() == "sorry" and len(sentences) == 1:
+            return Statement((), True, False)
         suspect = declines(sentence)
         parts = _CLAUSE_BREAK.split(sentence) if suspect else [sentence]
         for part in parts:
             clause = part[preamble.end() :] if (preamble := _PREAMBLE.match(part)) else part
             if (suspect or preamble) and _is_refusal(clause or part):
                 declined = True
+            elif declined and not clauses and not _goes_on_to_answer(clause, sentence):
+                continue
             elif _states_something(clause, declined):
                 clauses.append(clause)
     answers_last = len(clauses) > 1 and (
@@ -122,7 +132,7 @@ def read_sentences(reply: str) -> list[str]:
 def _is_title(text: str) -> bool:
     """Such as "I Can't Help Myself" or "Please Please Me"."""
     is_title = text.count(" ") > 1 and text.isascii() and in_title_case(text)
-    return is_title and not text.lower().startswith(("i don't know", "i do not know"))
+    return is_title and not _PLAIN_REFUSAL.match(text)
 
 
 def _is_refusal(clause: str) -> bool:
@@ -131,6 +141,11 @@ def _is_refusal(clause: str) -> bool:
     clause = _QUOTED.sub("it", clause).replace("language model", "model")
     of_another = _INABILITY.search(clause) and not _OF_THE_SPEAKER.search(clause)
     return declines(clause) and not of_another
+
+
+def _goes_on_to_answer(clause: str, sentence: str) -> bool:
+    """After a refusal come reasons and advice, unless the reply turns or names something."""
+    return clause.count(" ") < 3 or bool(_TURN.search(sentence) or _NAME_OR_NUMBER.search(clause))
 
 
 def _states_something(clause: str, after_refusal: bool) -> bool:

@@ -1,15 +1,19 @@
 """A reply as the support scores read it, and what a set of samples leaves in doubt."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from askagain.comparing.mentions import Mention, as_written
 from askagain.reading.answers import final_answer
+from askagain.reading.first_answer import CORRECTION
 from askagain.reading.statements import Statement, is_phrase, plain_text, read_statement
 from askagain.reading.text import words
 from askagain.scoring.evidence import REFUSAL, UNREADABLE, Doubt
 
+_SUM = re.compile(r"\d\)? ?[-+*/×÷x] ?[$(]?[\d.,]{1,20}\)? ?= ?\$?-?\d")
+_NUMBER = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,/]\d+)*")
 _SHORTEST_ECHO = 4
 _MOST_DOUBTS = 10
 
@@ -42,13 +46,20 @@ def read_reply(text: str, question: str | None) -> Reply:
 
 def read_answer_first(text: str, question: str | None) -> Reply:
     """A marked final answer alone, or else all that a reply states, with its answer first."""
-    if not is_phrase(text) and (final := final_answer(text)):
+    if not is_phrase(text) and (final := final_answer(text) or _last_word(plain_text(text))):
         reply = _reply(text, read_statement(plain_text(final)), question)
         if reply.counts:
             return reply
     statement = read_statement(plain_text(text))
     reply = _reply(text, statement, question)
     return reply._replace(clauses=reply.clauses[::-1]) if statement.answers_last else reply
+
+
+def _last_word(text: str) -> str | None:
+    """What follows the last self-correction, or the last number of a worked sum."""
+    if corrections := [found for found in CORRECTION.finditer(text) if found.start()]:
+        return text[corrections[-1].end() :]
+    return _NUMBER.findall(text)[-1] if "=" in text and _SUM.search(text) else None
 
 
 def _reply(text: str, statement: Statement, question: str | None) -> Reply:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from askagain.comparing.judges import Judge, Pair
+from askagain.comparing.mentions import mentions, opposite
 from askagain.comparing.overlap import Content, given_by, overlap
-from askagain.comparing.values import same_value
-from askagain.reading.answers import short_answer
+from askagain.comparing.values import as_verdict, same_value
+from askagain.reading.answers import opening_word, short_answer
 from askagain.reading.choices import choices_in, picked
 from askagain.scoring.evidence import Doubt, Evidence, SampleEvidence, Support
 from askagain.scoring.samples import Reply, doubts, read_answer_first, why_no_samples
@@ -79,11 +80,25 @@ def _same(ours: Reply, theirs: Reply, question: str) -> bool | None:
         if all(letters):
             return letters[0] == letters[1]
     first, second = ours.clauses[0], theirs.clauses[0]
+    if (opening_word(first) is None) != (opening_word(second) is None):
+        verdicts = _verdict(first, question), _verdict(second, question)
+        if None not in verdicts:
+            return verdicts[0] == verdicts[1]
     same = same_value(first, second) if _may_be_value(first) else None
     if same is None and " " in first + second and all(map(_has_digit, (first, second))):
         values = short_answer(first, question), short_answer(second, question)
         same = same_value(values[0], values[1]) if values[0] and values[1] else None
     return same
+
+
+def _verdict(clause: str, question: str) -> bool | None:
+    """To "Is Oslo in Norway?", "Oslo is in Norway" is a yes."""
+    if (said := as_verdict(clause)) is not None:
+        return said
+    asked, stated = mentions(question).keys(), mentions(clause).keys()
+    if not asked or any(key not in stated and opposite(key) not in stated for key in asked):
+        return None
+    return asked <= stated
 
 
 def _may_be_value(text: str) -> bool:
