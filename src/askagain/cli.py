@@ -4,11 +4,13 @@ import argparse
 import logging
 import os
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from askagain.comparing.judges import Judge, is_nli
 from askagain.errors import UserError
 from askagain.running.start import plain_errors, show_log
 
@@ -86,6 +88,7 @@ def _add_fit(fit: argparse.ArgumentParser) -> None:
     )
     fit.add_argument("--confidence", type=float, default=0.9, help="default: 0.9")
     fit.add_argument("--output", type=Path, default="filter.json", help="default: filter.json")
+    _add_asking_options(fit)
     _add_log_options(fit)
     fit.set_defaults(run=_fit)
 
@@ -97,7 +100,7 @@ def _add_asking_options(command: argparse.ArgumentParser) -> None:
 
 def _add_log_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--support-only", action="store_true", help="use no log-probabilities")
-    command.add_argument("--judge", help="nli: also see contradiction and paraphrase")
+    command.add_argument("--judge", help="to see contradiction and paraphrase: nli, or a model")
     command.add_argument("--samples", type=_count, metavar="N", help="use N samples of each answer")
     command.add_argument(
         "--column",
@@ -134,11 +137,14 @@ def _check_log(arguments: argparse.Namespace) -> None:
     from askagain.checking.summaries import check_summary
 
     fitted = Filter.load(arguments.filter).on_scores if arguments.filter else None
-    with _checker(arguments) if arguments.model else nullcontext() as checker:
+    with (
+        _checker(arguments) if arguments.model else nullcontext() as checker,
+        _judge(arguments, checker) as judge,
+    ):
         outcome = check_log(
             arguments.file,
             arguments.output,
-            Choices(arguments.samples, arguments.judge, arguments.support_only),
+            Choices(arguments.samples, judge, arguments.support_only),
             filter=fitted,
             asker=checker,
             columns=dict(arguments.column),
@@ -146,6 +152,20 @@ def _check_log(arguments: argparse.Namespace) -> None:
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     print(check_summary(outcome, fitted, arguments.show, colour))
     print(f"Wrote {arguments.output}")
+
+
+@contextmanager
+def _judge(
+    arguments: argparse.Namespace, checker: "Checker | None"
+) -> Iterator[str | Judge | None]:
+    if not arguments.judge or is_nli(arguments.judge):
+        yield arguments.judge
+    elif checker and arguments.judge == arguments.model:
+        yield checker.as_judge()
+    else:
+        judging = vars(arguments) | {"model": arguments.judge, "long": False}
+        with _checker(argparse.Namespace(**judging)) as own:
+            yield own.as_judge()
 
 
 def _checker(arguments: argparse.Namespace) -> "Checker":
@@ -166,15 +186,16 @@ def _fit(arguments: argparse.Namespace) -> None:
 
     _spare(arguments.output, arguments.file)
     logging.getLogger("askagain.checking.fitting").setLevel(logging.ERROR)  # the summary has them
-    fitted = Filter.fit(
-        arguments.file,
-        fdr=arguments.fdr,
-        confidence=arguments.confidence,
-        samples=arguments.samples,
-        judge=arguments.judge,
-        support_only=arguments.support_only,
-        columns=dict(arguments.column),
-    )
+    with _judge(arguments, None) as judge:
+        fitted = Filter.fit(
+            arguments.file,
+            fdr=arguments.fdr,
+            confidence=arguments.confidence,
+            samples=arguments.samples,
+            judge=judge,
+            support_only=arguments.support_only,
+            columns=dict(arguments.column),
+        )
     fitted.save(arguments.output)
     print(f"{fitted}\nWrote {arguments.output}")
 

@@ -62,6 +62,8 @@ def assess(
         from askagain.comparing.nli import nli_judge
 
         judge = nli_judge(judge)
+    elif judge is not None and not hasattr(judge, "bears_out"):
+        raise UserError('`judge` must be "nli", "nli:MODEL" or Checker(model).as_judge().')
     whole = Method(_named("support", judge), support.VERSION, len(texts))
     each = Method(
         _named("sentence_support", judge), sentence_support.VERSION, len(texts), "sentence"

@@ -7,10 +7,11 @@ import uuid
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import pandas as pd
 
+from askagain.asking.chat_judge import ChatJudge
 from askagain.asking.model_sampler import ModelSampler
 from askagain.asking.samplers import Samplers
 from askagain.asking.workers import map_calls
@@ -19,7 +20,7 @@ from askagain.checking.completion import SAMPLES_QUERY, Completer
 from askagain.checking.entries import Choices, EntryScorer
 from askagain.checking.filter import Filter
 from askagain.checking.formula import SIGNALS
-from askagain.comparing.judges import Judge
+from askagain.comparing.judges import Judge, is_nli
 from askagain.config.access import Access, may_go_online
 from askagain.config.config_file import read_config
 from askagain.config.models import resolve_model
@@ -55,9 +56,8 @@ class Checker:
         journal: PathLike | None = None,
         samples: int | None = None,
         long: bool = False,
-        judge: str | Judge | None = None,
+        judge: str | Mapping[str, Any] | Judge | None = None,
     ) -> None:
-        choices = Choices(samples, judge)
         if not isinstance(filter, Filter | None):
             raise UserError("`filter` must be a Filter. Open a saved one with Filter.load(path).")
         settings = {"url": server} if isinstance(server, str) else server or {}
@@ -67,13 +67,19 @@ class Checker:
         tags = ollama_tags([self._model])
         self._access = Access(online=may_go_online(), tags=tags).but(**dict(config.server))
         self._journal = journal
+        self._held = ExitStack()
+        if judge == model:
+            judge = self.as_judge()
+        elif isinstance(judge, Mapping) or (isinstance(judge, str) and not is_nli(judge)):
+            other = Checker(judge, server=server, journal=journal)
+            judge = self._held.enter_context(other).as_judge()
+        choices = Choices(samples, cast("str | Judge | None", judge))
         fitted = filter.on_scores if filter else None
         self._scorer = EntryScorer.chosen(choices, fitted, self.usual_samples, SIGNALS)
         self._long = long
 
         self._samplers: Samplers | None = None
         self._open_steps: dict[str, ModelSampler] = {}
-        self._held = ExitStack()
         self._state = threading.Condition()
         self._busy, self._closed = 0, False
         weakref.finalize(self, self._held.close)
@@ -95,6 +101,10 @@ class Checker:
 
     async def acheck_many(self, questions: Any) -> list[Assessment]:
         return await asyncio.to_thread(self.check_many, questions)
+
+    def as_judge(self) -> Judge:
+        """This model as the `judge` of `assess` or `Filter.fit`, for as long as it is open."""
+        return ChatJudge(self._model.name, self._lent)
 
     def close(self) -> None:
         """Wait for the checks under way, then end the connection and any server of its own."""
@@ -147,6 +157,11 @@ class Checker:
                 self._state.notify_all()
                 for sampler in self._open_steps.values():
                     sampler.forget_usage()
+
+    @contextmanager
+    def _lent(self, query: Query) -> Iterator[ModelSampler]:
+        with self._working():
+            yield self._sampler_for(query)
 
     def _sampler_for(self, query: Query | None) -> ModelSampler:
         """The steps are named as a study's are, so that its journal serves here too."""

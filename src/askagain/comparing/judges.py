@@ -10,6 +10,10 @@ class Pair(NamedTuple):
     question: str | None = None
 
 
+def is_nli(judge: object) -> bool:
+    return isinstance(judge, str) and judge.partition(":")[0] == "nli"
+
+
 class Judge(Protocol):
     """Each method gives a number from 0 to 1 for each pair, or None where it cannot tell."""
 

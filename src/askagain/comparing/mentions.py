@@ -120,7 +120,7 @@ class Mentions:
             return None
         for other, mention in self.by_key.items():
             alike = mention.term[0] == wanted.term[0] and mention.denied == wanted.denied
-            if alike and same_term(wanted.term, mention.term):
+            if alike and same_term(wanted.term, mention.term, names=True):
                 return other
         return None
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from askagain.comparing.judges import Pair
+from askagain.comparing.judges import Pair, is_nli
 from askagain.errors import UserError
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-small"
@@ -89,10 +89,9 @@ class NliJudge:
 @cache
 def nli_judge(name: str) -> NliJudge:
     """The judge for "nli" or "nli:MODEL", loaded once."""
-    kind, _, model = name.partition(":")
-    if kind != "nli":
+    if not is_nli(name):
         raise UserError(
-            f'Unknown judge {name!r}. Use "nli" or "nli:MODEL". A chat model needs a server, so '
-            "give it to Checker as its judge."
+            f'Unknown judge {name!r}. Use "nli" or "nli:MODEL". For a chat model, pass '
+            "Checker(model).as_judge()."
         )
-    return NliJudge(model or DEFAULT_MODEL)
+    return NliJudge(name.partition(":")[2] or DEFAULT_MODEL)

@@ -56,19 +56,22 @@ def stem(term: str) -> str:
     return re.sub(r"(?<=\w{4})(?:ing|ed|e)$", "", term)
 
 
-def same_term(a: str, b: str) -> bool:
-    """Equal but for an ending or a spelling; Iceland is not Ireland, nor fusion fission."""
+def same_term(a: str, b: str, *, names: bool = False) -> bool:
+    """Equal but for an ending or a spelling; Iceland is not Ireland, nor fusion fission.
+
+    `names` are not looked up in the dictionary, which takes a third of a second to load.
+    """
     if stem(a) == stem(b):
         return True
     if not (a.isascii() or b.isascii()) and _UNSPACED.search(a) and _UNSPACED.search(b):
         return a in b if len(a) < len(b) else b in a
     if a[0] != b[0] or not (a.isalpha() and b.isalpha()):
         return a.endswith("0s") and {a, b} == {a[-3:], "19" + a[-3:]}  # "the '50s"
-    return min(len(a), len(b)) > 5 and _is_respelling(*sorted((a, b)))
+    return min(len(a), len(b)) > 5 and _is_respelling(min(a, b), max(a, b), names)
 
 
 @lru_cache(maxsize=65536)
-def _is_respelling(a: str, b: str) -> bool:
+def _is_respelling(a: str, b: str, names: bool) -> bool:
     shorter = min(len(a), len(b))
     if shorter > 7 and _DERIVED.sub("", a) == _DERIVED.sub("", b):
         return True
@@ -78,6 +81,8 @@ def _is_respelling(a: str, b: str) -> bool:
         return False
     if _consonants(first) != _consonants(second) and (shorter < 8 or distance > 1):
         return False
+    if names:
+        return a[1] == b[1]
     # A misspelling is no word. Nor does it put another prefix on one: micro- and macro-.
     ending = a[len(a) - Postfix.similarity(a, b) :]
     prefixed = any(ending[at:] in english_words() for at in range(len(ending) - 6))
