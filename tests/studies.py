@@ -43,6 +43,7 @@ class Study:
         init_study(self.folder)
         self.config = {"models": ["tiny:1b"], "tasks": ["airports"]}
         self.env = environment()
+        self.prefix = []
         if server:
             self.config["server"] = {"url": server.url, "backoff": 0.01, "retries": 2}
         self.configure(**config)
@@ -62,7 +63,7 @@ class Study:
 
     def start(self, *arguments, program="snakemake"):
         return subprocess.Popen(
-            [BIN / program, *arguments],
+            [*self.prefix, BIN / program, *arguments],
             cwd=self.folder,
             env=self.env,
             stdout=subprocess.PIPE,

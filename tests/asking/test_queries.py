@@ -105,6 +105,13 @@ def test_fast_takes_one_call_and_samples_only_where_no_token_is_the_verdict(serv
     assert list(prob["score"].isna()) == [False, False, True]
 
 
+def test_under_fast_another_reader_needs_no_server(server, tmp_path, monkeypatch):
+    first = ask(server, tmp_path, dq1(preset="fast"))
+    server.stop()
+    monkeypatch.setattr("askagain.reading.verdict_tokens.read_yes_no", lambda _: "unreadable")
+    pd.testing.assert_frame_equal(ask(server, tmp_path, dq1(preset="fast")), first)
+
+
 def test_a_server_without_log_probabilities_gives_null_prob_scores(server, tmp_path):
     server.logprobs = False
     scores, prob = score_query(ITEMS, ask(server, tmp_path, dq1()), dq1()).values()

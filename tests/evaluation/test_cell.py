@@ -194,3 +194,13 @@ def test_majority_answers_are_checked_against_the_truth(make_cell):
     facts = evaluate(**cell)["facts"]
     assert facts["country_right"].tolist() == [True, False, pd.NA, pd.NA]
     assert facts["on_continent"].tolist() == [True, False, True, pd.NA]
+
+
+def test_a_detector_that_scores_three_items_perfectly_is_not_the_best(make_cell):
+    cell = make_cell(n_subjects=80)
+    grounded = cell["labels"]["label"] == "grounded"
+    three = [*grounded[grounded].index[:2], grounded[~grounded].index[0]]
+    cell["scores"]["dq2"]["score"] = grounded.loc[three].astype(float)
+    auc = evaluate(**cell)["auc"].set_index("detector")
+    assert auc.loc["dq2", "auc"] == 1
+    assert auc.loc[auc["best"], "coverage"].tolist() == [1]

@@ -28,6 +28,7 @@ def plain_errors() -> Iterator[None]:
 
 def check_files(study: Study, dry_run: bool) -> None:
     """Stop if a file is unusable, and then tell of whatever else is missing too."""
+    _check_writable([".snakemake/log"])
     problems = file_problems(study)
     if problems and not dry_run:
         inputs = [inputs for task in study.tasks.values() for inputs in task.inputs]
@@ -40,7 +41,7 @@ def start_run(study: Study, recipes: Sequence[Recipe], in_use: Collection[str]) 
     """Take the lock, check what the jobs with these `recipes` need, and clear their way."""
     show_log()
     hold_run_lock(Path(RESULTS.lock))
-    _check_writable(file for recipe in recipes for file in recipe.outputs)
+    _check_writable([RESULTS.log("any"), *(file for recipe in recipes for file in recipe.outputs)])
     edited = [file for recipe in recipes if recipe.outputs for file in recipe.edited_outputs()]
     set_aside(study, edited, in_use)
     return pending_work(study, recipes)
@@ -63,12 +64,11 @@ def show_log() -> None:
 
 
 def _check_writable(outputs: Iterable[str]) -> None:
-    folders = {Path(file).parent for file in outputs} | {Path(RESULTS.logs)}
-    for folder in sorted(folders):
+    for folder in sorted({Path(file).parent for file in outputs}):
         nearest = next(place for place in (folder, *folder.parents) if place.exists())
         if not os.access(nearest, os.W_OK | os.X_OK):
             raise UserError(
-                f"{nearest}: cannot write there. Mend the permissions, or copy the study."
+                f"{nearest.resolve()}: cannot write there. Mend the permissions, or copy the study."
             )
 
 
