@@ -1,12 +1,14 @@
-"""The small tables in one model and task's folder."""
+"""The tables in one model and task's folder."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from askagain.errors import UserError
-from askagain.reporting.wording import Row, is_set, name_label_sets
+from askagain.reporting.detectors import without_twins
+from askagain.reporting.wording import Row, is_set
 from askagain.storage.tables import read_parquet
 
 
@@ -15,56 +17,61 @@ class Cell:
     folder: Path
     model: str
     task: str
-    auc: pd.DataFrame
-    rates: pd.DataFrame
-    differences: list[Row]
-    queries: list[Row]
-    facts: pd.DataFrame
-    trials: list[Row]
+    fdr: float | None = None  # the filter's target, if this run has a filter
+    published: "Cell | None" = None  # in a replay: the same recording, as its study scored it
 
     @property
     def name(self) -> str:
         return f"{self.model} on {self.task}"
 
-    @property
+    @cached_property
+    def auc(self) -> pd.DataFrame:
+        return self.required("auc")
+
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        return self.required("rate")
+
+    @cached_property
     def rate(self) -> Row:
         return next(iter(self.rates.to_dict("records")), {})
 
-    @property
+    @cached_property
     def detectors(self) -> list[Row]:
-        return list(self.auc.to_dict("records"))
+        """The AUC table's rows, with identical detectors as one."""
+        return list(without_twins(self.auc).to_dict("records"))
+
+    @cached_property
+    def queries(self) -> list[Row]:
+        return self.rows("queries")
+
+    @cached_property
+    def trials(self) -> list[Row]:
+        # Without a filter in this run, the file would be left over from an earlier one.
+        return self.rows("filter_trials") if self.fdr else []
 
     def flagged(self, flag: str) -> Row | None:
         """The AUC row that is marked `own` or `best`."""
-        return next((row for row in self.detectors if is_set(row.get(flag))), None)
+        return next((row for row in self.auc.to_dict("records") if is_set(row.get(flag))), None)
+
+    def rows(self, name: str) -> list[Row]:
+        return list(self.optional(name).to_dict("records"))
+
+    def optional(self, name: str) -> pd.DataFrame:
+        path = self.folder / f"{name}.parquet"
+        return read_parquet(path) if path.exists() else pd.DataFrame()
+
+    def required(self, name: str) -> pd.DataFrame:
+        return _required(self.folder, name).assign(model=self.model, task=self.task)
 
 
-def read_optional(path: Path) -> pd.DataFrame:
-    return read_parquet(path) if path.exists() else pd.DataFrame()
+def read_cell(folder: Path, fdr: float | None = None) -> Cell:
+    model, task = _required(folder, "rate").iloc[0][["model", "task"]]
+    return Cell(folder, model, task, fdr)
 
 
-def read_required(path: Path) -> pd.DataFrame:
+def _required(folder: Path, name: str) -> pd.DataFrame:
+    path = folder / f"{name}.parquet"
     if not path.exists():
         raise UserError(f"{path}: the report needs this table. Run the workflow again to make it.")
     return read_parquet(path)
-
-
-def read_cell(folder: Path, filtered: bool) -> Cell:
-    auc = name_label_sets(read_required(folder / "auc.parquet"))
-    model, task = auc.iloc[0][["model", "task"]] if len(auc) else folder.resolve().parts[-2:]
-    return Cell(
-        folder=folder,
-        model=model,
-        task=task,
-        auc=auc,
-        rates=read_required(folder / "rate.parquet").assign(model=model, task=task),
-        differences=_rows(folder / "differences.parquet"),
-        queries=_rows(folder / "queries.parquet"),
-        facts=read_optional(folder / "facts.parquet"),
-        # Without a filter in this run, the file would be left over from an earlier one.
-        trials=_rows(folder / "filter_trials.parquet") if filtered else [],
-    )
-
-
-def _rows(path: Path) -> list[Row]:
-    return list(read_optional(path).to_dict("records"))

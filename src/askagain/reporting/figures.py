@@ -1,39 +1,42 @@
-"""Write the figures. Each keyword lists the files for one figure; a suffix picks the format."""
+"""Write the figures, each as PNG and PDF."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from pathlib import Path
 
 import pandas as pd
+from matplotlib.figure import Figure
 
+from askagain.reporting.adjusted_plot import adjusted_figure
+from askagain.reporting.cells import Cell
 from askagain.reporting.curve_plots import fdr_figure, roc_figure
 from askagain.reporting.grid_plots import cost_figure, overview_figure
+from askagain.reporting.protocol_plot import protocol_figure
 from askagain.reporting.style import paper_style, save
-from askagain.reporting.wording import name_label_sets
-from askagain.storage.files import PathLike
 
 
-def draw_cell(
-    curves: pd.DataFrame,
-    auc: pd.DataFrame,
-    *,
-    roc_queries: Sequence[PathLike],
-    roc_ensembles: Sequence[PathLike],
-    fdr: Sequence[PathLike],
-) -> None:
-    auc = name_label_sets(auc)
+def draw_cell(cell: Cell, folder: Path) -> dict[str, Path]:
+    """Returns the PNG files by name."""
+    curves, auc = cell.required("curves"), cell.auc
     with paper_style():
-        save(roc_figure(curves, auc, ensembles=False), roc_queries)
-        save(roc_figure(curves, auc, ensembles=True), roc_ensembles)
-        save(fdr_figure(curves, auc), fdr)
+        figures = {
+            "roc_queries": roc_figure(curves, auc, ensembles=False),
+            "roc_ensembles": roc_figure(curves, auc, ensembles=True),
+            "fdr": fdr_figure(curves, auc),
+            "adjusted": adjusted_figure(auc),
+            "protocols": protocol_figure(cell.optional("protocols"), auc),
+        }
+        return _saved(figures.items(), folder)
 
 
-def draw_overview(
-    auc: pd.DataFrame,
-    rates: pd.DataFrame,
-    *,
-    overview: Sequence[PathLike],
-    cost: Sequence[PathLike],
-) -> None:
-    auc, rates = name_label_sets(auc), name_label_sets(rates)
+def draw_overview(auc: pd.DataFrame, rates: pd.DataFrame, folder: Path) -> dict[str, Path]:
     with paper_style():
-        save(overview_figure(auc, rates), overview)
-        save(cost_figure(auc), cost)
+        figures = {"overview": overview_figure(auc, rates), "cost": cost_figure(auc)}
+        return _saved(figures.items(), folder)
+
+
+def _saved(figures: Iterable[tuple[str, Figure]], folder: Path) -> dict[str, Path]:
+    pictures = {}
+    for name, figure in figures:
+        pictures[name] = folder / f"{name}.png"
+        save(figure, [pictures[name], folder / f"{name}.pdf"])
+    return pictures

@@ -1,101 +1,157 @@
-"""What the tables say, put into words for the report."""
+"""What a run found, in words that need no manual. The report and the terminal both open with it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 
-import pandas as pd
+import numpy as np
 
+from askagain.evaluation.adjusted import NEGLIGIBLE
+from askagain.notes import Note
+from askagain.reporting import wording
 from askagain.reporting.cells import Cell
-from askagain.reporting.wording import Row, one_line, qualified
+from askagain.reporting.notes import LEAK, leaks, warnings_and_remarks, why_no_auc
+from askagain.reporting.wording import Row, count, known, percent
 
-_DECIDED = ("first", "second")
+# With more findings than this, a table comes before the sentences.
+MOST_SENTENCES = 4
+_GOOD_AUC, _PROMISING_AUC = 0.8, 0.65
+
+
+class Verdict(Enum):
+    """Whether asking again tells right from wrong: in short and in full, the clearest first."""
+
+    WELL = "tells well", "asking again tells right from wrong well"
+    PARTLY = "tells a little", "asking again tells right from wrong a little"
+    UNPROVEN = (
+        "may only be length",
+        "asking again tells right from wrong, but may add nothing to length and list position",
+    )
+    ADDS_NOTHING = (
+        "only length",
+        "asking again tells no more than length and list position do",
+    )
+    PERHAPS = "too few to be sure", "asking again may tell, but the items are too few to be sure"
+    MISLEADS = "misleads", "asking again misleads, as wrong items score higher"
+    NO_SIGN = "no sign", "there is no sign that asking again tells"
+    SUSPECT = LEAK, "the labels may have been made from the score, so trust neither"
+    UNMEASURED = "not measured", "whether asking again tells was not measured"
+
+    def __init__(self, short: str, clause: str) -> None:
+        self.short, self.clause = short, clause
+
+    @property
+    def tells(self) -> bool:
+        return self in (Verdict.WELL, Verdict.PARTLY, Verdict.UNPROVEN)
 
 
 @dataclass(frozen=True)
-class Comparison:
-    claim: str
-    decided: bool
-    row: Row
+class Kept:
+    """What filtering would leave. Without a `target`, the better-scoring half is kept."""
 
-
-@dataclass(frozen=True)
-class Fact:
-    name: str
     share: float
-    checked: int
+    wrong: float
+    target: float | None = None
+
+    @property
+    def clause(self) -> str:
+        if self.target is None:
+            return f"of the best-scoring half, {percent(self.wrong, 0)} are wrong"
+        kept = percent(self.share, 0) if self.share else "nothing"
+        return f"a filter set to {wording.target(self.target)} wrong would keep {kept}"
 
 
-def detector_comparisons(cell: Cell) -> list[Comparison]:
-    names = _qualified_names(cell.auc)
-    return [
-        _comparison(row, names.get(row["first"]), names.get(row["second"]), "beats")
-        for row in cell.differences
-    ]
+@dataclass(frozen=True)
+class Finding:
+    cell: Cell
+    own: Row  # the AUC row of the detector that was fixed beforehand; empty if it has no AUC
+    verdict: Verdict
+    kept: Kept | None
+    warnings: list[Note]
+    remarks: list[Note]
 
+    @property
+    def cautions(self) -> list[str]:
+        """What a row of a table must not be read without."""
+        reason = [] if self.own else [f"no AUC: {why_no_auc(self.cell.auc)}"]
+        return reason + [warning.text for warning in self.warnings]
 
-def wins(cell: Cell) -> list[str]:
-    """One sentence for each detector that beats any other, the most successful first."""
-    names = _qualified_names(cell.auc)
-    beaten = defaultdict(list)
-    for row in cell.differences:
-        if row["verdict"] in _DECIDED:
-            loser = "second" if row["verdict"] == "first" else "first"
-            beaten[row[row["verdict"]]].append(row[loser])
-    # Winners with a caveat go last: the first line should be about the model.
-    ranked = sorted(beaten.items(), key=lambda won: (names.get(won[0]) != won[0], -len(won[1])))
-    return [f"{names.get(winner, winner)} beats {_listed(losers)}." for winner, losers in ranked]
-
-
-def model_comparisons(differences: pd.DataFrame | None) -> dict[str, dict[str, list[Comparison]]]:
-    """Comparisons by task, then by measure."""
-    tasks: dict[str, dict[str, list[Comparison]]] = {}
-    for row in [] if differences is None else differences.to_dict("records"):
-        verb = "hallucinates more than" if row["measure"] == "rate" else "has a higher AUC than"
-        measures = tasks.setdefault(row["task"], {})
-        measures.setdefault(row["measure"], []).append(_comparison(row, None, None, verb))
-    return tasks
-
-
-def checked_facts(cell: Cell) -> list[Fact]:
-    facts = []
-    for column in map(str, cell.facts.columns):
-        if column == "on_continent":
-            name = "Lies on the continent asked for"
-        elif column.endswith("_right"):
-            name = f"Majority answer for {column.removesuffix('_right')} is right"
+    @property
+    def sentence(self) -> str:
+        """What follows the cell's name."""
+        rate = self.cell.rate
+        if not known(rate.get("rate")):
+            return f"no result, as {why_no_auc(self.cell.auc)}."
+        if self.own:
+            asking = f"{self.verdict.clause} (AUC {wording.auc_with_interval(self.own, 2)})"
         else:
-            continue
-        checked = cell.facts[column].dropna().astype(float)
-        facts.append(Fact(name, checked.mean(), len(checked)))
-    return facts
+            asking = f"{self.verdict.clause}: {why_no_auc(self.cell.auc)}"
+        clauses = [_how_often_wrong(self.cell), asking, self.kept and self.kept.clause]
+        return "; ".join(filter(None, clauses)) + "."
 
 
-def trial_notes(cell: Cell) -> dict[str, list[float]]:
-    """The filter's distinct notes, each with the targets that it is about; none means all."""
-    targets = defaultdict(list)
-    for row in cell.trials:
-        if note := one_line(row.get("note")):
-            targets[note].append(row["target"])
-    return {note: some if len(some) < len(cell.trials) else [] for note, some in targets.items()}
+def findings_of(cells: Sequence[Cell]) -> list[Finding]:
+    """Task by task. Tasks with a result come first, and the clearest of those before the rest."""
+    tasks: dict[str, list[Finding]] = {}
+    for cell in cells:
+        tasks.setdefault(cell.task, []).append(_finding(cell))
+    ordered = sorted(tasks.values(), key=lambda task: min(map(clarity, task)))
+    return [finding for task in ordered for finding in task]
 
 
-def _comparison(row: Row, first: str | None, second: str | None, verb: str) -> Comparison:
-    first, second = first or row["first"], second or row["second"]
-    if row["verdict"] not in _DECIDED:
-        return Comparison(f"{first} or {second}: cannot tell", False, row)
-    # The sign decides who is named first, so that the claim is about the larger figure.
-    if row["difference"] < 0:
-        flipped = {**row, "difference": -row["difference"]}
-        flipped["ci_low"], flipped["ci_high"] = -row["ci_high"], -row["ci_low"]
-        return Comparison(f"{second} {verb} {first}", True, flipped)
-    return Comparison(f"{first} {verb} {second}", True, row)
+def clarity(finding: Finding) -> tuple[int, bool]:
+    """Sorts the findings that say most first."""
+    return list(Verdict).index(finding.verdict), not known(finding.cell.rate.get("rate"))
 
 
-def _qualified_names(auc: pd.DataFrame) -> dict[str, str]:
-    kinds = zip(auc["detector"], auc["kind"], strict=True)
-    return {name: qualified(name, kind) for name, kind in kinds}
+def verdict_on(row: Row) -> Verdict:
+    if not known(row.get("auc")):
+        return Verdict.UNMEASURED
+    if leaks(row):
+        return Verdict.SUSPECT
+    if row["ci_high"] < 0.5:
+        return Verdict.MISLEADS
+    if row["ci_low"] <= 0.5:
+        return Verdict.PERHAPS if row["auc"] >= _PROMISING_AUC else Verdict.NO_SIGN
+    adds = row.get("adds_to_baselines")
+    if adds == "yes":
+        return Verdict.WELL if row["auc"] >= _GOOD_AUC else Verdict.PARTLY
+    if adds == "no" and row["auc"] >= NEGLIGIBLE:
+        return Verdict.ADDS_NOTHING
+    return Verdict.UNPROVEN
 
 
-def _listed(names: Sequence[str]) -> str:
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+def n_counted(rate: Row) -> int:
+    """The items behind a rate."""
+    return int(rate["n_grounded"] + rate["n_hallucinated"])
+
+
+def _finding(cell: Cell) -> Finding:
+    own = cell.flagged("own") or {}
+    own = own if known(own.get("auc")) else {}
+    verdict = Verdict.SUSPECT if own and leaks(cell.rate) else verdict_on(own)
+    kept = _kept_by_filter(cell) or (_better_half(cell, own["detector"]) if own else None)
+    return Finding(cell, own, verdict, kept, *warnings_and_remarks(cell.auc, cell.rate))
+
+
+def _how_often_wrong(cell: Cell) -> str:
+    rate = cell.rate
+    author = rate.get("items_by", cell.model)
+    items = f"{count(n_counted(rate))} items" + ("" if author == cell.model else f" by {author}")
+    return f"{wording.rate_with_interval(rate, 0)} of {items} are wrong"
+
+
+def _kept_by_filter(cell: Cell) -> Kept | None:
+    trial = next((row for row in cell.trials if row["target"] == cell.fdr), {})
+    return Kept(trial["kept"], trial["fdr"], cell.fdr) if known(trial.get("kept")) else None
+
+
+def _better_half(cell: Cell, detector: str) -> Kept | None:
+    """A share fixed beforehand, since a threshold picked on these items would flatter it."""
+    curves = cell.optional("curves")
+    if curves.empty:
+        return None
+    points = curves[(curves["detector"] == detector) & (curves["curve"] == "fdr")].sort_values("x")
+    kept, wrong = np.append(0, points["x"]), np.append(0, points["x"] * points["y"])
+    # Where the half ends among tied items, they are kept at random.
+    return Kept(0.5, float(np.interp(0.5, kept, wrong)) / 0.5)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from askagain.reporting.notes import Note, numbers_at
-from askagain.reporting.wording import USES_FREE_SIGNALS, Row, is_set, known
+from askagain.reporting.detectors import USES_FREE_SIGNALS, ids_of, readable_name, without_twins
+from askagain.reporting.notes import Footnote, footnotes, numbers_at
+from askagain.reporting.wording import Row, is_set
 
 GROUPS = {
     "query": "Single queries",
@@ -28,33 +29,39 @@ class Entry:
 
 @dataclass(frozen=True)
 class Line:
-    detector: str
+    name: str
+    ids: str
     own: bool
     notes: list[int]  # those that every entry has, which the entries then leave out
     entries: dict[str, Entry]
-
-    @property
-    def says_nothing(self) -> bool:
-        entries = self.entries.values()
-        return not self.notes and not any(known(e.row["auc"]) or e.notes for e in entries)
 
 
 @dataclass(frozen=True)
 class Block:
     task: str
     models: dict[str, list[int]]  # each with the numbers of the notes on its whole column
-    groups: dict[str, list[Line]]
+    rates: dict[str, Row]
+    groups: dict[str, list[Line]]  # empty if no detector has an AUC
+    notes: list[Footnote]
 
 
 def group_of(row: Row) -> str:
     return "free" if row["detector"] == USES_FREE_SIGNALS else str(row["kind"])
 
 
-def task_blocks(auc: pd.DataFrame, notes: list[Note]) -> list[Block]:
-    return [_block(str(task), rows, notes) for task, rows in auc.groupby("task", sort=False)]
+def task_blocks(auc: pd.DataFrame, rates: pd.DataFrame) -> list[Block]:
+    """Tasks with an AUC come first."""
+    blocks = [
+        _block(str(task), rows, rates[rates["task"] == task])
+        for task, rows in without_twins(auc).groupby("task", sort=False)
+    ]
+    return sorted(blocks, key=lambda block: not block.groups)
 
 
-def _block(task: str, auc: pd.DataFrame, notes: list[Note]) -> Block:
+def _block(task: str, auc: pd.DataFrame, rates: pd.DataFrame) -> Block:
+    if not (scored := auc["auc"].notna().any()) and "own" in auc and auc["own"].any():
+        auc = auc[auc["own"]]
+    notes = footnotes(auc, rates)
     groups: dict[str, list[Line]] = {heading: [] for heading in GROUPS.values()}
     for detector, same in auc.groupby("detector", sort=False):
         rows = same.to_dict("records")
@@ -65,7 +72,9 @@ def _block(task: str, auc: pd.DataFrame, notes: list[Note]) -> Block:
             for row, its_own in zip(rows, numbers, strict=True)
         }
         own = all(is_set(row.get("own")) for row in rows)
-        groups[GROUPS[group_of(rows[0])]].append(Line(str(detector), own, shared, entries))
+        line = Line(readable_name(str(detector)), ids_of(rows[0]), own, shared, entries)
+        groups[GROUPS[group_of(rows[0])]].append(line)
     models = {model: numbers_at(notes, (model, task, None)) for model in auc["model"].unique()}
-    filled = {heading: lines for heading, lines in groups.items() if lines}
-    return Block(task, models, filled)
+    rate_of = {rate["model"]: rate for rate in rates.to_dict("records")}
+    filled = {heading: lines for heading, lines in groups.items() if lines and scored}
+    return Block(task, models, {model: rate_of.get(model, {}) for model in models}, filled, notes)

@@ -8,12 +8,22 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from askagain.reporting import wording
+from askagain.reporting.detectors import full_name, readable_name, without_twins
 from askagain.reporting.notes import leak_caveat, why_no_auc
-from askagain.reporting.style import FAINT, GREY, INK, Look, detector_looks, state_reason
+from askagain.reporting.style import (
+    FAINT,
+    GREY,
+    INK,
+    Look,
+    count_axis,
+    detector_looks,
+    line_handle,
+    mark_handle,
+    state_reason,
+)
 from askagain.reporting.wording import Row, is_set, known
 
 _WIDTH = 7.2  # inches
@@ -26,7 +36,7 @@ def overview_figure(auc: pd.DataFrame, rates: pd.DataFrame) -> Figure:
         return _reason_figure("no model has been evaluated")
     tasks = {str(task): rows for task, rows in auc.groupby("task", sort=False)}
     heights = [rows["model"].nunique() for rows in tasks.values()]
-    figure = Figure(figsize=(_WIDTH, 0.5 * sum(heights) + 0.3 * len(tasks) + 0.9))
+    figure = Figure(figsize=(_WIDTH, 0.5 * sum(heights) + 0.3 * len(tasks) + 1.05))
     figure.set_layout_engine("constrained")
     panels = figure.subplots(
         len(tasks), 2, squeeze=False, sharex="col", height_ratios=heights, width_ratios=[1, 2]
@@ -40,7 +50,7 @@ def overview_figure(auc: pd.DataFrame, rates: pd.DataFrame) -> Figure:
         for place, (model, cell) in enumerate(cells.items()):
             _rate_bar(left, place, rate_of.get((model, task), {}))
             for row in _auc_whiskers(right, place, cell, looks):
-                legend[row["detector"]] = looks[row["detector"]]
+                legend[full_name(row)] = looks[row["detector"]]
                 lowest = min(lowest, row["auc"], row["ci_low"] if known(row["ci_low"]) else 1)
         names = [wording.shorten(m, 26) + leak_caveat(cell, "\n") for m, cell in cells.items()]
         left.set_yticks(range(len(cells)), names)
@@ -60,10 +70,10 @@ def overview_figure(auc: pd.DataFrame, rates: pd.DataFrame) -> Figure:
     right.set(xlim=(lowest - 0.02, 1.005), xlabel="AUC with 95% interval (0.5 is chance)")
     if legend:
         figure.legend(
-            [_handle(look) for look in legend.values()],
-            [look.label for look in legend.values()],
+            list(map(mark_handle, legend.values())),
+            list(legend),
             loc="outside lower center",
-            ncols=min(len(legend), 6),
+            ncols=min(len(legend), 3),
         )
     return figure
 
@@ -72,7 +82,7 @@ def cost_figure(auc: pd.DataFrame) -> Figure:
     """AUC against tokens per item: a row of panels for each task, a panel for each model."""
     if auc.empty:
         return _reason_figure("no model has been evaluated")
-    auc = auc.assign(tokens=auc.get("tokens", np.nan))
+    auc = without_twins(auc.assign(tokens=auc.get("tokens", np.nan)))
     if not _priced(auc).any():
         scored = auc["auc"].notna().any()
         return _reason_figure("tokens were not recorded" if scored else why_no_auc(auc))
@@ -92,12 +102,6 @@ def _reason_figure(reason: str) -> Figure:
     figure = Figure(figsize=(_WIDTH, 1.1))
     state_reason(figure.add_axes((0, 0, 1, 1)), "Nothing to draw:", reason, width=110, lines=5)
     return figure
-
-
-def _handle(look: Look, *, as_line: bool = False) -> Line2D:
-    if as_line:
-        return Line2D([], [], color=look.colour, linestyle=look.dashes, linewidth=1.2)
-    return Line2D([], [], color=look.colour, marker=look.marker, markersize=4, linestyle="")
 
 
 def _rate_bar(axes: Axes, place: int, rate: Row) -> None:
@@ -180,27 +184,19 @@ def _cost_strip(strip: SubFigure, auc: pd.DataFrame, across: int) -> None:
     top = min(1.02, max(0.6, *(axes.get_ylim()[1] for axes in drawn)))
     for number, axes in enumerate(drawn):
         leads = number == 0 or panels.index(axes) % across == 0
-        axes.set(xscale="log", xlim=limits, ylim=(bottom, top), xlabel="Tokens per item")
+        count_axis(axes, *limits)
+        axes.set(ylim=(bottom, top), xlabel="Tokens per item")
         axes.set_ylabel("AUC" if leads else "")
         axes.tick_params(labelleft=leads)
-        span = limits[1] / limits[0]
-        subs = (1, 2, 5) if span < 20 else (1, 3) if span < 150 else (1,)
-        axes.xaxis.set_major_locator(LogLocator(subs=subs))
-        axes.xaxis.set_major_formatter(FuncFormatter(_short_count))
-        axes.xaxis.set_minor_formatter(NullFormatter())
     free = set(auc.loc[auc["kind"] == "baseline", "detector"])
     names = _costed(auc)
     strip.legend(
-        [_handle(looks[name], as_line=name in free) for name in names],
-        [looks[name].label for name in names],
+        [(line_handle if name in free else mark_handle)(looks[name]) for name in names],
+        [wording.shorten(readable_name(name), 36) for name in names],
         loc="outside right center",
         labelspacing=0.3,
         handletextpad=0.4,
     )
-
-
-def _short_count(value: float, _position: int) -> str:
-    return f"{value / 1000:g}k" if value >= 1000 else f"{value:g}"
 
 
 def _cost_panel(axes: Axes, cell: pd.DataFrame, looks: dict[str, Look]) -> None:

@@ -7,15 +7,16 @@ browser unpacks only when an item is opened. Base64 also has no character that c
 import base64
 import gzip
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from askagain.reporting.cells import Cell, read_optional, read_required
+import pandas as pd
+
+from askagain.reporting.cells import Cell
+from askagain.reporting.detectors import ids_of, readable_name
 from askagain.reporting.grid import GROUPS, group_of
-from askagain.reporting.wording import Row, known
+from askagain.reporting.wording import Row, is_set, known
 
 _ITEMS_PER_CHUNK = 200
 
@@ -27,25 +28,37 @@ class PackedItems:
 
 
 def pack_items(cell: Cell) -> PackedItems:
-    items = read_required(cell.folder / "detectors.parquet")
+    items = cell.required("detectors")
     detectors = [row for row in cell.detectors if row["detector"] in items]
-    ranking = cell.flagged("own") or next((r for r in detectors if r["kind"] == "query"), None)
-    notes = _label_notes(cell.folder)
+    own = [row for row in detectors if is_set(row.get("own"))]
+    ranking = next(iter(own or [row for row in detectors if row["kind"] == "query"]), None)
+    notes = _by_item(cell.optional("labels"), "note")
+    published = _by_item(cell.published.required("labels"), "label") if cell.published else {}
     index = {
-        "name": cell.name,
-        "ranking": ranking and ranking["detector"],
+        "model": cell.model,
+        "task": cell.task,
+        "ranking": ranking and readable_name(ranking["detector"]),
         "detectors": [
-            {"name": row["detector"], "group": GROUPS[group_of(row)]} for row in detectors
+            {
+                "name": readable_name(row["detector"]),
+                "ids": ids_of(row).split(" = "),
+                "group": GROUPS[group_of(row)],
+            }
+            for row in detectors
         ],
         "chunkSize": _ITEMS_PER_CHUNK,
-        "items": [_item(row, detectors, ranking, notes) for row in items.to_dict("records")],
+        "items": [
+            _item(row, detectors, ranking)
+            | {"note": notes.get(row["item_id"], ""), "published": published.get(row["item_id"])}
+            for row in items.to_dict("records")
+        ],
     }
-    replies = {row["query"]: _replies(cell.folder, row["query"]) for row in cell.queries}
+    queries = [_asked(cell, row["query"]) for row in cell.queries]
     ids = items["item_id"].tolist()
     chunks = [
         _pack(
             [
-                [[query, by_item[id_]] for query, by_item in replies.items() if id_ in by_item]
+                [by_item[id_] for by_item in queries if id_ in by_item]
                 for id_ in ids[start : start + _ITEMS_PER_CHUNK]
             ]
         )
@@ -54,47 +67,45 @@ def pack_items(cell: Cell) -> PackedItems:
     return PackedItems(_pack(index), chunks)
 
 
-def _item(
-    row: Row, detectors: Sequence[Row], ranking: Row | None, notes: dict[str, str]
-) -> dict[str, Any]:
+def _item(row: Row, detectors: Sequence[Row], ranking: Row | None) -> dict[str, Any]:
     return {
         "id": row["item_id"],
         **{key: _text(row.get(key)) for key in ("subject", "text", "label", "evidence")},
-        "note": notes.get(row["item_id"], ""),
         "counted": row["label"] != "unknown" and bool(row.get("comparable", True)),
         "score": _score(row.get(ranking["detector"])) if ranking else None,
         "scores": [_score(row[detector["detector"]]) for detector in detectors],
     }
 
 
-def _label_notes(folder: Path) -> dict[str, str]:
-    labels = read_optional(folder / "labels.parquet")
-    if "note" not in labels:
+def _by_item(table: pd.DataFrame, column: str) -> dict[str, str]:
+    if column not in table:
         return {}
-    return dict(zip(labels["item_id"], map(_text, labels["note"]), strict=True))
+    return dict(zip(table["item_id"], map(_text, table[column]), strict=True))
 
 
-def _replies(folder: Path, query: str) -> dict[str, list[list[str]]]:
-    """Each item's replies in sample order, as [text, how it was read, how it ended]."""
-    table = read_optional(folder / "replies" / f"{query}.parquet")
+def _asked(cell: Cell, query: str) -> dict[str, dict[str, Any]]:
+    """For each item, its question and its replies, as [text, how it was read, how it ended]."""
+    table = cell.optional(f"replies/{query}")
     if table.empty:
         return {}
-    table = table.reindex(columns=["item_id", "sample", "text", "finish"]).sort_values("sample")
-    replies: dict[str, list[list[str]]] = defaultdict(list)
-    columns = (
-        table[name].astype("str").fillna("").tolist() for name in ("item_id", "text", "finish")
-    )
-    for item, text, finish in zip(*columns, strict=True):
-        replies[item].append([text, "", finish])
+    # A recording holds no question, but it does hold the answer that a probe offered.
+    names = ["item_id", "text", "finish", "question", "offered"]
+    table = table.sort_values("sample").reindex(columns=names)
+    asked: dict[str, dict[str, Any]] = {}
+    columns = (table[name].astype("str").fillna("").tolist() for name in names)
+    for item, text, finish, question, offered in zip(*columns, strict=True):
+        if item not in asked:
+            asked[item] = {"query": query, "question": question, "offered": offered, "replies": []}
+        asked[item]["replies"].append([text, "", finish])
 
-    scores = read_optional(folder / "scores" / f"{query}.parquet")
+    scores = cell.optional(f"scores/{query}")
     if "readings" in scores:
         for item, readings in scores[["item_id", "readings"]].dropna().itertuples(index=False):
             # With any other count, a reading could land beside a reply that it is not about.
-            if item in replies and len(readings) == len(replies[item]):
-                for reply, reading in zip(replies[item], readings, strict=True):
+            if item in asked and len(readings) == len(asked[item]["replies"]):
+                for reply, reading in zip(asked[item]["replies"], readings, strict=True):
                     reply[1] = _text(reading)
-    return replies
+    return asked
 
 
 def _text(value: Any) -> str:

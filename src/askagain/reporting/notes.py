@@ -1,92 +1,106 @@
-"""The notes of an AUC table, each distinct one once, with the rows that it is about."""
+"""Where a result's notes are shown: beside the finding, folded away, or under a table."""
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
-from askagain.reporting.wording import one_line
+from askagain.notes import Note, distinct, read_notes
+from askagain.reporting.wording import Row, is_set, one_line
 
 # Model, task and detector. The detector is None where a note is about the whole cell.
 Place = tuple[str, str, str | None]
 
-_NO_AUC, _NO_RATE, _LEAK = "no AUC: ", "no rate: ", "suspected leak"
-_ALWAYS_ANNOTATED = {"learned", "learned_queries"}
+LEAK = "suspected leak"
+_REASONS = {"no_auc": "no AUC: ", "no_rate": "no rate: "}
+# These leave a finding's meaning as it is, or the finding's own sentence already says them.
+_MINOR = {
+    *_REASONS,
+    "duplicates",
+    "missing_members",
+    "labeller",
+    "not_own_items",
+    "peers",
+    "learned",
+}
 
 
 @dataclass(frozen=True)
-class Note:
+class Footnote:
     text: str
     places: tuple[Place, ...]
 
 
-@dataclass(frozen=True)
-class CellWarning:
-    text: str
-    detectors: list[str]  # empty if it is about all of them
-    leak: bool
+def notes_of(row: Row) -> list[Note]:
+    stored = row.get("notes")
+    notes = read_notes(stored) if isinstance(stored, str) else []
+    return [Note(code, one_line(text)) for code, text in notes]
 
 
-def clauses(note: Any) -> list[str]:
-    """The separate warnings in a row's note: split at semicolons, but not inside brackets."""
-    parts: list[str] = []
-    for part in filter(None, one_line(note).split("; ")):
-        if parts and parts[-1].count("(") > parts[-1].count(")"):
-            parts[-1] += "; " + part
-        else:
-            parts.append(part)
-    return parts
+def leaks(row: Row) -> bool:
+    return any(note.code == "leak" for note in notes_of(row))
 
 
-def distinct_notes(auc: pd.DataFrame, rates: pd.DataFrame | None = None) -> list[Note]:
-    places: dict[str, list[Place]] = defaultdict(list)
-    for (model, task), cell in auc.groupby(["model", "task"], sort=False):
-        detectors: dict[str, list[str]] = defaultdict(list)
-        for detector, note in zip(cell["detector"], cell["note"], strict=True):
-            for clause in dict.fromkeys(clauses(note)):
-                detectors[clause].append(detector)
-        for clause, named in detectors.items():
-            scope = [None] if len(named) == len(cell) else named
-            places[clause] += [(str(model), str(task), detector) for detector in scope]
-
-    for rate in [] if rates is None else rates.to_dict("records"):
-        cell_name = (rate["model"], rate["task"])
-        for clause in clauses(rate.get("note")):
-            same_reason = places.get(clause.replace(_NO_RATE, _NO_AUC), [])
-            if not any(place[:2] == cell_name for place in same_reason):
-                places[clause].append((*cell_name, None))
-
-    together: dict[tuple[Place, ...], list[str]] = defaultdict(list)
-    for clause, where in places.items():
-        together[tuple(where)].append(clause)
-    return [Note("; ".join(said), where) for where, said in together.items()]
-
-
-def numbers_at(notes: list[Note], place: Place) -> list[int]:
-    return [number for number, note in enumerate(notes, 1) if place in note.places]
-
-
-def warnings_about(notes: list[Note], model: str, task: str) -> list[CellWarning]:
-    """What to know before quoting one cell's figures, the gravest first."""
-    warnings = []
-    for note in notes:
-        scope = [place[2] for place in note.places if place[:2] == (model, task)]
-        leak = _LEAK in note.text
-        # The fitted detectors always carry remarks, which would teach readers to skip warnings.
-        if scope and (leak or not _ALWAYS_ANNOTATED.issuperset(scope)):
-            warnings.append(CellWarning(note.text, [name for name in scope if name], leak))
-    return sorted(warnings, key=lambda warning: (not warning.leak, bool(warning.detectors)))
-
-
-def why_no_auc(auc: pd.DataFrame) -> str:
-    """The commonest note among the rows that have no AUC."""
-    notes = [one_line(note) for note in auc.loc[auc["auc"].isna(), "note"]]
-    commonest = max(filter(None, notes), key=notes.count, default="nothing was scored")
-    return commonest.removeprefix(_NO_AUC)
+def any_leak(auc: pd.DataFrame) -> bool:
+    return any(map(leaks, auc.to_dict("records")))
 
 
 def leak_caveat(auc: pd.DataFrame, separator: str) -> str:
     """For a figure's title, since a figure travels without the table's notes."""
-    leaks = any(_LEAK in one_line(note) for note in auc["note"])
-    return f"{separator}({_LEAK})" if leaks else ""
+    return f"{separator}({LEAK})" if any_leak(auc) else ""
+
+
+def why_no_auc(auc: pd.DataFrame) -> str:
+    """The commonest reason among the rows that have no AUC."""
+    reasons = [
+        _reason(note)
+        for row in auc[auc["auc"].isna()].to_dict("records")
+        for note in notes_of(row)
+        if note.code == "no_auc"
+    ]
+    return max(reasons, key=reasons.count, default="nothing was scored")
+
+
+def warnings_and_remarks(auc: pd.DataFrame, rate: Row) -> tuple[list[Note], list[Note]]:
+    """One cell's notes: those that change how its finding reads, gravest first, and the rest."""
+    rows = auc.to_dict("records")
+    bearing = notes_of(rate) + [n for row in rows if is_set(row.get("own")) for n in notes_of(row)]
+    if not leaks(rate):
+        bearing += [note for row in rows for note in notes_of(row) if note.code == "leak"]
+    warnings: dict[str, Note] = {}
+    for note in sorted(bearing, key=lambda note: note.code != "leak"):
+        if note.code not in _MINOR:
+            warnings.setdefault(note.code, note)
+    whole_cell = [note for note in distinct(bearing) if note.code not in _REASONS]
+    return list(warnings.values()), [note for note in whole_cell if note not in warnings.values()]
+
+
+def footnotes(auc: pd.DataFrame, rates: pd.DataFrame) -> list[Footnote]:
+    """Each distinct note of a table once, with the rows that it is about."""
+    places: dict[str, list[Place]] = defaultdict(list)
+    rate_of = {(rate["model"], rate["task"]): rate for rate in rates.to_dict("records")}
+    for (model, task), cell in auc.groupby(["model", "task"], sort=False):
+        detectors: dict[Note, list[str]] = defaultdict(list)
+        for row in cell.to_dict("records"):
+            for note in notes_of(row):
+                detectors[note].append(row["detector"])
+        said = set(map(_reason, detectors))
+        for note, named in detectors.items():
+            scope = [None] if len(named) == len(cell) else named
+            places[note.text] += [(str(model), str(task), detector) for detector in scope]
+        for note in notes_of(rate_of.get((model, task), {})):
+            if _reason(note) not in said:
+                places[note.text].append((str(model), str(task), None))
+
+    together: dict[tuple[Place, ...], list[str]] = defaultdict(list)
+    for text, where in places.items():
+        together[tuple(where)].append(text)
+    return [Footnote("; ".join(texts), where) for where, texts in together.items()]
+
+
+def numbers_at(notes: list[Footnote], place: Place) -> list[int]:
+    return [number for number, note in enumerate(notes, 1) if place in note.places]
+
+
+def _reason(note: Note) -> str:
+    return note.text.removeprefix(_REASONS.get(note.code, ""))

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import struct
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,54 +12,90 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from askagain.reporting import findings, wording
-from askagain.reporting.cells import read_cell
+from askagain.reporting import details, detectors, differences, notes, wording
+from askagain.reporting.cells import Cell
+from askagain.reporting.examples import examples
+from askagain.reporting.findings import MOST_SENTENCES, findings_of, n_counted
 from askagain.reporting.grid import task_blocks
 from askagain.reporting.items import pack_items
-from askagain.reporting.notes import distinct_notes, warnings_about
+from askagain.reporting.next_step import Invocation, next_step
+from askagain.reporting.savings import saving
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_SCRIPTS = ("page.js", "items.js")
+
+Pictures = Mapping[str, Path]  # PNG files by name
+
+
+@dataclass(frozen=True)
+class Files:
+    """What the page shows or offers for download. A figure's PDF lies beside its PNG."""
+
+    tables: Sequence[Path] = ()
+    overview: Pictures = field(default_factory=dict)
+    figures: Mapping[Path, Pictures] = field(default_factory=dict)  # by the cell's folder
+
+
+@dataclass(frozen=True)
+class Replay:
+    findings: Sequence[str]
+    compared: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Download:
+    path: Path
+    data: str
+
+    @classmethod
+    def of(cls, path: Path) -> "Download":
+        return cls(path, base64.b64encode(path.read_bytes()).decode())
 
 
 @dataclass(frozen=True)
 class Image:
-    data: str
+    png: Download
+    pdf: Download | None
     width: int
     height: int
 
 
 def render_report(
-    cells: Sequence[Path],
+    cells: Sequence[Cell],
+    files: Files,
     *,
-    model_differences: pd.DataFrame | None,
-    provenance: Mapping[str, Any] | None,
-    figures: Mapping[Path, Mapping[str, Path]],
-    overview: Mapping[str, Path],
-    replay: pd.DataFrame | None = None,
-    filtered: bool = True,
+    run: Invocation | None = None,
+    model_differences: pd.DataFrame | None = None,
+    provenance: Mapping[str, Any] | None = None,
+    replay: Replay | None = None,
 ) -> str:
-    grid = [read_cell(Path(folder), filtered) for folder in cells]
-    tasks = list(dict.fromkeys(cell.task for cell in grid))
-    grid.sort(key=lambda cell: tasks.index(cell.task))
-    notes, blocks = [], []
-    if grid:
-        auc = pd.concat([cell.auc for cell in grid], ignore_index=True)
-        notes = distinct_notes(auc, pd.concat([cell.rates for cell in grid], ignore_index=True))
-        blocks = task_blocks(auc, notes)
+    findings = findings_of(cells)
+    cells = [finding.cell for finding in findings]
+    every_version = cells + [cell.published for cell in cells if cell.published]
+    blocks = []
+    if cells:
+        auc = pd.concat([cell.auc for cell in every_version], ignore_index=True)
+        rates = pd.concat([cell.rates for cell in every_version], ignore_index=True)
+        blocks = task_blocks(auc, rates)
 
-    script = (_TEMPLATES / "items.js").read_text(encoding="utf-8")
+    script = "\n".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     return _template().render(
-        cells=grid,
-        with_facts=[cell for cell in grid if findings.checked_facts(cell)],
-        with_trials=[cell for cell in grid if cell.trials],
-        notes=notes,
+        findings=findings,
+        as_table=len(findings) > MOST_SENTENCES,
+        examples=examples(findings),
+        step=run and findings and next_step(findings, run),
+        cells=cells,
+        every_version=every_version,
+        with_facts=[cell for cell in cells if details.checked_facts(cell)],
+        with_trials=[cell for cell in cells if cell.trials],
         blocks=blocks,
-        model_comparisons=findings.model_comparisons(model_differences),
-        figures={Path(folder): _images(paths) for folder, paths in figures.items()},
-        overview=_images(overview),
-        replay=[] if replay is None else replay.to_dict("records"),
+        model_comparisons=differences.model_comparisons(model_differences, cells),
+        tables=list(map(Download.of, files.tables)),
+        figures={folder: _images(paths) for folder, paths in files.figures.items()},
+        overview=_images(files.overview),
+        replay=replay,
         provenance=provenance,
-        packed=map(pack_items, grid),  # lazily, so that one cell's replies are in memory at a time
+        packed=map(pack_items, cells),  # lazily, so that one cell's replies are in memory at a time
         style=Markup((_TEMPLATES / "report.css").read_text(encoding="utf-8")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -77,8 +113,18 @@ def _template() -> jinja2.Template:
     environment.filters.update(
         decimal=wording.decimal, percent=wording.percent, number=wording.count
     )
-    environment.tests.update(known=wording.known, set=wording.is_set, flat_record=_is_flat_record)
-    environment.globals.update(wording=wording, findings=findings, warnings_about=warnings_about)
+    environment.tests.update(
+        known=wording.known, set=wording.is_set, leaky=notes.leaks, flat_record=_is_flat_record
+    )
+    environment.globals.update(
+        wording=wording,
+        details=details,
+        detectors=detectors,
+        differences=differences,
+        notes=notes,
+        n_counted=n_counted,
+        saving=saving,
+    )
     return environment.get_template("report.html.j2")
 
 
@@ -90,11 +136,13 @@ def _is_flat_record(value: Any) -> bool:
     )
 
 
-def _images(paths: Mapping[str, Path]) -> dict[str, Image]:
+def _images(paths: Pictures) -> dict[str, Image]:
     images = {}
     for name, path in paths.items():
-        png = Path(path).read_bytes()
         # Given its size, the browser can lay out the page before it decodes a picture.
-        width, height = struct.unpack_from(">II", png, offset=16)
-        images[name] = Image(base64.b64encode(png).decode(), width, height)
+        width, height = struct.unpack_from(">II", path.read_bytes(), offset=16)
+        pdf = path.with_suffix(".pdf")
+        images[name] = Image(
+            Download.of(path), Download.of(pdf) if pdf.exists() else None, width, height
+        )
     return images

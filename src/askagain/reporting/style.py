@@ -14,8 +14,11 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from askagain.reporting.wording import USES_FREE_SIGNALS, qualified, shorten
+from askagain.reporting.detectors import USES_FREE_SIGNALS, without_twins
+from askagain.reporting.wording import Row, is_set
 from askagain.storage.files import PathLike, replacing
 
 INK, GREY, FAINT = "#1a1a1a", "#666666", "#bbbbbb"
@@ -25,6 +28,7 @@ _METHOD_COLOURS = {
     "iq": "#0072B2",
     "dq": "#D55E00",
     "iq+dq": INK,
+    "default": "#5D3A9B",
     "dq1": "#E69F00",
     "dq2": "#009E73",
     "dq3": "#CC79A7",
@@ -37,7 +41,7 @@ _BASELINE_LOOKS = [("#555555", "v"), ("#999999", "d"), ("#777777", "p")]
 _SOLID, _DASHED, _DOTTED = "-", (0, (4, 1.5)), (0, (1, 1.3))
 _DASH_DOT, _DASH_DOT_DOT = (0, (5, 1.3, 1, 1.3)), (0, (3, 1.2, 1, 1.2, 1, 1.2))
 # A second reading of the same replies, or one query paired with `iq`, keeps that query's colour.
-_DERIVED = re.compile(r"(.+)_(?:prob|entropy|queries)|iq\+(.+)")
+_DERIVED = re.compile(r"(.+)_(?:prob|entropy|queries|mean)|iq\+(.+)")
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
@@ -68,7 +72,6 @@ class Look:
     colour: str
     dashes: Any
     marker: str
-    label: str
     derived: bool = False
 
 
@@ -85,18 +88,18 @@ def detector_looks(auc: pd.DataFrame) -> dict[str, Look]:
     looks = {}
     # Queries choose first, as an ensemble across models is there for some models only.
     for name in sorted(kinds, key=lambda name: (kinds[name] != "query", name)):
-        kind, label = kinds[name], qualified(shorten(name, 28), kinds[name])
+        kind = kinds[name]
         if parents[name]:
             continue
         if kind == "baseline":
             colour, marker = next(baseline)
-            looks[name] = Look(colour, _DOTTED, marker, label)
+            looks[name] = Look(colour, _DOTTED, marker)
         elif kind == "probe":
-            looks[name] = Look(next(probe), _DASH_DOT, "X", label)
+            looks[name] = Look(next(probe), _DASH_DOT, "X")
         else:
             marker = "P" if name == USES_FREE_SIGNALS else "s" if kind == "ensemble" else "o"
             palette = itertools.chain(direct, spare) if name.startswith("dq") else spare
-            looks[name] = Look(_METHOD_COLOURS.get(name) or next(palette), _SOLID, marker, label)
+            looks[name] = Look(_METHOD_COLOURS.get(name) or next(palette), _SOLID, marker)
 
     for name in sorted(kinds, key=len):
         if parent := parents[name]:
@@ -105,10 +108,36 @@ def detector_looks(auc: pd.DataFrame) -> dict[str, Look]:
                 looks[parent],
                 dashes=_DASH_DOT_DOT if kinds[name] == "probe" else _DASHED,
                 marker="D" if paired else "^",
-                label=qualified(shorten(name, 28), kinds[name]),
                 derived=True,
             )
     return looks
+
+
+def main_detectors(auc: pd.DataFrame, kinds: Sequence[str], most: int) -> list[Row]:
+    """Those of one cell that are worth a mark in a figure. Earlier `kinds` are preferred.
+
+    Of the baselines, only the one furthest from chance is drawn.
+    """
+    looks = detector_looks(auc)
+    rows = without_twins(auc[auc["kind"].isin(kinds) & auc["auc"].notna()]).to_dict("records")
+    baselines = [row for row in rows if row["kind"] == "baseline"]
+    baseline = sorted(baselines, key=lambda row: abs(row["auc"] - 0.5))[-1:]
+    asking = [row for row in rows if row["kind"] != "baseline"]
+
+    def preference(row: Row) -> tuple[bool, bool, bool, int]:
+        flags = (not is_set(row.get("own")), not is_set(row.get("best")))
+        return *flags, looks[row["detector"]].derived, kinds.index(row["kind"])
+
+    chosen = {row["detector"] for row in sorted(asking, key=preference)[: most - len(baseline)]}
+    return [*(row for row in asking if row["detector"] in chosen), *baseline]
+
+
+def line_handle(look: Look) -> Line2D:
+    return Line2D([], [], color=look.colour, linestyle=look.dashes, linewidth=1.3)
+
+
+def mark_handle(look: Look) -> Line2D:
+    return Line2D([], [], color=look.colour, marker=look.marker, markersize=4, linestyle="")
 
 
 def _parent(name: str, kinds: dict[str, str]) -> str | None:
@@ -121,6 +150,17 @@ def _parent(name: str, kinds: dict[str, str]) -> str | None:
 def paper_style() -> Iterator[None]:
     with sns.axes_style("ticks"), sns.plotting_context("paper"), mpl.rc_context(_SETTINGS):
         yield
+
+
+def count_axis(axes: Axes, low: float, high: float) -> None:
+    """A logarithmic x axis with plain numbers."""
+    axes.set(xscale="log", xlim=(low, high))
+    subs = (1, 2, 5) if high / low < 80 else (1, 3) if high / low < 300 else (1,)
+    axes.xaxis.set_major_locator(LogLocator(subs=subs))
+    axes.xaxis.set_major_formatter(
+        FuncFormatter(lambda value, _: f"{value / 1000:g}k" if value >= 1000 else f"{value:g}")
+    )
+    axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def state_reason(axes: Axes, heading: str, reason: str, *, width: int, lines: int) -> None:

@@ -1,7 +1,7 @@
 """How numbers, names and notes are written, so that every table, figure and page agrees."""
 
 import unicodedata
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,8 +9,6 @@ import pandas as pd
 Row = Mapping[Hashable, Any]
 
 MISSING = "n/a"
-# `learned` also reads length and position, so a high AUC says little about the model itself.
-USES_FREE_SIGNALS = "learned"
 
 
 def known(value: Any) -> bool:
@@ -34,13 +32,19 @@ def decimal(value: Any, digits: int = 3) -> str:
     return f"{value:z.{digits}f}" if known(value) else MISSING
 
 
-def percent(share: Any) -> str:
+def percent(share: Any, digits: int = 1) -> str:
     if not known(share):
         return MISSING
     # Rounding must not turn "a few" into "none", or "nearly all" into "all".
-    if 0 < share < 0.0005:
-        return "<0.1%"
-    return ">99.9%" if 0.9995 <= share < 1 else f"{share:z.1%}"
+    step = 10.0 ** -(digits + 2)
+    if 0 < share <= step / 2:
+        return f"<{step:.{digits}%}"
+    return f">{1 - step:.{digits}%}" if 1 - step / 2 <= share < 1 else f"{share:z.{digits}%}"
+
+
+def target(fdr: float) -> str:
+    """A share that the user chose, which is never rounded."""
+    return f"{100 * fdr:g}%"
 
 
 def count(value: Any) -> str:
@@ -53,8 +57,22 @@ def interval(low: Any, high: Any, digits: int = 3) -> str:
     return f"[{decimal(low, digits)}, {decimal(high, digits)}]"
 
 
-def percent_interval(low: Any, high: Any) -> str:
-    return f"[{100 * low:z.1f}, {100 * high:z.1f}]" if known(low) and known(high) else ""
+def percent_interval(low: Any, high: Any, digits: int = 1) -> str:
+    return interval(100 * low, 100 * high, digits) if known(low) and known(high) else ""
+
+
+def auc_with_interval(row: Row, digits: int = 3) -> str:
+    spread = interval(row["ci_low"], row["ci_high"], digits)
+    return f"{decimal(row['auc'], digits)} {spread}".strip()
+
+
+def rate_with_interval(rate: Row, digits: int = 1) -> str:
+    spread = percent_interval(rate.get("ci_low"), rate.get("ci_high"), digits)
+    return f"{percent(rate.get('rate'), digits)} {spread}".strip()
+
+
+def listed(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def shorten(text: Any, width: int) -> str:
@@ -66,13 +84,6 @@ def shorten(text: Any, width: int) -> str:
     return line[:head] + "..." + line[len(line) - (width - 3 - head) :]
 
 
-def qualified(detector: str, kind: str | None = None) -> str:
-    """A detector's name, with a caveat if its AUC is not the model's self-knowledge."""
-    if detector == USES_FREE_SIGNALS:
-        return f"{detector} (free signals)"
-    return f"{detector} ({kind})" if kind in ("baseline", "probe") else detector
-
-
 def plain_value(value: Any) -> str:
     """A leaf of the provenance. Settings stay exact; only a measurement's long tail is cut."""
     if value is None or value in ([], {}):
@@ -80,11 +91,3 @@ def plain_value(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return f"{value:.8g}" if isinstance(value, float) else str(value)
-
-
-def name_label_sets(table: pd.DataFrame) -> pd.DataFrame:
-    """A replay scores one task under two sets of labels: show them as two tasks."""
-    if "labels" not in table or table.empty:
-        return table
-    named = table["task"] + " (" + table["labels"] + " labels)"
-    return table.assign(task=named).drop(columns="labels")

@@ -1,0 +1,93 @@
+"""What a run prints when it ends, and keeps in `summary.txt`."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from askagain.reporting import wording
+from askagain.reporting.cells import Cell
+from askagain.reporting.examples import Example, examples
+from askagain.reporting.findings import MOST_SENTENCES, Finding, findings_of, n_counted
+from askagain.reporting.next_step import Invocation, next_step
+from askagain.reporting.wording import MISSING, known, one_line, percent, shorten
+
+WIDTH = 80
+_KEY = "AUC: how often a right item outscores a wrong one; 0.5 is chance. [ ]: 95% interval."
+_GLUE = "\N{NO-BREAK SPACE}"
+
+
+def terminal_summary(cells: Sequence[Cell], report: Path, run: Invocation) -> str:
+    findings = findings_of(cells)
+    if not findings:
+        return "No model has been evaluated.\n"
+    lines = list(_sentences(findings) if len(findings) <= MOST_SENTENCES else _table(findings))
+    lines += ["", *_wrapped(_KEY, "", "")]
+    for example in examples(findings):
+        lines += _example(example, named=len(findings) > 1)
+    step = next_step(findings, run)
+    # A command is never wrapped, so that it can be copied.
+    lines += ["", f"Report: {report}", f"Next, {step.purpose}:", f"  {one_line(step.command)}"]
+    return "\n".join(lines) + "\n"
+
+
+def _wrapped(text: str, first: str, later: str, most: int | None = None) -> list[str]:
+    lines = textwrap.wrap(
+        one_line(text).replace(" [", f"{_GLUE}[").replace("AUC ", f"AUC{_GLUE}"),
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=later,
+        break_on_hyphens=False,
+        max_lines=most,
+        placeholder=" ...",
+    )
+    return [line.replace(_GLUE, " ") for line in lines]
+
+
+def _sentences(findings: Sequence[Finding]) -> Iterator[str]:
+    for finding in findings:
+        yield from _wrapped(f"{finding.cell.name}: {finding.sentence}", "", "  ")
+        for warning in finding.warnings:
+            yield from _wrapped(warning.text, "  ! ", "    ")
+
+
+def _table(findings: Sequence[Finding]) -> Iterator[str]:
+    filtered = any(finding.cell.fdr for finding in findings)
+    last = "Filter keeps" if filtered else "Best half"
+    rows = [["", "Items", "Wrong", "Asking again", "AUC", last]]
+    task = None
+    for finding in findings:
+        if task != (task := finding.cell.task):
+            rows.append([shorten(task, WIDTH)])
+        rows.append(_row(finding, filtered))
+    widths = [max(len(row[i]) for row in rows if len(row) > 1) for i in range(len(rows[0]))]
+    for row in rows:
+        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+
+    named: dict[str, list[str]] = {}
+    for finding in findings:
+        for text in finding.cautions:
+            named.setdefault(text, []).append(finding.cell.name)
+    for text, names in named.items():
+        yield from _wrapped(f"{wording.listed(names)}: {text}", "! ", "  ")
+
+
+def _row(finding: Finding, filtered: bool) -> list[str]:
+    rate, kept = finding.cell.rate, finding.kept
+    left = MISSING
+    if kept and filtered == (kept.target is not None):
+        left = percent(kept.share, 0) if filtered else f"{percent(kept.wrong, 0)} wrong"
+    auc = wording.auc_with_interval(finding.own, 2) if finding.own else MISSING
+    return [
+        "  " + shorten(finding.cell.model, 18),
+        wording.count(n_counted(rate) if known(rate["rate"]) else rate["n_items"]),
+        percent(rate["rate"], 0),
+        finding.verdict.short,
+        auc.replace("0.", "."),
+        left,
+    ]
+
+
+def _example(example: Example, named: bool) -> list[str]:
+    text = f'{example.outcome} (score {example.score:.2f}): "{shorten(example.text, 50)}"'
+    where = f" in {example.cell.task}" if named else ""
+    return _wrapped(f'{text}{where}, for "{shorten(example.subject, 70)}"', "", "  ", most=2)
