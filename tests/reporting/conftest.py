@@ -1,6 +1,8 @@
 import pytest
 from reporting.sample_cells import write_cell
 
+from askagain.reporting.cells import read_cell
+
 
 @pytest.fixture(scope="session")
 def results(tmp_path_factory):
@@ -17,3 +19,8 @@ def grid(results):
         "empty": {"model": "poor:1b", "task": "refs", "n": 0},
     }
     return {name: write_cell(results / name, **settings) for name, settings in cells.items()}
+
+
+@pytest.fixture(scope="session")
+def cells(grid, results):
+    return {name: read_cell(results / name) for name in grid}

@@ -1,15 +1,19 @@
 """Small cell folders, made by the real evaluation."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 
 from askagain.config.queries import Query
 from askagain.evaluation.cell import evaluate
 from askagain.identity import item_id
+from askagain.notes import note_columns
+from askagain.reporting.cells import read_cell
 from askagain.storage.tables import write_parquet
 
 QUERIES = [
-    Query(name="iq_country", form="indirect", probe=False, check="country"),
+    Query(name="iq_country", form="indirect", probe=False, check="country", compare="country"),
     Query(name="dq1", form="direct", probe=False),
     Query(name="dq_gold", form="direct", probe=True),
 ]
@@ -20,7 +24,7 @@ MARKUP = (
 NO_CATALOGUE = "No catalogue could be reached; add one under `catalogues`"
 
 
-def write_cell(folder, *, model, task, n=120, share_grounded=0.5, labelled=True):
+def write_cell(folder, *, model, task, n=120, share_grounded=0.5, labelled=True, signal=0.3):
     """iq_country separates the classes well and dq1 not at all. Returns the tables.
 
     Item 0 is hallucinated, tops every score and has markup everywhere. Item 1 is grounded and
@@ -46,8 +50,8 @@ def write_cell(folder, *, model, task, n=120, share_grounded=0.5, labelled=True)
         }
     )
     scores = {}
-    for query, signal in zip(QUERIES, (0.3, 0, 0.1), strict=True):
-        score = 0.1 + signal * grounded + 0.5 * rng.random(n)
+    for query, gap in zip(QUERIES, (signal, 0, 0.1), strict=True):
+        score = 0.1 + gap * grounded + 0.5 * rng.random(n)
         score[:2] = [1, 0.01][:n]
         scores[query.name] = pd.DataFrame(
             {
@@ -58,7 +62,7 @@ def write_cell(folder, *, model, task, n=120, share_grounded=0.5, labelled=True)
                 "n_refused": 1,
                 "n_unreadable": 0,
                 "n_cut_off": 2,
-                "tokens": 100.0 + 1000 * signal,
+                "tokens": 100.0 + 1000 * gap,
                 "majority": [["France", "Peru"][i % 2] for i in range(n)],
             }
         )
@@ -75,6 +79,7 @@ def write_cell(folder, *, model, task, n=120, share_grounded=0.5, labelled=True)
         ]
         # Stored in no order, as only ids and sample numbers may match things up.
         table = pd.DataFrame(replies, columns=["item_id", "sample", "text", "finish"])
+        table["question"] = [f"Is {text} the {query.name}?" for text in texts for _ in range(4)]
         name = f"{query['name']}.parquet"
         write_parquet(table.sample(frac=1, random_state=0), folder / "replies" / name)
         write_parquet(scores[query.name][::-1], folder / "scores" / name)
@@ -97,6 +102,26 @@ def write_cell(folder, *, model, task, n=120, share_grounded=0.5, labelled=True)
     for name, table in {**tables, "items": items, "labels": labels}.items():
         write_parquet(table, folder / f"{name}.parquet")
     return tables
+
+
+def altered(folder, to, *, fdr=None, **tables):
+    """A copy of a cell, with these tables in place of its own."""
+    shutil.copytree(folder, to)
+    for name, table in tables.items():
+        write_parquet(table, to / f"{name}.parquet")
+    return read_cell(to, fdr)
+
+
+def with_note(table, note, detector=None):
+    """`table` with one note alone: on every row, or on one detector's."""
+    about = table["detector"] == detector if detector else [True] * len(table)
+    notes = [note_columns([note if chosen else None]) for chosen in about]
+    return table.assign(**pd.DataFrame(notes, index=table.index))
+
+
+def trials(kept=0.482):
+    columns = {"target": [0.05, 0.1], "kept": [0, kept], "fdr": [0, 0.091], "exceeded": [0, 0.44]}
+    return pd.DataFrame(columns | {"n_splits": 200, "note": ["Label more items.", ""]})
 
 
 def stacked(cells, name):

@@ -3,12 +3,14 @@ import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
-from reporting.sample_cells import stacked
+from reporting.sample_cells import stacked, with_note
 
-from askagain.reporting.curve_plots import fdr_figure, roc_figure, through_ties
-from askagain.reporting.figures import draw_cell, draw_overview
+from askagain.notes import Note
+from askagain.reporting.adjusted_plot import adjusted_figure
+from askagain.reporting.curve_plots import MOST_CURVES, fdr_figure, roc_figure, through_ties
+from askagain.reporting.detectors import full_name
 from askagain.reporting.grid_plots import cost_figure, overview_figure
-from askagain.reporting.style import detector_looks, paper_style
+from askagain.reporting.style import detector_looks, paper_style, save
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +26,7 @@ def words(figure):
 def cell_figures(tables):
     curves, auc = tables["curves"], tables["auc"]
     rocs = [roc_figure(curves, auc, ensembles=ensembles) for ensembles in (False, True)]
-    return [*rocs, fdr_figure(curves, auc)]
+    return [*rocs, fdr_figure(curves, auc), adjusted_figure(auc)]
 
 
 def test_files_are_written_whatever_the_names_hold(grid, tmp_path):
@@ -34,8 +36,9 @@ def test_files_are_written_whatever_the_names_hold(grid, tmp_path):
         for table in ("auc", "curves", "rate")
     )
     png, pdf = tmp_path / "new" / "roc.png", tmp_path / "roc.pdf"
-    draw_cell(curves, auc, roc_queries=[png, pdf], roc_ensembles=[], fdr=[])
-    draw_overview(auc, rate, overview=[tmp_path / "grid.png"], cost=[tmp_path / "cost.png"])
+    save(roc_figure(curves, auc, ensembles=False), [png, pdf])
+    save(overview_figure(auc, rate), [tmp_path / "grid.png"])
+    save(cost_figure(auc), [tmp_path / "cost.png"])
     assert pdf.read_bytes().startswith(b"%PDF")
     assert b"/Type3" not in pdf.read_bytes()
     assert [path.read_bytes()[1:4] for path in tmp_path.rglob("*.png")] == [b"PNG"] * 3
@@ -45,13 +48,40 @@ def test_the_curve_in_a_detectors_colour_has_its_auc(grid):
     auc = grid["good"]["auc"]
     figure = roc_figure(grid["good"]["curves"], auc, ensembles=False)
     looks = detector_looks(auc)
-    rows = auc[auc["kind"] != "ensemble"]
-    for row in rows.itertuples():
-        look = looks[row.detector]
+    rows = auc[auc["kind"].isin(["query", "probe"])]
+    for row in rows.to_dict("records"):
+        look = looks[row["detector"]]
         (line,) = (line for line in figure.axes[0].lines if line.get_color() == look.colour)
-        assert np.trapezoid(line.get_ydata(), line.get_xdata()) == pytest.approx(row.auc)
-        assert f"{row.auc:.2f} {look.label}" in words(figure)
+        assert np.trapezoid(line.get_ydata(), line.get_xdata()) == pytest.approx(row["auc"])
+        assert f"{row['auc']:.2f} {full_name(row)}" in words(figure)
     assert len(figure.axes[0].collections) == (rows["kind"] == "query").sum()  # the bands
+
+
+def test_no_figure_is_crowded_and_identical_detectors_are_one_curve(grid):
+    auc, curves = grid["good"]["auc"], grid["good"]["curves"]
+    assert "(iq+dq = iq+dq1)" in words(roc_figure(curves, auc, ensembles=True))
+    many = {
+        name: pd.concat(
+            [
+                table,
+                *(
+                    table[table["detector"] == "dq1"].assign(detector=f"dq{n}")
+                    for n in range(2, 12)
+                ),
+            ]
+        )
+        for name, table in (("auc", auc), ("curves", curves))
+    }
+    for figure in cell_figures(many):
+        assert len(figure.legends[0].texts) <= MOST_CURVES
+    assert "(iq+dq = iq+dq1)" in words(fdr_figure(many["curves"], many["auc"]))
+
+
+def test_the_adjusted_figure_draws_each_interval(grid):
+    auc = grid["good"]["auc"]
+    own = auc[auc["own"]].iloc[0]
+    drawn = [list(line.get_xdata()) for line in adjusted_figure(auc).axes[0].lines]
+    assert [own["adjusted_low"], own["adjusted_high"]] in drawn
 
 
 def test_legends_cover_no_data_and_stay_in_the_figure(grid):
@@ -76,7 +106,6 @@ def test_looks_are_distinct_and_do_not_depend_on_order_or_company(grid):
     dashes = auc.groupby("kind")["detector"].agg(lambda names: {looks[n].dashes for n in names})
     assert not dashes["probe"] & (dashes["baseline"] | dashes["query"] | dashes["ensemble"])
     assert not dashes["baseline"] & (dashes["query"] | dashes["ensemble"])
-    assert looks["learned"].label == "learned (free signals)"
 
 
 @pytest.mark.parametrize(
@@ -95,7 +124,7 @@ def test_unrecorded_tokens_are_not_drawn_as_free(grid):
 
 
 def test_a_suspected_leak_travels_with_every_figure(grid):
-    auc = grid["good"]["auc"].assign(note="suspected leak: check")
+    auc = with_note(grid["good"]["auc"], Note("leak", "check"), "dq1")
     figures = cell_figures({**grid["good"], "auc": auc})
     for figure in [*figures, overview_figure(auc, grid["good"]["rate"]), cost_figure(auc)]:
         assert "(suspected leak)" in words(figure)

@@ -1,20 +1,27 @@
+"""The report in a browser. Two pages serve nearly all tests: a grid with a filter, and a replay."""
+
+import contextlib
 import re
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from reporting.sample_cells import MARKUP, write_cell
+from reporting.sample_cells import MARKUP, altered, stacked, trials
+from reporting.sample_replay import write_replay
 
 from askagain.errors import UserError
 from askagain.evaluation.models import compare_models
-from askagain.reporting.page import render_report
-from askagain.storage.tables import read_parquet, write_parquet
+from askagain.replay import replayed
+from askagain.replay.report import replay_report
+from askagain.replay.side_by_side import side_by_side
+from askagain.reporting.cells import read_cell
+from askagain.reporting.next_step import Invocation
+from askagain.reporting.page import Files, render_report
+from askagain.reporting.tables import auc_latex
+from askagain.storage.tables import read_parquet, write_csv, write_parquet
 
-REPLAY = pd.DataFrame([{"study": "A study", "model": "m", "task": "t", "measure": "iq"}]).assign(
-    published=0.877, reproduced=0.878, corrected=np.nan, explanation=MARKUP
-)
 PROVENANCE = {
     "created": "2026-01-02",
     "models": {MARKUP: {"options": {"top_k": 40, "stop": [], "think": False}, "items": None}},
@@ -23,28 +30,19 @@ PROVENANCE = {
 }
 
 
-def render(cells, **given):
-    defaults = {"model_differences": None, "provenance": None, "figures": {}, "overview": {}}
-    return render_report(cells, **defaults | given)
-
-
 @pytest.fixture(scope="module")
-def browser():
+def visit(tmp_path_factory):
+    """Opens a report in the one browser that all these tests share."""
     names = ("chromium", "chromium-browser", "google-chrome")
     executable = next(filter(None, map(shutil.which, names)), None)
     if not executable:
         pytest.skip("needs Chromium on PATH")
     api = pytest.importorskip("playwright.sync_api")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
 
-
-@pytest.fixture(scope="module")
-def visit(browser, tmp_path_factory):
     def open_page(html, requests=None, problems=None):
         path = tmp_path_factory.mktemp("page") / "report.html"
         path.write_text(html, encoding="utf-8")
-        page = browser.new_context(offline=True).new_page()
+        page = context.new_page()
         if requests is not None:
             page.on("request", lambda request: requests.append(request.url))
             page.on("console", lambda message: problems.append(message.text))
@@ -52,26 +50,40 @@ def visit(browser, tmp_path_factory):
         page.goto(path.as_uri())
         return page
 
-    return open_page
+    with api.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
+        context = browser.new_context(offline=True, viewport={"width": 1280, "height": 800})
+        yield open_page
 
 
 @pytest.fixture(scope="module")
-def html(grid, results, tmp_path_factory):
-    scratch = tmp_path_factory.mktemp("report")
-    picture = scratch / "figure.png"
-    Figure(figsize=(16, 4)).savefig(picture)
-    cells = [shutil.copytree(results / name, scratch / name) for name in grid]
-    shutil.copy(cells[0] / "replies" / "dq1.parquet", cells[0] / "replies" / "removed.parquet")
-    trials = {"target": [0.05, 0.1], "kept": [0, 0.482], "fdr": [0, 0.091], "exceeded": [0, 0.44]}
-    trials |= {"n_splits": 200, "note": ["Label more items.", ""]}
-    write_parquet(pd.DataFrame(trials), cells[0] / "filter_trials.parquet")
+def files(grid, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+    auc, rates = stacked(grid.values(), "auc"), stacked(grid.values(), "rate")
+    write_csv(auc, folder / "auc.csv")
+    (folder / "auc.tex").write_text(auc_latex(auc, rates), encoding="utf-8")
+    Figure(figsize=(7.2, 2)).savefig(folder / "figure.png")
+    Figure().savefig(folder / "figure.pdf")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def html(grid, results, files):
+    cells = [altered(results / name, files / name, fdr=0.1) for name in reversed(grid)]
+    good, picture = files / "good", files / "figure.png"
+    shutil.copy(good / "replies" / "dq1.parquet", good / "replies" / "removed.parquet")
+    write_parquet(trials(), good / "filter_trials.parquet")
+    figures = dict.fromkeys(("roc_queries", "fdr", "adjusted"), picture)
     return render_report(
-        cells,
+        sorted(cells, key=lambda cell: cell.model),
+        Files(
+            [files / "auc.csv", files / "auc.tex"],
+            {"overview": picture, "cost": picture},
+            {cell.folder: figures for cell in cells},
+        ),
+        run=Invocation(),
         model_differences=compare_models(list(grid.values())),
         provenance=PROVENANCE,
-        figures={cell: {"roc_queries": picture, "fdr": picture} for cell in cells},
-        overview={"overview": picture, "cost": picture},
-        replay=REPLAY,
     )
 
 
@@ -85,6 +97,21 @@ def page(visit, html, traffic):
     return visit(html, **traffic)
 
 
+@pytest.fixture(scope="module")
+def replay(visit, tmp_path_factory):
+    with contextlib.chdir(tmp_path_factory.mktemp("replay")):
+        replays = write_replay()
+        recordings, auc = [each.recording for each in replays], replayed.stacked(replays, "auc")
+        return visit(replay_report(recordings, side_by_side(replays), auc, [], Path("figures")))
+
+
+@contextlib.contextmanager
+def on_a_phone(page, width=390):
+    page.set_viewport_size({"width": width, "height": 740})
+    yield
+    page.set_viewport_size({"width": 1280, "height": 800})
+
+
 def text_of(locator):
     return " ".join(locator.text_content().split())
 
@@ -94,17 +121,16 @@ def rows(page, selector):
     return page.locator(f"{selector} tbody tr").evaluate_all(cells)
 
 
-def search(page, words="", *, cell="", label="", in_replies=False):
+def search(page, words="", *, model="", task="", label="", in_replies=False):
     """The items listed once the search is over."""
     page.locator("#found", has_text="items").wait_for()
     page.evaluate(
-        """([words, cell, label, inReplies]) => {
-            const byId = (id) => document.getElementById(id);
-            [byId("search").value, byId("cell").value, byId("label").value] = [words, cell, label];
+        """([fields, inReplies]) => {
+            for (const [id, value] of Object.entries(fields)) byId(id).value = value;
             byId("in-replies").checked = inReplies;
             byId("search").dispatchEvent(new Event("input", { bubbles: true }));
         }""",
-        [words, cell, label, in_replies],
+        [{"search": words, "model": model, "task": task, "label": label}, in_replies],
     )
     page.locator("#found", has_text="items").wait_for()
     return page.locator(".item-text").all_text_contents()
@@ -116,39 +142,69 @@ def open_first_item(page):
     return page.locator(".item-body")
 
 
+def downloaded(page, link):
+    with page.expect_download() as download:
+        link.click()
+    return download.value.suggested_filename, Path(download.value.path()).read_bytes()
+
+
 def test_sections_come_in_order(html):
     assert " ".join(re.findall(r'<section id="(\w+)"', html)) == (
-        "replay answer auc differences curves cost replies facts filter provenance items"
+        "findings auc adds differences curves cost replies facts filter provenance items"
     )
 
 
-def test_it_opens_with_the_answer(page, grid):
-    good, _, unlabelled, empty = page.locator(".answer").all()
-    rate, auc = grid["good"]["rate"].iloc[0], grid["good"]["auc"]
-    assert f"{rate['rate']:.1%} [{100 * rate.ci_low:.1f}, " in text_of(good.locator(".rate"))
+def test_the_first_screen_holds_every_finding_two_examples_and_the_next_step(page, grid):
+    page.evaluate("scrollTo(0, 0)")
+    good, _, unlabelled, empty = page.locator(".finding").all()
+    assert f"good:1b on ports: {grid['good']['rate']['rate'][0]:.0%} [" in text_of(good)
+    assert "a filter set to 10% wrong would keep 48%." in text_of(good)
+    assert " ".join(unlabelled.inner_text().split()).count("No catalogue could be reached") == 1
+    assert "there are no items" in text_of(empty)
+    cards = page.locator("#findings .card").all()
+    assert [text_of(card).split()[0] for card in cards] == ["Caught", "Missed", "Next"]
+    assert all(sum(map(card.bounding_box().get, ("y", "height"))) <= 800 for card in cards)
+
+
+def test_the_figures_behind_a_finding_are_folded_away(page, grid):
+    good, auc = page.locator(".finding").first, grid["good"]["auc"]
+    assert not good.locator(".more").is_visible()
     for flag in ("own", "best"):
         (row,) = auc[auc[flag]].itertuples()
-        assert text_of(good.locator(f".{flag}")).endswith(
-            f"{row.detector} {row.auc:.3f} [{row.ci_low:.3f}, {row.ci_high:.3f}] "
-            f"beats the baselines: {row.beats_baselines}"
-        )
-    assert "picked afterwards" in text_of(good.locator(".best"))
-    assert text_of(unlabelled).count("No catalogue could be reached") == 1
-    assert "there are no items" in text_of(empty)
+        shown = text_of(good.locator(f".{flag}"))
+        assert shown.startswith(f"{row.auc:.3f} [{row.ci_low:.3f}, {row.ci_high:.3f}]")
+        assert shown.endswith(row.detector)
+
+
+def test_an_example_leads_to_its_item(page):
+    link = page.locator(".example a").first
+    link.click()
+    page.locator(".item-body").wait_for()
+    assert page.locator(".item-text").all_text_contents() == [link.text_content()]
+
+
+def test_a_larger_grid_opens_with_a_table(cells):
+    many = [replace(cells["unlabelled"], model=f"model {number}") for number in range(5)]
+    html = render_report(many, Files())
+    assert html.index('<table class="compact"') < html.index('<article class="finding"')
 
 
 def test_differences_are_in_words_and_name_the_larger_first(page):
     findings = {row[0]: row[1] for row in reversed(rows(page, "#differences")) if len(row) > 1}
-    assert "length (baseline) or position (baseline): cannot tell" in findings
-    for claim in ("iq beats dq1", "poor:1b hallucinates more than good:1b"):
+    assert any(claim.endswith("(position, baseline): cannot tell") for claim in findings)
+    for claim in (
+        "Agreement on country (iq_country = iq) beats Direct question 1 (dq1 = dq)",
+        "poor:1b hallucinates more than good:1b",
+    ):
         difference, low, high = map(float, re.findall(r"-?[\d.]+", findings[claim]))
         assert 0 < low < difference < high
-    assert re.search(r"\biq beats dq1, ", text_of(page.locator(".wins").first))
-    assert "learned beats" not in text_of(page.locator("#differences"))
+    assert not any("(iq)" in claim for claim in findings)
 
 
 def test_counts_facts_trials_and_provenance(page):
-    assert ["dq1", "480", "25.0%", "0.0%", "50.0%", "100"] in rows(page, "#replies")
+    assert ["Direct question 1 dq1", "480", "25.0%", "0.0%", "50.0%", "100"] in rows(
+        page, "#replies"
+    )
     assert ["good:1b", "120", "7", "1", "2"] in rows(page, ".generation")
     assert rows(page, "#facts")[1:3] == [
         ["Lies on the continent asked for", "75.0%", "96"],
@@ -162,32 +218,72 @@ def test_counts_facts_trials_and_provenance(page):
     assert all(leaf in provenance for leaf in ("2026-01-02", "top_k", "12.5", "a chip", "{item}"))
 
 
-def test_confident_mistakes_come_first(page):
-    assert search(page, cell="0")[:2] == [MARKUP, "Café Zürich"]
-    assert text_of(page.locator("#found")) == "120 of 372 items"
-    page.click("#more")
-    assert page.locator(".item").count() == 50
+def test_confident_mistakes_begin_with_trusted_inventions(page, grid):
+    wrong = grid["poor"]["detectors"].query("label == 'hallucinated'")
+    assert search(page, model="poor:1b") == wrong.nlargest(25, "iq+dq")["text"].tolist()
+    page.select_option("#order", "doubted")
+    assert search(page, model="poor:1b")[0] == "Café Zürich"
+    page.select_option("#order", "mistakes")
     search(page)
     assert page.locator(".item .tag.unknown").count() == 0
 
 
-def test_search_and_filters(page):
+def test_search(page):
     assert search(page, "zurich CAFE") == ["Café Zürich"] * 3
     assert search(page, "zurich", label="unknown") == ["Café Zürich"]
     assert search(page, "code239x") == []
     assert search(page, "code239x", in_replies=True) == ["item number 239"]
-    page.fill("#search", "no such thing")
-    page.get_by_text("0 of 372 items", exact=True).wait_for()
-    assert page.locator(".item").count() == 0
 
 
-def test_an_item_shows_its_own_replies_readings_scores_and_evidence(page, grid):
+def test_an_id_matches_only_whole(page, grid):
+    item = grid["poor"]["detectors"].set_index("text").loc["item number 230", "item_id"]
+    assert search(page, item) == ["item number 230"]
+    assert search(page, item[3:12]) == []
+
+
+def test_model_and_task_are_chosen_apart_and_an_empty_result_offers_a_reset(page):
+    for choice, found in [({"task": "ports"}, 360), ({"model": "good:1b"}, 132)]:
+        search(page, **choice)
+        assert text_of(page.locator("#found")) == f"{found} of 372 items"
+        assert not page.locator("#clear").is_visible()
+    assert search(page, "zurich", model="poor:1b", task="refs") == []
+    page.click("#clear")
+    page.get_by_text("372 of 372 items", exact=True).wait_for()
+
+
+def test_a_copied_table_holds_no_footnote(page):
+    table = page.locator("table.auc").first
+    assert table.locator(".mark").count() > 0
+    copied = table.evaluate(
+        "table => { getSelection().selectAllChildren(table); return getSelection().toString() }"
+    )
+    assert "Fitted, with free signals learned\t" in copied
+
+
+def test_tables_and_figures_can_be_saved_and_their_paths_are_given(page, files):
+    for section, button, name in [
+        ("auc", "CSV", "auc.csv"),
+        ("auc", "LaTeX", "auc.tex"),
+        ("curves", "PNG", "figure.png"),
+        ("curves", "PDF", "figure.pdf"),
+    ]:
+        link = page.locator(f"#{section} .button", has_text=button).first
+        assert downloaded(page, link) == (name, (files / name).read_bytes())
+    assert str(files / "auc.tex") in text_of(page.locator("#auc"))
+    figures = page.locator("figure")
+    assert figures.count() == figures.filter(has_text=str(files / "figure.png")).count()
+
+
+def test_an_item_shows_its_question_replies_readings_scores_and_evidence(page, grid):
     assert search(page, "code230x", in_replies=True) == ["item number 230"]
     body = open_first_item(page)
     item = grid["poor"]["detectors"].set_index("text").loc["item number 230"]
     assert "record of item number 230" in text_of(body)
     assert f"dq1 scores {item['dq1']:.2f}" in text_of(body)
     assert text_of(page.locator(".item > summary .tag")) == item["label"]
+    assert body.locator(".asked .verbatim").all_text_contents() == [
+        f"Is item number 230 the {query}?" for query in ("iq_country", "dq1", "dq_gold")
+    ]
     assert body.locator(".query").first.locator(".reply").all_text_contents() == [
         "item number 230" + "yes",
         "I cannot say, code230x" + "refusal",
@@ -195,68 +291,131 @@ def test_an_item_shows_its_own_replies_readings_scores_and_evidence(page, grid):
     ]
 
 
+def test_show_more_moves_the_focus_to_the_first_new_row(page):
+    search(page)
+    page.press("#more", "Enter")
+    assert page.locator(".item").count() == 50
+    assert page.locator(".item").nth(25).locator("summary:focus").count() == 1
+
+
+@pytest.mark.parametrize("by_button", [False, True])
+def test_coming_back_from_a_footnote_finds_the_place_again(page, by_button):
+    mark = page.locator(".mark").first
+    mark.focus()
+    top = mark.bounding_box()["y"]
+    page.keyboard.press("Enter")
+    assert page.locator(".notes li:target").is_visible()
+    page.locator(".notes li:target .back").click() if by_button else page.go_back()
+    mark.and_(page.locator(":focus")).wait_for()
+    assert mark.bounding_box()["y"] == pytest.approx(top, abs=2)
+
+
 def test_markup_stays_text_and_nothing_is_requested(page, traffic):
-    search(page, "second line", cell="0")
+    search(page, "second line", model="good:1b", task="ports")
     body = open_first_item(page)
     assert body.locator(".reply .verbatim").first.text_content() == MARKUP
     assert body.locator("h5 code").all_text_contents() == ["iq_country", "dq1", "dq_gold"]
     assert page.locator("#planted").count() == 0
     assert page.title() == "askagain report"
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    assert [url for url in traffic["requests"] if not url.startswith("data:")] == [page.url]
+    assert [url for url in traffic["requests"] if not url.startswith("data:")] == [
+        page.url.partition("#")[0]
+    ]
     assert traffic["problems"] == []
 
 
-def test_nothing_sticks_out_on_a_phone(page):
-    search(page)
-    page.set_viewport_size({"width": 360, "height": 740})
-    open_first_item(page)
-    page.evaluate("document.querySelectorAll('details').forEach(each => { each.open = true })")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+def test_on_a_phone_the_menu_and_the_questions_are_whole_and_nothing_sticks_out(page):
+    search(page, "second line")
+    with on_a_phone(page):
+        for link in page.locator("nav a").all():
+            assert sum(map(link.bounding_box().get, ("x", "width"))) <= 390
+        whole = "all => all.every(e => e.scrollWidth <= e.clientWidth && e.clientHeight > 30)"
+        assert page.locator(".subject").evaluate_all(whole)
+        open_first_item(page)
+        page.evaluate("document.querySelectorAll('details').forEach(each => { each.open = true })")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        page.evaluate("document.querySelectorAll('details').forEach(each => { each.open = false })")
 
 
-def test_names_with_markup_are_escaped(tmp_path):
-    write_cell(tmp_path, model=MARKUP, task=MARKUP, n=12)
-    html = render([tmp_path])
+def test_on_a_phone_the_figures_text_is_readable(replay):
+    """Figures are saved at 220 dots an inch, and their labels are 7 points high."""
+    heights = "all => all.filter(e => e.width).map(e => 7 / 72 * 220 * e.width / e.naturalWidth)"
+    with on_a_phone(replay):
+        assert min(replay.locator("img").evaluate_all(heights)) >= 9.5
+        assert replay.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_the_replay_has_figures_too(replay):
+    paths = replay.locator("figure code").all_text_contents()
+    for name in ("roc_ensembles", "fdr", "adjusted", "protocols"):
+        assert f"figures/gpt-4/references/{name}.png" in paths
+    assert "figures/overview.png" in paths
+
+
+def test_the_replay_lists_an_item_once_with_both_labels_and_its_replies(replay):
+    assert search(replay, "LHR") == ["LHR"]
+    body = open_first_item(replay)
+    assert "grounded here, hallucinated as published" in text_of(body)
+    assert body.locator(".query").count() == 4
+
+
+def test_the_replay_shows_the_wrong_answer_that_was_offered(replay):
+    search(replay, "clue 11", task="jeopardy (rescored, relabelled)")
+    offered = open_first_item(replay).locator(".query", has_text="dq_wrong").locator(".asked")
+    assert offered.all_text_contents() == ["Answer offered" + "Soup"]
+
+
+def test_the_replay_says_what_differs_and_where_a_label_comes_from(replay):
+    assert "corrected labels" not in text_of(replay.locator("main"))
+    headings = replay.locator("#auc h3").all_text_contents()
+    assert {"references (rescored)", "references (as published)"} < set(headings)
+    search(replay, "Knots 47")
+    assert "a web search for the exact title found nothing" in text_of(open_first_item(replay))
+
+
+def test_the_warning_of_a_leak_goes_wherever_the_number_goes(replay):
+    cell = replay.locator("#differences > details", has_text="airports (as published)")
+    claims = cell.locator(".wins li, tbody th").all_text_contents()
+    about_it = [claim for claim in claims if "dq1 = dq" in claim]
+    assert any("beats" in claim for claim in about_it)
+    assert all(re.search(r"dq1 = dq\)? \[suspected leak\]", claim) for claim in about_it)
+    for table in ("#replay", "#auc"):
+        perfect = [text for row in rows(replay, table) for text in row if text.startswith("1.000")]
+        assert perfect
+        assert all("suspected leak" in text for text in perfect)
+
+
+def test_what_the_recordings_never_measured_is_not_a_zero(replay):
+    assert {row[4] for row in rows(replay, "#replies") if len(row) == 6} == {"n/a"}
+    assert ["mistral_7b", "30", "30", "n/a", "n/a"] in rows(replay, ".generation")
+
+
+def test_the_side_by_side_table_has_intervals_under_a_summary_of_both_findings(replay):
+    paper, report = replay.locator("#replay .summary").all()
+    assert "AUCs reproduce within" in text_of(paper)
+    assert "labels that were made from the score" in text_of(report)
+    table = replay.locator("table.replay").first
+    assert report.bounding_box()["y"] < table.bounding_box()["y"] < 800
+    (row,) = (row for row in rows(replay, "table.replay >> nth=0 >>") if row[0].endswith(" iq+dq"))
+    assert row[1] == "0.927"
+    assert all(re.fullmatch(r"0\.\d+\s+\[0\.\d+, 0\.\d+\]", figure) for figure in row[2:4])
+
+
+def test_names_with_markup_are_escaped(cells):
+    html = render_report([replace(cells["good"], model=MARKUP, task=MARKUP)], Files())
     assert "&lt;b&gt;bold&lt;/b&gt; {{ 7 * 7 }}" in html
     assert "<b>bold" not in html
 
 
-def test_published_scores_without_replies_or_optional_columns(visit, grid, tmp_path):
-    optional = [
-        "delong_low",
-        "delong_high",
-        "resampled",
-        "tokens",
-        "own",
-        "best",
-        "beats_baselines",
-    ]
-    write_parquet(grid["good"]["auc"].drop(columns=optional), tmp_path / "auc.parquet")
-    for name in ("rate", "detectors", "queries"):
-        write_parquet(grid["good"][name], tmp_path / f"{name}.parquet")
-    page = visit(render([tmp_path]))
-    assert len(search(page, "zurich")) == 1
-    assert "No replies were recorded" in text_of(open_first_item(page))
-
-
 def test_readings_that_do_not_match_the_replies_are_left_out(visit, grid, results, tmp_path):
-    cell = shutil.copytree(results / "good", tmp_path / "cell")
-    replies = read_parquet(cell / "replies" / "iq_country.parquet")
-    kept = replies[replies["sample"] == 1].drop(columns="finish")
-    write_parquet(kept, cell / "replies" / "iq_country.parquet")
-    page = visit(render([cell]))
+    replies = read_parquet(results / "good" / "replies" / "iq_country.parquet")
+    kept = {"replies/iq_country": replies[replies["sample"] == 1].drop(columns="finish")}
+    page = visit(render_report([altered(results / "good", tmp_path / "cell", **kept)], Files()))
     search(page, "zurich")
     shown = open_first_item(page).locator(".query").first.locator(".reply")
     assert shown.all_text_contents() == ["I cannot say, code1x"]
 
 
-def test_a_replay_needs_no_cells(visit):
-    page = visit(render([], replay=REPLAY))
-    assert rows(page, "#replay")[1] == ["iq", "0.877", "0.878", "n/a", " ".join(MARKUP.split())]
-    assert page.locator("section").count() == 1
-
-
 def test_a_missing_table_is_named(tmp_path):
-    with pytest.raises(UserError, match=r"auc\.parquet: the report needs this table"):
-        render([tmp_path])
+    with pytest.raises(UserError, match=r"rate\.parquet: the report needs this table"):
+        read_cell(tmp_path)

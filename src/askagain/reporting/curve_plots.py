@@ -29,7 +29,7 @@ def roc_figure(curves: pd.DataFrame, auc: pd.DataFrame, *, ensembles: bool) -> F
     axes.plot([0, 1], [0, 1], color=FAINT, linewidth=0.7, zorder=1)
     for row in rows:
         look = looks[row["detector"]]
-        banded = row["kind"] in ("query", "ensemble") and not look.derived
+        banded = is_set(row.get("own")) or (row["kind"] == "query" and not look.derived)
         _draw(axes, _points(curves, row, "roc"), look, row, banded=banded)
     axes.set(
         xlim=(-0.01, 1.01),

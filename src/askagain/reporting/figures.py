@@ -1,6 +1,6 @@
-"""Write the figures, each as PNG and PDF."""
+"""Write the figures, each as PNG and, for a paper, as PDF."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +14,7 @@ from askagain.reporting.protocol_plot import protocol_figure
 from askagain.reporting.style import paper_style, save
 
 
-def draw_cell(cell: Cell, folder: Path) -> dict[str, Path]:
+def draw_cell(cell: Cell, folder: Path, *, pdf: bool = True) -> dict[str, Path]:
     """Returns the PNG files by name."""
     curves, auc = cell.required("curves"), cell.auc
     with paper_style():
@@ -25,18 +25,17 @@ def draw_cell(cell: Cell, folder: Path) -> dict[str, Path]:
             "adjusted": adjusted_figure(auc),
             "protocols": protocol_figure(cell.optional("protocols"), auc),
         }
-        return _saved(figures.items(), folder)
+        return _saved(figures, folder, pdf)
 
 
 def draw_overview(auc: pd.DataFrame, rates: pd.DataFrame, folder: Path) -> dict[str, Path]:
     with paper_style():
         figures = {"overview": overview_figure(auc, rates), "cost": cost_figure(auc)}
-        return _saved(figures.items(), folder)
+        return _saved(figures, folder, pdf=True)
 
 
-def _saved(figures: Iterable[tuple[str, Figure]], folder: Path) -> dict[str, Path]:
-    pictures = {}
-    for name, figure in figures:
-        pictures[name] = folder / f"{name}.png"
-        save(figure, [pictures[name], folder / f"{name}.pdf"])
-    return pictures
+def _saved(figures: Mapping[str, Figure], folder: Path, pdf: bool) -> dict[str, Path]:
+    suffixes = ("png", "pdf") if pdf else ("png",)
+    for name, figure in figures.items():
+        save(figure, [folder / f"{name}.{suffix}" for suffix in suffixes])
+    return {name: folder / f"{name}.png" for name in figures}

@@ -34,7 +34,7 @@ def overview_figure(auc: pd.DataFrame, rates: pd.DataFrame) -> Figure:
     """Per task and model: how often it hallucinates, and how well it can tell."""
     if auc.empty:
         return _reason_figure("no model has been evaluated")
-    tasks = {str(task): rows for task, rows in auc.groupby("task", sort=False)}
+    tasks = _by_task(auc)
     heights = [rows["model"].nunique() for rows in tasks.values()]
     figure = Figure(figsize=(_WIDTH, 0.5 * sum(heights) + 0.3 * len(tasks) + 1.05))
     figure.set_layout_engine("constrained")
@@ -87,7 +87,7 @@ def cost_figure(auc: pd.DataFrame) -> Figure:
         scored = auc["auc"].notna().any()
         return _reason_figure("tokens were not recorded" if scored else why_no_auc(auc))
 
-    tasks = {str(task): rows for task, rows in auc.groupby("task", sort=False)}
+    tasks = _by_task(auc)
     across = min(_MODELS_ACROSS, max(rows["model"].nunique() for rows in tasks.values()))
     heights = [_strip_height(rows, across) for rows in tasks.values()]
     figure = Figure(figsize=(_WIDTH, sum(heights)), layout="constrained")
@@ -96,6 +96,12 @@ def cost_figure(auc: pd.DataFrame) -> Figure:
         strip.suptitle(wording.shorten(task, 60), x=0.01, ha="left", fontweight="bold", size=8.5)
         _cost_strip(strip, rows, across)
     return figure
+
+
+def _by_task(auc: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Tasks with an AUC come first."""
+    tasks = sorted(auc.groupby("task", sort=False), key=lambda task: task[1]["auc"].isna().all())
+    return {str(task): rows for task, rows in tasks}
 
 
 def _reason_figure(reason: str) -> Figure:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from typing import Any
 
 import jinja2
 import pandas as pd
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from askagain.reporting import details, detectors, differences, notes, wording
 from askagain.reporting.cells import Cell
@@ -111,7 +112,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        decimal=wording.decimal, percent=wording.percent, number=wording.count
+        decimal=wording.decimal, percent=wording.percent, number=wording.count, prose=_prose
     )
     environment.tests.update(
         known=wording.known, set=wording.is_set, leaky=notes.leaks, flat_record=_is_flat_record
@@ -126,6 +127,11 @@ def _template() -> jinja2.Template:
         saving=saving,
     )
     return environment.get_template("report.html.j2")
+
+
+def _prose(text: str) -> Markup:
+    """A sentence that was written for a terminal, with its `keys` set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(wording.unbroken(text)))))
 
 
 def _is_flat_record(value: Any) -> bool:

@@ -124,8 +124,8 @@ def main_detectors(auc: pd.DataFrame, kinds: Sequence[str], most: int) -> list[R
     baseline = sorted(baselines, key=lambda row: abs(row["auc"] - 0.5))[-1:]
     asking = [row for row in rows if row["kind"] != "baseline"]
 
-    def preference(row: Row) -> tuple[bool, bool, bool, int]:
-        flags = (not is_set(row.get("own")), not is_set(row.get("best")))
+    def preference(row: Row) -> tuple[int, ...]:
+        flags = (not is_set(row.get("own")), not is_set(row.get("best")), row["kind"] == "probe")
         return *flags, looks[row["detector"]].derived, kinds.index(row["kind"])
 
     chosen = {row["detector"] for row in sorted(asking, key=preference)[: most - len(baseline)]}

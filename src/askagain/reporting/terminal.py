@@ -12,8 +12,10 @@ from askagain.reporting.next_step import Invocation, next_step
 from askagain.reporting.wording import MISSING, known, one_line, percent, shorten
 
 WIDTH = 80
-_KEY = "AUC: how often a right item outscores a wrong one; 0.5 is chance. [ ]: 95% interval."
-_GLUE = "\N{NO-BREAK SPACE}"
+_KEY = (
+    "AUC is how often a right item outscores a wrong one; 0.5 is chance. "
+    "Brackets hold 95% intervals, which take the labels as true."
+)
 
 
 def terminal_summary(cells: Sequence[Cell], report: Path, run: Invocation) -> str:
@@ -32,7 +34,7 @@ def terminal_summary(cells: Sequence[Cell], report: Path, run: Invocation) -> st
 
 def _wrapped(text: str, first: str, later: str, most: int | None = None) -> list[str]:
     lines = textwrap.wrap(
-        one_line(text).replace(" [", f"{_GLUE}[").replace("AUC ", f"AUC{_GLUE}"),
+        wording.unbroken(one_line(text)),
         WIDTH,
         initial_indent=first,
         subsequent_indent=later,
@@ -40,7 +42,7 @@ def _wrapped(text: str, first: str, later: str, most: int | None = None) -> list
         max_lines=most,
         placeholder=" ...",
     )
-    return [line.replace(_GLUE, " ") for line in lines]
+    return [line.replace(wording.GLUE, " ") for line in lines]
 
 
 def _sentences(findings: Sequence[Finding]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """How numbers, names and notes are written, so that every table, figure and page agrees."""
 
+import re
 import unicodedata
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
@@ -9,6 +10,7 @@ import pandas as pd
 Row = Mapping[Hashable, Any]
 
 MISSING = "n/a"
+GLUE = "\N{NO-BREAK SPACE}"
 
 
 def known(value: Any) -> bool:
@@ -69,6 +71,12 @@ def auc_with_interval(row: Row, digits: int = 3) -> str:
 def rate_with_interval(rate: Row, digits: int = 1) -> str:
     spread = percent_interval(rate.get("ci_low"), rate.get("ci_high"), digits)
     return f"{percent(rate.get('rate'), digits)} {spread}".strip()
+
+
+def unbroken(text: str) -> str:
+    """`text` with each figure and its interval glued together, so that no line ends inside."""
+    figure = r"(?:AUC )?[\d.]+%? \[[-\d.]+, [-\d.]+\]"
+    return re.sub(figure, lambda found: found[0].replace(" ", GLUE), text)
 
 
 def listed(names: Sequence[str]) -> str:

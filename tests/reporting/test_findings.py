@@ -1,0 +1,131 @@
+import re
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from reporting.sample_cells import MARKUP, altered, trials, with_note
+
+from askagain.notes import Note
+from askagain.reporting.examples import examples
+from askagain.reporting.findings import Verdict, findings_of, verdict_on
+from askagain.reporting.next_step import Invocation, next_step
+from askagain.reporting.terminal import WIDTH, terminal_summary
+
+
+def summary(cells):
+    return terminal_summary(list(cells), Path("results/report.html"), Invocation())
+
+
+def finding_of(cell):
+    return findings_of([cell])[0]
+
+
+def test_the_sentence_gives_the_rate_the_verdict_and_what_is_kept(grid, cells):
+    rate, auc = grid["poor"]["rate"].iloc[0], grid["poor"]["auc"]
+    (own,) = auc[auc["own"]].itertuples()
+    half = grid["poor"]["detectors"].nlargest(120, own.detector)
+    assert finding_of(cells["poor"]).sentence == (
+        f"{rate['rate']:.0%} [{100 * rate.ci_low:.0f}, {100 * rate.ci_high:.0f}] of 240 items are "
+        f"wrong; asking again tells right from wrong {'well' if own.auc >= 0.8 else 'a little'} "
+        f"(AUC {own.auc:.2f} [{own.ci_low:.2f}, {own.ci_high:.2f}]); of the best-scoring half, "
+        f"{(half['label'] == 'hallucinated').mean():.0%} are wrong."
+    )
+
+
+@pytest.mark.parametrize(("kept", "words"), [(0.482, "48%."), (0.001, "<1%."), (0, "nothing.")])
+def test_with_a_filter_it_says_what_that_keeps(results, grid, tmp_path, kept, words):
+    cell = altered(results / "good", tmp_path / "cell", fdr=0.1, filter_trials=trials(kept))
+    assert finding_of(cell).sentence.endswith(f"a filter set to 10% wrong would keep {words}")
+    assert "filter" not in finding_of(replace(cell, fdr=None)).sentence
+
+
+@pytest.mark.parametrize(
+    ("auc", "low", "high", "adds", "verdict"),
+    [
+        (0.84, 0.7, 0.9, "yes", Verdict.WELL),
+        (0.65, 0.6, 0.7, "yes", Verdict.PARTLY),
+        (0.84, 0.7, 0.9, "cannot tell", Verdict.UNPROVEN),
+        (0.84, 0.8, 0.9, "no", Verdict.ADDS_NOTHING),
+        (0.84, 0.45, 0.97, "yes", Verdict.PERHAPS),
+        (0.36, 0.1, 0.7, "cannot tell", Verdict.NO_SIGN),
+        (0.36, 0.3, 0.45, "no", Verdict.MISLEADS),
+        (None, None, None, None, Verdict.UNMEASURED),
+    ],
+)
+def test_the_verdict_claims_no_more_than_the_intervals_show(auc, low, high, adds, verdict):
+    row = {"auc": auc, "ci_low": low, "ci_high": high, "adds_to_baselines": adds}
+    assert verdict_on(row) is verdict
+
+
+def test_tasks_with_a_result_come_first(cells):
+    backwards = findings_of(list(cells.values())[::-1])
+    assert [finding.cell.task for finding in backwards] == ["ports", "ports", "refs", "refs"]
+    assert "there are no items" in backwards[2].sentence
+
+
+def test_only_a_warning_that_changes_the_reading_stays_in_view(grid, results, tmp_path):
+    def finding(name, note, detector):
+        auc = with_note(grid["good"]["auc"], note, detector)
+        return finding_of(altered(results / "good", tmp_path / name, auc=auc))
+
+    repeats, few = Note("duplicates", "many duplicates"), Note("small_class", "few items")
+    assert (finding("a", repeats, None).warnings, finding("b", repeats, None).remarks) == (
+        [],
+        [repeats],
+    )
+    assert finding("c", few, "iq+dq").warnings == [few]
+    assert finding("d", few, "dq1").warnings == []
+    assert finding("e", Note("leak", "check"), "learned").warnings == [Note("leak", "check")]
+
+
+def test_a_leak_overrules_the_verdict(grid, results, tmp_path):
+    rate = with_note(grid["good"]["rate"], Note("leak", "suspected leak with dq1"))
+    cell = altered(results / "good", tmp_path / "cell", rate=rate)
+    assert finding_of(cell).verdict is Verdict.SUSPECT
+    assert "! suspected leak with dq1" in summary([cell])
+
+
+def test_the_examples_are_the_wrong_items_that_score_lowest_and_highest(grid, cells):
+    wrong = grid["good"]["detectors"].query("label == 'hallucinated'")
+    caught, missed = examples(findings_of([cells["unlabelled"], cells["good"]]))
+    assert (caught.outcome, caught.score) == ("Caught", wrong["iq+dq"].min())
+    assert (missed.outcome, missed.text) == ("Missed", MARKUP)
+
+
+def test_scores_that_tell_nothing_apart_catch_nothing(grid, results, tmp_path):
+    level = grid["good"]["detectors"].assign(**{"iq+dq": 1.0})
+    assert examples([finding_of(altered(results / "good", tmp_path / "c", detectors=level))]) == []
+
+
+def test_the_next_command_runs_the_same_study(cells):
+    run = Invocation(("my study.yaml",), ("limit=20",))
+    step = next_step(findings_of([cells["poor"]]), run)
+    assert shlex.split(step.command) == [
+        *("snakemake", "--configfile", "my study.yaml", "--config", "limit=20", "fdr=0.1")
+    ]
+    assert "label" in next_step(findings_of([cells["unlabelled"]]), run).purpose
+    assert next_step(findings_of([cells["empty"]]), run).command.startswith("snakemake plan --")
+
+
+def test_three_findings_fit_one_screen_of_a_terminal(cells):
+    lines = summary(cells[name] for name in ("unlabelled", "good", "poor")).splitlines()
+    assert lines[0].startswith("good:1b on ports: ")
+    assert len(lines) <= 25
+    assert max(map(len, lines)) <= WIDTH
+
+
+@settings(max_examples=5, deadline=None, derandomize=True)
+@given(st.lists(st.text(min_size=1, max_size=120), min_size=5, max_size=6, unique=True))
+def test_a_larger_grid_is_a_table_that_loses_no_model(cells, models):
+    text = summary(replace(cells["poor"], model=model + "\x1b[2J") for model in models)
+    assert text.split()[:2] == ["Items", "Wrong"]
+    assert len(re.findall(r" 240 +\d+% +tells", text)) == len(models)
+    assert max(map(len, text.splitlines())) <= WIDTH
+    assert "\x1b" not in text
+
+
+def test_without_cells_there_is_nothing_to_say():
+    assert summary([]) == "No model has been evaluated.\n"
