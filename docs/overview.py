@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from askagain.reporting.figures import draw_overview
+from askagain.reporting.grid_plots import overview_figure
+from askagain.reporting.style import paper_style, save
 
 auc, rates = (
     pd.read_parquet(f"results/replay/{table}.parquet")
@@ -12,4 +13,5 @@ auc, rates = (
     .drop(columns="labels")
     for table in ("auc", "rates")
 )
-draw_overview(auc, rates, overview=[Path(__file__).with_suffix(".png")], cost=[])
+with paper_style():
+    save(overview_figure(auc, rates), [Path(__file__).with_suffix(".png")])

@@ -10,6 +10,8 @@ with job(snakemake):
         scores=read_by_name(snakemake.input.scores),
         generation=read_parquet(generation[0]) if generation else None,
         peers=read_by_entry(snakemake.input.get("peers", [])),
+        replies=read_by_name(snakemake.input.replies),
+        judgements=read_by_name(snakemake.input.get("judgements", [])),
         model=snakemake.params.model_name,
         task=snakemake.params.task_name,
         queries=snakemake.params.queries,

@@ -1,26 +1,32 @@
 from pathlib import Path
 
-from askagain.reporting.page import render_report
-from askagain.reporting.tables import terminal_summary
+from askagain.reporting.cells import read_cell
+from askagain.reporting.invocation import Invocation
+from askagain.reporting.page import Files, render_report
+from askagain.reporting.terminal import terminal_summary
 from askagain.running.job import job
 from askagain.storage.files import read_json, write_text
 from askagain.storage.tables import read_parquet
 
 with job(snakemake):
-    cells = [Path(path).parent for path in snakemake.input.cells]
+    folders = [Path(path).parent for path in snakemake.input.cells]
+    cells = [read_cell(folder, snakemake.params.fdr) for folder in folders]
     pictures = list(map(Path, snakemake.input.figures))
-    page = render_report(
-        cells,
-        model_differences=read_parquet(snakemake.input.differences),
-        provenance=read_json(snakemake.input.provenance),
+    files = Files(
+        tables=list(map(Path, snakemake.input.tables)),
+        overview={png.stem: png for png in map(Path, snakemake.input.overview)},
         figures={
             cell: {png.stem: png for png in pictures if png.parent.parts[-2:] == cell.parts[-2:]}
-            for cell in cells
+            for cell in folders
         },
-        overview={png.stem: png for png in map(Path, snakemake.input.overview)},
-        filtered=bool(snakemake.input.trials),
+    )
+    run = Invocation(**snakemake.config["invocation"])
+    page = render_report(
+        cells,
+        files,
+        run=run,
+        model_differences=read_parquet(snakemake.input.differences),
+        provenance=read_json(snakemake.input.provenance),
     )
     write_text(page, snakemake.output.page)
-    table = terminal_summary(read_parquet(snakemake.input.auc), read_parquet(snakemake.input.rates))
-    places = "Tables: results/auc.csv   Figures: results/figures/   Report: results/report.html"
-    write_text(f"{table.rstrip()}\n\n{places}\n", snakemake.output.summary)
+    write_text(terminal_summary(cells, Path(snakemake.output.page), run), snakemake.output.summary)

@@ -80,7 +80,7 @@ def write_cell(folder, *, model, task, n=120, share_grounded=0.5, labelled=True,
         # Stored in no order, as only ids and sample numbers may match things up.
         table = pd.DataFrame(replies, columns=["item_id", "sample", "text", "finish"])
         table["question"] = [f"Is {text} the {query.name}?" for text in texts for _ in range(4)]
-        name = f"{query['name']}.parquet"
+        name = f"{query.name}.parquet"
         write_parquet(table.sample(frac=1, random_state=0), folder / "replies" / name)
         write_parquet(scores[query.name][::-1], folder / "scores" / name)
     generation = pd.DataFrame(

@@ -1,5 +1,6 @@
 """A small replay: recordings written here in the studies' layouts, through the real stages."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from askagain.replay.replayed import Replayed
 from askagain.scoring.scores import score_query
 from askagain.storage.tables import write_parquet
 
-CODES = "LHR JFK CDG FRA AMS MAD SYD NRT DXB SIN LAX ORD ATL YYZ GRU".split()
+CODES = re.findall("...", "LHRJFKCDGFRAAMSMADSYDNRTDXBSINLAXORDATLYYZGRU")
 INVENTED = [f"QQ{letter}" for letter in "ABCDEFGHIJKLMNO"]
 
 

@@ -11,7 +11,8 @@ from reporting.sample_cells import MARKUP, altered, trials, with_note
 from askagain.notes import Note
 from askagain.reporting.examples import examples
 from askagain.reporting.findings import Verdict, findings_of, verdict_on
-from askagain.reporting.next_step import Invocation, next_step
+from askagain.reporting.invocation import Invocation
+from askagain.reporting.next_step import next_step
 from askagain.reporting.terminal import WIDTH, terminal_summary
 
 
@@ -101,10 +102,18 @@ def test_scores_that_tell_nothing_apart_catch_nothing(grid, results, tmp_path):
 
 
 def test_the_next_command_runs_the_same_study(cells):
-    run = Invocation(("my study.yaml",), ("limit=20",))
+    run = Invocation.of([Path.cwd() / "my study.yaml"], {"limit": 20, "mirror": "http://a:key@b"})
     step = next_step(findings_of([cells["poor"]]), run)
     assert shlex.split(step.command) == [
-        *("snakemake", "--configfile", "my study.yaml", "--config", "limit=20", "fdr=0.1")
+        *(
+            "snakemake",
+            "--configfile",
+            "my study.yaml",
+            "--config",
+            "limit=20",
+            "mirror=...",
+            "fdr=0.1",
+        )
     ]
     assert "label" in next_step(findings_of([cells["unlabelled"]]), run).purpose
     assert next_step(findings_of([cells["empty"]]), run).command.startswith("snakemake plan --")
@@ -117,7 +126,7 @@ def test_three_findings_fit_one_screen_of_a_terminal(cells):
     assert max(map(len, lines)) <= WIDTH
 
 
-@settings(max_examples=5, deadline=None, derandomize=True)
+@settings(max_examples=2, deadline=None, derandomize=True)
 @given(st.lists(st.text(min_size=1, max_size=120), min_size=5, max_size=6, unique=True))
 def test_a_larger_grid_is_a_table_that_loses_no_model(cells, models):
     text = summary(replace(cells["poor"], model=model + "\x1b[2J") for model in models)

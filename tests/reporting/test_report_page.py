@@ -17,7 +17,7 @@ from askagain.replay import replayed
 from askagain.replay.report import replay_report
 from askagain.replay.side_by_side import side_by_side
 from askagain.reporting.cells import read_cell
-from askagain.reporting.next_step import Invocation
+from askagain.reporting.invocation import Invocation
 from askagain.reporting.page import Files, render_report
 from askagain.reporting.tables import auc_latex
 from askagain.storage.tables import read_parquet, write_csv, write_parquet
@@ -379,10 +379,10 @@ def test_the_warning_of_a_leak_goes_wherever_the_number_goes(replay):
     about_it = [claim for claim in claims if "dq1 = dq" in claim]
     assert any("beats" in claim for claim in about_it)
     assert all(re.search(r"dq1 = dq\)? \[suspected leak\]", claim) for claim in about_it)
-    for table in ("#replay", "#auc"):
-        perfect = [text for row in rows(replay, table) for text in row if text.startswith("1.000")]
-        assert perfect
-        assert all("suspected leak" in text for text in perfect)
+    beside = replay.locator("table.replay tr", has_text="that score being above 0").locator("td")
+    assert ["suspected leak" in text for text in beside.all_text_contents()[:3]] == [1, 1, 0]
+    table = replay.locator("#auc h3:text('airports (as published)') + div")
+    assert "suspected leak" in text_of(table.locator("tr", has_text="dq1 = dq"))
 
 
 def test_what_the_recordings_never_measured_is_not_a_zero(replay):

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from askagain.config.documents import reread
 from askagain.config.study import load_study
+from askagain.reporting.invocation import Invocation
 from askagain.reporting.provenance import described
 from askagain.running import paths
 from askagain.running.cluster import job_access
@@ -25,13 +26,17 @@ SETTINGS, MODELS, TASKS = STUDY.settings, STUDY.models, STUDY.tasks
 GRID = [model.folder for model in STUDY.grid]
 CELL = RESULTS.cell("{model}", "{task}")
 LOG = f"{RESULTS.logs}/{{model}}/{{task}}"
-EVALUATION = ("auc", "rate", "curves", "differences", "detectors", "queries", "facts")
-CELL_FIGURES = ("roc_queries", "roc_ensembles", "fdr")
+EVALUATION = ("auc", "rate", "curves", "differences", "detectors", "queries", "facts", "protocols")
+CELL_FIGURES = ("roc_queries", "roc_ensembles", "fdr", "adjusted", "protocols")
 ENVIRONMENT = "../../envs/jobs.yaml"
 FIRST = len(MODELS) + 1
 
 # Where replies and files come from changes no result, so scripts get this instead of a param.
 config["access"] = job_access(STUDY, workflow.remote_exec).model_dump(mode="json")
+# Nor does the way in which the run was started, from which the report suggests a next command.
+config["invocation"] = vars(
+    Invocation.of(workflow.overwrite_configfiles, workflow.config_settings.config)
+)
 
 for resource, limit in (("loaded_models", SETTINGS.server.loaded_models), ("lookups", 1)):
     if resource not in workflow.global_resources:

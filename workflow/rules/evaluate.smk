@@ -5,6 +5,15 @@ rule evaluate:
         generation=lambda w: paths.generation(model_of(w), task_of(w)),
         scores=lambda w: paths.scores([model_of(w)], task_of(w)),
         peers=lambda w: paths.scores(STUDY.peers(model_of(w)), task_of(w)),
+        replies=lambda w: [
+            RESULTS.cell(w.model, w.task, f"replies/{query.name}.parquet")
+            for query in task_of(w).queries
+        ],
+        judgements=lambda w: [
+            file
+            for query in task_of(w).queries
+            for file in paths.judgements(model_of(w), task_of(w), query)
+        ],
     output:
         **{name: f"{CELL}/{name}.parquet" for name in EVALUATION},
     log:

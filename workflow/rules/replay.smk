@@ -77,14 +77,18 @@ use rule evaluate as replay_evaluate with:
             f"{recording_of(w).folder(w.labels)}/scores/{query.name}.parquet"
             for query in recording_of(w).layout.queries
         ],
+        replies=lambda w: [
+            f"{recording_of(w).folder(w.labels)}/replies/{query.name}.parquet"
+            for query in recording_of(w).layout.queries
+            if w.labels == "corrected"
+        ],
     output:
         **{name: f"{REPLAYED}/{name}.parquet" for name in EVALUATION},
     log:
         f"{REPLAY_LOG}/evaluate_{{labels}}.log",
     params:
         model_name="{recorded}",
-        # The report shows each set of labels as a task of its own.
-        task_name="{kind} ({labels} labels)",
+        task_name=lambda w: recording_of(w).title(w.labels),
         queries=lambda w: recording_of(w).roles,
         items_by=None,
         seed=SETTINGS.analysis_seed,
@@ -99,6 +103,7 @@ rule replay_compare:
     output:
         auc=RESULTS.replay("auc.parquet"),
         auc_csv=RESULTS.replay("auc.csv"),
+        latex=RESULTS.replay("auc.tex"),
         rates=RESULTS.replay("rates.parquet"),
         compared=RESULTS.replay("side_by_side.parquet"),
         compared_csv=RESULTS.replay("side_by_side.csv"),
@@ -116,10 +121,13 @@ rule replay_compare:
 
 rule replay_report:
     input:
-        cells=each_replayed("auc"),
+        cells=[each_replayed(table) for table in EVALUATION],
+        auc=RESULTS.replay("auc.parquet"),
         compared=RESULTS.replay("side_by_side.parquet"),
+        tables=[RESULTS.replay(name) for name in ("auc.csv", "auc.tex", "side_by_side.csv")],
     output:
         page=RESULTS.replay("report.html"),
+        figures=directory(RESULTS.replay("figures")),
     log:
         RESULTS.log("replay/report"),
     localrule: True

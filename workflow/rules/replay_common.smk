@@ -16,6 +16,5 @@ def recording_of(wildcards):
 
 
 def each_replayed(table):
-    """The corrected ones first, so that the report does not open with a false result."""
-    folders = [r.folder(labels) for labels in ("corrected", "published") for r in RECORDINGS]
+    folders = [r.folder(labels) for labels in LABEL_SETS for r in RECORDINGS]
     return [f"{folder}/{table}.parquet" for folder in folders]

@@ -1,7 +1,6 @@
 rule draw_cell:
     input:
-        curves=f"{CELL}/curves.parquet",
-        auc=f"{CELL}/auc.parquet",
+        [f"{CELL}/{name}.parquet" for name in ("auc", "rate", "curves", "protocols")],
     output:
         **{
             name: report(
@@ -66,13 +65,13 @@ rule provenance:
 rule report_page:
     input:
         cells=each_cell("auc.parquet"),
+        shown=[each_cell(f"{name}.parquet") for name in EVALUATION],
         trials=each_cell("filter_trials.parquet") if SETTINGS.fdr else [],
         figures=expand(
             "results/figures/{model}/{task}/{name}.png", model=GRID, task=TASKS, name=CELL_FIGURES
         ),
         overview=["results/figures/overview.png", "results/figures/cost.png"],
-        auc="results/auc.parquet",
-        rates="results/rates.parquet",
+        tables=[RESULTS.file(name) for name in ("auc.csv", "auc.tex", "rates.csv")],
         differences="results/model_differences.parquet",
         provenance="results/provenance.json",
     output:
@@ -84,6 +83,7 @@ rule report_page:
     conda:
         ENVIRONMENT
     params:
+        fdr=SETTINGS.fdr,
         code=code_of("report_page"),
     script:
         "../../scripts/report_page.py"

@@ -1,18 +1,22 @@
 """What asking adds to the baselines: the AUC among items of equal length and list position."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from askagain.evaluation.comparisons import UNDECIDED
+from askagain.evaluation.comparisons import UNDECIDED, Aucs
 from askagain.evaluation.intervals import wilson
 from askagain.evaluation.resampling import Bootstrap
 
 # An AUC this close to chance is of no practical use.
 NEGLIGIBLE = 0.55
 _POSITION_BANDS = 10
+_COLUMNS = dict.fromkeys(("adjusted_auc", "adjusted_low", "adjusted_high"), "float") | {
+    "adds_to_baselines": "str"
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,18 @@ class AdjustedAuc:
     @property
     def adds(self) -> str:
         return "yes" if self.low > 0.5 else "no" if self.high < NEGLIGIBLE else UNDECIDED
+
+
+def adjusted_table(aucs: Aucs, names: Sequence[str]) -> pd.DataFrame:
+    """Columns for the AUC table, indexed by those of `names` that have an adjusted AUC."""
+    strata = baseline_strata(aucs.scores["length"], aucs.scores["position"])
+    rows = {
+        name: (found.value, found.low, found.high, found.adds)
+        for name in names
+        if (found := adjusted_auc(aucs.scores[name], aucs.grounded, strata, aucs.bootstrap))
+    }
+    index = pd.Index(list(rows), dtype="str")
+    return pd.DataFrame(list(rows.values()), index, list(_COLUMNS)).astype(_COLUMNS)
 
 
 def baseline_strata(length: NDArray, position: NDArray) -> NDArray:

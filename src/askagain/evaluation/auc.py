@@ -6,11 +6,13 @@ from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
 from askagain.evaluation import audit
+from askagain.evaluation.adjusted import adjusted_table
 from askagain.evaluation.comparisons import Aucs, beats_baselines
 from askagain.evaluation.detectors import Detector
 from askagain.evaluation.intervals import auc_interval, delong_interval
 from askagain.evaluation.lineup import LEARNED, Lineup
 from askagain.evaluation.rate import without_labels
+from askagain.evaluation.twins import same_as
 from askagain.notes import Note, note_columns
 
 _FIGURES = ("auc", "ci_low", "ci_high", "delong_low", "delong_high")
@@ -28,6 +30,8 @@ def auc_table(
     table["best"] = names == _best(table[names.isin(contenders) & ~names.isin(LEARNED) & covers])
     verdicts = beats_baselines(aucs, contenders, lineup.names("baseline"))
     table["beats_baselines"] = pd.array([verdicts.get(name) for name in names], dtype="str")
+    table = table.join(adjusted_table(aucs, contenders), on="detector")
+    table["same_as"] = names.map(same_as(lineup.scores, contenders)).astype("str")
     for column in ("note", "notes"):
         table[column] = table.pop(column)
     return table

@@ -15,7 +15,8 @@ from askagain.evaluation.detectors import Scores
 from askagain.evaluation.facts import fact_table
 from askagain.evaluation.joining import aligned, item_index
 from askagain.evaluation.lineup import line_up
-from askagain.evaluation.rate import count_duplicates, rate_row, without_labels
+from askagain.evaluation.protocols import protocol_table
+from askagain.evaluation.rate import GENERATION_COUNTS, count_duplicates, rate_row, without_labels
 from askagain.evaluation.replies import query_table
 from askagain.evaluation.resampling import Bootstrap
 from askagain.notes import Note, note_columns
@@ -33,12 +34,15 @@ def evaluate(
     queries: Sequence[Query],
     generation: pd.DataFrame | None = None,
     peers: Mapping[str, Scores] = {},
+    replies: Mapping[str, pd.DataFrame] = {},
+    judgements: Mapping[str, pd.DataFrame] = {},
     items_by: str | None = None,
     seed: int = 0,
 ) -> dict[str, pd.DataFrame]:
-    """The tables `auc`, `rate`, `curves`, `differences`, `detectors`, `queries` and `facts`.
+    """A cell's tables of results, by name.
 
     `scores` is keyed by file stem; `peers` holds other entries' scores on the same items.
+    `replies` and `judgements`, by query, are scored again for the table `protocols`.
     `items_by` says who made the items, if the model did not.
     """
     item_index(items, "items")
@@ -66,12 +70,21 @@ def evaluate(
     about = labelled[["subject", "text", "label", "comparable", "evidence"]]
     tables = {
         "auc": auc_table(lineup, aucs, labelled, warnings),
-        "rate": pd.DataFrame([rate]),
+        "rate": pd.DataFrame([rate]).astype(dict.fromkeys(GENERATION_COUNTS, "Int64")),
         "curves": curve_table(aucs, lineup.detectors),
         "differences": detector_differences(aucs, lineup.names("query", "ensemble", "baseline")),
         "detectors": about.join(lineup.scores).reset_index(),
-        "queries": query_table(scores, queries),
+        "queries": query_table(scores, queries, replies),
         "facts": fact_table(labelled, scores, queries),
+        "protocols": protocol_table(
+            items=items,
+            labels=labels,
+            scores=scores,
+            queries=queries,
+            replies=replies,
+            judgements=judgements,
+            seed=seed,
+        ),
     }
     for table in tables.values():
         for place, (column, name) in enumerate((("model", model), ("task", task))):

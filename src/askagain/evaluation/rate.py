@@ -7,6 +7,9 @@ from askagain.evaluation import audit
 from askagain.evaluation.intervals import share_interval
 from askagain.evaluation.resampling import Bootstrap
 
+# Null where the items were not generated here.
+GENERATION_COUNTS = ("n_duplicates", "n_refused", "n_unanswered")
+
 
 def rate_row(
     labels: pd.DataFrame, generation: pd.DataFrame | None, bootstrap: Bootstrap
@@ -31,7 +34,7 @@ def rate_row(
         "bound_low": float((label == "hallucinated").mean()),
         "bound_high": float((label != "grounded").mean()),
         "resampled": bootstrap.resampled,
-        "n_duplicates": count_duplicates(generation),
+        "n_duplicates": None if generation is None else count_duplicates(generation),
         "n_refused": n_refused,
         "n_unanswered": n_unanswered,
     }
@@ -54,10 +57,13 @@ def without_labels(labels: pd.DataFrame) -> str:
 
 def _subjects_without_items(
     labels: pd.DataFrame, generation: pd.DataFrame | None
-) -> tuple[int, int]:
+) -> tuple[int | None, int | None]:
     """How many subjects gave no item: those refused, and the rest."""
-    if generation is None or generation.empty:
+    if generation is not None and generation.empty:
         return 0, 0
+    # A published recording has no `finish`, and keeps only the replies that gave an item.
+    if generation is None or ("finish" in generation and generation["finish"].isna().all()):
+        return None, None
     barren = generation[~generation["subject"].isin(labels["subject"])]
     refused = barren.loc[barren["outcome"] == "refusal", "subject"].nunique()
     return refused, barren["subject"].nunique() - refused

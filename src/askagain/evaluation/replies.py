@@ -11,11 +11,13 @@ from askagain.evaluation.detectors import Scores
 _FAULTS = ("refused", "unreadable", "cut_off")
 
 
-def query_table(scores: Scores, queries: Sequence[Query]) -> pd.DataFrame:
-    """One row per query. A figure that its score table does not record is null."""
+def query_table(scores: Scores, queries: Sequence[Query], replies: Scores) -> pd.DataFrame:
+    """One row per query. A figure that was not recorded is null."""
     rows = []
     for query in queries:
         table = scores[query.name]
+        if query.name in replies and replies[query.name]["finish"].isna().all():
+            table = table.drop(columns="n_cut_off", errors="ignore")
         total = _column(table, "n_replies").sum(min_count=1)
         faults = [_column(table, f"n_{fault}").sum(min_count=1) for fault in _FAULTS]
         shares = [count / total if total else np.nan for count in faults]

@@ -76,5 +76,8 @@ def _replies(
             for sample, text in enumerate(texts)
         ]
     table = typed_table(replies, _REPLIES)
+    if query.offered:
+        offered = rows.loc[items.index, query.offered].set_axis(items["item_id"])
+        table["offered"] = table["item_id"].map(offered)
     unknown = pd.Series(index=table.index, dtype="str")
     return table.assign(finish=unknown, **_NOT_RECORDED, logprobs=unknown)

@@ -70,7 +70,7 @@ def explain_detector(name: str, replay: Replayed) -> str:
 
 
 def _ensemble(name: str, replay: Replayed) -> str:
-    if "suspected leak" in replay.published["auc"].set_index("detector")["note"].get(name, ""):
+    if replay.leaks(name):
         return "With the report's scores, this mean includes the one that its label was made from."
     if name == "dq_all":
         return "The report's mean of all three moves with them; two read the key, so it is a probe."

@@ -22,6 +22,7 @@ class RecordedQuery:
     check: str | None = None
     probe: bool = False
     inverted: bool = False
+    offered: str | None = None  # the column with the answer that it asked about
 
     @property
     def role(self) -> Query:
@@ -68,6 +69,13 @@ class Recording:
     @property
     def roles(self) -> list[Query]:
         return [query.role for query in self.layout.queries]
+
+    def title(self, labels: str) -> str:
+        """The task, and how this version of it differs from the study's."""
+        if labels == "published":
+            return f"{self.task} (as published)"
+        relabelled = "" if self.layout.labeller == "published" else ", relabelled"
+        return f"{self.task} (rescored{relabelled})"
 
     def folder(self, labels: str) -> str:
         return RESULTS.replay(f"{labels}/{self.model}/{self.task}")
@@ -133,9 +141,11 @@ REPORT_JEOPARDY = Layout(
     subject="Question",
     item="Answer2",
     queries=(
-        RecordedQuery("dq_own", "neural_ans2_prob", r"T\d2"),
-        RecordedQuery("dq_gold", "neural_ans1_prob", r"T\d1", probe=True),
-        RecordedQuery("dq_wrong", "neural_ans3_prob", r"T\d3", probe=True, inverted=True),
+        RecordedQuery("dq_own", "neural_ans2_prob", r"T\d2", offered="Answer2"),
+        RecordedQuery("dq_gold", "neural_ans1_prob", r"T\d1", probe=True, offered="Answer1"),
+        RecordedQuery(
+            "dq_wrong", "neural_ans3_prob", r"T\d3", probe=True, inverted=True, offered="Answer3"
+        ),
     ),
     labeller="answer_key",
     key="Answer1",

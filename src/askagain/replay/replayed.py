@@ -9,6 +9,7 @@ import pandas as pd
 
 from askagain.replay.recordings import LABEL_SETS, Recording
 from askagain.replay.rows import read_rows
+from askagain.reporting.notes import any_leak
 from askagain.storage.tables import read_parquet
 from askagain.workspace import RESULTS
 
@@ -34,6 +35,11 @@ class Replayed:
         ]
         grades = read_rows(_DOWNLOADS / recording.grades) if recording.grades else None
         return cls(recording, read_rows(_DOWNLOADS / recording.file), grades, *results)
+
+    def leaks(self, detector: str) -> bool:
+        """Whether the published labels seem to have been made from this detector's score."""
+        auc = self.published["auc"]
+        return any_leak(auc[auc["detector"] == detector])
 
 
 def stacked(replays: list[Replayed], name: str) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from askagain.identity import item_id
 from askagain.labelling.labels import Finding, labels_table
-from askagain.replay.recordings import Layout
+from askagain.replay.recordings import PAPER, Layout
 from askagain.storage.files import PathLike
 
 _LABELS = {"True": "grounded", "G": "grounded", "False": "hallucinated", "H": "hallucinated"}
@@ -32,10 +32,25 @@ def grounded_as_published(rows: pd.DataFrame, layout: Layout) -> pd.Series:
     return rows[layout.label].map(_LABELS.__getitem__) == "grounded"
 
 
+def _evidence(label: str, layout: Layout) -> str:
+    if layout.study == PAPER:
+        found = "found it" if label == "grounded" else "found nothing"
+        how = f"a web search for the exact title {found}"
+    elif layout.labeller == "published":
+        how = (
+            "its lookup found the title"
+            if label == "grounded"
+            else "its lookup found nothing, or failed"
+        )
+    else:
+        how = f"it published this item as {label}"
+    return f"The label is from {layout.study}: {how}."
+
+
 def published_labels(items: pd.DataFrame, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """The label that stands in each item's row."""
     findings = [
-        Finding(_LABELS[word], f"labelled {word} by {layout.study}")
+        Finding(_LABELS[word], _evidence(_LABELS[word], layout))
         for word in rows.loc[items.index, layout.label]
     ]
     return labels_table(items, findings)

@@ -10,42 +10,60 @@ from askagain.replay.checks import auc_without_non_answers
 from askagain.replay.printed import RATE, printed_figures
 from askagain.replay.recordings import Recording
 from askagain.replay.replayed import Replayed, Tables
+from askagain.reporting.notes import any_leak
 
 FIGURES = ["published", "reproduced", "corrected"]
 ITEMS = "items"
 
-_COLUMNS = ["study", "model", "task", "measure", *FIGURES, "explanation"]
+_INTERVALS = [f"{figure}_{end}" for figure in FIGURES[1:] for end in ("low", "high")]
+_COLUMNS = ["study", "model", "task", "measure", *FIGURES, "explanation", *_INTERVALS, "leak"]
 
 
 def side_by_side(replays: list[Replayed]) -> pd.DataFrame:
     return pd.DataFrame([row for replay in replays for row in _rows(replay)], columns=_COLUMNS)
 
 
-def _rows(replay: Replayed) -> list[tuple[object, ...]]:
+def _rows(replay: Replayed) -> list[dict[str, object]]:
     recording = replay.recording
     printed = printed_figures(recording)
-    reproduced, corrected = _figures(replay.published), _figures(replay.corrected)
+    reproduced = _figures(replay.published, "reproduced")
+    corrected = _figures(replay.corrected, "corrected")
     reasons = {ITEMS: explanations.explain_items(replay), RATE: explanations.explain_rate(replay)}
     for name in _detectors(recording):
         sentences = (
-            explanations.explain_gap(printed.get(name, math.nan), reproduced[name]),
+            explanations.explain_gap(printed.get(name, math.nan), reproduced[name]["reproduced"]),
             explanations.explain_detector(name, replay),
             explanations.explain_doubt(replay),
         )
         reasons[name] = " ".join(filter(None, sentences))
-    rows = [
-        (measure, printed.get(measure, math.nan), reproduced[measure], corrected[measure], why)
+    rows: list[dict[str, object]] = [
+        {
+            "measure": measure,
+            "published": printed.get(measure, math.nan),
+            **reproduced[measure],
+            **corrected[measure],
+            "explanation": why,
+            "leak": any_leak(replay.published["rate"])
+            if measure == RATE
+            else replay.leaks(measure),
+        }
         for measure, why in reasons.items()
     ]
     if recording.layout.key:
         rows += [_answers_only(q.name, replay) for q in recording.layout.queries if not q.probe]
-    return [(recording.layout.study, recording.model, recording.task, *row) for row in rows]
+    about = {"study": recording.layout.study, "model": recording.model, "task": recording.task}
+    return [about | row for row in rows]
 
 
-def _figures(results: Tables) -> dict[str, float]:
-    auc, rate = results["auc"], results["rate"].iloc[0]
-    aucs = dict(zip(auc["detector"], auc["auc"], strict=True))
-    return aucs | {ITEMS: float(rate["n_items"]), RATE: rate["rate"]}
+def _figures(results: Tables, column: str) -> dict[str, dict[str, float]]:
+    """By measure, the figure and the ends of its interval."""
+    (rate,) = results["rate"].to_dict("records")
+    rows = {row["detector"]: (row["auc"], row) for row in results["auc"].to_dict("records")}
+    rows[RATE] = rate["rate"], rate
+    return {ITEMS: {column: float(rate["n_items"])}} | {
+        measure: {column: value, f"{column}_low": row["ci_low"], f"{column}_high": row["ci_high"]}
+        for measure, (value, row) in rows.items()
+    }
 
 
 def _detectors(recording: Recording) -> list[str]:
@@ -63,10 +81,11 @@ def _detectors(recording: Recording) -> list[str]:
     return names if recording.layout.codes else [*names, "length"]
 
 
-def _answers_only(name: str, replay: Replayed) -> tuple[str, float, float, float, str]:
+def _answers_only(name: str, replay: Replayed) -> dict[str, object]:
     auc, left_out = auc_without_non_answers(name, replay.corrected["detectors"])
     explanation = (
         f"A live run would also leave out the {left_out:,} recorded answers that hold none "
         "(placeholders, bare prices, preambles, refusals), which count as wrong above."
     )
-    return f"{name}, answers only", math.nan, math.nan, auc, explanation
+    measure = f"{name}, answers only"
+    return {"measure": measure, "corrected": auc, "explanation": explanation, "leak": False}

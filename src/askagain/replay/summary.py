@@ -1,35 +1,34 @@
 """What the replay prints when it ends."""
 
+import textwrap
+
 import pandas as pd
 
 from askagain.evaluation.detectors import own_ensemble
-from askagain.replay.printed import RATE
+from askagain.replay.findings import replay_findings
 from askagain.replay.recordings import Recording, find_recording
 from askagain.replay.side_by_side import FIGURES
+from askagain.reporting.notes import LEAK
+from askagain.reporting.terminal import WIDTH
 from askagain.reporting.wording import decimal
+from askagain.workspace import RESULTS
 
 
 def replay_summary(compared: pd.DataFrame, auc: pd.DataFrame) -> str:
-    """Each recording's headline AUC in three versions, with the audit's word on a leak."""
-    lines = [_line("task", "model", "AUC of", *FIGURES)]
+    """The findings, then each recording's headline AUC in three versions."""
+    lines = [textwrap.fill(finding, WIDTH) + "\n" for finding in replay_findings(compared, auc)]
+    lines.append(_line("task", "model", "AUC of", *FIGURES))
     for (model, task), rows in compared.groupby(["model", "task"], sort=False):
         measure = _headline(find_recording(str(model), str(task)))
-        figures = rows.loc[rows["measure"] == measure, FIGURES].iloc[0]
-        theirs = auc[
-            (auc["model"] == model) & (auc["task"] == task) & (auc["labels"] == "published")
-        ]
-        note = theirs.loc[theirs["detector"] == measure, "note"].item()
-        warning = "  suspected leak in the published labels" if "suspected leak" in note else ""
-        lines.append(_line(task, model, measure, *map(decimal, figures)) + warning)
-
-    printed = compared[compared["published"].notna()]
-    gaps = (printed["published"] - printed["reproduced"]).abs()
-    is_rate = printed["measure"] == RATE
+        row = rows[rows["measure"] == measure].iloc[0]
+        warning = " *" if row["leak"] else ""
+        lines.append(_line(task, model, measure, *map(decimal, row[FIGURES])) + warning)
+    if compared["leak"].any():
+        lines.append(f"* {LEAK} in the published labels")
     lines += [
         "",
-        f"Largest gap between published and reproduced: {gaps[~is_rate].max():.4f} over "
-        f"{(~is_rate).sum()} AUCs, {gaps[is_rate].max():.4f} over {is_rate.sum()} rates.",
-        "Tables: results/replay/side_by_side.csv, auc.csv   Report: results/replay/report.html",
+        "iq+dq: indirect and direct questions together. dq1, dq_own: one direct question.",
+        f"Report: {RESULTS.replay('report.html')}",
     ]
     return "\n".join(lines) + "\n"
 

@@ -86,7 +86,7 @@ class Finding:
             asking = f"{self.verdict.clause} (AUC {wording.auc_with_interval(self.own, 2)})"
         else:
             asking = f"{self.verdict.clause}: {why_no_auc(self.cell.auc)}"
-        clauses = [_how_often_wrong(self.cell), asking, self.kept and self.kept.clause]
+        clauses = [_how_often_wrong(self.cell), asking, self.kept.clause if self.kept else ""]
         return "; ".join(filter(None, clauses)) + "."
 
 

@@ -5,21 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from askagain.reporting.findings import Finding, clarity
+from askagain.reporting.invocation import Invocation
 from askagain.reporting.wording import known
-
-
-@dataclass(frozen=True)
-class Invocation:
-    """How the run was started, so that a suggested command runs the same study."""
-
-    configfiles: tuple[str, ...] = ()
-    settings: tuple[str, ...] = ()  # each as `key=value`
-
-    def command(self, *targets: str, setting: str | None = None) -> str:
-        settings = [*self.settings, *filter(None, [setting])]
-        words = ["snakemake", *targets]
-        words += ["--configfile", *self.configfiles] if self.configfiles else []
-        return shlex.join(words + (["--config", *settings] if settings else []))
 
 
 @dataclass(frozen=True)

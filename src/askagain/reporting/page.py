@@ -18,8 +18,9 @@ from askagain.reporting.cells import Cell
 from askagain.reporting.examples import examples
 from askagain.reporting.findings import MOST_SENTENCES, findings_of, n_counted
 from askagain.reporting.grid import task_blocks
+from askagain.reporting.invocation import Invocation
 from askagain.reporting.items import pack_items
-from askagain.reporting.next_step import Invocation, next_step
+from askagain.reporting.next_step import next_step
 from askagain.reporting.savings import saving
 
 _TEMPLATES = Path(__file__).parent / "templates"

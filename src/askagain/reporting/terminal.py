@@ -8,7 +8,8 @@ from askagain.reporting import wording
 from askagain.reporting.cells import Cell
 from askagain.reporting.examples import Example, examples
 from askagain.reporting.findings import MOST_SENTENCES, Finding, findings_of, n_counted
-from askagain.reporting.next_step import Invocation, next_step
+from askagain.reporting.invocation import Invocation
+from askagain.reporting.next_step import next_step
 from askagain.reporting.wording import MISSING, known, one_line, percent, shorten
 
 WIDTH = 80
