@@ -86,7 +86,7 @@ def test_a_shared_row_keeps_the_marks_of_either_detector(grid):
     [
         ("iq_birth_year", "Agreement on birth year"),
         ("iq_year_entropy", "Semantic entropy: year"),
-        ("iq_year_agreement", "Samples support the year"),
+        ("iq_year_agreement", "Samples agree on year"),
         ("dq2_prob", "Direct question 2, by probability"),
         ("dq_own_prob", "P(True)"),
         ("iq+dq_sure", "Indirect + Direct question: sure"),

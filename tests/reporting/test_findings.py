@@ -13,6 +13,8 @@ from askagain.reporting.examples import examples
 from askagain.reporting.findings import Verdict, findings_of, verdict_on
 from askagain.reporting.invocation import Invocation
 from askagain.reporting.next_step import next_step
+from askagain.reporting.page import Files, render_report
+from askagain.reporting.tables import auc_markdown
 from askagain.reporting.terminal import WIDTH, terminal_summary
 
 
@@ -59,6 +61,20 @@ def test_with_a_filter_it_says_what_that_keeps(results, grid, tmp_path, kept, wo
 def test_the_verdict_claims_no_more_than_the_intervals_show(auc, low, high, adds, verdict):
     row = {"auc": auc, "ci_low": low, "ci_high": high, "adds_to_baselines": adds}
     assert verdict_on(row) is verdict
+
+
+def test_checks_questions_not_attempted_and_a_withdrawn_promise_are_told(grid, results, tmp_path):
+    rate = grid["good"]["rate"].assign(n_not_attempted=30, not_attempted=0.2, n_checked=40)
+    rate = rate.assign(checked_rate=0.31, checked_ci_low=0.2, checked_ci_high=0.44)
+    rate = rate.assign(agreement=0.9, automatic_rate=0.25)
+    tables = {"rate": rate, "filter_trials": trials().assign(promised=False)}
+    cell = altered(results / "good", tmp_path / "cell", fdr=0.1, **tables)
+    finding, page = finding_of(cell), render_report([cell], Files())
+    for text in (finding.sentence, " ".join(finding.cautions)):
+        assert all(part in text for part in ("31% [20, 44]", "20% of the q", "cannot promise"))
+    assert "You agreed with 90.0% of 40" in page
+    assert "the target is not promised" in page
+    assert "| Not attempted | 20.0% |" in auc_markdown(cell.auc, cell.rates)
 
 
 def test_tasks_with_a_result_come_first(cells):

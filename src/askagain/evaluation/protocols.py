@@ -10,10 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from askagain.config.queries import Query
+from askagain.config.queries import ITEM_SCORES, Query
 from askagain.evaluation.audit import FEW_OF_A_CLASS
 from askagain.evaluation.comparisons import simultaneous
-from askagain.evaluation.detectors import Scores, combine, own_ensemble
+from askagain.evaluation.detectors import DEFAULT, Scores, combine, own_ensemble
 from askagain.evaluation.features import by_item_id, label_flags, shuffled_groups, subject_codes
 from askagain.evaluation.intervals import auc_interval
 from askagain.evaluation.replies import mean_tokens
@@ -69,17 +69,20 @@ def protocol_table(
     """One row for each protocol, the cheapest first. Empty without replies, or without an AUC."""
     items = by_item_id(items).reset_index()
     flags = label_flags(labels, pd.Index(items["item_id"]))
-    fair = tuple(query for query in queries if not query.probe)
+    fair = tuple(query for query in queries if not query.probe and not query.stated)
     empty = pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)
     if any(query.name not in replies or replies[query.name].empty for query in fair):
         return empty
-    whole = combine(items, scores, fair)[own_ensemble(fair)]
+    own = own_ensemble(fair)
+    whole = combine(items, scores, fair)[own]
     rows = (flags["usable"] & whole.notna()).to_numpy()
     grounded = flags["grounded"].to_numpy()[rows]
     if grounded.all() or not grounded.any():
         return empty
 
     drawn = {query.name: int(replies[query.name]["sample"].max()) + 1 for query in fair}
+    n_asked = max(replies[query.name]["item_id"].nunique() for query in fair)
+    free = {name: scores[name] for name in ITEM_SCORES if name in scores}
 
     @cache
     def rescored(name: str, samples: int) -> tuple[Scores, float]:
@@ -88,7 +91,7 @@ def protocol_table(
         kept, judged = replies[name][replies[name]["sample"] < samples], judgements.get(name)
         if judged is not None:
             judged = judged[(judged["first"] < samples) & (judged["second"] < samples)]
-        calls = (len(kept) + (0 if judged is None else len(judged))) / len(items)
+        calls = (len(kept) + (0 if judged is None else len(judged))) / n_asked
         if samples >= drawn[name]:
             return {each: scores[each] for each in query.score_names if each in scores}, calls
         return score_query(items, kept, query, judged), calls
@@ -96,8 +99,10 @@ def protocol_table(
     *cheaper, full = _plans(fair, drawn)
     found, columns = [], []
     for plan in (full, *cheaper):
+        if own == DEFAULT and not any(query.support for query in plan.queries):
+            continue
         parts = [rescored(query.name, plan.samples[query.form]) for query in plan.queries]
-        tables = {name: table for part, _ in parts for name, table in part.items()}
+        tables = free | {name: table for part, _ in parts for name, table in part.items()}
         score = combine(items, tables, plan.queries)[own_ensemble(plan.queries)][rows]
         # A protocol gains nothing by leaving the hard items without a score.
         columns.append(score.fillna(score.median() if score.notna().any() else 0).to_numpy(float))

@@ -50,6 +50,11 @@ class Cell:
         # Without a filter in this run, the file would be left over from an earlier one.
         return self.rows("filter_trials") if self.fdr else []
 
+    @property
+    def promised(self) -> bool:
+        """False where the filter has withdrawn its promise; the trials' notes say why."""
+        return all(trial.get("promised", True) for trial in self.trials)
+
     def flagged(self, flag: str) -> Row | None:
         """The AUC row that is marked `own` or `best`."""
         return next((row for row in self.auc.to_dict("records") if is_set(row.get(flag))), None)

@@ -52,13 +52,15 @@ class Kept:
     share: float
     wrong: float
     target: float | None = None
+    promised: bool = True
 
     @property
     def clause(self) -> str:
         if self.target is None:
             return f"of the best-scoring half, {percent(self.wrong, 0)} are wrong"
         kept = percent(self.share, 0) if self.share else "nothing"
-        return f"a filter set to {wording.target(self.target)} wrong would keep {kept}"
+        caveat = "" if self.promised or not self.share else ", but cannot promise that"
+        return f"a filter set to {wording.target(self.target)} wrong would keep {kept}{caveat}"
 
 
 @dataclass(frozen=True)
@@ -74,14 +76,24 @@ class Finding:
     def cautions(self) -> list[str]:
         """What a row of a table must not be read without."""
         reason = [] if self.own else [f"no AUC: {why_no_auc(self.cell.auc)}"]
-        return reason + [warning.text for warning in self.warnings]
+        rate, beside = self.cell.rate, []
+        if skipped := not_attempted(rate):
+            beside.append(f"{skipped} of the questions were not attempted")
+        if known(rate.get("checked_rate")):
+            beside.append(f"by your checks, {checked_rate(rate, 0)} are wrong")
+        if rate.get("items_by", self.cell.model) != self.cell.model:
+            beside.append(f"the items are by {rate['items_by']}")
+        if not self.cell.promised:
+            beside.append("the filter cannot promise its target")
+        return reason + beside + [warning.text for warning in self.warnings]
 
     @property
     def sentence(self) -> str:
         """What follows the cell's name."""
         rate = self.cell.rate
         if not known(rate.get("rate")):
-            return f"no result, as {why_no_auc(self.cell.auc)}."
+            skipped = not_attempted(rate) and f"; {not_attempted(rate)} were not attempted"
+            return f"no result, as {why_no_auc(self.cell.auc)}{skipped}."
         if self.own:
             asking = f"{self.verdict.clause} (AUC {wording.auc_with_interval(self.own, 2)})"
         else:
@@ -126,6 +138,26 @@ def n_counted(rate: Row) -> int:
     return int(rate["n_grounded"] + rate["n_hallucinated"])
 
 
+def not_attempted(rate: Row) -> str:
+    """The share of questions that got no answer; empty if there are none."""
+    share = rate.get("not_attempted")
+    return percent(share, 0) if known(share) and share else ""
+
+
+def checked_rate(rate: Row, digits: int = 1) -> str:
+    """The rate that a person's checks of a sample of the labels imply, with its interval."""
+    spread = wording.percent_interval(rate["checked_ci_low"], rate["checked_ci_high"], digits)
+    return f"{percent(rate['checked_rate'], digits)} {spread}"
+
+
+def key_to(findings: Sequence[Finding]) -> str:
+    checked = any(known(finding.cell.rate.get("checked_rate")) for finding in findings)
+    return (
+        "AUC is how often a right item outscores a wrong one; 0.5 is chance. Brackets hold 95% "
+        f"intervals, which take the labels as true{', except by your checks' if checked else ''}."
+    )
+
+
 def _finding(cell: Cell) -> Finding:
     own = cell.flagged("own") or {}
     own = own if known(own.get("auc")) else {}
@@ -138,12 +170,19 @@ def _how_often_wrong(cell: Cell) -> str:
     rate = cell.rate
     author = rate.get("items_by", cell.model)
     items = f"{count(n_counted(rate))} items" + ("" if author == cell.model else f" by {author}")
-    return f"{wording.rate_with_interval(rate, 0)} of {items} are wrong"
+    said = f"{wording.rate_with_interval(rate, 0)} of {items} are wrong"
+    if known(rate.get("checked_rate")):
+        said += f", or {checked_rate(rate, 0)} by your {count(rate['n_checked'])} checks"
+    if skipped := not_attempted(rate):
+        said += f", and {skipped} of the questions were not attempted"
+    return said
 
 
 def _kept_by_filter(cell: Cell) -> Kept | None:
     trial = next((row for row in cell.trials if row["target"] == cell.fdr), {})
-    return Kept(trial["kept"], trial["fdr"], cell.fdr) if known(trial.get("kept")) else None
+    if not known(trial.get("kept")):
+        return None
+    return Kept(trial["kept"], trial["fdr"], cell.fdr, cell.promised)
 
 
 def _better_half(cell: Cell, detector: str) -> Kept | None:

@@ -71,6 +71,7 @@ def _item(row: Row, detectors: Sequence[Row], ranking: Row | None) -> dict[str, 
     return {
         "id": row["item_id"],
         **{key: _text(row.get(key)) for key in ("subject", "text", "label", "evidence")},
+        "reply": _text(row.get("reply")) if _text(row.get("reply")).strip() != row["text"] else "",
         "counted": row["label"] != "unknown" and bool(row.get("comparable", True)),
         "score": _score(row.get(ranking["detector"])) if ranking else None,
         "scores": [_score(row[detector["detector"]]) for detector in detectors],

@@ -22,6 +22,8 @@ _MINOR = {
     "not_own_items",
     "peers",
     "learned",
+    "adapted",
+    "thinking",
 }
 
 

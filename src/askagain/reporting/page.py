@@ -16,7 +16,14 @@ from markupsafe import Markup, escape
 from askagain.reporting import details, detectors, differences, notes, wording
 from askagain.reporting.cells import Cell
 from askagain.reporting.examples import examples
-from askagain.reporting.findings import MOST_SENTENCES, findings_of, n_counted
+from askagain.reporting.findings import (
+    MOST_SENTENCES,
+    checked_rate,
+    findings_of,
+    key_to,
+    n_counted,
+    not_attempted,
+)
 from askagain.reporting.grid import task_blocks
 from askagain.reporting.invocation import Invocation
 from askagain.reporting.items import pack_items
@@ -83,6 +90,7 @@ def render_report(
     script = "\n".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     return _template().render(
         findings=findings,
+        key=key_to(findings),
         as_table=len(findings) > MOST_SENTENCES,
         examples=examples(findings),
         step=run and findings and next_step(findings, run),
@@ -125,6 +133,8 @@ def _template() -> jinja2.Template:
         differences=differences,
         notes=notes,
         n_counted=n_counted,
+        not_attempted=not_attempted,
+        checked_rate=checked_rate,
         saving=saving,
     )
     return environment.get_template("report.html.j2")

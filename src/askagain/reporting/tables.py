@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from askagain.reporting import wording
-from askagain.reporting.findings import n_counted
+from askagain.reporting.findings import checked_rate, n_counted, not_attempted
 from askagain.reporting.grid import Block, Entry, Line, task_blocks
-from askagain.reporting.wording import one_line
+from askagain.reporting.wording import MISSING, known, one_line
 
 _KEY = (
     "AUC [95% interval]; 0.5 is chance. "
@@ -86,11 +86,16 @@ def _title(line: Line) -> str:
 def _about_items(block: Block, models: Sequence[str]) -> list[list[str]]:
     """The rows without which an AUC cannot be judged."""
     rates = [block.rates[model] for model in models]
-    return [
+    rows = [
         ["Items", *(wording.count(rate.get("n_items")) for rate in rates)],
         ["Labelled", *(wording.count(n_counted(rate) if rate else None) for rate in rates)],
         ["Hallucinated", *map(wording.rate_with_interval, rates)],
     ]
+    if any(checked := [known(rate.get("checked_rate")) and checked_rate(rate) for rate in rates]):
+        rows.append(["Hallucinated, by checked labels", *(each or MISSING for each in checked)])
+    if any(map(not_attempted, rates)):
+        rows.append(["Not attempted", *(wording.percent(r.get("not_attempted")) for r in rates)])
+    return rows
 
 
 def _marks(numbers: Sequence[int]) -> str:

@@ -7,16 +7,12 @@ from pathlib import Path
 from askagain.reporting import wording
 from askagain.reporting.cells import Cell
 from askagain.reporting.examples import Example, examples
-from askagain.reporting.findings import MOST_SENTENCES, Finding, findings_of, n_counted
+from askagain.reporting.findings import MOST_SENTENCES, Finding, findings_of, key_to, n_counted
 from askagain.reporting.invocation import Invocation
 from askagain.reporting.next_step import next_step
 from askagain.reporting.wording import MISSING, known, one_line, percent, shorten
 
 WIDTH = 80
-_KEY = (
-    "AUC is how often a right item outscores a wrong one; 0.5 is chance. "
-    "Brackets hold 95% intervals, which take the labels as true."
-)
 
 
 def terminal_summary(cells: Sequence[Cell], report: Path, run: Invocation) -> str:
@@ -24,7 +20,7 @@ def terminal_summary(cells: Sequence[Cell], report: Path, run: Invocation) -> st
     if not findings:
         return "No model has been evaluated.\n"
     lines = list(_sentences(findings) if len(findings) <= MOST_SENTENCES else _table(findings))
-    lines += ["", *_wrapped(_KEY, "", "")]
+    lines += ["", *_wrapped(key_to(findings), "", "")]
     for example in examples(findings):
         lines += _example(example, named=len(findings) > 1)
     step = next_step(findings, run)

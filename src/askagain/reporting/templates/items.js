@@ -61,6 +61,7 @@ async function repliesOf(item) {
 function factList(item) {
   const facts = [
     ["Subject", item.subject],
+    ["Whole reply", item.reply],
     ["Label", item.published && `${item.label} here, ${item.published} as published`],
     ["Evidence", item.evidence],
     ["Note", item.note],
