@@ -37,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("askagain"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    _add_check(commands.add_parser("check", help="score the answers in a log, worst first"))
+    _add_check(commands.add_parser("check", help="check the answers in a log, or a reference list"))
     _add_fit(commands.add_parser("fit", help="make a filter from a log with labels"))
 
     init = commands.add_parser("init", help="make a folder for a new study")
@@ -62,7 +62,11 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _add_check(check: argparse.ArgumentParser) -> None:
-    check.add_argument("file", type=Path, help="a CSV, JSON Lines, Parquet or xlsx log")
+    check.add_argument(
+        "file",
+        type=Path,
+        help="a log (CSV, JSON Lines, Parquet, xlsx) or references (.bib, .ris, text)",
+    )
     check.add_argument("--model", help=f"asked for missing answers and samples: {_MODELS}")
     check.add_argument("--filter", type=Path, help="from `askagain fit`: adds verdicts")
     check.add_argument(
@@ -73,6 +77,15 @@ def _add_check(check: argparse.ArgumentParser) -> None:
     )
     check.add_argument("--show", type=_count, default=10, metavar="N", help="print the N worst")
     check.add_argument("--long", action="store_true", help="let the model answer at length")
+    check.add_argument(
+        "--catalogue",
+        action="append",
+        default=[],
+        help="for references: openalex, crossref, openlibrary or a file; may be repeated",
+    )
+    check.add_argument(
+        "--complete", action="store_true", help="the catalogue files hold every real title"
+    )
     _add_asking_options(check)
     _add_log_options(check)
     check.set_defaults(run=_check)
@@ -126,8 +139,33 @@ def _named_column(text: str) -> tuple[str, str]:
 
 
 def _check(arguments: argparse.Namespace) -> None:
-    _spare(arguments.output, arguments.file, arguments.filter)
-    _check_log(arguments)
+    from askagain.checking.references import is_reference_list
+
+    _spare(arguments.output, arguments.file, arguments.filter, *map(Path, arguments.catalogue))
+    if arguments.catalogue or is_reference_list(arguments.file):
+        _check_references(arguments)
+    else:
+        _check_log(arguments)
+
+
+def _check_references(arguments: argparse.Namespace) -> None:
+    from askagain.checking.check_log import check_format
+    from askagain.checking.reference_output import reference_summary, write_references
+    from askagain.checking.references import check_references, named_catalogue
+
+    check_format(arguments.output)
+    for option in ("filter", "judge", "column"):
+        if getattr(arguments, option):
+            raise UserError(f"--{option} is for logs, and this is a reference list. Leave it out.")
+    names = arguments.catalogue or ([] if arguments.model else ["openalex"])
+    catalogues = [named_catalogue(name, arguments.complete) for name in names]
+    with _checker(arguments) if arguments.model else nullcontext() as checker:
+        ask = checker.ask_about if checker else None
+        checked = check_references(
+            arguments.file, catalogues, ask, arguments.model, arguments.samples
+        )
+    write_references(checked, arguments.output)
+    print(f"{reference_summary(checked, arguments.show)}\nWrote {arguments.output}")
 
 
 def _check_log(arguments: argparse.Namespace) -> None:

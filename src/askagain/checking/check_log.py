@@ -79,6 +79,11 @@ class Outcome:
         return [found for _, _, found in sorted(self._worst, reverse=True)]
 
 
+def check_format(output: Path) -> None:
+    if output.suffix.lower() not in (suffixes := (*WRITERS, _PAGE)):
+        raise UserError(f"{output}: end the name of --output with one of {', '.join(suffixes)}.")
+
+
 def check_log(
     path: Path,
     output: Path,
@@ -88,8 +93,7 @@ def check_log(
     asker: Asker | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> Outcome:
-    if output.suffix.lower() not in (suffixes := (*WRITERS, _PAGE)):
-        raise UserError(f"{output}: end the name of --output with one of {', '.join(suffixes)}.")
+    check_format(output)
     with (
         surveyed(read_log(path, columns=columns, labels=False)) as survey,
         Spool[dict[str, Any]]() as rows,

@@ -13,6 +13,7 @@ import pandas as pd
 
 from askagain.asking.chat_judge import ChatJudge
 from askagain.asking.model_sampler import ModelSampler
+from askagain.asking.queries import ask_query
 from askagain.asking.samplers import Samplers
 from askagain.asking.workers import map_calls
 from askagain.checking.assessment import Assessment
@@ -105,6 +106,11 @@ class Checker:
     def as_judge(self) -> Judge:
         """This model as the `judge` of `assess` or `Filter.fit`, for as long as it is open."""
         return ChatJudge(self._model.name, self._lent)
+
+    def ask_about(self, query: Query, items: pd.DataFrame) -> pd.DataFrame:
+        """The replies to one of a task's queries."""
+        with self._lent(query) as sampler:
+            return ask_query(sampler, items, query)
 
     def close(self) -> None:
         """Wait for the checks under way, then end the connection and any server of its own."""

@@ -10,7 +10,7 @@ from askagain.reading.statements import plain_text
 
 # Escape sequences, lone surrogates, and the marks that reorder a line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-# They stand for the marks while a text is wrapped. `_printable` has removed any others.
+# They stand for the marks while a text is wrapped. `printable` has removed any others.
 _OPEN, _CLOSE = "\x01", "\x02"
 _MARKS = {True: ("\x1b[4;31m", "\x1b[0m"), False: ("[[", "]]")}
 
@@ -25,10 +25,10 @@ def for_terminal(assessment: Assessment, colour: bool = False, width: int = 100)
     """The question, the marked answer, and a numbered reason for each mark."""
     pieces = list(_pieces(assessment))
     answer = "".join(
-        f"{_OPEN}{_printable(text)}{_CLOSE}({number})" if number else _printable(text)
+        f"{_OPEN}{printable(text)}{_CLOSE}({number})" if number else printable(text)
         for text, _, number in pieces
     )
-    lines = [textwrap.shorten(f"Q: {_printable(assessment.question or '')}", 3 * width)]
+    lines = [textwrap.shorten(f"Q: {printable(assessment.question or '')}", 3 * width)]
     lines = lines * bool(assessment.question) + answer.split("\n")
     wrapped = [textwrap.fill(line, width, break_on_hyphens=False) for line in lines]
     reasons = [
@@ -38,7 +38,7 @@ def for_terminal(assessment: Assessment, colour: bool = False, width: int = 100)
     ]
     for line in [*reasons, *(note.text for note in assessment.notes)]:
         wrapped.append(
-            textwrap.fill(_printable(line), width, initial_indent="  ", subsequent_indent=" " * 6)
+            textwrap.fill(printable(line), width, initial_indent="  ", subsequent_indent=" " * 6)
         )
     opening, closing = _MARKS[colour]
     return "\n".join(wrapped).replace(_OPEN, opening).replace(_CLOSE, closing)
@@ -64,7 +64,7 @@ def as_html(assessments: Iterable[Assessment], title: str = "Checked answers") -
         filtered=any(sentence.keep is not None for sentence in sentences),
         figure=_figure,
     )
-    return _printable(page)
+    return printable(page)
 
 
 def _pieces(assessment: Assessment) -> Iterator[Piece]:
@@ -90,5 +90,5 @@ def _figure(scored: Sentence | Assessment) -> str:
     return "no score" if scored.score is None else f"{name} {scored.score:.2f}"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return _CONTROL.sub("", text)

@@ -108,7 +108,7 @@ def _titles_if_citations(name: str, source: str | list[str], records: list[Recor
         references = [parse_citation(one_line(text)) for text in texts]
         rows = records
     else:  # plain lines, over which a citation may be wrapped
-        references = read_references(source) if texts else []
+        references = read_references(source)
         rows = [(one.id, {}) for one in references]
     sure = sum(bool(one.title) and opens_citation(one.written) for one in references)
     if not sure or sure < len(references) / 2:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from askagain.comparing.same_title import is_english
-from askagain.errors import UserError
 from askagain.inputs.bibliography import is_bibliography, iter_entries
 from askagain.inputs.citations import (
     MARKER,
@@ -47,10 +46,7 @@ def read_references(path: PathLike) -> list[Reference]:
     first_bytes(path, MAX_LOADED_BYTES)
     if is_bibliography(path):
         return list(iter_entries(path))
-    references = references_in(list(raw_lines(path, detect_encoding(path, MAX_LOADED_BYTES))))
-    if not references:
-        raise UserError(f"{path}: holds no references. Add at least one.")
-    return references
+    return references_in(list(raw_lines(path, detect_encoding(path, MAX_LOADED_BYTES))))
 
 
 def references_in(lines: Sequence[str]) -> list[Reference]:

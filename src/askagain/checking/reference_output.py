@@ -1,0 +1,160 @@
+"""A checked reference list, for the terminal, as rows and as a page."""
+
+import textwrap
+from collections import Counter
+from pathlib import Path
+
+from askagain.checking.exports import write_rows
+from askagain.checking.marked import printable
+from askagain.checking.reference_memory import Memory
+from askagain.checking.references import CheckedList, CheckedReference
+from askagain.inputs.reference import Reference
+from askagain.labelling.catalogues.records import Record
+from askagain.labelling.citation_findings import Outcome
+from askagain.storage.files import write_text
+
+_WIDTH = 100
+_MOST_AUTHORS_SHOWN = 8
+
+
+def reference_summary(checked: CheckedList, show: int) -> str:
+    shown = ["\n".join(_lines(one)) for one in checked.references[:show]]
+    closing = _closing(checked)
+    if 0 < show < len(checked.references):
+        closing[0] += f" Above are the first {show}, worst first."
+    return "\n\n".join([*shown, "\n".join(_filled(line) for line in closing)])
+
+
+def write_references(checked: CheckedList, path: Path) -> None:
+    if path.suffix.lower() == ".html":
+        write_text(_page(checked), path)
+    else:
+        rows = [_row(one, checked) for one in checked.references]
+        write_rows(list(rows[0]), lambda: rows, path)
+
+
+def _closing(checked: CheckedList) -> list[str]:
+    findings = [one.finding for one in checked.references]
+    counts = Counter(finding.outcome for finding in findings)
+    used = [*checked.catalogues, *([f"the model {checked.model}"] if checked.model else [])]
+    lacking = "no catalogue" if not checked.catalogues else "" if checked.model else "no model"
+    tally = "; ".join(f"{counts[outcome]:,} {outcome}" for outcome in Outcome if counts[outcome])
+    lines = [
+        f"Checked {len(findings):,} reference{'s' * (len(findings) != 1)} with "
+        f"{' and '.join(used)}{f' ({lacking})' if lacking else ''}: {tally}."
+    ]
+    if counts[Outcome.MISSING] and checked.comprehensive:
+        lines.append("Catalogues have gaps: look for a missing title before you call it invented.")
+    elif counts[Outcome.MISSING]:
+        lines.append(
+            "No catalogue here is comprehensive, so a missing title may well be real. Add "
+            "`--catalogue openalex`, or `--complete` if your file holds every real title."
+        )
+    if checked.model:
+        lines.append(
+            "A model's score is a hint, not a finding: it is low for any work that the model does "
+            "not know." + ("" if checked.catalogues else " For findings, add `--catalogue`.")
+        )
+    fixes = dict.fromkeys(finding.fix for finding in findings if finding.fix)
+    return lines + [f"To check the rest, {fix}." for fix in fixes]
+
+
+def _details(one: CheckedReference) -> dict[str, str]:
+    finding, details = one.finding, {"Cited": _cited(one.finding.reference)}
+    if finding.record:
+        name = "Nearest" if finding.outcome is Outcome.MISSING else "Record"
+        details[name] = _recorded(finding.record)
+    if one.memory:
+        details["Model"] = _remembered(one.memory)
+    return details
+
+
+def _lines(one: CheckedReference) -> list[str]:
+    finding = one.finding
+    head = f"{finding.outcome.upper()} ({finding.reference.id}): {finding.reason}"
+    return [
+        _filled(head),
+        *(_filled(f"  {name + ':':<9}{text}", " " * 11) for name, text in _details(one).items()),
+    ]
+
+
+def _filled(text: str, indent: str = "") -> str:
+    return textwrap.fill(printable(text), _WIDTH, subsequent_indent=indent, max_lines=8)
+
+
+def _cited(reference: Reference) -> str:
+    """As it was parsed, so that a misreading shows."""
+    if not reference.title or reference.title == reference.written:
+        return reference.written or reference.id
+    return _work(reference.title, reference.authors, (reference.year,) if reference.year else ())
+
+
+def _recorded(record: Record) -> str:
+    return f"{_work(record.title, record.authors, record.years)} [{record.source}, {record.id}]"
+
+
+def _work(title: str, authors: tuple[str, ...], years: tuple[int, ...]) -> str:
+    names = "; ".join(authors[:_MOST_AUTHORS_SHOWN]) + " et al." * (
+        len(authors) > _MOST_AUTHORS_SHOWN
+    )
+    span = "–".join(map(str, dict.fromkeys(years[:1] + years[-1:])))
+    return f'"{title}"' + (f" by {names}" if names else "") + (f" ({span})" if span else "")
+
+
+def _remembered(memory: Memory) -> str:
+    if memory.score is None:
+        return "no score, since none of its replies can be read"
+    parts = [f"score {memory.score:.2f}"]
+    if memory.authors is not None:
+        parts.append(f"the cited authors {memory.authors:.2f}")
+    if memory.exists is not None:
+        parts.append(f"that it exists {memory.exists:.2f}")
+    return f"{', '.join(parts)}. Authors named: {' | '.join(memory.remembered)}"
+
+
+def _label(one: CheckedReference, checked: CheckedList) -> str:
+    if one.finding.outcome is Outcome.MISSING:
+        return "hallucinated" if checked.comprehensive else "unknown"
+    labels = {Outcome.OTHER_AUTHORS: "hallucinated", Outcome.FOUND: "grounded"}
+    return labels.get(one.finding.outcome, "unknown")
+
+
+def _row(one: CheckedReference, checked: CheckedList) -> dict[str, object]:
+    finding, cited = one.finding, one.finding.reference
+    record = finding.record or Record("", "", "")
+    row: dict[str, object] = {
+        "finding": str(finding.outcome),
+        "reason": finding.reason,
+        "label": _label(one, checked),
+        "place": cited.id,
+        "title": cited.title,
+        "authors": "; ".join(cited.authors),
+        "year": cited.year,
+        "citation": cited.written,
+        "record_title": record.title,
+        "record_authors": "; ".join(record.authors),
+        "record_year": cited.year
+        if cited.year in record.years
+        else min(record.years, default=None),
+        "record_source": record.source,
+        "record_id": record.id,
+    }
+    if checked.model:
+        memory = one.memory or Memory()
+        row |= {
+            "score": memory.score,
+            "authors_score": memory.authors,
+            "exists_score": memory.exists,
+            "consistency": memory.consistency,
+            "remembered": " | ".join(memory.remembered),
+        }
+    return row
+
+
+def _page(checked: CheckedList) -> str:
+    from jinja2 import Environment, PackageLoader
+
+    templates = Environment(loader=PackageLoader("askagain.checking"), autoescape=True)
+    entries = [(one.finding, _details(one)) for one in checked.references]
+    page = templates.get_template("references.html.j2")
+    return printable(page.render(closing=_closing(checked), entries=entries))

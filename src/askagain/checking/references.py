@@ -1,0 +1,134 @@
+"""`askagain check` on a reference list: catalogues say what exists, and a model what it recalls."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from askagain.checking.reference_memory import Ask, Memory, recall
+from askagain.config.access import may_go_online
+from askagain.config.documents import read_yaml
+from askagain.config.fields import suggestion
+from askagain.config.labelling import (
+    SERVICES,
+    Catalogue,
+    FileCatalogue,
+    ServiceCatalogue,
+    looks_like_a_service,
+)
+from askagain.errors import UserError
+from askagain.identity import fingerprint
+from askagain.inputs.bibliography import is_bibliography
+from askagain.inputs.reference import Reference
+from askagain.inputs.reference_lists import read_references, references_in
+from askagain.inputs.tables import is_table, iter_lines
+from askagain.inputs.text import MAX_STREAMED_BYTES, first_bytes
+from askagain.labelling.catalogues.files import iter_catalogue
+from askagain.labelling.catalogues.local import FORMAT, LocalCatalogue, build_index
+from askagain.labelling.catalogues.remote import RemoteCatalogue
+from askagain.labelling.catalogues.search import Source
+from askagain.labelling.citation_findings import (
+    CitationFinding,
+    Outcome,
+    find_citations,
+    unparsed,
+)
+from askagain.workspace import RESULTS
+
+_LINES_THAT_TELL = 50
+
+
+@dataclass(frozen=True)
+class CheckedReference:
+    finding: CitationFinding
+    memory: Memory | None  # None without a model or a title
+
+
+@dataclass(frozen=True)
+class CheckedList:
+    references: list[CheckedReference]  # worst first
+    catalogues: list[str]
+    comprehensive: bool  # whether a title that they all lack can be called invented
+    model: str | None
+
+
+def is_reference_list(path: Path) -> bool:
+    if is_bibliography(path):
+        return True
+    if is_table(path):
+        return False
+    start = list(islice(iter_lines(path), _LINES_THAT_TELL))
+    # A log may be saved under any name, and its answers may hold citations.
+    if not start or start[0].startswith(('{"', "[{")) or start[0].count("\t") > 1:
+        return False
+    references = references_in(start)
+    return sum(bool(reference.title) for reference in references) > len(references) / 4
+
+
+def named_catalogue(word: str, complete: bool) -> Catalogue:
+    """A service, a file of records, or a YAML file that holds an entry of `catalogues`."""
+    entry = {"service": word} if word in SERVICES else {"file": word, "complete": complete}
+    if word.endswith((".yaml", ".yml")):
+        entry = read_yaml(Path(word))
+    if "file" not in entry:
+        return ServiceCatalogue.checked({"recheck": True} | entry, f"--catalogue {word}")
+    catalogue = FileCatalogue.checked(entry, f"--catalogue {word}")
+    if looks_like_a_service(catalogue):
+        raise UserError(
+            f"--catalogue: `{word}` is no file or service. {suggestion(word, SERVICES)}"
+        )
+    return catalogue
+
+
+def check_references(
+    path: Path,
+    catalogues: Sequence[Catalogue],
+    ask: Ask | None = None,
+    model: str | None = None,
+    samples: int | None = None,
+) -> CheckedList:
+    """`ask` puts a query to the model whose name is `model`."""
+    references = list(iter_catalogue(path, None)) if is_table(path) else read_references(path)
+    if not references:
+        raise UserError(f"{path}: holds no references. Add at least one.")
+    sources = [_open(catalogue) for catalogue in catalogues]
+    findings = find_citations(references, sources) if sources else list(map(_unasked, references))
+    memories: Sequence[Memory | None] = [None] * len(findings)
+    if ask:
+        memories = recall([finding.reference for finding in findings], ask, samples)
+    checked = list(map(CheckedReference, findings, memories))
+    return CheckedList(
+        sorted(checked, key=_badness),
+        [source.name for source in sources],
+        any(source.comprehensive for source in sources),
+        model,
+    )
+
+
+def _unasked(reference: Reference) -> CitationFinding:
+    if not reference.title:
+        return unparsed(reference)
+    return CitationFinding(reference, Outcome.NOT_CHECKED, "no catalogue was asked")
+
+
+def _badness(checked: CheckedReference) -> tuple[int, float]:
+    score = checked.memory.score if checked.memory else None
+    return list(Outcome).index(checked.finding.outcome), 2.0 if score is None else score
+
+
+def _open(catalogue: Catalogue) -> Source:
+    if not isinstance(catalogue, FileCatalogue):
+        cache, writer = Path(RESULTS.catalogue_cache), f"check.{uuid.uuid4().hex[:12]}"
+        return RemoteCatalogue(catalogue, cache=cache, writer=writer, online=may_go_online())
+    first_bytes(catalogue.file, MAX_STREAMED_BYTES)
+    file = Path(catalogue.file).resolve()
+    # Named for the file's state, so that an edited file is indexed anew.
+    name = fingerprint(str(file), catalogue.column)[:16]
+    state = fingerprint(file.stat().st_size, file.stat().st_mtime_ns, FORMAT)[:8]
+    index = Path(RESULTS.index(f"{name}-{state}"))
+    if not index.exists():
+        build_index(catalogue.file, index, catalogue.column)
+        for outdated in set(index.parent.glob(f"{name}-*{index.suffix}")) - {index}:
+            outdated.unlink(missing_ok=True)
+    return LocalCatalogue(catalogue, index)
