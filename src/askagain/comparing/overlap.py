@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from askagain.comparing.mentions import Mentions, mentions, opposite
@@ -53,23 +53,33 @@ class Content:
     """What a reply adds to the question: weighted mentions, of which `lead` are the answer."""
 
     def __init__(self, clauses: Sequence[str], given: Asked) -> None:
-        clauses = [_RULED_OUT.sub(r"not \1, \2", clause) for clause in clauses]
-        self.mentions = Mentions(clauses)
-        self.weights = _weights(clauses, given.mentions) or _weights(clauses, Mentions([]))
-        self.lead = self._lead(clauses, given.wants_number)
+        self._clauses = [_RULED_OUT.sub(_as_denial, clause) for clause in clauses]
+        self._given = given
+        self.mentions = Mentions(self._clauses)
 
-    def _lead(self, clauses: Sequence[str], wants_number: bool) -> dict[str, float]:
+    # A sample that shares nothing with the answer needs neither of these.
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        new = _weights(self._clauses, self._given.mentions)
+        return new or _weights(self._clauses, Mentions([]))
+
+    @cached_property
+    def lead(self) -> dict[str, float]:
         """The first new names and numbers, in the first clause that adds anything."""
         if len(self.weights) == 1:
             return self.weights
-        clause = next((c for c in clauses if mentions(c).keys() & self.weights.keys()), "")
+        clause = next((c for c in self._clauses if mentions(c).keys() & self.weights.keys()), "")
         parts = [mentions(part).items() for part in _ASIDE.split(clause)]
-        for kinds in [("number",)] * wants_number + [("name", "number")]:
+        for kinds in [("number",)] * self._given.wants_number + [("name", "number")]:
             for part in parts:
                 new = [k for k, m in part if k in self.weights and m.kind in kinds and not m.denied]
                 if new:
                     return {key: self.weights[key] for key in new}
         return {key: self.weights[key] for key in mentions(clause) if key in self.weights}
+
+
+def _as_denial(ruled_out: re.Match[str]) -> str:
+    return f"not {ruled_out[1]}, {ruled_out[2]}"
 
 
 def _weights(clauses: Sequence[str], given: Mentions) -> dict[str, float]:

@@ -25,6 +25,7 @@ _TERM = re.compile(rf"(?<![\w-])-\d+(?:\.\d+)?|\d+(?:[./]\d+)+|{WORD}(?:\+\+|#)?
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins on its endings.
 _SCRIPTS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED = re.compile(f"[{_SCRIPTS}]+")
+_PLAIN = re.compile(r"[A-Za-z ,?()-]*\.?")
 _DOTTED = re.compile(r"\b(?:[a-z]\. ?){1,5}[a-z]\b\.?")
 _SPELLING = re.compile(r"(?<=\w{3})(?:our|re|ise)$")
 _DERIVED = re.compile(r"(?<=a)(?:tions?|tive|ture|cy|te)$")
@@ -34,10 +35,16 @@ _AMERICAN = {"our": "or", "re": "er", "ise": "ize"}
 @lru_cache(maxsize=8192)
 def terms(text: str) -> tuple[str, ...]:
     """The words that carry meaning, or every word if all are fillers ("It", "The The")."""
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)|'s\b(?<!\d's)|'", "", fold(text).replace("in' ", "ing "))
-    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text.replace("%", " percent"))
-    text = _DOTTED.sub(lambda letters: re.sub(r"[. ]", "", letters[0]) + " ", text)
-    found = _TERM.findall(with_digits(_UNSPACED.sub(r" \g<0> ", text)))
+    if _PLAIN.fullmatch(text):  # Most texts need none of the other steps.
+        text = text.lower()
+    else:
+        text = re.sub(
+            r"(?<=\d),(?=\d{3}\b)|'s\b(?<!\d's)|'", "", fold(text).replace("in' ", "ing ")
+        )
+        text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text.replace("%", " percent"))
+        text = _DOTTED.sub(lambda letters: re.sub(r"[. ]", "", letters[0]) + " ", text)
+        text = _UNSPACED.sub(r" \g<0> ", text)
+    found = _TERM.findall(with_digits(text))
     found = [term for word in found for term in _ALIASES.get(word, word).split()]
     # The last letter of "Model A" or "vitamin A" is no article.
     kept = [w for i, w in enumerate(found, 1) if w not in FILLERS or (w == "a" and i == len(found))]

@@ -46,11 +46,12 @@ def read_reply(text: str, question: str | None) -> Reply:
 
 def read_answer_first(text: str, question: str | None) -> Reply:
     """A marked final answer alone, or else all that a reply states, with its answer first."""
-    if not is_phrase(text) and (final := final_answer(text) or _last_word(plain_text(text))):
+    plain = plain_text(text)
+    if not is_phrase(text) and (final := final_answer(text) or _last_word(plain)):
         reply = _reply(text, read_statement(plain_text(final)), question)
         if reply.counts:
             return reply
-    statement = read_statement(plain_text(text))
+    statement = read_statement(plain)
     reply = _reply(text, statement, question)
     return reply._replace(clauses=reply.clauses[::-1]) if statement.answers_last else reply
 
