@@ -51,6 +51,7 @@ def test_the_least_trustworthy_come_first_and_the_users_columns_stay(askagain):
     for row, given in zip(checked, reversed(ROWS), strict=True):
         assert {key: row[key] for key in given} == given
     assert said.index("Sum?") < said.index("Peru")
+    assert "Lima\n  score 1.00: 3 of 3 samples agree" in said
     assert "No score for 1: It is a refusal." in said
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
+from logged import logged
 from studies import environment, one_query
 
 pytestmark = pytest.mark.xdist_group("wheel")
@@ -70,3 +71,14 @@ def test_a_small_target_is_made(installed, server):
     items = "results/tiny-1b/airports/items.parquet"
     python(installed, "-m", "snakemake", items, "--configfile", "small.yaml")
     assert len(pd.read_parquet(installed / "study" / items)) == 20
+
+
+def test_a_log_is_checked_with_no_server_and_bare_questions_with_one(installed, server):
+    program, folder = installed / "env/bin/askagain", installed / "study"
+    pd.DataFrame(logged(8)).to_csv(folder / "log.csv", index=False)
+    assert "Checked 8 answers" in run(
+        program, "check", "log.csv", "--output", "page.html", cwd=folder
+    )
+    (folder / "questions.txt").write_text("Who founded Lima?\nWho founded Quito?\n")
+    run(program, "check", "questions.txt", "--model", "tiny:1b", "--server", server.url, cwd=folder)
+    assert pd.read_csv(folder / "checked.csv")["score"].between(0, 1).tolist() == [True, True]

@@ -13,6 +13,7 @@ import yaml
 from huggingface_hub import snapshot_download
 from studies import Study, is_alive, wait_until
 
+from askagain import Checker
 from askagain.asking.samplers import Samplers
 from askagain.bundle import ROOT
 from askagain.config.access import Access
@@ -94,6 +95,15 @@ def test_the_tutorial_as_written(tmp_path):
     assert len(items) >= 4 and items["dq1"].notna().any()
     real = items["text"].isin(map(str.lower, stdlib_list.stdlib_list("3.12")))
     assert list(items["label"] == "grounded") == list(real)
+
+
+def test_a_checker_tells_a_supplied_wrong_answer_from_the_models_own(ollama):
+    question = "What is the capital of France?"
+    with Checker(MODEL, server={"url": ollama.url(), "threads": 1}) as checker:
+        own, supplied = checker.check_many([question, (question, "Banana")])
+    assert "Paris" in own.answer and own.method.name == "support+logprob+p_true"
+    assert len(own.evidence.signals) == 2 and len(own.evidence.samples) == 3
+    assert supplied.score == 0 < own.score
 
 
 def test_the_digest_on_disk_is_the_one_that_the_server_reports(ollama):

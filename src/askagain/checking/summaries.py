@@ -3,9 +3,11 @@
 import textwrap
 from dataclasses import replace
 
+from askagain.checking.assessment import Assessment
 from askagain.checking.check_log import Outcome
 from askagain.checking.marked import for_terminal
 from askagain.filtering.score_filter import CAVEATS, ScoreFilter, Target
+from askagain.notes import Note
 
 _WIDTH = 100
 
@@ -15,6 +17,8 @@ def check_summary(outcome: Outcome, filter: ScoreFilter | None, show: int, colou
     parts = []
     for found in shown:
         own = tuple(note for note in found.notes if note.code not in CAVEATS)
+        if len(found.sentences) != 1 or not found.sentences[0].doubtful:  # else its mark says it
+            own = (Note("score", _in_all(found)), *own)
         parts.append(for_terminal(replace(found, notes=own), colour, _WIDTH))
     scores = " and ".join(f"`{name}`" for name, _ in outcome.methods.most_common())
     lines = [f"Checked {_count(outcome.n_answers, 'answer')}, by the score {scores}."]
@@ -48,6 +52,12 @@ def fit_summary(filter: ScoreFilter) -> str:
         *(f"\n{textwrap.fill(note.text, _WIDTH)}" for note in filter.notes),
     ]
     return "\n".join(lines)
+
+
+def _in_all(found: Assessment) -> str:
+    likely = "" if found.probability is None else f", {found.probability:.0%} likely right"
+    reason = f": {found.evidence}" if len(found.sentences) < 2 else " as a whole"
+    return f"score {found.score:.2f}{likely}{reason}"
 
 
 def _row(target: Target) -> str:
