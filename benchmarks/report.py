@@ -35,7 +35,6 @@ TASKS = {
 }
 PROBES = {"dq_gold", "dq_wrong"}
 ITEMS = 1000
-CELL_FIGURES, GRID_FIGURES = ("roc_queries", "roc_ensembles", "fdr"), ("overview", "cost")
 
 
 class Babble:
@@ -124,23 +123,17 @@ def simulate(results: Path) -> dict[str, float]:
 
 
 def draw(results: Path) -> dict[str, float]:
+    from askagain.reporting.cells import read_cell
     from askagain.reporting.figures import draw_cell, draw_overview
 
-    def files(folder: Path, names: tuple[str, ...]) -> dict[str, list[Path]]:
-        return {name: [folder / f"{name}.png", folder / f"{name}.pdf"] for name in names}
-
-    cells, seconds = cell_folders(results), []
+    cells, seconds = list(map(read_cell, cell_folders(results))), []
     for cell in cells:
         started = time.perf_counter()
-        curves, auc = (read_parquet(cell / f"{name}.parquet") for name in ("curves", "auc"))
-        draw_cell(curves, auc, **files(cell, CELL_FIGURES))
+        draw_cell(cell, cell.folder)
         seconds.append(time.perf_counter() - started)
-    auc, rates = (
-        pd.concat([read_parquet(cell / f"{name}.parquet") for cell in cells], ignore_index=True)
-        for name in ("auc", "rate")
-    )
+    auc, rates = pd.concat(cell.auc for cell in cells), pd.concat(cell.rates for cell in cells)
     started = time.perf_counter()
-    draw_overview(auc, rates, **files(results, GRID_FIGURES))
+    draw_overview(auc, rates, results)
     return {
         "a cell's figures, median s": statistics.median(seconds),
         "the grid's figures, s": time.perf_counter() - started,
@@ -148,15 +141,18 @@ def draw(results: Path) -> dict[str, float]:
 
 
 def build(results: Path) -> dict[str, float]:
-    from askagain.reporting.page import render_report
+    from askagain.reporting.cells import read_cell
+    from askagain.reporting.page import Files, render_report
+
+    def pictures(folder: Path) -> dict[str, Path]:
+        return {path.stem: path for path in sorted(folder.glob("*.png"))}
 
     cells, started = list(cell_folders(results)), time.perf_counter()
     page = render_report(
-        cells,
+        list(map(read_cell, cells)),
+        Files(overview=pictures(results), figures={cell: pictures(cell) for cell in cells}),
         model_differences=read_parquet(results / "model_differences.parquet"),
         provenance={"models": {model: {"source": "simulated"} for model in MODELS}},
-        figures={cell: {name: cell / f"{name}.png" for name in CELL_FIGURES} for cell in cells},
-        overview={name: results / f"{name}.png" for name in GRID_FIGURES},
     )
     write_text(page, results / "report.html")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

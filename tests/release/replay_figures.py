@@ -19,7 +19,11 @@ KEYS = {
 # Figures that were corrected on purpose since the release: a pattern, and the reason. Patterns
 # are matched against `auc/LABELS/TASK/MODEL/DETECTOR/COLUMN` and `rates/LABELS/TASK/MODEL/COLUMN`,
 # as in {"auc/corrected/jeopardy/*": "Answers are graded by value."}.
-CORRECTED = {}
+CORRECTED = {
+    "rates/published/*/n_duplicates": "Never measured, so null and not 0.",
+    "rates/*/n_refused": "Never measured, so null and not 0.",
+    "rates/*/n_unanswered": "Never measured, so null and not 0.",
+}
 
 
 def released(table):

@@ -54,7 +54,7 @@ def test_the_curve_in_a_detectors_colour_has_its_auc(grid):
         (line,) = (line for line in figure.axes[0].lines if line.get_color() == look.colour)
         assert np.trapezoid(line.get_ydata(), line.get_xdata()) == pytest.approx(row["auc"])
         assert f"{row['auc']:.2f} {full_name(row)}" in words(figure)
-    assert len(figure.axes[0].collections) == (rows["kind"] == "query").sum()  # the bands
+    assert len(figure.axes[0].collections) == 1  # the band
 
 
 def test_no_figure_is_crowded_and_identical_detectors_are_one_curve(grid):

@@ -27,10 +27,10 @@ def roc_figure(curves: pd.DataFrame, auc: pd.DataFrame, *, ensembles: bool) -> F
     legend = {f"{r['auc']:.2f} {full_name(r)}": line_handle(looks[r["detector"]]) for r in rows}
     figure, axes = frame(auc, title, legend)
     axes.plot([0, 1], [0, 1], color=FAINT, linewidth=0.7, zorder=1)
+    # Several bands would hide each other.
+    banded = max(rows, key=lambda r: (is_set(r.get("own")), r["kind"] == kinds[0], r["auc"]))
     for row in rows:
-        look = looks[row["detector"]]
-        banded = is_set(row.get("own")) or (row["kind"] == "query" and not look.derived)
-        _draw(axes, _points(curves, row, "roc"), look, row, banded=banded)
+        _draw(axes, _points(curves, row, "roc"), looks[row["detector"]], row, banded=row is banded)
     axes.set(
         xlim=(-0.01, 1.01),
         ylim=(-0.01, 1.01),
