@@ -135,6 +135,7 @@ class ScriptedServer:
         self.n_chats = 0
         self.loaded = set()
         self.most_loaded = 0
+        self.placement = {}
         self.record = record
         self.connections = set()
         self._http = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
@@ -207,7 +208,7 @@ class _Handler(BaseHTTPRequestHandler):
         answers = {
             "/api/version": {"version": "0.0-scripted"},
             "/api/tags": {"models": models},
-            "/api/ps": {"models": [{"name": tag} for tag in owner.loaded]},
+            "/api/ps": {"models": [{"name": tag} | owner.placement for tag in owner.loaded]},
             "/v1/models": {"data": []},
         }
         self.send(answers.get(self.path, {}), 200 if self.path in answers else 404)
@@ -221,6 +222,8 @@ class _Handler(BaseHTTPRequestHandler):
                 return self.send({"error": "pull model manifest: file does not exist"}, 500)
             owner.digests[tag] = hashlib.sha256(tag.encode()).hexdigest()
             return self.send({"status": "success", "total": 1, "completed": 1})
+        if self.path == "/api/show":
+            return self.send({"modelfile": "", "template": "{{ .System }} {{ .Prompt }}"})
         if self.path == "/api/generate":
             owner.loaded.discard(tag)
             return self.send({"done": True})

@@ -1,7 +1,7 @@
 """The entries of `models`."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -30,6 +30,14 @@ _RESERVED = re.compile(
 )
 
 
+_QUANTISATIONS = {name.lower(): name for name in ("q8_0", "q4_K_M", "q4_K_S")}
+
+Quantisation = Annotated[
+    Literal["q8_0", "q4_K_M", "q4_K_S"],
+    BeforeValidator(lambda given: _QUANTISATIONS.get(str(given).lower(), given)),
+]
+
+
 class Endpoint(Settings):
     url: Annotated[
         str,
@@ -50,6 +58,7 @@ class Source(Settings):
     path: File | None = None
     openai: Endpoint | None = None
     revision: Text | None = None
+    quantize: Quantisation | None = None
 
     @property
     def in_ollama(self) -> bool:
@@ -97,6 +106,11 @@ def resolve_model(entry: Model, sampling: Sampling, origin: str) -> Model:
         raise UserError(f"{where} has several sources ({', '.join(sources)}). Keep one.")
     if entry.revision and not (entry.huggingface or entry.openai):
         raise UserError(f"{where}: `revision` goes with `huggingface` or `openai`. Remove it.")
+    if entry.quantize and not (entry.huggingface or entry.path):
+        raise UserError(
+            f"{where}: `quantize` goes with `huggingface` or `path`. Remove it; an Ollama tag "
+            "names its own quantisation."
+        )
     if not _NAME.fullmatch(entry.name) or _RESERVED.fullmatch(entry.folder.lower()):
         raise UserError(
             f"{where}: that cannot name a folder of results. Write an entry such as "

@@ -11,6 +11,7 @@ from askagain.config.access import Access, ServerSettings
 from askagain.config.models import Model
 from askagain.config.study import Study
 from askagain.running.resources import is_served_by_job
+from askagain.serving.hardware import has_gpu
 from askagain.serving.install import PROGRAM, ollama_program
 from askagain.serving.provide import identify
 from askagain.serving.server import Server
@@ -19,6 +20,11 @@ from askagain.serving.sources import ollama_tag, ollama_tags, stored_digest
 
 def can_submit() -> bool:
     return bool(shutil.which("sbatch"))
+
+
+def will_run_on_cpu(model: Model) -> bool:
+    """A login node's own hardware says nothing of the nodes'."""
+    return model.resources.gpus == 0 if can_submit() else not has_gpu()
 
 
 def ignore_running_ollama() -> None:

@@ -12,8 +12,9 @@ from askagain.config.study import Study
 from askagain.config.tasks import Inputs, Task
 from askagain.errors import UserError
 from askagain.inputs.downloads import download_problem, pins
+from askagain.serving.checkpoints import check_checkpoint
 from askagain.serving.openai_backend import OpenAIBackend
-from askagain.serving.provide import check_available, check_checkpoint
+from askagain.serving.provide import check_available
 from askagain.serving.server import Server
 from askagain.source_code import users_function
 

@@ -7,6 +7,7 @@ from typing import Any
 from askagain.config.models import Model
 from askagain.errors import UserError
 from askagain.serving.addresses import full_tag, list_models, users_server
+from askagain.serving.cards import ModelCard, shown_card, stored_card
 from askagain.serving.sources import endpoint_digest, ollama_tag, stored_digest
 from askagain.serving.weights import Weights
 from askagain.workspace import RESULTS
@@ -22,6 +23,8 @@ def recorded_weights(model: Model, server_url: str | None) -> Weights | None:
         digest: str | None = endpoint_digest(model.openai, model.revision)
     elif recorded.tag == (tag := ollama_tag(model.source)):
         digest = _digest_now(tag, server_url)
+        if not model.ollama and _card(tag, server_url).needs_template_of(model):
+            return None
     else:
         return None
     return recorded if digest in (None, recorded.digest) else None
@@ -32,6 +35,13 @@ def _digest_now(tag: str, server_url: str | None) -> str | None:
     if served is None:
         return None if server_url else stored_digest(tag)
     return served.get(full_tag(tag), {}).get("digest", "").removeprefix("sha256:") or None
+
+
+@cache
+def _card(tag: str, configured: str | None) -> ModelCard:
+    if _served_models(configured) is None:
+        return ModelCard() if configured else stored_card(tag)
+    return shown_card(str(users_server(configured)), tag)
 
 
 @cache

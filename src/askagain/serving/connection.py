@@ -33,7 +33,7 @@ class Connection:
         # A user's Ollama serves one request at a time unless it was told otherwise.
         self.slots_known = bool(access.parallel or (self._server and self._server.is_ours))
         self._backend: Backend | None = None
-        self._guard = threading.Lock()
+        self._guard, self._first_reply = threading.Lock(), threading.Lock()
 
     @property
     def is_open(self) -> bool:
@@ -46,7 +46,7 @@ class Connection:
         return ollama_options(sampling) | {"think": sampling.think}
 
     def chat(self, request: Request) -> Reply:
-        backend = self._open()
+        backend = self._open(request.sampling.num_ctx)
         failures = 0
         while True:
             started = time.monotonic()
@@ -61,6 +61,8 @@ class Connection:
                     request = replace(request, sampling=request.sampling.but(seed=seed))
             else:
                 seconds = round(time.monotonic() - started, 4)
+                if self._server and self._first_reply.acquire(blocking=False):
+                    self._server.check_gpu(ollama_tag(self.source))
                 return replace(reply, seconds=seconds, served_by=backend.description)
 
     def check_weights(self) -> None:
@@ -76,23 +78,24 @@ class Connection:
         if self._server:
             self._server.stop()
 
-    def _open(self) -> Backend:
+    def _open(self, num_ctx: int) -> Backend:
         with self._guard:
             if not self._backend:
-                self._backend = self._connect()
+                self._backend = self._connect(num_ctx)
             return self._backend
 
-    def _connect(self) -> Backend:
+    def _connect(self, num_ctx: int) -> Backend:
         access = self._access
         if self.source.openai:
             return OpenAIBackend(self.source.openai, access.timeout)
         assert self._server
         found = identify(self.source, self._server, access.online)
         self._expect(found.digest)
+        self._server.make_room(ollama_tag(self.source), num_ctx)
         backend = OllamaBackend(
             self._server, ollama_tag(self.source), access.timeout, access.threads
         )
-        if access.loaded_models == 1:
+        if access.loaded_models == 1 and not self._server.is_ours:
             backend.unload(access.tags)
         return backend
 

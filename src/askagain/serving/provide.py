@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import httpx
@@ -12,13 +11,14 @@ import httpx
 from askagain.config.models import Source
 from askagain.errors import UserError
 from askagain.serving.addresses import full_tag, is_loopback
-from askagain.serving.server import Server
-from askagain.serving.sources import (
-    CHECKPOINT_FILES,
-    checkpoint_files,
-    endpoint_digest,
-    ollama_tag,
+from askagain.serving.checkpoints import in_short
+from askagain.serving.importing import (
+    check_importable,
+    import_checkpoint,
+    supply_template,
 )
+from askagain.serving.server import Server
+from askagain.serving.sources import endpoint_digest, ollama_tag
 from askagain.serving.weights import Weights
 
 if TYPE_CHECKING:
@@ -35,14 +35,11 @@ def identify(source: Source, server: Server, online: bool) -> Weights:
     if source.openai:
         return Weights(endpoint_digest(source.openai, source.revision))
     tag = ollama_tag(source)
-    if full_tag(tag) not in server.models():
+    if not source.ollama:
+        _import(source, tag, server, online)
+    elif full_tag(tag) not in server.models():
         with _client(source, server, online, _SECONDS_TO_FETCH) as client:
-            if source.ollama:
-                _show_pull(tag, client.pull(tag, stream=True))
-            else:
-                files = _checkpoint(source, CHECKPOINT_FILES)
-                log.info("Importing %s into Ollama", tag)
-                client.create(tag, files={_name(file): client.create_blob(file) for file in files})
+            _show_pull(tag, client.pull(tag, stream=True))
     listed = server.models().get(full_tag(tag))
     if not listed:
         raise UserError(f"{server.url()} does not list `{tag}`. Check it with `ollama list`.")
@@ -63,20 +60,46 @@ def check_available(source: Source, server: Server, online: bool) -> None:
         return
     with _client(source, server, online, _SECONDS_TO_CHECK) as client:
         if not source.ollama:
-            _checkpoint(source, ("config.json",))
+            check_importable(source, client)
             return
         # The first layer's size shows that the registry has the tag.
         next((step for step in client.pull(tag, stream=True) if step.total), None)
 
 
-def check_checkpoint(path: Path) -> list[Path]:
-    files = checkpoint_files(path)
-    if not any(file.suffix in (".safetensors", ".gguf") for file in files):
-        raise UserError(
-            f"{path}: no weights there. Name a .gguf file, or a folder with config.json and "
-            ".safetensors files."
+def advise(source: Source, weights: Weights, server: Server, on_cpu: bool) -> None:
+    """Say what the user could mend about a model that has just been provided."""
+    if source.ollama and server.card(source.ollama).is_bare:
+        log.warning(
+            "Warning: %s has no chat template in Ollama, so it is handed bare text. Unless that "
+            "is meant, name its checkpoint with `huggingface` or `path` instead.",
+            source.ollama,
         )
-    return files
+    is_large = weights.quantisation in ("F16", "BF16") and weights.bytes
+    if on_cpu and is_large and not source.ollama and is_loopback(server.url()):
+        sizes = (round((weights.bytes or 0) * bits / 16e6) for bits in (16, 8.5, 5))
+        log.info(
+            "These 16-bit weights take %d MB and will run on the CPU. With `quantize: q8_0` in "
+            "the model's entry they take about %d MB, and with q4_K_M %d MB. Either is faster, "
+            "and its replies differ a little.",
+            *sizes,
+        )
+
+
+def _import(source: Source, tag: str, server: Server, online: bool) -> None:
+    is_new = full_tag(tag) not in server.models()
+    if is_new:
+        with _client(source, server, online, _SECONDS_TO_FETCH) as client:
+            import_checkpoint(source, tag, client)
+    if (card := server.card(tag)).needs_template_of(source):
+        with _client(source, server, online, _SECONDS_TO_FETCH) as client:
+            supply_template(source, tag, card, client)
+        if not is_new:
+            log.warning(
+                "%s %s, so it has been imported anew. Its earlier replies are kept but not "
+                "used, and its filters need refitting.",
+                source.path or source.huggingface,
+                "lacked its chat template" if card.is_bare else "has a changed chat template",
+            )
 
 
 @contextmanager
@@ -96,36 +119,12 @@ def _client(
     else:
         what = f"`{source.path or source.huggingface}` cannot be imported"
         fix = "It must be a GGUF file, or safetensors of an architecture that Ollama knows"
+        fix += "; only 16-bit or 32-bit weights can be quantised" if source.quantize else ""
     url = server.url()
     try:
         yield ollama.Client(url, timeout=timeout, trust_env=not is_loopback(url))
     except (ollama.ResponseError, httpx.HTTPError, OSError) as error:
-        raise UserError(f"Model {what} ({_one_line(error)}). {fix}.") from error
-
-
-def _checkpoint(source: Source, patterns: tuple[str, ...]) -> list[Path]:
-    if source.path:
-        return check_checkpoint(Path(source.path))
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
-
-    name = str(source.huggingface)
-    disable_progress_bars()
-    if len(patterns) > 1:
-        log.info("Fetching %s from Hugging Face", name)
-    try:
-        folder = snapshot_download(name, revision=source.revision, allow_patterns=list(patterns))
-    except Exception as error:  # the hub passes on those of its HTTP library
-        raise UserError(
-            f"Model `{name}` cannot be fetched from Hugging Face ({_one_line(error)}). Check the "
-            "name and the network; a gated model needs HF_TOKEN."
-        ) from error
-    return checkpoint_files(Path(str(folder)))
-
-
-def _name(file: Path) -> str:
-    # Ollama refuses some characters in a file's name, and a lone GGUF file's does not matter.
-    return "model.gguf" if file.suffix == ".gguf" else file.name
+        raise UserError(f"Model {what} ({in_short(error)}). {fix}.") from error
 
 
 def _show_pull(tag: str, steps: Iterable["ollama.ProgressResponse"]) -> None:
@@ -135,7 +134,3 @@ def _show_pull(tag: str, steps: Iterable["ollama.ProgressResponse"]) -> None:
         if step.total and time.monotonic() - shown > 15:
             shown = time.monotonic()
             log.info("Pulling %s: %d/%d MB", tag, (step.completed or 0) >> 20, step.total >> 20)
-
-
-def _one_line(error: Exception) -> str:
-    return " ".join(str(error).split())[:200]

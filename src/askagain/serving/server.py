@@ -1,42 +1,42 @@
-"""The Ollama server of one job: the user's, or one that we start and that cannot outlive us."""
+"""The Ollama that a job talks to: the user's, or one that we start."""
 
-import os
-import socket
-import subprocess
-import tempfile
+import logging
 import threading
 import time
+from contextlib import suppress
 from typing import Self
 
 from askagain.config.access import ServerSettings
 from askagain.errors import UserError
-from askagain.serving.addresses import list_models, users_server
-from askagain.serving.install import ollama_program
+from askagain.serving.addresses import (
+    full_tag,
+    http_client,
+    is_loopback,
+    list_models,
+    users_server,
+)
+from askagain.serving.cards import UNANSWERED, ModelCard, shown_card
+from askagain.serving.hardware import has_gpu
+from askagain.serving.own_server import OwnServer, first_time_in_run
+from askagain.serving.slots import CPU_SLOTS, slots_that_fit
 
-DEFAULT_PARALLEL = 4
-_SECONDS_TO_START = 120
-# The shell waits on a pipe from us. However we end, SIGKILL included, the pipe closes and the
-# server's whole process group is killed.
-_TETHERED = 'exec 3<&0; (read _ <&3; kill -s KILL 0) & exec "$0" serve </dev/null 3<&-'
+DEFAULT_PARALLEL = CPU_SLOTS
+
+log = logging.getLogger(__name__)
 
 
 class Server:
     def __init__(self, settings: ServerSettings) -> None:
         self._users_url = users_server(settings.url)
         self.is_ours = self._users_url is None
-        self._parallel = settings.parallel or DEFAULT_PARALLEL
-        self._process: subprocess.Popen[bytes] | None = None
-        self._own_url = ""
+        self._parallel = settings.parallel
+        self._own = OwnServer(settings.parallel or DEFAULT_PARALLEL)
         self._guard = threading.Lock()
 
     def url(self) -> str:
         """Where to send requests. Our own server is started, or started again, as needed."""
-        if self._users_url:
-            return self._users_url
         with self._guard:
-            if not self._process or self._process.poll() is not None:
-                self._start()
-            return self._own_url
+            return self._users_url or self._own.url()
 
     def models(self) -> dict[str, dict]:
         # A hiccup must not fail a job, but a server that is off should be named within seconds.
@@ -49,58 +49,45 @@ class Server:
             "`server.url`, or remove that key to have a server started for you."
         )
 
+    def card(self, tag: str) -> ModelCard:
+        return shown_card(self.url(), tag)
+
+    def make_room(self, tag: str, num_ctx: int) -> int | None:
+        """Size our own server for this model, and give its slots. None if they are not known."""
+        if self._parallel or not self.is_ours:
+            return self._parallel
+        weights, info = self.models()[full_tag(tag)].get("size") or 0, self.card(tag).info
+        with self._guard:
+            return self._own.resize(
+                f"{tag} {num_ctx}", lambda: slots_that_fit(weights, info, num_ctx)
+            )
+
+    def check_gpu(self, tag: str) -> None:
+        """Warn if `tag`, which has just answered, leaves this machine's GPU idle."""
+        if not (is_loopback(self.url()) and first_time_in_run(f"GPU {tag}") and has_gpu()):
+            return
+        with suppress(*UNANSWERED), http_client(self.url(), 5) as http:
+            loaded = {full_tag(m["name"]): m for m in http.get("/api/ps").json()["models"]}
+            on_gpu, size = (loaded[full_tag(tag)][key] for key in ("size_vram", "size"))
+            if not on_gpu:
+                log.warning(
+                    "Warning: %s runs on the CPU, far more slowly, although there is a GPU. Check "
+                    "the driver and the GPU's free memory, or put Ollama from "
+                    "https://ollama.com/download on the PATH.",
+                    tag,
+                )
+            elif on_gpu < size:
+                log.warning(
+                    "Warning: only %d%% of %s fits on the GPU, and the rest runs slowly on the "
+                    "CPU. Quantise it, or lower `server.parallel` or `sampling.num_ctx`.",
+                    *(100 * on_gpu // size, tag),
+                )
+
     def stop(self) -> None:
-        if self._process and self._process.stdin:
-            self._process.stdin.close()
-            self._process.wait()
-        self._process = None
+        self._own.stop()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-
-    def _start(self) -> None:
-        program = ollama_program()
-        # Another job on the node may take the port between our choosing it and Ollama's binding.
-        for _ in range(3):
-            self.stop()
-            with tempfile.TemporaryFile() as output:
-                if self._launch(program, output.fileno()):
-                    return
-                output.seek(0)
-                last_words = " ".join(output.read().decode(errors="replace").split())[-300:]
-        self.stop()
-        raise UserError(
-            f"{program} did not start ({last_words}). Try `ollama serve` by hand, or name a "
-            "running server in `server.url`."
-        )
-
-    def _launch(self, program: str, output: int) -> bool:
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self._own_url = f"http://127.0.0.1:{probe.getsockname()[1]}"
-        settings = {
-            "OLLAMA_HOST": self._own_url,
-            "OLLAMA_NO_CLOUD": "1",
-            "OLLAMA_NUM_PARALLEL": str(self._parallel),
-            "OLLAMA_MAX_LOADED_MODELS": "1",
-            "OLLAMA_KEEP_ALIVE": "-1",
-            # Pruning at start would delete what another server is still downloading.
-            "OLLAMA_NOPRUNE": "1",
-        }
-        self._process = subprocess.Popen(
-            ["/bin/sh", "-c", _TETHERED, program],
-            env=os.environ | settings,
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
-        deadline = time.monotonic() + _SECONDS_TO_START
-        while self._process.poll() is None and time.monotonic() < deadline:
-            if list_models(self._own_url) is not None:
-                return self._process.poll() is None
-            time.sleep(0.05)
-        return False

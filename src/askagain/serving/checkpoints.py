@@ -1,0 +1,105 @@
+"""A checkpoint's files, from a folder or from Hugging Face, and the chat template among them."""
+
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from askagain.config.models import Source
+from askagain.errors import UserError
+from askagain.serving.chat_templates import JinjaTemplate
+from askagain.serving.sources import CHECKPOINT_FILES, TEMPLATE_FILE, checkpoint_files
+
+_SMALL_FILES = ("config.json", "tokenizer_config.json", "chat_template.json", TEMPLATE_FILE)
+
+log = logging.getLogger(__name__)
+
+
+def check_checkpoint(path: Path) -> list[Path]:
+    files = checkpoint_files(path)
+    if not any(file.suffix in (".safetensors", ".gguf") for file in files):
+        raise UserError(
+            f"{path}: no weights there. Name a .gguf file, or a folder with config.json and "
+            ".safetensors files."
+        )
+    return files
+
+
+def all_files(source: Source) -> list[Path]:
+    if source.path:
+        return check_checkpoint(Path(source.path))
+    log.info("Fetching %s from Hugging Face", source.huggingface)
+    return check_checkpoint(_fetch(source, CHECKPOINT_FILES))
+
+
+def description(source: Source) -> Path:
+    """A GGUF file, or a folder with at least the files that describe the model."""
+    return Path(source.path) if source.path else _fetch(source, _SMALL_FILES)
+
+
+def read_architecture(folder: Path) -> str | None:
+    named = _read_settings(folder / "config.json").get("architectures")
+    return str(named[0]) if named and isinstance(named, list) else None
+
+
+def read_template(place: Path) -> JinjaTemplate | None:
+    """Looks where the `transformers` library does, in its order."""
+    if place.is_file():
+        return _read_gguf_template(place)
+    tokenizer = _read_settings(place / "tokenizer_config.json")
+    if (place / TEMPLATE_FILE).is_file():
+        text = (place / TEMPLATE_FILE).read_text("utf-8-sig", "replace")
+    else:
+        text = (_read_settings(place / "chat_template.json") | tokenizer).get("chat_template", "")
+    if isinstance(text, list):
+        named = {t.get("name"): t.get("template") for t in text if isinstance(t, dict)}
+        text = named.get("default")
+    if not (isinstance(text, str) and text.strip()):
+        return None
+    tokens = (tokenizer.get(name) for name in ("bos_token", "eos_token"))
+    bos, eos = (token.get("content") if isinstance(token, dict) else token for token in tokens)
+    return JinjaTemplate(text, str(bos or ""), str(eos or ""))
+
+
+def in_short(error: Exception) -> str:
+    return " ".join(str(error).split())[:200]
+
+
+def _read_gguf_template(file: Path) -> JinjaTemplate | None:
+    from gguf import GGUFReader
+
+    try:
+        fields = GGUFReader(file).fields
+        if "tokenizer.chat_template" not in fields:
+            return None
+        ids = (fields.get(f"tokenizer.ggml.{name}_token_id") for name in ("bos", "eos"))
+        tokens = (fields["tokenizer.ggml.tokens"].contents(i.contents()) if i else "" for i in ids)
+        return JinjaTemplate(fields["tokenizer.chat_template"].contents(), *tokens)
+    except (ValueError, LookupError) as error:
+        raise UserError(f"{file}: not a whole GGUF file ({in_short(error)}).") from error
+
+
+def _read_settings(file: Path) -> dict[str, Any]:
+    if not file.is_file():
+        return {}
+    try:
+        return dict(json.loads(file.read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise UserError(f"{file}: not a JSON object ({in_short(error)}). Fetch it again.") from None
+
+
+def _fetch(source: Source, patterns: Sequence[str]) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
+
+    name = str(source.huggingface)
+    disable_progress_bars()
+    try:
+        folder = snapshot_download(name, revision=source.revision, allow_patterns=list(patterns))
+    except Exception as error:  # the hub passes on those of its HTTP library
+        raise UserError(
+            f"Model `{name}` cannot be fetched from Hugging Face ({in_short(error)}). Check the "
+            "name and the network; a gated model needs HF_TOKEN."
+        ) from error
+    return Path(str(folder))

@@ -1,0 +1,210 @@
+"""An Ollama that we start, which a run's jobs share and which cannot outlive the run.
+
+It lives in a temporary folder, its home. Whoever first needs the server starts it and leaves its
+address there. The home's owner holds a pipe open; however the owner ends, SIGKILL included, the
+pipe closes and a shell that waits on it kills the server's whole process group.
+"""
+
+import atexit
+import fcntl
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import psutil
+
+from askagain.errors import UserError
+from askagain.identity import fingerprint
+from askagain.serving.addresses import list_models
+from askagain.serving.install import ollama_program
+
+_SHARED_HOME, _SHARED_MODELS = "ASKAGAIN_SERVER_HOME", "ASKAGAIN_SERVER_MODELS"
+_SECONDS_TO_START = 120
+_TETHERED = 'exec 3<&0; (read _ <&3; rm -rf "$1"; kill -s KILL 0) & exec "$0" serve </dev/null 3<&-'
+
+
+@dataclass(frozen=True)
+class _Running:
+    url: str
+    pid: int
+    born: float
+    slots: int
+    sized_for: str = ""
+
+    def is_alive(self) -> bool:
+        try:
+            process = psutil.Process(self.pid)
+            return process.create_time() == self.born and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    def kill(self) -> None:
+        """End the server and its runners. While its shell waits, no other group has its number."""
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, signal.SIGKILL)
+        while self.is_alive():
+            time.sleep(0.01)
+
+
+class _Home:
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="askagain-server-"))
+        os.mkfifo(self.path / "tether")
+        self._tether = os.open(self.path / "tether", os.O_RDWR)
+
+    def close(self) -> None:
+        _end_server(self.path)
+        os.close(self._tether)
+        shutil.rmtree(self.path, ignore_errors=True)
+
+
+def share_one_server(loaded_models: int) -> None:
+    """Have this process and all that it starts use one server, if they turn out to need any."""
+    home = _Home()
+    atexit.register(home.close)
+    os.environ |= {_SHARED_HOME: str(home.path), _SHARED_MODELS: str(loaded_models)}
+
+
+def first_time_in_run(event: str) -> bool:
+    """False if another job of a local run has already asked this."""
+    try:
+        if home := _shared_home():
+            (home / fingerprint(event)).touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    return True
+
+
+class OwnServer:
+    """The run's shared server if there is one, else one of this object's own."""
+
+    def __init__(self, slots: int) -> None:
+        self._slots = slots
+        self._loaded_models = int(os.environ.get(_SHARED_MODELS, 1))
+        self._shared = _shared_home()
+        self._private: _Home | None = None
+        self._running: _Running | None = None
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def url(self) -> str:
+        """The server is started, or started again, as needed."""
+        running = self._running
+        if not running or not running.is_alive():
+            with self._locked_home() as home:
+                running = self._running = self._find_or_start(home)
+        return running.url
+
+    def resize(self, purpose: str, slots_that_fit: Callable[[], int]) -> int:
+        """Give the server as many slots as fit, unless it is already sized for `purpose`."""
+        with self._locked_home() as home:
+            running = self._find_or_start(home)
+            # With several models at once, starting anew would break another job's calls.
+            if running.sized_for != purpose and self._loaded_models == 1:
+                if running.sized_for:
+                    _end_server(home)  # so that the last model's memory counts as free
+                self._slots = slots_that_fit()
+                if self._slots != running.slots:
+                    _end_server(home)
+                running = replace(self._find_or_start(home), sized_for=purpose)
+                _write_running(running, home)
+            self._running, self._slots = running, running.slots
+            return running.slots
+
+    def stop(self) -> None:
+        """A shared server is left to the run."""
+        if self._private:
+            self._private.close()
+            if self._child:
+                self._child.wait()
+        self._private = self._running = None
+
+    @contextmanager
+    def _locked_home(self) -> Iterator[Path]:
+        if not (home := self._shared):
+            self._private = self._private or _Home()
+            home = self._private.path
+        with (home / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield home
+
+    def _find_or_start(self, home: Path) -> _Running:
+        if (running := _read_running(home)) and running.is_alive():
+            return running
+        _end_server(home)
+        program = ollama_program()
+        # Another job on the node may take the port between our choosing it and Ollama's binding.
+        for _ in range(3):
+            if running := self._launch(program, home):
+                _write_running(running, home)
+                return running
+        last_words = " ".join((home / "log").read_text(errors="replace").split())[-300:]
+        raise UserError(
+            f"{program} did not start ({last_words}). Try `ollama serve` by hand, or name a "
+            "running server in `server.url`."
+        )
+
+    def _launch(self, program: str, home: Path) -> _Running | None:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            url = f"http://127.0.0.1:{probe.getsockname()[1]}"
+        settings = {
+            "OLLAMA_HOST": url,
+            "OLLAMA_NO_CLOUD": "1",
+            "OLLAMA_NUM_PARALLEL": str(self._slots),
+            "OLLAMA_MAX_LOADED_MODELS": str(self._loaded_models),
+            # Long enough for any gap between jobs, yet hours of look-ups do not hold the GPU.
+            "OLLAMA_KEEP_ALIVE": "10m",
+            # Pruning at start would delete what another server is still downloading.
+            "OLLAMA_NOPRUNE": "1",
+        }
+        # Opened thus, a pipe whose owner has already gone reads as closed instead of blocking.
+        tether = os.open(home / "tether", os.O_RDONLY | os.O_NONBLOCK)
+        os.set_blocking(tether, True)
+        with os.fdopen(tether), (home / "log").open("wb") as output:
+            child = self._child = subprocess.Popen(
+                ["/bin/sh", "-c", _TETHERED, program, home],
+                env=os.environ | settings,
+                stdin=tether,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        running = _Running(url, child.pid, psutil.Process(child.pid).create_time(), self._slots)
+        deadline = time.monotonic() + _SECONDS_TO_START
+        while running.is_alive() and time.monotonic() < deadline:
+            if list_models(url) is not None and running.is_alive():
+                return running
+            time.sleep(0.05)
+        running.kill()
+        return None
+
+
+def _shared_home() -> Path | None:
+    named = os.environ.get(_SHARED_HOME)
+    return Path(named) if named and Path(named).is_dir() else None
+
+
+def _end_server(home: Path) -> None:
+    if running := _read_running(home):
+        (home / "running.json").unlink()
+        running.kill()
+
+
+def _read_running(home: Path) -> _Running | None:
+    try:
+        return _Running(**json.loads((home / "running.json").read_text()))
+    except (OSError, ValueError):
+        return None
+
+
+def _write_running(running: _Running, home: Path) -> None:
+    (home / "running.json").write_text(json.dumps(asdict(running)))

@@ -1,0 +1,145 @@
+"""Importing checkpoints into real Ollama, with a store of its own."""
+
+import json
+import re
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import httpx
+import ollama
+import pytest
+from huggingface_hub import snapshot_download
+from templates import CHATML, HEADERS
+
+from askagain.config.access import ServerSettings
+from askagain.config.models import Model
+from askagain.errors import UserError
+from askagain.running import records
+from askagain.serving.chat_templates import JinjaTemplate, find_layout
+from askagain.serving.provide import check_available, identify
+from askagain.serving.server import Server
+from askagain.serving.sources import CHECKPOINT_FILES, checkpoint_files, ollama_tag
+from askagain.storage.files import write_json
+from askagain.workspace import RESULTS
+
+pytestmark = pytest.mark.real_model
+
+QUESTION = [{"role": "user", "content": "What is the capital of France?"}]
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    store = tmp_path_factory.mktemp("store")
+    with pytest.MonkeyPatch.context() as patch, Server(ServerSettings()) as server:
+        patch.setenv("OLLAMA_MODELS", str(store))
+        yield server
+    shutil.rmtree(store)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """SmolLM2 as `transformers` saves it today: its template is in chat_template.jinja alone."""
+    name = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    for file in checkpoint_files(Path(snapshot_download(name, allow_patterns=CHECKPOINT_FILES))):
+        (tmp_path / file.name).symlink_to(file)
+    settings = tmp_path / "tokenizer_config.json"
+    tokenizer = json.loads(settings.read_text())
+    (tmp_path / "chat_template.jinja").write_text(tokenizer.pop("chat_template"))
+    settings.unlink()
+    settings.write_text(json.dumps(tokenizer))
+    return tmp_path
+
+
+def chat(server, tag, messages=QUESTION, **more):
+    options = {"temperature": 0, "num_predict": 10, "num_thread": 1}
+    body = {"model": tag, "messages": messages, "options": options, "stream": False}
+    response = httpx.post(
+        f"{server.url()}/api/chat", json=body | more, timeout=300, trust_env=False
+    )
+    return response.raise_for_status().json()
+
+
+def prompt(*arguments, **more):
+    return chat(*arguments, _debug_render_only=True, **more)["_debug_info"]["rendered_template"]
+
+
+def import_as_it_is(server, model):
+    client = ollama.Client(server.url(), trust_env=False)
+    files = {file.name: client.create_blob(file) for file in checkpoint_files(Path(model.path))}
+    client.create(ollama_tag(model), files=files)
+    return server.models()[ollama_tag(model)]["digest"]
+
+
+def is_record_kept(model, weights, url=None):
+    write_json(asdict(weights), RESULTS.weights(model.folder))
+    records._card.cache_clear()
+    return records.recorded_weights(model, url) == weights
+
+
+def test_a_template_that_ollama_drops_is_supplied_and_followed(own, folder, caplog, monkeypatch):
+    monkeypatch.chdir(folder)
+    model = Model(name="mine", path=str(folder))
+    tag, bare = ollama_tag(model), import_as_it_is(own, model)
+    assert prompt(own, tag) == QUESTION[0]["content"]
+    old = records.Weights(bare, tag)
+    assert not is_record_kept(model, old) and not is_record_kept(model, old, own.url())
+
+    weights = identify(model, own, online=False)
+    assert weights.digest != bare and "lacked its chat template" in caplog.text
+    reply = chat(own, tag)
+    assert "Paris" in reply["message"]["content"]
+    assert prompt(own, tag).startswith("<|im_start|>system\nYou are a helpful")
+    assert is_record_kept(model, weights) and identify(model, own, online=False) == weights
+
+    for text, think in ((HEADERS, False), (CHATML, False), (CHATML, True)):
+        (folder / "chat_template.jinja").write_text(text)
+        assert think or not is_record_kept(model, weights)
+        weights = identify(model, own, online=False)
+        layout = find_layout(JinjaTemplate(text, "<|im_start|>"), think)
+        turns = [{"role": ("user", "assistant")[n % 2], "content": f"Zq{n}Zq"} for n in range(5)]
+        assert prompt(own, tag, turns, think=think) == layout.prompt(False, 5)
+        system = {"role": "system", "content": "ZqSystemZq"}
+        assert prompt(own, tag, [system, turns[0]], think=think) == layout.prompt(True, 1)
+
+
+def test_an_import_that_has_its_template_keeps_its_digest(own, folder):
+    settings = folder / "tokenizer_config.json"
+    template = {"chat_template": (folder / "chat_template.jinja").read_text()}
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | template))
+    model = Model(name="mine", path=str(folder))
+    digest = import_as_it_is(own, model)
+    assert identify(model, own, online=False).digest == digest
+
+
+def test_a_quantised_import_is_another_model_and_answers(own, folder):
+    model = Model(name="mine", path=str(folder), quantize="Q8_0")
+    weights = identify(model, own, online=False)
+    assert weights.tag != ollama_tag(model.but(quantize=None))
+    assert weights.quantisation == "Q8_0" and weights.bytes < 150e6
+    assert "Paris" in chat(own, weights.tag)["message"]["content"]
+
+
+@pytest.mark.parametrize(
+    ("architecture", "refusal"),
+    [
+        ("Qwen3ForCausalLM", "cannot import 'Qwen3ForCausalLM'.*GGUF"),
+        ("LlamaForCausalLM", "has no chat template.*instruction-tuned"),
+        (None, "no config.json"),
+    ],
+)
+def test_what_cannot_be_used_is_refused_before_its_download(
+    own, tmp_path, monkeypatch, architecture, refusal
+):
+    def download(_name, revision, allow_patterns):
+        assert not any(re.search(r"\*|safetensors", pattern) for pattern in allow_patterns)
+        return tmp_path
+
+    if architecture:
+        (tmp_path / "config.json").write_text(json.dumps({"architectures": [architecture]}))
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    before = own.models()
+    for attempt in (check_available, identify):
+        with pytest.raises(UserError, match=refusal):
+            attempt(Model(name="theirs", huggingface="some/model"), own, False)
+    assert own.models() == before
