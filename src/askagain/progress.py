@@ -3,8 +3,13 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 
 _SECONDS_BETWEEN_LINES = 15
+_SECONDS_BETWEEN_REPORTS = 0.5
+
+# Each is told the count in words, the share that is done, and the share that took work.
+watchers: list[Callable[[str, float, float], None]] = []
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +24,7 @@ class Progress:
     def __init__(self, total: int, unit: str = "items", steps_each: int = 1) -> None:
         self._total, self._unit, self._steps_each = total, unit, steps_each
         self._steps = self._worked = 0
-        self._started = self._shown = time.monotonic()
+        self._started = self._shown = self._reported = time.monotonic()
         self._guard = threading.Lock()
 
     def advance(self, count: int = 1, *, cached: bool = False) -> None:
@@ -28,6 +33,9 @@ class Progress:
             self._steps += count
             self._worked += 0 if cached else count
             now = time.monotonic()
+            if now - self._reported >= _SECONDS_BETWEEN_REPORTS:
+                self._reported = now
+                self._report()
             if self._worked and now - self._shown >= _SECONDS_BETWEEN_LINES:
                 self._shown = now
                 to_do = max(self._total * self._steps_each - self._steps, 0)
@@ -35,7 +43,13 @@ class Progress:
                 log.info("%s, %s left", self._done(), duration(left))
 
     def finish(self) -> None:
+        self._report()
         log.info("%s in %s", self._done(), duration(time.monotonic() - self._started))
+
+    def _report(self) -> None:
+        steps = max(self._total * self._steps_each, self._steps, 1)
+        for watcher in watchers:
+            watcher(self._done(), self._steps / steps, self._worked / steps)
 
     def _done(self) -> str:
         return f"{self._steps // self._steps_each}/{self._total} {self._unit}"

@@ -1,20 +1,64 @@
+import atexit
+import subprocess
 import sys
 import time
 
 from askagain.running.cluster import fetch_for_nodes, ignore_running_ollama, install_for_nodes
+from askagain.running.display import Display
 from askagain.running.job import RUN_PID, failures_since
+from askagain.running.launcher import Launcher, can_fork
 from askagain.running.stamps import Recipe
 from askagain.running.start import check_services, start_run
+from askagain.running.steps import step_of
 from askagain.running.work import must_rerun
+from askagain.serving.own_server import share_one_server
 
-STARTED = time.time()
+STARTED, DISPLAY = time.time(), Display()
 OUR_RULES = {rule.name for rule in workflow.rules if rule.conda_env == ENVIRONMENT}
 
 # On a cluster's node this file is read again, so a job there ends with the Snakemake beside it.
 os.environ[RUN_PID] = str(os.getpid())
 
-# No `quiet` setting hides these two lines, which come with every job and bury its progress.
-logger.addFilter(lambda record: not str(record.msg).startswith(("Select jobs to", "Execute ")))
+
+def quieten_snakemake():
+    """Its dozen lines a job stay in its log. `--quiet` would hide errors, and a dry run's jobs."""
+    events = "job_info job_started job_finished progress resources_info run_info".split()
+    lines = ("Select jobs to", "Execute ", "Building DAG", "Using shell", "Conda environments")
+
+    def is_shown(record):
+        is_users_rule = getattr(record, "rule_name", "all") not in {"all", *OUR_RULES}
+        is_routine = getattr(record, "event", None) in events or str(record.msg).startswith(lines)
+        if is_users_rule or not is_routine:
+            DISPLAY.make_room()
+        return is_users_rule or not is_routine
+
+    for handler in logger.handlers:
+        if handler.name == "DefaultStreamHandler":
+            handler.addFilter(is_shown)
+
+
+def show_one_display(jobs):
+    steps = [
+        step_of(STUDY, job.log[0], job.wildcards_dict, dict(job.params.items())) for job in jobs
+    ]
+    DISPLAY.start(steps)
+    atexit.register(DISPLAY.stop)
+
+
+def fork_our_jobs():
+    """Snakemake would start a new Python for each."""
+    from snakemake.script import PythonScript
+
+    def execute_script(script, file, **options):
+        apart = script.conda_env or script.container_img or script.env_modules or script.shadow_dir
+        if script.rulename not in OUR_RULES or apart or script.threads > 1:
+            start_python(script, file, **options)
+        elif status := launcher.run(file):
+            raise subprocess.CalledProcessError(status, script.rulename)
+
+    launcher, start_python = Launcher(), PythonScript.execute_script
+    PythonScript.execute_script = execute_script
+    atexit.register(launcher.close)
 
 
 def resubmit_preempted_jobs():
@@ -57,6 +101,8 @@ if workflow.is_main_process:
     if workflow.non_local_exec:
         ignore_running_ollama()
     rerun_stale_jobs()
+    if not (workflow.output_settings.dryrun or workflow.output_settings.verbose):
+        quieten_snakemake()
 
 
 onstart:
@@ -66,18 +112,25 @@ onstart:
         work = start_run(STUDY, list(map(recipe_of, jobs)), in_use)
         if workflow.non_local_exec:
             install_for_nodes(STUDY, work.to_fetch + work.asked)
+        else:
+            share_one_server(workflow.global_resources["loaded_models"].value)
         check_services(STUDY, work)
         if workflow.non_local_exec:
             fetch_for_nodes(STUDY, work.asked)
             resubmit_preempted_jobs()
+    if can_fork():
+        fork_our_jobs()
+    show_one_display(jobs)
 
 
 onsuccess:
+    DISPLAY.stop()
     for summary in (Path(RESULTS.file("summary.txt")), Path(RESULTS.replay("summary.txt"))):
         if summary.exists() and summary.stat().st_mtime >= STARTED:
             print(summary.read_text(encoding="utf-8"))
 
 
 onerror:
+    DISPLAY.stop()
     for failure in failures_since(STARTED):
         print(f"Failed: {failure}", file=sys.stderr)

@@ -14,8 +14,10 @@ from typing import Any, Protocol
 
 import psutil
 
+from askagain import progress
 from askagain.config.access import Access
 from askagain.errors import UserError
+from askagain.running.display import clear_line, leaving_state
 from askagain.running.stamps import Recipe
 from askagain.storage.files import cannot_write
 from askagain.workspace import RESULTS
@@ -55,13 +57,16 @@ def job(script: Script) -> Iterator[Run]:
     log.propagate = False
     # On a full disk the log cannot be written either, and the message still has to get out.
     logging.raiseExceptions = False
-    name = Path(log_file).with_suffix("").as_posix().removeprefix(f"{LOGS}/")
-    _add(log, logging.StreamHandler(), f"[{name}] %(message)s")
+    terminal = logging.StreamHandler()
+    # The run's display shows the progress of all jobs.
+    terminal.addFilter(lambda record: record.name != progress.log.name)
+    _add(log, terminal, f"{clear_line(sys.stderr)}[{job_name(log_file)}] %(message)s")
     try:
         try:
             _add(log, logging.FileHandler(log_file, "w", "utf-8"), "%(asctime)s %(message)s")
             read = recipe.begin() if recipe.outputs else {}
-            yield run
+            with leaving_state(log_file):
+                yield run
             if recipe.outputs:
                 recipe.finish(read, run.due)
         except OSError as error:
@@ -76,6 +81,10 @@ def job(script: Script) -> Iterator[Run]:
     except Exception as error:
         log.exception("%san unexpected error, which is a bug in askagain: %r", _FAILED, error)
         sys.exit(1)
+
+
+def job_name(log_file: str) -> str:
+    return Path(log_file).with_suffix("").as_posix().removeprefix(f"{LOGS}/")
 
 
 def failures_since(start: float) -> list[str]:

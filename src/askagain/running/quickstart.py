@@ -30,7 +30,7 @@ def run_quickstart(model: str | None, options: list[str]) -> int:
     before = _SUMMARY.exists() and _SUMMARY.stat().st_mtime_ns
     # The user's words come first, since --quiet and --configfile would take a target for theirs.
     command = [sys.executable, "-m", "snakemake", *options, "--snakefile", snakefile]
-    command += ["--quiet", "progress", "rules", "host", "--configfile", str(config_file)]
+    command += ["--quiet", "host", "--configfile", str(config_file)]
     # Jobs are run by the `python` on the PATH.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     status = subprocess.call(command, env=os.environ | {"PATH": path})

@@ -1,0 +1,44 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from askagain.running.launcher import Launcher, can_fork
+
+pytestmark = pytest.mark.skipif(not can_fork(), reason="jobs are forked on Linux only")
+
+
+@pytest.fixture
+def run(tmp_path):
+    launcher = Launcher()
+
+    def run_code(code):
+        script = tmp_path / f"{abs(hash(code))}.py"
+        script.write_text(code)
+        return launcher.run(str(script))
+
+    yield run_code
+    launcher.close()
+
+
+def test_a_jobs_ending_is_reported_and_leaves_the_next_job_unharmed(run, capfd):
+    endings = {
+        "import json; json.marked = True; print('said')": 0,
+        "import json; assert not hasattr(json, 'marked')": 0,
+        "raise SystemExit(3)": 3,
+        "raise SystemExit('its reason')": 1,
+        "import not_installed": 1,
+        "import os; os.kill(os.getpid(), 9)": -9,
+        "import subprocess; raise SystemExit(subprocess.call(['sh', '-c', 'exit 7']))": 7,
+        "import os; os.kill(os.getppid(), 9); __import__('time').sleep(0.1)": 0,
+        "pass": 0,
+    }
+    assert {code: run(code) for code in endings} == endings
+    out, err = capfd.readouterr()
+    assert out == "said\n" and "its reason" in err and "not_installed" in err
+
+
+def test_jobs_run_side_by_side(run, tmp_path):
+    meet = f"import os; p = {str(tmp_path / 'pipe')!r}; open(p, '%s').close()"
+    assert run(f"import os; os.mkfifo({str(tmp_path / 'pipe')!r})") == 0
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(run, [meet % "r", meet % "w"])) == [0, 0]
