@@ -12,7 +12,7 @@ from askagain.config.access import ServerSettings
 from askagain.errors import UserError
 from askagain.serving import hardware, slots
 from askagain.serving import server as server_module
-from askagain.serving.own_server import OwnServer
+from askagain.serving.own_server import OwnServer, share_servers
 from askagain.serving.server import Server
 
 GB = 2**30
@@ -22,14 +22,14 @@ SHAPE |= {"attention.head_count": 32, "attention.head_count_kv": 8}
 INFO = {"general.architecture": "llama"} | {f"llama.{key}": n for key, n in SHAPE.items()}
 RUN = """
 import subprocess, sys
-from askagain.serving.own_server import share_one_server
-share_one_server(1)
+from askagain.serving.own_server import share_servers
+share_servers(1)
 job = '''from askagain.serving.own_server import OwnServer
 server = OwnServer(2)
-print(server.url() + chr(10), end="")
+print(server.url())
 server.stop()'''
-for job in [subprocess.Popen([sys.executable, "-c", job]) for _ in range(2)]:
-    job.wait()
+for _ in range(2):
+    subprocess.run([sys.executable, "-c", job])
 print("ready", flush=True)
 sys.stdin.read()
 """
@@ -48,7 +48,7 @@ def is_gone(pid):
 
 
 @pytest.mark.parametrize("ending", ["by itself", "SIGKILL"])
-def test_a_runs_jobs_share_one_server_which_ends_with_the_run(program, tmp_path, ending):
+def test_a_runs_jobs_share_servers_which_ends_with_the_run(program, tmp_path, ending):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", RUN], **pipes) as run:
         first, second, ready = (run.stdout.readline() for _ in range(3))
@@ -59,10 +59,25 @@ def test_a_runs_jobs_share_one_server_which_ends_with_the_run(program, tmp_path,
     wait_until(lambda: is_gone(pid) and not list(tmp_path.glob("askagain-server-*")))
 
 
+def test_jobs_at_the_same_time_never_share_a_server(program, monkeypatch):
+    closers = []
+    monkeypatch.setattr("atexit.register", closers.append)
+    monkeypatch.setenv("ASKAGAIN_SERVER_HOMES", "")
+    share_servers(2)
+    first, second, later = (OwnServer(4) for _ in range(3))
+    urls = [first.url(), second.url()]
+    second.stop()
+    assert urls[0] != urls[1] == later.url()
+    assert later.resize("model", lambda servers: 8 // servers) == 4
+    for close in (first.stop, later.stop, *closers):
+        close()
+    assert [is_gone(pid) for pid, _ in stand_in_ollama.starts(program)] == [True, True]
+
+
 def test_a_server_is_started_anew_only_if_it_died_or_needs_other_slots(program):
     server = OwnServer(4)
-    assert [server.resize("small", lambda: 4), server.resize("small", lambda: 1)] == [4, 4]
-    assert server.resize("large", lambda: 2) == 2
+    assert [server.resize("small", lambda _: 4), server.resize("small", lambda _: 1)] == [4, 4]
+    assert server.resize("large", lambda _: 2) == 2
     pid = stand_in_ollama.starts(program)[-1][0]
     os.kill(pid, signal.SIGKILL)
     wait_until(lambda: is_gone(pid))

@@ -11,7 +11,7 @@ from askagain.running.stamps import Recipe
 from askagain.running.start import check_services, start_run
 from askagain.running.steps import step_of
 from askagain.running.work import must_rerun
-from askagain.serving.own_server import share_one_server
+from askagain.serving.own_server import share_servers
 
 STARTED, DISPLAY = time.time(), Display()
 OUR_RULES = {rule.name for rule in workflow.rules if rule.conda_env == ENVIRONMENT}
@@ -113,7 +113,7 @@ onstart:
         if workflow.non_local_exec:
             install_for_nodes(STUDY, work.to_fetch + work.asked)
         else:
-            share_one_server(workflow.global_resources["loaded_models"].value)
+            share_servers(min(workflow.global_resources["loaded_models"].value, len(jobs)))
         check_services(STUDY, work)
         if workflow.non_local_exec:
             fetch_for_nodes(STUDY, work.asked)

@@ -1,4 +1,4 @@
-"""An Ollama that we start, which a run's jobs share and which cannot outlive the run.
+"""An Ollama that we start, which a run's jobs use in turn and which cannot outlive the run.
 
 It lives in a temporary folder, its home. Whoever first needs the server starts it and leaves its
 address there. The home's owner holds a pipe open; however the owner ends, SIGKILL included, the
@@ -15,8 +15,8 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -27,7 +27,7 @@ from askagain.identity import fingerprint
 from askagain.serving.addresses import list_models
 from askagain.serving.install import ollama_program
 
-_SHARED_HOME, _SHARED_MODELS = "ASKAGAIN_SERVER_HOME", "ASKAGAIN_SERVER_MODELS"
+_SHARED_HOMES = "ASKAGAIN_SERVER_HOMES"
 _SECONDS_TO_START = 120
 _TETHERED = 'exec 3<&0; (read _ <&3; rm -rf "$1"; kill -s KILL 0) & exec "$0" serve </dev/null 3<&-'
 
@@ -67,17 +67,18 @@ class _Home:
         shutil.rmtree(self.path, ignore_errors=True)
 
 
-def share_one_server(loaded_models: int) -> None:
-    """Have this process and all that it starts use one server, if they turn out to need any."""
-    home = _Home()
-    atexit.register(home.close)
-    os.environ |= {_SHARED_HOME: str(home.path), _SHARED_MODELS: str(loaded_models)}
+def share_servers(count: int) -> None:
+    """Have this process and all that it starts take turns on `count` servers, once any is needed."""
+    homes = [_Home() for _ in range(count)]
+    for home in homes:
+        atexit.register(home.close)
+    os.environ[_SHARED_HOMES] = os.pathsep.join(str(home.path) for home in homes)
 
 
 def first_time_in_run(event: str) -> bool:
     """False if another job of a local run has already asked this."""
     try:
-        if home := _shared_home():
+        for home in _shared_homes()[:1]:
             (home / fingerprint(event)).touch(exist_ok=False)
     except FileExistsError:
         return False
@@ -85,56 +86,60 @@ def first_time_in_run(event: str) -> bool:
 
 
 class OwnServer:
-    """The run's shared server if there is one, else one of this object's own."""
+    """One of the run's servers if any is free, else one of this object's own."""
 
     def __init__(self, slots: int) -> None:
         self._slots = slots
-        self._loaded_models = int(os.environ.get(_SHARED_MODELS, 1))
-        self._shared = _shared_home()
-        self._private: _Home | None = None
+        self._home: Path | None = None
+        self._held = ExitStack()
         self._running: _Running | None = None
         self._child: subprocess.Popen[bytes] | None = None
 
     def url(self) -> str:
         """The server is started, or started again, as needed."""
-        running = self._running
-        if not running or not running.is_alive():
-            with self._locked_home() as home:
-                running = self._running = self._find_or_start(home)
-        return running.url
+        if not self._running or not self._running.is_alive():
+            self._running = self._find_or_start(self._take_home())
+        return self._running.url
 
-    def resize(self, purpose: str, slots_that_fit: Callable[[], int]) -> int:
-        """Give the server as many slots as fit, unless it is already sized for `purpose`."""
-        with self._locked_home() as home:
-            running = self._find_or_start(home)
-            # With several models at once, starting anew would break another job's calls.
-            if running.sized_for != purpose and self._loaded_models == 1:
-                if running.sized_for:
-                    _end_server(home)  # so that the last model's memory counts as free
-                self._slots = slots_that_fit()
-                if self._slots != running.slots:
-                    _end_server(home)
-                running = replace(self._find_or_start(home), sized_for=purpose)
-                _write_running(running, home)
-            self._running, self._slots = running, running.slots
-            return running.slots
+    def resize(self, purpose: str, slots_that_fit: Callable[[int], int]) -> int:
+        """Give the server as many slots as fit, unless it is already sized for `purpose`.
+
+        `slots_that_fit` is told how many servers share the memory.
+        """
+        home = self._take_home()
+        running = self._find_or_start(home)
+        if running.sized_for != purpose:
+            if running.sized_for:
+                _end_server(home)  # so that the last model's memory counts as free
+            self._slots = slots_that_fit(len(_shared_homes()) or 1)
+            if self._slots != running.slots:
+                _end_server(home)
+            running = replace(self._find_or_start(home), sized_for=purpose)
+            _write_running(running, home)
+        self._running, self._slots = running, running.slots
+        return running.slots
 
     def stop(self) -> None:
-        """A shared server is left to the run."""
-        if self._private:
-            self._private.close()
-            if self._child:
-                self._child.wait()
-        self._private = self._running = None
+        """A server of the run is left to the next job."""
+        self._held.close()
+        if self._child:
+            self._child.poll()
+        self._home = self._running = None
 
-    @contextmanager
-    def _locked_home(self) -> Iterator[Path]:
-        if not (home := self._shared):
-            self._private = self._private or _Home()
-            home = self._private.path
-        with (home / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield home
+    def _take_home(self) -> Path:
+        if not self._home:
+            self._home = next(filter(self._hold, _shared_homes()), None)
+        if not self._home:
+            self._home = self._held.enter_context(closing(_Home())).path
+        return self._home
+
+    def _hold(self, home: Path) -> bool:
+        lock = self._held.enter_context((home / "lock").open("w"))
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
 
     def _find_or_start(self, home: Path) -> _Running:
         if (running := _read_running(home)) and running.is_alive():
@@ -160,7 +165,7 @@ class OwnServer:
             "OLLAMA_HOST": url,
             "OLLAMA_NO_CLOUD": "1",
             "OLLAMA_NUM_PARALLEL": str(self._slots),
-            "OLLAMA_MAX_LOADED_MODELS": str(self._loaded_models),
+            "OLLAMA_MAX_LOADED_MODELS": "1",
             # Long enough for any gap between jobs, yet hours of look-ups do not hold the GPU.
             "OLLAMA_KEEP_ALIVE": "10m",
             # Pruning at start would delete what another server is still downloading.
@@ -188,9 +193,9 @@ class OwnServer:
         return None
 
 
-def _shared_home() -> Path | None:
-    named = os.environ.get(_SHARED_HOME)
-    return Path(named) if named and Path(named).is_dir() else None
+def _shared_homes() -> list[Path]:
+    named = os.environ.get(_SHARED_HOMES, "").split(os.pathsep)
+    return [Path(home) for home in named if home and Path(home).is_dir()]
 
 
 def _end_server(home: Path) -> None:

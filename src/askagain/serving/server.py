@@ -59,7 +59,7 @@ class Server:
         weights, info = self.models()[full_tag(tag)].get("size") or 0, self.card(tag).info
         with self._guard:
             return self._own.resize(
-                f"{tag} {num_ctx}", lambda: slots_that_fit(weights, info, num_ctx)
+                f"{tag} {num_ctx}", lambda servers: slots_that_fit(weights, info, num_ctx, servers)
             )
 
     def check_gpu(self, tag: str) -> None:

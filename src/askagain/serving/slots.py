@@ -12,14 +12,15 @@ _USABLE = 0.85
 _BYTES_PER_NUMBER = 2
 
 
-def slots_that_fit(weights: int, model_info: Mapping[str, Any], num_ctx: int) -> int:
+def slots_that_fit(weights: int, info: Mapping[str, Any], num_ctx: int, servers: int = 1) -> int:
     """Each slot holds `num_ctx` tokens in memory beside the weights, which take `weights` bytes."""
-    per_token = _cache_bytes_per_token(model_info)
+    per_token = _cache_bytes_per_token(info)
     if not per_token:
         return CPU_SLOTS
 
     def fitting(memory: int) -> int:
-        return int((memory * _USABLE - weights - _GRAPH_BYTES) // (per_token * num_ctx))
+        spare = memory * _USABLE / servers - weights - _GRAPH_BYTES
+        return int(spare // (per_token * num_ctx))
 
     if (on_gpu := free_gpu_memory()) is not None:
         # A slot too many pushes layers off the GPU, which costs more than all slots gain.
