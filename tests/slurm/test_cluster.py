@@ -83,6 +83,7 @@ def test_jobs_request_what_the_model_needs_and_keep_to_it(cluster_study, server,
         ("gpu", "gres:gpu:1", "4", "13000M", "00:16:00"),
         ("gpu", "gres:gpu:2", "4", "50000M", "03:20:00"),
     ]
+    assert {job["NumNodes"] for job in jobs} == {"1"}
     assert {chat["options"]["num_thread"] for chat in server.chats} == {4}
     # Each job had a server of its own, and stopped it.
     servers = servers_of(study)

@@ -102,4 +102,5 @@ def cluster_request(asked, table, calls_per_row=lambda wildcards: 1, shards=1):
         return of_job
 
     names = {"gpu": "gpus", "cpus_per_task": "cpus", "mem_mb": "mem_mb", "runtime": "minutes"}
-    return {resource: need(name) for resource, name in names.items()}
+    # Left to Slurm, a job's GPUs may be on several nodes, and Ollama would see only some.
+    return {resource: need(name) for resource, name in names.items()} | {"nodes": 1}

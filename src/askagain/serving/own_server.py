@@ -68,7 +68,7 @@ class _Home:
 
 
 def share_servers(count: int) -> None:
-    """Have this process and all that it starts take turns on `count` servers, once any is needed."""
+    """Have this process and its jobs take turns on `count` servers, each started when needed."""
     homes = [_Home() for _ in range(count)]
     for home in homes:
         atexit.register(home.close)
