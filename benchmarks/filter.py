@@ -19,6 +19,7 @@ from askagain.filtering.calibration import Batch
 from askagain.filtering.cell import filter_cell
 from askagain.filtering.confidence import certified_threshold
 from askagain.filtering.conformal import select
+from askagain.filtering.promise import withdrawn_promise
 from askagain.filtering.trials import held_out_trials
 from askagain.identity import item_id
 
@@ -31,7 +32,7 @@ N_SHUFFLES = 50
 N_SPLITS = 400
 N_CALIBRATIONS = 1000
 # Calibration subjects, items in each, and the share of subjects whose items go together.
-SCENES = ((200, 5, 0), (200, 5, 0.5), (200, 5, 1), (20, 50, 0.5), (10, 50, 0.5))
+SCENES = ((200, 5, 0), (200, 5, 0.5), (200, 5, 1), (100, 20, 0.5), (40, 20, 0.5), (10, 50, 0.5))
 # Scores are uniform, and an item is hallucinated with probability floor + slope × (1 − score).
 RISKS = {"informative": (0, 0.5), "useless": (0.105, 0)}
 
@@ -111,7 +112,9 @@ def simulate(n_subjects: int, size: int, together: float, risk: str) -> dict[str
         "subjects": n_subjects,
         "items each": size,
         "together": together,
+        "promised": withdrawn_promise(subjects, None) is None,
         "select: mean FDR": np.mean(realised),
+        "promised with confidence": withdrawn_promise(subjects, 0.9) is None,
         "confidence 0.9: true FDR above 0.1": np.mean(exceeded),
     }
 

@@ -25,8 +25,8 @@ from askagain.inputs.logs import LogEntry, read_log
 from askagain.scoring.method import Method
 
 FDR, CONFIDENCE = 0.2, 0.9
-N_FITS, N_NEW = 1000, 400_000
-N_SHUFFLES, N_FOLDS, N_SAMPLES = 10, 5, 10
+N_FITS, N_NEW = 500, 400_000
+N_SHUFFLES, N_FOLDS, N_SAMPLES = 3, 5, 10
 SEPARATION = 1.466  # between the means of right and wrong, for an AUC of .85
 # Passages, sentences in each, and the share of a score's noise that a passage has in common.
 SCENES = ((1000, 1, 0), (200, 1, 0), (200, 8, 0.5), (200, 8, 1), (40, 8, 0.5), (10, 50, 0.5))
