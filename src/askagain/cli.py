@@ -1,6 +1,7 @@
 """The `askagain` command."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -23,6 +24,8 @@ _MODELS = "an Ollama tag, a Hugging Face name, a checkpoint, or a YAML file with
 def main() -> None:
     arguments = _parser().parse_args()
     show_log()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may lack a model's characters
     try:
         with plain_errors():
             arguments.run(arguments)

@@ -141,3 +141,23 @@ def test_labels_that_look_reversed_or_chosen_are_pointed_out():
 def test_what_cannot_be_fitted_is_refused(rows, options, said):
     with pytest.raises(UserError, match=said):
         Filter.fit(rows, **{"fdr": 0.1} | options)
+
+
+def test_a_passage_is_known_by_its_samples_where_each_sentence_has_a_row():
+    rows = [
+        {
+            "answer": sentence,
+            "samples": passage["samples"],
+            "correct": passage["sentence_labels"][0],
+        }
+        for passage in passages(8, n_sentences=5)
+        for sentence in passage["sentences"]
+    ]
+    assert "only 8 passages" in Filter.fit(rows, fdr=0.2).notes[-1].text
+
+
+def test_repeats_of_a_question_go_together_but_one_prompt_for_all_says_nothing():
+    rows = logged(60)
+    repeated = [row | {"question": f"Who founded town {n % 6}?"} for n, row in enumerate(rows)]
+    assert "only 6 questions" in Filter.fit(repeated, fdr=0.3).notes[-1].text
+    assert codes(Filter.fit([row | {"question": "Answer."} for row in rows], fdr=0.3)) == []

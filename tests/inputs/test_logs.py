@@ -177,3 +177,14 @@ def test_labels_that_are_not_needed_cannot_stop_the_reading():
 def test_what_is_no_log_is_refused(source, columns, said):
     with pytest.raises(UserError, match=said):
         list(read_log(source, columns=columns))
+
+
+def test_gaps_and_numbers_as_other_programs_write_them():
+    entry = one(samples="NA", logprob="NaN", correct="null", answer="NA")
+    assert (entry.samples, entry.logprob, entry.correct, entry.answer) == ((), None, None, "NA")
+    assert one(logprob="−0,25").logprob == -0.25
+
+
+def test_a_list_under_correct_labels_the_sentences():
+    entry = one(sentences=["A.", "B."], correct=[True, False])
+    assert (entry.correct, entry.sentence_labels) == (None, (True, False))

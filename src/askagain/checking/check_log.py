@@ -25,7 +25,7 @@ from askagain.checking.marked import as_html
 from askagain.checking.results import ResultRows
 from askagain.errors import UserError
 from askagain.filtering.score_filter import ScoreFilter
-from askagain.inputs.logs import Log, LogEntry, log_name, read_log
+from askagain.inputs.logs import Log, LogEntry, log_name
 from askagain.progress import Progress
 from askagain.storage.files import write_text
 from askagain.storage.spool import Spool
@@ -95,7 +95,7 @@ def check_log(
 ) -> Outcome:
     check_format(output)
     with (
-        surveyed(read_log(path, columns=columns, labels=False)) as survey,
+        surveyed(path, columns, labels=False) as survey,
         Spool[dict[str, Any]]() as rows,
     ):
         usual = (survey.usual_samples or asker.usual_samples) if asker else None
@@ -119,7 +119,7 @@ def check_log(
 def checked_table(source: Log, filter: ScoreFilter) -> tuple[pd.DataFrame, str]:
     """The log with its verdicts, in its own order, and the name of their column."""
     name, scorer = log_name(source), EntryScorer.chosen(Choices(), filter, None, ())
-    with surveyed(read_log(source, labels=False)) as survey:
+    with surveyed(source, None, labels=False) as survey:
         _refuse_if_unusable(name, survey, scorer, can_ask=False, told=False)
         results = ResultRows(survey.columns, with_samples=False)
         rows = [results.row(*assessed) for assessed in _assessed(name, survey, scorer, None)]

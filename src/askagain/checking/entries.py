@@ -1,8 +1,9 @@
 """Scoring a log's entries alike: with one number of samples, and by one method."""
 
 import math
+import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -13,7 +14,7 @@ from askagain.checking.formula import LOGPROB, P_TRUE, SIGNALS, signals_of, with
 from askagain.comparing.judges import Judge
 from askagain.errors import UserError
 from askagain.filtering.score_filter import ScoreFilter, UnlikeFilter
-from askagain.inputs.logs import LogEntry
+from askagain.inputs.logs import Log, LogEntry, read_log
 from askagain.notes import Note
 from askagain.storage.spool import Spool
 
@@ -38,7 +39,7 @@ class Choices:
 class Survey:
     """A whole log, read and found sound before any of it is scored or asked about."""
 
-    _entries: Spool[LogEntry]
+    _entries: Spool[LogEntry] | list[LogEntry]
     columns: dict[str, None] = field(default_factory=dict)
     sample_counts: Counter[int] = field(default_factory=Counter)
     n_answered: int = 0
@@ -89,10 +90,10 @@ class Survey:
 
 
 @contextmanager
-def surveyed(entries: Iterator[LogEntry]) -> Iterator[Survey]:
+def surveyed(source: Log, columns: Mapping[str, str] | None, *, labels: bool) -> Iterator[Survey]:
     with Spool[LogEntry]() as spool:
-        survey = Survey(spool)
-        for entry in entries:
+        survey = Survey(spool if isinstance(source, str | os.PathLike) else [])
+        for entry in read_log(source, columns=columns, labels=labels):
             survey.add(entry)
         yield survey
 

@@ -12,7 +12,8 @@ from askagain.checking.entries import Choices, EntryScorer, Survey, surveyed
 from askagain.errors import UserError
 from askagain.filtering.promise import check_share
 from askagain.filtering.score_filter import ScoreFilter
-from askagain.inputs.logs import Log, LogEntry, log_name, read_log
+from askagain.identity import fingerprint
+from askagain.inputs.logs import Log, LogEntry, log_name
 from askagain.inputs.text import folded
 from askagain.notes import Note
 from askagain.progress import Progress
@@ -28,8 +29,10 @@ class _Label(NamedTuple):
     method: Method
     correct: bool
     graded: bool
+    # What it may be wrong together with, from coarse to fine:
     subject: str | None
-    asked: str  # the question, or for a sentence its passage
+    question: str | None
+    passage: str
 
 
 def fit_log(
@@ -38,7 +41,7 @@ def fit_log(
     check_share("fdr", fdr, example=0.1)
     check_share("confidence", confidence, example=0.9)
     name = log_name(source)
-    with surveyed(read_log(source, columns=columns)) as survey:
+    with surveyed(source, columns, labels=True) as survey:
         scorer = EntryScorer.chosen(choices, None, survey.usual_samples, survey.signals)
         _refuse_if_unscorable(name, survey, scorer)
         labels, n_samples = list(_labels(survey, scorer)), scorer.n_samples
@@ -86,8 +89,10 @@ def _labels(survey: Survey, scorer: EntryScorer) -> Iterator[_Label]:
             found = scorer(entry)
             graded = entry.correct is None
             correct = _by_key(entry) if graded else bool(entry.correct)
-            asked = entry.question or entry.place
-            yield _Label(found.score, found.method, correct, graded, entry.subject, asked)
+            # Rows with no question but the same samples are the sentences of one passage.
+            passage = entry.place if entry.question else fingerprint(entry.samples)
+            groups = entry.subject, entry.question, passage
+            yield _Label(found.score, found.method, correct, graded, *groups)
         progress.advance()
 
 
@@ -95,7 +100,8 @@ def _sentence_labels(entry: LogEntry, scorer: EntryScorer) -> Iterator[_Label]:
     if entry.sentence_labels:
         for found, correct in zip(scorer(entry).sentences, entry.sentence_labels, strict=True):
             if correct is not None:
-                yield _Label(found.score, found.method, correct, False, entry.subject, entry.place)
+                groups = entry.subject, entry.question, entry.place
+                yield _Label(found.score, found.method, correct, False, *groups)
 
 
 def _by_key(entry: LogEntry) -> bool:
@@ -106,14 +112,16 @@ def _by_key(entry: LogEntry) -> bool:
 
 
 def _groupings(labels: list[_Label]) -> dict[str, np.ndarray]:
-    def codes(names: list[str]) -> np.ndarray:
-        return pd.factorize(np.array(list(map(folded, names)), dtype=object))[0]
-
-    groupings = {}
-    if any(label.subject for label in labels):
-        groupings["subject"] = codes([label.subject or label.asked for label in labels])
-    noun = "passage" if labels[0].method.unit == "sentence" else "question"
-    return groupings | {noun: codes([label.asked for label in labels])}
+    """A label with no group of one kind is in that of the next finer kind."""
+    names = [label.passage for label in labels]
+    groupings = {"passage": names}
+    for kind in ("question", "subject"):
+        own = [folded(getattr(label, kind) or "") for label in labels]
+        # One prompt for all, such as "Summarise the text", does not tell what they are about.
+        if any(own) and (kind == "subject" or len(set(own)) > 1):
+            names = [name or finer for name, finer in zip(own, names, strict=True)]
+            groupings = {kind: names} | groupings
+    return {kind: pd.Series(names).factorize()[0] for kind, names in groupings.items()}
 
 
 def _warnings(labels: list[_Label], n_labelled: int) -> Iterator[Note]:

@@ -17,6 +17,8 @@ _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _ENTRY = re.compile(rf"{_STRING}|{_NUMBER}(?![\d.])|True|False|None|nan", re.DOTALL)
 _PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_ENTRY.pattern})[\s,]*)*+\]", re.DOTALL)
+_GAPS = ("na", "n/a", "#n/a", "nan", "null", "none")
+_AS_TYPED = str.maketrans(",−", ".-")
 _RIGHT = ("correct", "right", "accurate", "supported", "factual")
 _WRONG = re.compile(r"incorrect|wrong|(minor |major )?inaccurate|(un|not |non)(supported|factual)")
 
@@ -74,7 +76,7 @@ def as_list(value: Any) -> list[Any] | None:
 
 
 def required_list(value: Any) -> list[Any]:
-    if is_blank(value):
+    if _is_gap(value):
         return []
     if (entries := as_list(value)) is None:
         raise BadCell(f'{quoted(str(value))} is not a list. Write it as JSON, like ["a", "b"]')
@@ -91,21 +93,26 @@ def as_correct(value: Any, *, yes_is_right: bool = True) -> bool | None:
         return True
     if named == "hallucinated" or _WRONG.fullmatch(word):
         return False
-    if named == "unknown" or word in ("", "not attempted"):
+    if named == "unknown" or word == "not attempted" or _is_gap(cell):
         return None
     raise BadCell(f"{quoted(cell)} is not a label. Write true or false, or leave it empty")
 
 
 def as_number(value: Any, low: float, high: float, what: str) -> float | None:
-    if is_blank(value):
+    if _is_gap(value):
         return None
     try:
-        number = float(value.replace(",", ".") if isinstance(value, str) else value)
+        number = float(folded(value).translate(_AS_TYPED) if isinstance(value, str) else value)
     except (TypeError, ValueError):
         number = math.nan
     if not low <= number <= high:
         raise BadCell(f"{quoted(str(value))} is not {what}. Mend it, or leave it empty")
     return number
+
+
+def _is_gap(value: Any) -> bool:
+    """Where a number or a list is expected. As a text, "NA" may be the answer."""
+    return is_blank(value) or (isinstance(value, str) and value.strip().lower() in _GAPS)
 
 
 def _native_list(value: Any) -> list[Any] | None:

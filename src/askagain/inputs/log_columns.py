@@ -34,7 +34,7 @@ _HEADERS: Columns = {
     ),
     "correct": ("correct", "is correct", "accurate", "grounded", "label"),
     "hallucinated": ("hallucinated", "is hallucinated", "hallucination", "incorrect", "is wrong"),
-    "sentence_labels": ("sentence labels", "sentences correct"),
+    "sentence_labels": ("sentence labels", "sentences correct", "labels"),
 }  # fmt: skip
 ROLES = tuple(_HEADERS)
 LABEL_ROLES = ("gold", "correct", "hallucinated", "sentence_labels")

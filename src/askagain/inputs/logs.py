@@ -109,19 +109,22 @@ def _file_rows(path: PathLike, named: Mapping[str, str]) -> Iterator[tuple[str, 
 
 
 def _entry(where: str, row: Row, headers: Mapping[str, str], numbered: Iterable[str]) -> LogEntry:
-    def cell(header: str | None, read: Callable[[Any], T]) -> T:
+    def cell(header: str, read: Callable[[Any], T]) -> T:
         try:
-            return read(None if header is None else row.get(header))
+            return read(row.get(header))
         except BadCell as error:
-            raise UserError(f"{where}, column {quoted(str(header))}: {error}.") from None
+            raise UserError(f"{where}, column {quoted(header)}: {error}.") from None
 
     def role(name: str, read: Callable[[Any], T]) -> T:
-        return cell(headers.get(name), read)
+        return cell(headers[name], read) if name in headers else read(None)
 
     samples = role("samples", _texts) or tuple(cell(header, as_text) for header in numbered)
     if numbered:
         # Between others an empty cell is an empty reply, and at the end one that was not drawn.
         samples = samples[: max((n for n, text in enumerate(samples, 1) if text), default=0)]
+    # A list of labels is for the sentences, whatever its header.
+    if "sentences" in headers and as_list(row.get(headers.get("correct", ""))) is not None:
+        headers = {("sentence_labels" if r == "correct" else r): h for r, h in headers.items()}
     sentences = role("sentences", lambda value: tuple(map(as_text, required_list(value))))
     marks = role("sentence_labels", lambda value: tuple(map(as_correct, required_list(value))))
     if marks and len(marks) != len(sentences):
