@@ -1,9 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from askagain.evaluation.checked_rate import checked_rate
+from askagain.evaluation.checked_rate import checked_rate, too_few_checks
+from askagain.evaluation.rate import rate_row
+from askagain.evaluation.resampling import Bootstrap
+from askagain.labelling.corrections import apply_corrections, review_sample
+from askagain.labelling.labels import Finding, labels_table
 
 
 def simulated(rate, too_harsh, too_kind, n_checks, trials=400):
@@ -35,9 +40,7 @@ def test_a_good_labeller_narrows_the_interval():
 def test_items_that_share_their_fate_widen_it():
     predicted = np.arange(400) % 2.0
     checks = np.where(np.arange(400) < 100, predicted, np.nan)
-    assert (
-        checked_rate(predicted, checks, 0.25 / 40).low < checked_rate(predicted, checks).low - 0.05
-    )
+    assert checked_rate(predicted, checks, 10).low < checked_rate(predicted, checks).low - 0.05
 
 
 def test_too_few_checks_give_no_rate():
@@ -52,3 +55,37 @@ def test_with_every_item_checked_it_is_the_checks_share(pairs):
     assert found.rate == pytest.approx(checks.mean())
     assert 0 <= found.low <= found.rate <= found.high <= 1
     assert found.high - found.low > 0.1
+
+
+@pytest.fixture
+def rate_after(tmp_path):
+    """The labeller fails 150 of 300 items, and a person only 60 of those."""
+    ids = [f"i{n}" for n in range(300)]
+    items = pd.DataFrame({"item_id": ids, "subject": ids, "text": ids})
+    labels = labels_table(
+        items, [Finding("hallucinated", "")] * 150 + [Finding("grounded", "")] * 150
+    )
+    sample = review_sample(items, labels, seed=0, size=100)
+    sample["correction"] = np.where(sample["item_id"].isin(ids[:60]), "fake", "real")
+
+    def rate_after(kept):
+        sample[kept(sample)].to_csv(tmp_path / "checks.csv", index=False)
+        corrected = apply_corrections(labels, items, tmp_path / "checks.csv")
+        table = corrected.assign(subject=ids, counted=True)
+        return rate_row(table, None, Bootstrap(table, 0)), too_few_checks(table)
+
+    return rate_after
+
+
+def test_checks_are_held_against_the_labels_before_correction(rate_after):
+    row, note = rate_after(lambda sample: sample.index >= 0)
+    assert (row["n_checked"], row["automatic_rate"], note) == (100, 0.5, None)
+    assert row["agreement"] == pytest.approx(1 - 3 * (0.5 - row["rate"]))
+    assert row["checked_ci_low"] < 0.2 < row["checked_ci_high"] < row["ci_low"]
+
+
+def test_only_the_unbroken_run_from_the_top_counts(rate_after):
+    assert rate_after(lambda sample: sample.index != 30)[0]["n_checked"] == 30
+    row, note = rate_after(lambda s: (s["label"] == "hallucinated") & (s["correction"] == "real"))
+    assert np.isnan(row["checked_rate"])
+    assert "also where you agree" in note.text

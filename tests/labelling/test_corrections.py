@@ -36,6 +36,7 @@ def test_the_sample_comes_back_from_a_spreadsheet(tmp_path):
     sheet.to_csv(path, sep=";", encoding="cp1252", index=False)
     corrected = apply_corrections(LABELS, ITEMS.iloc[::-1], path)
     assert grounded(corrected) == ["i1", "i4"]
+    assert list(review_sample(ITEMS, corrected, seed=0)["correction"]).count("grounded") == 2
     assert corrected["evidence"][0] == "set in corrections; was hallucinated: not found"
 
 

@@ -31,7 +31,9 @@ class Memory:
 
     @property
     def score(self) -> float | None:
-        return _mean([self.consistency if self.authors is None else self.authors, self.exists])
+        # Many models say that nearly everything exists, so that answer alone would flatter.
+        people = self.consistency if self.authors is None else self.authors
+        return None if people is None else _mean([people, self.exists])
 
 
 def recall(references: Sequence[Reference], ask: Ask, samples: int | None) -> list[Memory | None]:

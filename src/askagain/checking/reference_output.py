@@ -102,13 +102,11 @@ def _work(title: str, authors: tuple[str, ...], years: tuple[int, ...]) -> str:
 
 
 def _remembered(memory: Memory) -> str:
-    if memory.score is None:
-        return "no score, since none of its replies can be read"
-    parts = [f"score {memory.score:.2f}"]
+    parts = ["no score" if memory.score is None else f"score {memory.score:.2f}"]
     if memory.authors is not None:
-        parts.append(f"the cited authors {memory.authors:.2f}")
+        parts.append(f"same authors {memory.authors:.2f}")
     if memory.exists is not None:
-        parts.append(f"that it exists {memory.exists:.2f}")
+        parts.append(f"says it exists {memory.exists:.2f}")
     return f"{', '.join(parts)}. Authors named: {' | '.join(memory.remembered)}"
 
 

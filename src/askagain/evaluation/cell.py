@@ -9,6 +9,7 @@ from askagain.config.tasks import THE_USER
 from askagain.errors import UserError
 from askagain.evaluation import audit
 from askagain.evaluation.auc import auc_table, scored
+from askagain.evaluation.checked_rate import too_few_checks
 from askagain.evaluation.comparisons import Aucs, detector_differences
 from askagain.evaluation.curves import curve_table
 from askagain.evaluation.detectors import Scores
@@ -121,4 +122,12 @@ def _rate_notes(labelled: pd.DataFrame, aucs: Aucs) -> list[Note | None]:
     leaky = [name for name in aucs.scores if audit.leak(*scored(aucs, name))]
     leak = Note("leak", f"suspected leak between the labels and {', '.join(leaky)}")
     unlabelled = audit.unknown_labels(labelled) or audit.label_notes(labelled)
-    return [leak if leaky else None, audit.small_class(aucs.grounded), *unlabelled]
+    # The labeller's doubts about labels that do count.
+    doubts = sorted(set(labelled.loc[labelled["counted"], "note"]) - {""})[:3]
+    return [
+        leak if leaky else None,
+        audit.small_class(aucs.grounded),
+        *unlabelled,
+        *(Note("doubtful_labels", doubt.rstrip(".")) for doubt in doubts),
+        too_few_checks(labelled),
+    ]

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from askagain.evaluation import audit
+from askagain.evaluation.checked_rate import checked_columns
 from askagain.evaluation.intervals import share_interval
-from askagain.evaluation.resampling import Bootstrap
+from askagain.evaluation.resampling import Bootstrap, spread
 
 # Null where the items were not generated here.
 GENERATION_COUNTS = ("n_duplicates", "n_refused", "n_unanswered")
@@ -18,9 +19,12 @@ def rate_row(
     label = labels["label"]
     hallucinated = (label[labels["counted"]] == "hallucinated").to_numpy(bool)
     rate = low = high = np.nan
+    clustering = 1.0
     if len(hallucinated):
         estimate = bootstrap.share(np.arange(len(hallucinated)), hallucinated)
         rate, (low, high) = estimate.value, share_interval(estimate)
+        if bootstrap.resampled == "subjects" and 0 < rate < 1:
+            clustering = float(spread(estimate.draws)) * len(hallucinated) / (rate * (1 - rate))
     n_refused, n_unanswered = _subjects_without_items(labels, generation)
     return {
         "n_items": len(labels),
@@ -37,6 +41,7 @@ def rate_row(
         "n_duplicates": None if generation is None else count_duplicates(generation),
         "n_refused": n_refused,
         "n_unanswered": n_unanswered,
+        **checked_columns(labels, clustering),
     }
 
 

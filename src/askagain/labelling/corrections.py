@@ -46,10 +46,10 @@ def review_sample(
     table = items[["item_id", "subject", "text"]].merge(
         labels[["item_id", "label", "evidence"]], on="item_id", validate="one_to_one"
     )
-    corrected = sum(str(evidence).startswith(_CORRECTED) for evidence in table["evidence"])
-    return (
-        _shuffled(table, seed).head(size + corrected).assign(correction="").reset_index(drop=True)
-    )
+    corrected = table["evidence"].astype("str").str.startswith(_CORRECTED)
+    # Filled in as before, so that a fresh copy carries on where the last one ended.
+    table["correction"] = table["label"].where(corrected, "")
+    return _shuffled(table, seed).head(size + corrected.sum()).reset_index(drop=True)
 
 
 def _shuffled(table: pd.DataFrame, seed: int) -> pd.DataFrame:
