@@ -3,6 +3,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,6 +15,7 @@ from askagain.reporting.findings import Verdict, findings_of, verdict_on
 from askagain.reporting.invocation import Invocation
 from askagain.reporting.next_step import next_step
 from askagain.reporting.page import Files, render_report
+from askagain.reporting.savings import saving
 from askagain.reporting.tables import auc_markdown
 from askagain.reporting.terminal import WIDTH, terminal_summary
 
@@ -133,6 +135,22 @@ def test_the_next_command_runs_the_same_study(cells):
     ]
     assert "label" in next_step(findings_of([cells["unlabelled"]]), run).purpose
     assert next_step(findings_of([cells["empty"]]), run).command.startswith("snakemake plan --")
+
+
+@pytest.mark.parametrize(
+    ("loss", "words"),
+    [
+        (0.02, "loses 0.020 [0.010, 0.030], which is more than 0.01."),
+        (-0.02, "gains 0.020 [0.010, 0.030]."),
+    ],
+)
+def test_a_cheaper_protocol_is_judged_on_the_other_half(grid, results, tmp_path, loss, words):
+    cheap = {"calls": 4, "full": False, "chosen": True, "config": "samples: {direct: 1}"}
+    cheap |= {"loss": loss, "loss_low": loss - 0.01, "loss_high": loss + 0.01}
+    table = pd.DataFrame([cheap, {"calls": 33, "full": True, "chosen": False}])
+    found = saving(altered(results / "good", tmp_path / "cell", protocols=table))
+    assert found.sentence.endswith(f"takes 4 calls. On the other half it {words}")
+    assert found.config == cheap["config"]
 
 
 def test_three_findings_fit_one_screen_of_a_terminal(cells):

@@ -352,6 +352,11 @@ def test_the_replay_has_figures_too(replay):
     assert "figures/overview.png" in paths
 
 
+def test_the_replay_says_what_fewer_calls_cost(replay):
+    titles = text_of(replay.locator(".saving").filter(has_text="gpt-4/references"))
+    assert "One sample of each direct query takes 6 calls an item in place of 12," in titles
+
+
 def test_the_replay_lists_an_item_once_with_both_labels_and_its_replies(replay):
     assert search(replay, "LHR") == ["LHR"]
     body = open_first_item(replay)

@@ -21,7 +21,7 @@ from askagain.evaluation.resampling import Bootstrap
 from askagain.scoring.scores import score_query
 
 TOLERANCE = 0.01
-_SAMPLES = {"direct": (1, 3, 5, 10), "indirect": (2, 3, 5, 10)}
+_SAMPLES = {"direct": (1, 3, 10), "indirect": (2, 3, 5, 10)}
 _MOST_QUERIES_TO_COMBINE = 5
 _COLUMNS = {
     "queries": "str",

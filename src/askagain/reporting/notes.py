@@ -22,6 +22,7 @@ _MINOR = {
     "not_own_items",
     "peers",
     "learned",
+    "too_few_checks",
     "adapted",
     "thinking",
 }

@@ -28,7 +28,7 @@ from askagain.reporting.grid import task_blocks
 from askagain.reporting.invocation import Invocation
 from askagain.reporting.items import pack_items
 from askagain.reporting.next_step import next_step
-from askagain.reporting.savings import saving
+from askagain.reporting.savings import one_sample, saving
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _SCRIPTS = ("page.js", "items.js")
@@ -136,6 +136,7 @@ def _template() -> jinja2.Template:
         not_attempted=not_attempted,
         checked_rate=checked_rate,
         saving=saving,
+        one_sample=one_sample,
     )
     return environment.get_template("report.html.j2")
 

@@ -14,6 +14,20 @@ class Saving:
     config: str = ""  # keys for the task's entry in `tasks`
 
 
+def one_sample(cell: Cell) -> str:
+    """The saving that needs no choosing: every query kept, and each direct one asked once."""
+    rows = [row for row in cell.rows("protocols") if row["all_queries"]]
+    full = next((row for row in rows if row["full"]), {})
+    for row in rows:
+        same_indirect = row["indirect_samples"] == full["indirect_samples"]
+        if row["direct_samples"] == 1 and same_indirect and row is not full:
+            return (
+                f"One sample of each direct query takes {calls(row)} an item in place of "
+                f"{full['calls']:.3g}, for an AUC of {row['auc']:.3f} against {full['auc']:.3f}."
+            )
+    return ""
+
+
 def saving(cell: Cell) -> Saving | None:
     rows = cell.rows("protocols")
     if len(rows) < 2:
@@ -21,7 +35,7 @@ def saving(cell: Cell) -> Saving | None:
     full = next(row for row in rows if row["full"])
     chosen = next((row for row in rows if row["chosen"]), None)
     if chosen is None:
-        return Saving("No protocol is named: that takes more labels, and an AUC above chance.")
+        return Saving("Choosing a cheaper protocol takes an AUC above chance, and more labels.")
     if chosen is full:
         return Saving(f"No cheaper protocol comes within {TOLERANCE} of the full one's AUC.")
     loss = chosen["loss"]
@@ -29,9 +43,8 @@ def saving(cell: Cell) -> Saving | None:
     ends = sorted(chosen[end] * (1 if loss >= 0 else -1) for end in ("loss_low", "loss_high"))
     verdict = "" if loss <= TOLERANCE else f", which is more than {TOLERANCE}"
     return Saving(
-        f"On half of the subjects, {calls(chosen)} an item in place of {full['calls']:.3g} came "
-        f"within {TOLERANCE} of the full AUC. On the other half, that protocol {change} "
-        f"{wording.interval(*ends)}{verdict}.",
+        f"On half of the subjects, the cheapest protocol within {TOLERANCE} of the full AUC takes "
+        f"{calls(chosen)}. On the other half it {change} {wording.interval(*ends)}{verdict}.",
         chosen["config"],
     )
 

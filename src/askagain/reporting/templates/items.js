@@ -1,7 +1,7 @@
 // The item view. Data reaches the page through text nodes only, never as markup.
 
 const PAGE_SIZE = 25;
-const ENDINGS = { length: "cut off", verdict: "stopped after its verdict" };
+const ENDINGS = { length: "cut off", verdict: "stopped after its verdict", filtered: "blocked" };
 const READINGS = new Set(["yes", "no", "refusal", "unreadable"]);
 
 function element(tag, className, ...children) {
