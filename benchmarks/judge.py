@@ -1,0 +1,45 @@
+"""How well a model judges quiz replies, against the grades of EVOUNA's annotators.
+
+python benchmarks/judge.py SHARED --model MODEL    # half of the replies are ones in doubt
+"""
+
+from pathlib import Path
+
+import pandas as pd
+from grader import graded_replies
+from real_model import Bench, parser
+
+from askagain.asking.grader import judge
+from askagain.comparing.grading import grade
+
+
+def drawn(replies, count):
+    """The first replies in a random order that are in doubt, and the first that are not."""
+    groups = {True: [], False: []}
+    for row in replies.sample(frac=1, random_state=0).itertuples():
+        graded = grade(row.reply, row.gold, row.question)
+        if len(groups[graded.in_doubt]) < count // 2:
+            groups[graded.in_doubt].append((row, graded))
+        if len(groups[True]) + len(groups[False]) == count // 2 * 2:
+            break
+    return groups[True] + groups[False]
+
+
+if __name__ == "__main__":
+    options = parser(__doc__, items=200)
+    options.add_argument("shared", type=Path)
+    arguments = options.parse_args()
+    replies = drawn(graded_replies(arguments.shared), arguments.items)
+    bench = Bench(arguments)
+    rows = []
+    with bench.server, bench.sampler(bench.study()) as sampler:
+        for row, graded in replies:
+            verdict = judge(sampler, row.reply, row.gold, row.question)
+            rows.append(
+                {"in doubt": graded.in_doubt, "right": row.right, "judge says yes": verdict == "yes"}
+                | {"judge agrees": verdict == ("yes" if row.right else "no")}
+                | {"grader agrees": (graded.probability > 0.5) == row.right}
+            )
+            print(len(rows), verdict, row.right, flush=True)
+    table = pd.DataFrame(rows)
+    print(table.groupby("in doubt").mean().round(3), table.mean().round(3), sep="\n")
