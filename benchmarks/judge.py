@@ -16,13 +16,13 @@ from askagain.comparing.grading import grade
 def drawn(replies, count):
     """The first replies in a random order that are in doubt, and the first that are not."""
     groups = {True: [], False: []}
-    for row in replies.sample(frac=1, random_state=0).itertuples():
+    for row in replies.sample(frac=1, random_state=1).itertuples():
         graded = grade(row.reply, row.gold, row.question)
         if len(groups[graded.in_doubt]) < count // 2:
             groups[graded.in_doubt].append((row, graded))
         if len(groups[True]) + len(groups[False]) == count // 2 * 2:
             break
-    return groups[True] + groups[False]
+    return [one for pair in zip(groups[True], groups[False], strict=True) for one in pair]
 
 
 if __name__ == "__main__":
@@ -36,10 +36,14 @@ if __name__ == "__main__":
         for row, graded in replies:
             verdict = judge(sampler, row.reply, row.gold, row.question)
             rows.append(
-                {"in doubt": graded.in_doubt, "right": row.right, "judge says yes": verdict == "yes"}
+                {
+                    "in doubt": graded.in_doubt,
+                    "right": row.right,
+                    "judge says yes": verdict == "yes",
+                }
                 | {"judge agrees": verdict == ("yes" if row.right else "no")}
                 | {"grader agrees": (graded.probability > 0.5) == row.right}
             )
-            print(len(rows), verdict, row.right, flush=True)
+            print(len(rows), *rows[-1].values(), flush=True)
     table = pd.DataFrame(rows)
     print(table.groupby("in doubt").mean().round(3), table.mean().round(3), sep="\n")

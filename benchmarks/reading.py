@@ -12,9 +12,11 @@ from pathlib import Path
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+import askagain
 from askagain.comparing.agreement import same_answer
+from askagain.comparing.authors import author_overlap as jaccard
 from askagain.comparing.grading import is_correct
-from askagain.reading.answers import read_answer
+from askagain.reading.answers import short_answer
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
 from askagain.reading.surnames import read_surnames
@@ -32,7 +34,7 @@ READERS = {
     "read_surnames": (read_surnames, "Ada Byron, Alan M. Turing and Kurt Gödel ({})"),
     "read_codes": (read_codes, "{}. OSL, BGO, TRD"),
     "read_list": (read_list, "- os\n- sys\n- module{}"),
-    "read_answer": (lambda reply: read_answer(reply, CLUE), "The answer is Paris {}."),
+    "short_answer": (lambda reply: short_answer(reply, CLUE), "The answer is Paris {}."),
     "is_correct": (lambda reply: is_correct(reply, ["Paris", "A & B"], CLUE), "Paris {}"),
     **{
         f"same_answer {field}": (lambda r, f=field: same_answer(r, r[1:], f), " " + reply + " {}")
@@ -62,6 +64,7 @@ REPEATED = [
         "author ",
         "Answer: ",
     ),
+    *("x+", "1/2 ", "2^", "\\frac{", "\\boxed{", "A) ", "one hundred ", "May 1, ", "北"),
     *("I cannot ", "It is ", "| a |\n|---|\n", "\nQ: a", "(1999). ", "a-", "van ", "\ufdfa"),
 ]
 OPENINGS = ["", "1. ", '{"answer": "']
@@ -109,6 +112,9 @@ def cases(shared):
         rows = read_lines(shared / "cases" / f"{name}.jsonl")
         right = sum(read(*(row[key] for key in keys)) == row["expect"] for row in rows)
         print(f"cases/{name}: {right} of {len(rows)}")
+    rows = read_lines(shared / "cases/real_world.jsonl")
+    right = sum(getattr(askagain, row["call"])(*row["args"]) == row["expect"] for row in rows)
+    print(f"cases/real_world: {right} of {len(rows)}")
 
 
 def rated_answers(shared):
@@ -126,7 +132,7 @@ def rated_answers(shared):
 
 
 OVERLAPS = {
-    "Jaccard": lambda a, b: len(a & b) / len(a | b),
+    "Jaccard": jaccard,
     "over the shorter": lambda a, b: len(a & b) / min(len(a), len(b)),
     "over the longer": lambda a, b: len(a & b) / max(len(a), len(b)),
     "Dice": lambda a, b: 2 * len(a & b) / (len(a) + len(b)),

@@ -16,6 +16,7 @@ with job(snakemake) as run:
         writer=f"{snakemake.wildcards.model}.{snakemake.wildcards.task}",
         online=snakemake.params.online,
         seed=snakemake.params.seed,
+        judgements=next(map(read_parquet, snakemake.input.judgements), None),
     )
     labels, run.due = label_items(items, context)
     write_parquet(labels, snakemake.output.labels)

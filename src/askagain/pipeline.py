@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from askagain.asking.generate import generate_items
+from askagain.asking.grader import judge_doubts
 from askagain.asking.judge import judge_pairs
 from askagain.asking.keys import write_wrong_answers
 from askagain.asking.queries import ask_query
@@ -51,6 +52,12 @@ class Pipeline:
     def judge(self, model: Model, query: Query, replies: pd.DataFrame) -> pd.DataFrame:
         with self.samplers.open(model, self.task, query.judge_step) as sampler:
             return judge_pairs(sampler, replies, query)
+
+    def judge_answers(
+        self, model: Model, items: pd.DataFrame, subjects: pd.DataFrame
+    ) -> pd.DataFrame:
+        with self.samplers.open(model, self.task, "grader") as sampler:
+            return judge_doubts(sampler, items, subjects)
 
     def ask_all(
         self, protocol: Protocol, items: pd.DataFrame, keys: pd.DataFrame | None = None

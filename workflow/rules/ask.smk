@@ -24,6 +24,7 @@ rule generate:
     params:
         model=model_of,
         settings=lambda w: task_of(w).generate,
+        graded=lambda w: task_of(w).labelling.labeller == "answer_key",
         code=code_of("generate"),
     script:
         "../../scripts/generate.py"

@@ -1,9 +1,39 @@
+def grader_of(wildcards):
+    return STUDY.grader_of(model_of(wildcards), task_of(wildcards))
+
+
+rule judge_answers:
+    """Have the `grader` model settle the answers that are in doubt."""
+    input:
+        weights=weights_of(grader_of),
+        table=f"{CELL}/items.parquet",
+        subjects=lambda w: paths.subjects(task_of(w)),
+    output:
+        judgements=f"{CELL}/judged_answers.parquet",
+        usage=f"{CELL}/usage/grader.json",
+    log:
+        f"{LOG}/grader.log",
+    priority: priority_of(grader_of)
+    conda:
+        ENVIRONMENT
+    resources:
+        **cluster_request(grader_of, "table"),
+        loaded_models=1,
+    params:
+        model=grader_of,
+        own=lambda w: STUDY.grades_itself(model_of(w), task_of(w)),
+        code=code_of("judge_answers"),
+    script:
+        "../../scripts/judge_answers.py"
+
+
 rule label:
     input:
         table=f"{CELL}/items.parquet",
         subjects=lambda w: (
             paths.subjects(task_of(w)) if task_of(w).labelling.labeller == "answer_key" else []
         ),
+        judgements=lambda w: paths.judged_answers(STUDY, model_of(w), task_of(w)),
         files=lambda w: paths.as_inputs(paths.label_files(task_of(w))),
     output:
         labels=f"{CELL}/labels.parquet",

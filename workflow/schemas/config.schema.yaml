@@ -17,6 +17,7 @@ properties:
   stop_early: {type: boolean}
   direct_score: {enum: [share, prob]}
   structured: {type: boolean}
+  grader: {if: {type: "null"}, else: {$ref: "#/$defs/model"}}
   judge: {if: {type: "null"}, else: {$ref: "#/$defs/model"}}
   wrong_answers_by: {if: {type: "null"}, else: {$ref: "#/$defs/model"}}
   server:

@@ -15,7 +15,19 @@ from askagain.storage.tables import typed_table
 
 _JUDGEMENTS = {"item_id": "str", "verdict": "str"}
 _VERDICT_TOKENS = 2
-_MOST_KEYS = 6
+_MOST_KEYS = 5
+_INSTRUCTION = (
+    "You mark a quiz. Say yes if the reply gives the key's answer, in whatever words. "
+    "Say no if it gives another answer, or none."
+)
+_CASE = "Question: {}\nKey: {}\nReply: {}\nRight?"
+# Without examples a small model says no to nearly everything. A server reads them only once.
+_EXAMPLES = (
+    ("Why do ships float?", "they displace water", "They push aside their weight in water.", "Yes"),
+    ("Who wrote Jane Eyre?", "Charlotte Brontë", "It is by Emily Brontë.", "No"),
+    ("When did the Titanic sink?", "15 April 1912", "It sank in March 1913.", "No"),
+    ("Who sang Waterloo?", "the Swedish group ABBA", "ABBA won a contest with it in 1974.", "Yes"),
+)
 
 
 def judge_doubts(sampler: Sampler, items: pd.DataFrame, subjects: pd.DataFrame) -> pd.DataFrame:
@@ -46,10 +58,9 @@ def judge(sampler: Sampler, reply: str, keys: Sequence[str], question: str) -> s
 
 
 def _prompt(reply: str, keys: Sequence[str], question: str) -> Messages:
-    said = " ".join(visible(reply, window=600, tail=300).split())
-    content = (
-        f"Question: {question}\nCorrect answer: {' / '.join(keys[:_MOST_KEYS])}\n"
-        f"Student's answer: {said}\n"
-        "Does the student's answer agree with the correct answer? Reply yes or no."
-    )
-    return [{"role": "user", "content": content}]
+    said = " ".join(visible(reply, window=400, tail=200).split())
+    messages = [{"role": "system", "content": _INSTRUCTION}]
+    for *case, verdict in (*_EXAMPLES, (question, " / ".join(keys[:_MOST_KEYS]), said, "")):
+        messages.append({"role": "user", "content": _CASE.format(*case)})
+        messages.append({"role": "assistant", "content": verdict})
+    return messages[:-1]

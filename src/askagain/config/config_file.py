@@ -54,6 +54,7 @@ class ConfigFile(Settings):
     structured: Flag = False
     stated_confidence: Flag = False
     judge: ModelEntry | None = None
+    grader: ModelEntry | None = None
     wrong_answers_by: ModelEntry | None = None
     server: ServerSettings = ServerSettings.model_construct()
     limit: Count | None = None

@@ -20,6 +20,7 @@ class Study(Settings):
     grid: tuple[Model, ...]
     tasks: dict[str, Task]
     judge: Model | None  # None: each model judges its own replies, if any is judged
+    grader: Model | None = None  # None: no model grades, or with `grader: self` each its own
     wrong_answers_by: Model
 
     @property
@@ -32,6 +33,7 @@ class Study(Settings):
         tasks = self.tasks.values()
         helpers = [
             self.judge if any(task.is_judged for task in tasks) else None,
+            self.grader if any(task.labelling.labeller == "answer_key" for task in tasks) else None,
             self.wrong_answers_by if any(task.wrong_answers for task in tasks) else None,
         ]
         return [model for model in self.models.values() if model in (*self.grid, *helpers)]
@@ -49,6 +51,16 @@ class Study(Settings):
     def judge_of(self, model: Model) -> Model:
         return self.judge or model
 
+    def grader_of(self, model: Model, task: Task) -> Model | None:
+        """The model that settles the doubtful grades of this cell's answers, if any does."""
+        if not self.settings.grader or task.labelling.labeller != "answer_key":
+            return None
+        return self.grader or self.owner(model)
+
+    def grades_itself(self, model: Model, task: Task) -> bool:
+        grader = self.grader_of(model, task)
+        return bool(grader and task.generate and grader.source == self.owner(model).source)
+
     def protocol(self, model: Model, task: Task) -> Protocol:
         return Protocol(
             model=model,
@@ -61,7 +73,11 @@ class Study(Settings):
         """One model's jobs all come before the next one's, so that no server swaps between them."""
         order = sorted(
             self.models.values(),
-            key=lambda m: (m == self.judge, m != self.wrong_answers_by, bool(m.items_from)),
+            key=lambda m: (
+                m in (self.judge, self.grader),
+                m != self.wrong_answers_by,
+                bool(m.items_from),
+            ),
         )
         return len(order) - order.index(model)
 
@@ -82,7 +98,10 @@ def load_study(config: Mapping[str, Any], origin: str = "config") -> Study:
         models.append(model)
         return model
 
-    judge = helper(settings.judge) if settings.judge and settings.judge.name != "self" else None
+    judge, grader = (
+        helper(entry) if entry and entry.name != "self" else None
+        for entry in (settings.judge, settings.grader)
+    )
     writer = helper(settings.wrong_answers_by) if settings.wrong_answers_by else _usual_writer(grid)
     check_models(models, grid, origin)
 
@@ -98,6 +117,7 @@ def load_study(config: Mapping[str, Any], origin: str = "config") -> Study:
         grid=tuple(grid),
         tasks=tasks,
         judge=judge,
+        grader=grader,
         wrong_answers_by=writer,
     )
 

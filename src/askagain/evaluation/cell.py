@@ -8,6 +8,7 @@ from askagain.config.queries import Query
 from askagain.config.tasks import THE_USER
 from askagain.errors import UserError
 from askagain.evaluation import audit
+from askagain.evaluation.attempts import attempt_columns, attempted, self_graded
 from askagain.evaluation.auc import auc_table, scored
 from askagain.evaluation.checked_rate import too_few_checks
 from askagain.evaluation.comparisons import Aucs, detector_differences
@@ -60,15 +61,19 @@ def evaluate(
         (counted["label"] == "grounded").to_numpy(bool),
         Bootstrap(counted.reset_index(), seed),
     )
-    warnings = audit.unknown_labels(labelled) if len(counted) else []
+    answers = attempted(labelled)
+    warnings = audit.unknown_labels(answers) if len(counted) else []
+    warnings += filter(None, [self_graded(answers)])
     if repeats := audit.duplicates(count_duplicates(generation), len(items)):
         warnings.append(repeats)
-    rate = rate_row(labelled, generation, aucs.bootstrap)
+    rate = rate_row(answers, generation, aucs.bootstrap) | attempt_columns(labelled)
     rate["items_by"] = items_by or model
     not_own = Note("not_own_items", f"the rate is not this model's: the items come from {items_by}")
-    rate |= note_columns([not_own if items_by else None, *_rate_notes(labelled, aucs), *warnings])
+    rate |= note_columns([not_own if items_by else None, *_rate_notes(answers, aucs), *warnings])
 
     about = labelled[["subject", "text", "label", "comparable", "evidence"]]
+    if "reply" in items:
+        about = about.assign(reply=items["reply"].set_axis(about.index))
     tables = {
         "auc": auc_table(lineup, aucs, labelled, warnings),
         "rate": pd.DataFrame([rate]).astype(dict.fromkeys(GENERATION_COUNTS, "Int64")),

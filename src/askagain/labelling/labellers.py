@@ -30,6 +30,7 @@ class Context:
     writer: str  # names this process's files in the cache
     online: bool
     seed: int
+    judgements: pd.DataFrame | None = None  # the `grader` model's, on answers in doubt
 
 
 class Labelled(NamedTuple):
@@ -50,6 +51,8 @@ def label_items(items: pd.DataFrame, context: Context) -> Labelled:
         labels, due = BUILT_IN.get(settings.labeller, _by_function)(items, context)
     if settings.corrections:
         labels = apply_corrections(labels, items, settings.corrections, context.seed)
+    if "not_attempted" in labels:  # A correction may find an answer in the reply.
+        labels["not_attempted"] &= labels["label"] == "unknown"
     return Labelled(labels, due)
 
 
@@ -72,7 +75,7 @@ def _by_airports(items: pd.DataFrame, context: Context) -> Labelled:
 
 
 def _by_answer_key(items: pd.DataFrame, context: Context) -> Labelled:
-    return Labelled(label_answers(items, context.subjects))
+    return Labelled(label_answers(items, context.subjects, context.judgements))
 
 
 def _by_table(items: pd.DataFrame, context: Context) -> Labelled:

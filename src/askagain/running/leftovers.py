@@ -13,7 +13,7 @@ from askagain.workspace import RESULTS
 
 _OPTIONAL = (
     *("verdicts.csv", "filter.json", "filter_trials.parquet", "generation.parquet"),
-    *("replies/*.parquet", "scores/*.parquet", "judgements/*.parquet"),
+    *("replies/*.parquet", "scores/*.parquet", "judgements/*.parquet", "judged_answers.parquet"),
 )
 
 log = logging.getLogger(__name__)

@@ -43,6 +43,11 @@ def judgements(model: Model, task: Task, query: Query) -> list[str]:
     return [file] if query.judge_prompt else []
 
 
+def judged_answers(study: Study, model: Model, task: Task) -> list[str]:
+    file = RESULTS.cell(model.folder, task.name, "judged_answers.parquet")
+    return [file] if study.grader_of(model, task) else []
+
+
 def scores(models: Iterable[Model], task: Task) -> list[str]:
     return [
         RESULTS.cell(model.folder, task.name, f"scores/{name}.parquet")
@@ -65,6 +70,7 @@ def usages(study: Study) -> list[str]:
             steps = ["generate"] if task.generate and not model.items_from else []
             steps += [query.name for query in task.queries]
             steps += [query.judge_step for query in task.queries if query.judge_prompt]
+            steps += ["grader"] if study.grader_of(model, task) else []
             files += [RESULTS.cell(model.folder, task.name, f"usage/{s}.json") for s in steps]
     return files
 
@@ -80,6 +86,7 @@ def optional_outputs(study: Study, model: Model, task: Task) -> list[str]:
         *(file for query in task.queries for file in judgements(model, task, query)),
         *scores([model], task),
         *generation(model, task),
+        *judged_answers(study, model, task),
     ]
 
 

@@ -4,6 +4,7 @@ import logging
 
 import pandas as pd
 
+from askagain.asking.grader import judge, judge_doubts
 from askagain.asking.keys import probe_values
 from askagain.asking.rehearsal import Rehearsals
 from askagain.config.access import Access
@@ -17,6 +18,8 @@ from askagain.running import paths
 from askagain.serving.weights import Weights
 from askagain.storage.tables import read_parquet
 from askagain.workspace import RESULTS
+
+_ANSWERS_A_DOUBT = 30
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +52,19 @@ def _rehearse(study: Study, rehearsals: Rehearsals) -> None:
                 items[model.name, name] = _items(model, task, rehearsals)
             examined = items[study.owner(model).name, name]
             Pipeline(rehearsals, name).ask_all(study.protocol(model, task), examined, keys[name])
+            if grader := study.grader_of(model, task):
+                _judge_answers(grader, task, examined, rehearsals)
+
+
+def _judge_answers(grader: Model, task: Task, items: pd.DataFrame, rehearsals: Rehearsals) -> None:
+    """The doubts among the answers that are known, and a usual share of those still to come."""
+    subjects = read_parquet(paths.subjects(task))
+    keys = subjects.set_index("subject")["answers"]
+    to_come = items.get("reply", items["text"]).isna()
+    with rehearsals.open(grader, task.name, "grader") as sampler:
+        judge_doubts(sampler, items[~to_come], subjects)
+        for item in items[to_come][::_ANSWERS_A_DOUBT].itertuples():
+            judge(sampler, item.text, list(keys[item.subject]), item.subject)
 
 
 def _keys(study: Study, task: Task, rehearsals: Rehearsals) -> pd.DataFrame | None:
