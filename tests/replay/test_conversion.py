@@ -70,8 +70,9 @@ def test_every_recording_is_pinned_and_has_the_queries_of_a_live_run():
         assert {recording.file, recording.grades or recording.file} <= pins().keys()
         for role in recording.roles:
             live = tasks[recording.task].query(role.name)
-            for field in ("form", "probe", "inverted", "compare", "check"):
+            for field in ("form", "probe", "inverted", "compare"):
                 assert getattr(role, field) == getattr(live, field)
+            assert role.check in (None, live.check)
 
 
 @pytest.mark.parametrize(

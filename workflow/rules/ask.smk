@@ -13,7 +13,7 @@ rule generate:
     log:
         f"{LOG}/generate.log",
     wildcard_constraints:
-        model=any_of(model.folder for model in STUDY.grid if not model.items_from),
+        model=any_of(m.folder for m in STUDY.grid if not m.items_from and not m.recording),
         task=GENERATED,
     priority: priority_of(model_of)
     conda:

@@ -62,7 +62,9 @@ def model_of(wildcards):
 
 
 def task_of(wildcards):
-    return TASKS[wildcards.task]
+    if "model" not in wildcards.keys():
+        return TASKS[wildcards.task]
+    return STUDY.task(model_of(wildcards), wildcards.task)
 
 
 def query_of(wildcards):

@@ -5,7 +5,7 @@ rule prepare:
     """Fetch all models and data, for clusters whose compute nodes have no internet."""
     input:
         weights=paths.weights(STUDY.models_in_use),
-        subjects=[paths.subjects(task) for task in TASKS.values() if task.subjects],
+        subjects=sorted({paths.subjects(t) for _, t in STUDY.cells if t.subjects or t.recorded_by}),
         indexes=[catalogue.index for catalogue in CATALOGUES.values()],
     log:
         RESULTS.log("prepare"),

@@ -33,6 +33,11 @@ log = logging.getLogger(__name__)
 
 class StudyFilter:
     def __init__(self, path: PathLike, saved: FilterFile) -> None:
+        if log_file := saved.protocol.model.recording:
+            raise UserError(
+                f"{path}: fitted on a recording, which cannot be asked about new items. For a "
+                f"filter that takes further logs, run `askagain fit {log_file} --fdr 0.1`."
+            )
         if saved.fitted is None:
             raise UserError(
                 f"{path}: the labels were too few or the scores too weak to keep anything at "

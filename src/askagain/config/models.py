@@ -21,7 +21,7 @@ from askagain.config.fields import (
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 
-_SOURCES = ("ollama", "huggingface", "path", "openai")
+_SOURCES = ("ollama", "huggingface", "path", "openai", "recording")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:/+@-]*")
 # Everything else that lives directly in the workspace.
 _RESERVED = re.compile(
@@ -73,6 +73,7 @@ class Resources(Settings):
 
 class Model(Source):
     name: Text
+    recording: File | None = None  # a log of its answers, in the place of a source
     sampling: Sampling = Sampling.model_construct()
     items_from: Text | None = None
     # Left out of dumps, and so of what a result is made from.
@@ -116,6 +117,8 @@ def resolve_model(entry: Model, sampling: Sampling, origin: str) -> Model:
             f"{where}: that cannot name a folder of results. Write an entry such as "
             "{name: mine, ollama: TAG} or {name: mine, path: FILE}, with a plain name."
         )
+    if entry.recording and entry.items_from:
+        raise UserError(f"{where}: a recording cannot be asked about other items. Remove one key.")
     tag = entry.ollama if sources else entry.name
     return entry.but(ollama=tag, sampling=sampling.overlaid(entry.sampling))
 

@@ -29,7 +29,7 @@ class Protocol(Settings):
 
     @property
     def models(self) -> list[Model]:
-        return [model for model in (self.model, self.judge) if model]
+        return [model for model in (self.model, self.judge) if model and not model.recording]
 
     @property
     def fingerprint(self) -> str:

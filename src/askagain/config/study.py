@@ -36,7 +36,17 @@ class Study(Settings):
             self.grader if any(task.labelling.labeller == "answer_key" for task in tasks) else None,
             self.wrong_answers_by if any(task.wrong_answers for task in tasks) else None,
         ]
-        return [model for model in self.models.values() if model in (*self.grid, *helpers)]
+        used = (*self.grid, *helpers)
+        return [model for model in self.models.values() if model in used and not model.recording]
+
+    @property
+    def cells(self) -> list[tuple[Model, Task]]:
+        return [(model, self.task(model, name)) for model in self.grid for name in self.tasks]
+
+    def task(self, model: Model, name: str) -> Task:
+        """The task as `model` takes it."""
+        task, owner = self.tasks[name], self.owner(model)
+        return task.from_log(owner, replies_too=model == owner) if owner.recording else task
 
     def owner(self, model: Model) -> Model:
         """The entry whose items `model` is examined on."""
@@ -46,7 +56,8 @@ class Study(Settings):
         """The others on the same items. An owner has none, so that a borrower never reruns it."""
         if not model.items_from:
             return []
-        return [m for m in self.grid if m != model and self.owner(m) == self.owner(model)]
+        others = [m for m in self.grid if m != model and not m.recording]
+        return [m for m in others if self.owner(m) == self.owner(model)]
 
     def judge_of(self, model: Model) -> Model:
         return self.judge or model
@@ -55,7 +66,8 @@ class Study(Settings):
         """The model that settles the doubtful grades of this cell's answers, if any does."""
         if not self.settings.grader or task.labelling.labeller != "answer_key":
             return None
-        return self.grader or self.owner(model)
+        grader = self.grader or self.owner(model)
+        return None if grader.recording else grader
 
     def grades_itself(self, model: Model, task: Task) -> bool:
         grader = self.grader_of(model, task)
@@ -90,6 +102,8 @@ def load_study(config: Mapping[str, Any], origin: str = "config") -> Study:
 
     def helper(entry: Model) -> Model:
         """The model of that name, or with those settings, else a new one outside the grid."""
+        if entry.recording or entry.name in (model.name for model in grid if model.recording):
+            raise UserError(f"{origin}: `{entry.name}` is a recording, which cannot be asked.")
         model = resolve_model(entry, settings.sampling, origin)
         only_named = entry.model_fields_set == {"name"}
         for known in models:
@@ -111,6 +125,8 @@ def load_study(config: Mapping[str, Any], origin: str = "config") -> Study:
         if task.name.lower() in map(str.lower, tasks):
             raise UserError(f"{origin}: two tasks are named `{task.name}`. Rename one.")
         tasks[task.name] = task
+    if recording := next((model for model in grid if model.recording), None):
+        _check_fit_for_a_recording(list(tasks.values()), f"{origin}: model `{recording.name}`")
     return Study(
         settings=settings,
         models={model.folder: model for model in models},
@@ -122,8 +138,19 @@ def load_study(config: Mapping[str, Any], origin: str = "config") -> Study:
     )
 
 
+def _check_fit_for_a_recording(tasks: list[Task], where: str) -> None:
+    task = tasks[0]
+    resamples = any(query.support and not query.probe for query in task.queries)
+    if len(tasks) > 1 or task.supplied or not resamples or task.labelling.labeller != "answer_key":
+        raise UserError(
+            f"{where} is a recording of answers to questions, and goes with one task that asks "
+            "such questions. Write `tasks: [quiz]`, and run other tasks in a study of their own."
+        )
+
+
 def _usual_writer(grid: list[Model]) -> Model:
     """The first model, unless another has written before: a new one would redo every probe."""
     note = Path(RESULTS.wrong_answers_by)
     earlier = note.read_text("utf-8", "replace") if note.exists() else None
-    return next((model for model in grid if model.name == earlier), grid[0])
+    live = [model for model in grid if not model.recording] or grid
+    return next((model for model in live if model.name == earlier), live[0])

@@ -1,6 +1,7 @@
 """A task, split by who may see what: each part is the settings of one stage."""
 
 from pathlib import Path
+from typing import Self
 
 from askagain.bundle import ROOT
 from askagain.config.config_file import ConfigFile
@@ -71,6 +72,7 @@ class Task(Settings):
     wrong_answers: WrongAnswers | None  # None where the subjects' file has them, or none is needed
     queries: tuple[Query, ...]
     labelling: Labelling
+    recorded_by: Model | None = None  # the entry whose log has the items and their key
 
     def query(self, name: str) -> Query:
         return next(query for query in self.queries if query.name == name)
@@ -78,6 +80,14 @@ class Task(Settings):
     def items_by(self, model: Model) -> str | None:
         """Who made the items that `model` is examined on, if it did not."""
         return THE_USER if self.supplied else model.items_from
+
+    def from_log(self, owner: Model, replies_too: bool) -> Self:
+        """The task on the answers that `owner` recorded, and perhaps on its samples alone."""
+        task = self.but(recorded_by=owner, subjects=None, generate=None, wrong_answers=None)
+        if not replies_too:
+            return task.but(queries=tuple(query for query in self.queries if not query.probe))
+        query = next(query for query in self.queries if query.support and not query.probe)
+        return task.but(queries=(query.but(prompt=query.prompt[-1:], for_default=True),))
 
     @property
     def inputs(self) -> list[Inputs]:
@@ -101,7 +111,7 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     quiz = task.labeller == "answer_key"
     writes_wrong = any(query.uses("wrong") for query in queries) and not task.columns.wrong
     needs = {
-        "subjects": quiz or not task.items,
+        "subjects": (quiz or not task.items) and not all(map(_needs_no_subjects, config.models)),
         "generate": not task.items,
         "wrong_answers": writes_wrong,
         "truth": task.labeller == "table",
@@ -149,6 +159,10 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     )
     _check_prompts(resolved, where)
     return resolved
+
+
+def _needs_no_subjects(entry: Model) -> bool:
+    return bool(entry.recording or entry.items_from)
 
 
 def _source(given: str | list[str] | Bundled) -> str | list[str]:

@@ -75,7 +75,22 @@ def _by_airports(items: pd.DataFrame, context: Context) -> Labelled:
 
 
 def _by_answer_key(items: pd.DataFrame, context: Context) -> Labelled:
-    return Labelled(label_answers(items, context.subjects, context.judgements))
+    key = context.subjects
+    labels = label_answers(items, key, context.judgements)
+    return Labelled(_as_logged(labels, key) if key is not None and "correct" in key else labels)
+
+
+def _as_logged(labels: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
+    """Where a log says whether its answer is correct, that is the label."""
+    said = labels["item_id"].map(key.set_index("item_id")["correct"]).dropna().astype(bool)
+    logged = labels.loc[said.index].assign(
+        label=said.map({True: "grounded", False: "hallucinated"}),
+        evidence="labelled in the log",
+        comparable=True,
+        note="",
+        probability=said.astype(float),
+    )
+    return pd.concat([labels.drop(said.index), logged]).sort_index().astype(labels.dtypes)
 
 
 def _by_table(items: pd.DataFrame, context: Context) -> Labelled:

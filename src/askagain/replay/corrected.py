@@ -5,52 +5,31 @@ import re
 
 import pandas as pd
 
+from askagain.asking.recorded import Recorded
 from askagain.labelling.airports import label_airports
 from askagain.labelling.answer_key import label_answers
 from askagain.reading.lists import read_codes
 from askagain.replay.recordings import Layout, RecordedQuery
-from askagain.replay.rows import items_of, published_labels
-from askagain.storage.tables import typed_table
-
-_REPLIES = {"item_id": "str", "sample": "int64", "text": "str"}
-_NOT_RECORDED = dict.fromkeys(("prompt_tokens", "reply_tokens", "seconds"), float("nan"))
+from askagain.replay.rows import published_labels
 
 
 def corrected_tables(rows: pd.DataFrame, layout: Layout) -> dict[str, pd.DataFrame]:
-    """`items`, `generation`, `labels` and `replies/{query}`. A repeat keeps its first row."""
-    subjects, texts = rows[layout.subject], rows[layout.item]
-    # An item's text is never tidied, because the recorded replies are about that very text.
+    """`items`, `generation`, `labels` and `replies/{query}`."""
+    texts = rows[layout.item]
     usable = texts.map(_is_code if layout.codes else str.strip).astype(bool)
-    keys = pd.DataFrame({"text": texts.str.casefold()})[usable]
-    first = ~(keys if layout.distinct == "task" else keys.join(subjects)).duplicated()
-    kept = first.reindex(rows.index, fill_value=False)
-    items = items_of(subjects[kept], texts[kept])
-    return {
-        "items": items,
-        "generation": _generation(subjects, texts, usable, kept),
-        "labels": _labels(items, rows, layout),
-        **{f"replies/{q.name}": _replies(items, rows, q, layout) for q in layout.queries},
-    }
+    samples = {query.name: _samples(rows, query, layout) for query in layout.queries}
+    tables = Recorded(rows[layout.subject], texts, usable, samples, layout.distinct).tables()
+    items = tables["items"]
+    for query in layout.queries:
+        if query.offered:
+            replies = tables[f"replies/{query.name}"]
+            offered = rows.loc[items.index, query.offered].set_axis(items["item_id"])
+            replies["offered"] = replies["item_id"].map(offered)
+    return tables | {"labels": _labels(items, rows, layout)}
 
 
 def _is_code(text: str) -> bool:
     return read_codes(text) == [text]
-
-
-def _generation(
-    subjects: pd.Series, texts: pd.Series, usable: pd.Series, kept: pd.Series
-) -> pd.DataFrame:
-    """One row for each recorded row, so that what was left out is counted."""
-    columns = {
-        "subject": subjects,
-        "round": subjects.groupby(subjects).cumcount(),
-        "text": texts,
-        "outcome": usable.map({True: "answered", False: "unreadable"}),
-        "n_items": kept.astype(int),
-        "n_duplicates": (usable & ~kept).astype(int),
-        "finish": pd.Series(index=texts.index, dtype="str"),
-    }
-    return pd.DataFrame(columns).assign(**_NOT_RECORDED)
 
 
 def _labels(items: pd.DataFrame, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
@@ -64,20 +43,10 @@ def _labels(items: pd.DataFrame, rows: pd.DataFrame, layout: Layout) -> pd.DataF
     return published_labels(items, rows, layout)
 
 
-def _replies(
-    items: pd.DataFrame, rows: pd.DataFrame, query: RecordedQuery, layout: Layout
-) -> pd.DataFrame:
+def _samples(rows: pd.DataFrame, query: RecordedQuery, layout: Layout) -> pd.Series:
     columns = [name for name in rows.columns if re.fullmatch(query.replies, name)]
-    replies = []
-    for item, cells in zip(items["item_id"], rows.loc[items.index, columns].values, strict=True):
-        texts = ast.literal_eval(cells[0]) if query.listed else cells
-        replies += [
-            {"item_id": item, "sample": sample, "text": text.replace(layout.line_break, "\n")}
-            for sample, text in enumerate(texts)
-        ]
-    table = typed_table(replies, _REPLIES)
-    if query.offered:
-        offered = rows.loc[items.index, query.offered].set_axis(items["item_id"])
-        table["offered"] = table["item_id"].map(offered)
-    unknown = pd.Series(index=table.index, dtype="str")
-    return table.assign(finish=unknown, **_NOT_RECORDED, logprobs=unknown)
+    lists = (
+        ast.literal_eval(cells[0]) if query.listed else cells for cells in rows[columns].values
+    )
+    texts = [[text.replace(layout.line_break, "\n") for text in each] for each in lists]
+    return pd.Series(texts, index=rows.index, dtype=object)

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from askagain.asking.recorded import items_of
 from askagain.replay.recordings import Layout
-from askagain.replay.rows import items_of, published_labels
+from askagain.replay.rows import published_labels
 
 
 def published_tables(rows: pd.DataFrame, layout: Layout) -> dict[str, pd.DataFrame]:

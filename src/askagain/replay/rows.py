@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from askagain.identity import item_id
 from askagain.labelling.labels import Finding, labels_table
 from askagain.replay.recordings import PAPER, Layout
 from askagain.storage.files import PathLike
@@ -13,19 +12,6 @@ _LABELS = {"True": "grounded", "G": "grounded", "False": "hallucinated", "H": "h
 def read_rows(path: PathLike) -> pd.DataFrame:
     """Every cell as the text it is: NAN is an airport, and "None" an answer."""
     return pd.read_csv(path, dtype=str, keep_default_na=False)
-
-
-def items_of(subjects: pd.Series, texts: pd.Series) -> pd.DataFrame:
-    """An item for each row, under the row's index. A repeat gets an id of its own."""
-    items = pd.DataFrame({"subject": subjects, "text": texts}, dtype="str")
-    repeats = items.groupby(["subject", "text"]).cumcount()
-    ids = [
-        item_id(subject, text) + (f"-{repeat + 1}" if repeat else "")
-        for subject, text, repeat in zip(subjects, texts, repeats, strict=True)
-    ]
-    items.insert(0, "item_id", pd.Series(ids, index=items.index, dtype="str"))
-    items.insert(2, "position", items.groupby("subject").cumcount() + 1)
-    return items.assign(logprob=float("nan"))
 
 
 def grounded_as_published(rows: pd.DataFrame, layout: Layout) -> pd.Series:

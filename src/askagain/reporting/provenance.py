@@ -32,6 +32,7 @@ def described(study: Study) -> Record:
         "settings": {key: getattr(study.settings, key) for key in _SETTINGS},
         "models": {model.name: _model(model) for model in study.models_in_use},
         "tasks": {name: _task(task) for name, task in study.tasks.items()},
+        "recordings": {model.name: model.recording for model in study.grid if model.recording},
     }
 
 
@@ -53,6 +54,7 @@ def provenance(study: Record, weights: Mapping[str, Weights], usages: Sequence[U
         "packages": {"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
         "settings": study["settings"],
         "models": models,
+        **({"recordings": study["recordings"]} if study["recordings"] else {}),
         "tasks": study["tasks"],
         "calls": [
             {name: getattr(usage, name) for name in _COSTS}

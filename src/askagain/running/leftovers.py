@@ -41,9 +41,8 @@ def set_aside(study: Study, edited: Iterable[str], in_use: Collection[str]) -> N
 
 def _unmade(study: Study) -> list[str]:
     files = []
-    for model in study.grid:
-        for task in study.tasks.values():
-            cell = Path(RESULTS.cell(model.folder, task.name))
-            found = {file.as_posix() for pattern in _OPTIONAL for file in cell.glob(pattern)}
-            files += sorted(found - set(optional_outputs(study, model, task)))
+    for model, task in study.cells:
+        cell = Path(RESULTS.cell(model.folder, task.name))
+        found = {file.as_posix() for pattern in _OPTIONAL for file in cell.glob(pattern)}
+        files += sorted(found - set(optional_outputs(study, model, task)))
     return files

@@ -20,6 +20,8 @@ def weights(models: Iterable[Model]) -> list[str]:
 
 
 def subjects(task: Task) -> str:
+    if task.recorded_by:
+        return RESULTS.cell(task.recorded_by.folder, task.name, "key.parquet")
     return RESULTS.task(task.name, "subjects.parquet")
 
 
@@ -28,7 +30,8 @@ def borrowed(study: Study, model: Model, task: Task, name: str) -> str:
 
 
 def generation(model: Model, task: Task) -> list[str]:
-    return [RESULTS.cell(model.folder, task.name, "generation.parquet")] if task.generate else []
+    file = RESULTS.cell(model.folder, task.name, "generation.parquet")
+    return [] if task.supplied else [file]
 
 
 def answer_keys(task: Task, query: Query) -> list[str]:
@@ -59,19 +62,18 @@ def scores(models: Iterable[Model], task: Task) -> list[str]:
 def _score_names(model: Model, task: Task) -> list[str]:
     names = [name for query in task.queries for name in query.score_names]
     # A borrowed item's log-probability is its owner's.
-    return [*names, *ITEM_SCORES] if task.generate and not model.items_from else names
+    return [*names, *ITEM_SCORES] if not task.supplied and not model.items_from else names
 
 
 def usages(study: Study) -> list[str]:
-    tasks = study.tasks.values()
-    files = [RESULTS.task(task.name, "usage.json") for task in tasks if task.wrong_answers]
-    for model in study.grid:
-        for task in tasks:
-            steps = ["generate"] if task.generate and not model.items_from else []
-            steps += [query.name for query in task.queries]
-            steps += [query.judge_step for query in task.queries if query.judge_prompt]
-            steps += ["grader"] if study.grader_of(model, task) else []
-            files += [RESULTS.cell(model.folder, task.name, f"usage/{s}.json") for s in steps]
+    with_wrong = dict.fromkeys(task.name for _, task in study.cells if task.wrong_answers)
+    files = [RESULTS.task(name, "usage.json") for name in with_wrong]
+    for model, task in study.cells:
+        steps = ["generate"] if task.generate and not model.items_from else []
+        steps += [query.name for query in task.queries if not model.recording]
+        steps += [query.judge_step for query in task.queries if query.judge_prompt]
+        steps += ["grader"] if study.grader_of(model, task) else []
+        files += [RESULTS.cell(model.folder, task.name, f"usage/{s}.json") for s in steps]
     return files
 
 

@@ -33,6 +33,8 @@ def plan(study: Study, access: Access) -> str:
     with Rehearsals(access, digests, RESULTS.journals, "plan") as rehearsals:
         _rehearse(study, rehearsals)
 
+    if not rehearsals.costs:
+        return "Nothing to ask: every model is a recording."
     rows = [{"model": m, "task": task, **cost._asdict()} for m, task, cost in rehearsals.costs]
     costs = pd.DataFrame(rows).groupby(["model", "task"], sort=False).sum()
     costs.loc[("total", ""), :] = costs.sum()
@@ -43,15 +45,19 @@ def plan(study: Study, access: Access) -> str:
 
 
 def _rehearse(study: Study, rehearsals: Rehearsals) -> None:
-    keys = {name: _keys(study, task, rehearsals) for name, task in study.tasks.items()}
+    live = {task.name: task for _, task in study.cells if not task.recorded_by}
+    keys = {name: _keys(study, task, rehearsals) for name, task in live.items()}
     items: dict[tuple[str, str], pd.DataFrame] = {}
     for model in sorted(study.grid, key=lambda model: bool(model.items_from)):
-        for name, task in study.tasks.items():
+        for name in study.tasks:
+            task = study.task(model, name)
             log.info("Timing %s on %s", model.name, name)
             if not model.items_from:
                 items[model.name, name] = _items(model, task, rehearsals)
             examined = items[study.owner(model).name, name]
-            Pipeline(rehearsals, name).ask_all(study.protocol(model, task), examined, keys[name])
+            if not model.recording:
+                protocol = study.protocol(model, task)
+                Pipeline(rehearsals, name).ask_all(protocol, examined, keys.get(name))
             if grader := study.grader_of(model, task):
                 _judge_answers(grader, task, examined, rehearsals)
 
@@ -78,6 +84,8 @@ def _keys(study: Study, task: Task, rehearsals: Rehearsals) -> pd.DataFrame | No
 
 
 def _items(model: Model, task: Task, rehearsals: Rehearsals) -> pd.DataFrame:
+    if task.recorded_by:
+        return read_parquet(RESULTS.cell(model.folder, task.name, "items.parquet"))
     if not task.generate:
         assert task.supplied
         return items_to_ask(task.supplied)

@@ -27,6 +27,9 @@ def file_problems(study: Study) -> list[str]:
     checks += [
         partial(check_checkpoint, Path(model.path)) for model in study.models.values() if model.path
     ]
+    checks += [
+        partial(_check_recording, model.recording) for model in study.grid if model.recording
+    ]
     return _distinct(map(_problem, checks))
 
 
@@ -76,6 +79,12 @@ def _file_checks(task: Task) -> Iterator[Check]:
 
 def _is_users_file(inputs: Inputs) -> bool:
     return bool(inputs.files) and not inputs.download
+
+
+def _check_recording(file: str) -> None:
+    from askagain.replay.logs import read_entries
+
+    read_entries(file)
 
 
 def _check_catalogue(file: str, task: str) -> None:

@@ -33,7 +33,7 @@ def check_files(study: Study, dry_run: bool) -> None:
     if problems and not dry_run:
         inputs = [inputs for task in study.tasks.values() for inputs in task.inputs]
         missing = {i.download for i in inputs if i.download and not Path(i.files[0]).exists()}
-        problems += service_problems(study, study.models.values(), sorted(missing))
+        problems += service_problems(study, study.models_in_use, sorted(missing))
     _refuse(problems)
 
 

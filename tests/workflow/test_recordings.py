@@ -1,0 +1,70 @@
+"""A log in the place of a model."""
+
+import json
+
+import pytest
+from studies import Study
+
+from askagain import Filter, UserError, assess
+from askagain.config.study import load_study
+from askagain.replay.logs import log_tables
+
+LOG = {"name": "mine", "recording": "log.jsonl"}
+
+
+def write_log(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return str(path)
+
+
+def test_a_log_gets_the_whole_report_and_a_live_model_can_examine_it(server, tmp_path):
+    rows = []
+    for n in range(60):
+        samples = ["Oslo"] * 3 if n % 2 else ["Oslo", "Lima", "Quito"]
+        row = {"question": f"Where is port {n}?", "answer": "Oslo", "samples": samples}
+        rows.append(row | ({"correct": bool(n % 2)} if n < 30 else {"gold": samples[1]}))
+    rows.append({"question": "Where?", "answer": "I don't know.", "samples": [], "gold": "Oslo"})
+    write_log(tmp_path / "log.jsonl", [*rows, rows[0]])
+    study = Study(tmp_path, models=[LOG], tasks=["quiz"], fdr=0.2)
+    study.run()
+    rate = study.table("rates").iloc[0]
+    assert (rate["rate"], rate["n_not_attempted"], rate["n_duplicates"]) == (0.5, 1, 1)
+    assert rate["items_by"] == "mine"
+    own = study.table("auc").query("own").iloc[0]
+    assert (own["detector"], own["auc"]) == ("default", 1)
+    scores = study.table("mine/quiz/detectors").set_index("subject")["default"]
+    assert (
+        scores["Where is port 0?"] == assess("Where is port 0?", "Oslo", rows[0]["samples"]).score
+    )
+    assert (study.results / "report.html").exists()
+    with pytest.raises(UserError, match="askagain fit log"):
+        Filter.load(study.results / "mine/quiz/filter.json")
+
+    live = {"name": "tiny:1b", "items_from": "mine"}
+    study.configure(models=[LOG, live], server={"url": server.url})
+    study.run("results/tiny-1b/quiz/auc.parquet")
+    assert study.table("tiny-1b/quiz/labels").equals(study.table("mine/quiz/labels"))
+    assert study.table("tiny-1b/quiz/scores/dq_own")["score"].notna().sum() >= 60
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"tasks": ["airports"]}, r"Write `tasks: \[quiz\]`"),
+        ({"grader": "mine"}, "cannot be asked"),
+        ({"models": [LOG, "live:1b"]}, "`subjects` is missing"),
+    ],
+)
+def test_what_a_recording_cannot_do_is_said(config, message):
+    with pytest.raises(UserError, match=message):
+        load_study({"models": [LOG], "tasks": ["quiz"]} | config)
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [({"question": ""}, "line 2: a recording needs"), ({"correct": False}, "the other label")],
+)
+def test_a_row_that_cannot_be_used_is_named(tmp_path, second, message):
+    row = {"question": "Where?", "answer": "Oslo", "samples": ["Oslo"], "correct": True}
+    with pytest.raises(UserError, match=message):
+        log_tables(write_log(tmp_path / "log.jsonl", [row, row | second]), "iq_answer")
