@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 CORE := config asking scoring labelling/labellers.py pipeline.py notes.py workspace.py
 export MODEL
 
-.PHONY: run test test-slurm lint setup
+.PHONY: run test test-slurm lint schemas setup
 
 ## Set up, then run a small grid of all three tasks. MODEL=llama3.2:3b names another model.
 run: setup
@@ -25,6 +25,10 @@ lint: .venv/.test
 	"$(BIN)/lint-imports" --no-cache
 	"$(BIN)/snakefmt" --check Snakefile workflow
 	"$(BIN)/snakemake" --lint
+
+## After a change to the types of the config.
+schemas: setup
+	"$(BIN)/python" -m askagain.config.schemas
 
 setup: .venv/.run
 
