@@ -27,6 +27,10 @@ def sampler_on(server, folder, model="tiny:1b", writer="test.0", sampling=None, 
         yield sampler
 
 
+def endpoint(server, **more):
+    return {"name": "remote", "openai": {"url": f"{server.url}/v1", "model": "tiny:1b"} | more}
+
+
 def items_of(*texts, subject="Europe"):
     return pd.DataFrame(
         {

@@ -47,6 +47,7 @@ SURNAMES = [
     "Kovac",
     "Lopez",
 ]
+_FINISH = {True: "length", False: "stop"}
 
 
 def word(rng):
@@ -131,6 +132,7 @@ class ScriptedServer:
         self.pullable = set()
         self.fault = None
         self.logprobs = True
+        self.most_choices = 1  # more: it honours `n`, with the next seed for each further choice
         self.chats = []
         self.n_chats = 0
         self.loaded = set()
@@ -160,6 +162,26 @@ class ScriptedServer:
 
     def prompts(self):
         return [chat["messages"][-1]["content"] for chat in self.chats]
+
+    def answer(self, body):
+        if "options" in body:
+            text, cut, count, logprobs = self.reply(body, body["options"])
+            ending = {"done": True, "done_reason": _FINISH[cut], "logprobs": logprobs}
+            counts = {"prompt_eval_count": 20, "eval_count": count}
+            return ending | counts | {"message": {"role": "assistant", "content": text}}
+        choices, usage = [], {"prompt_tokens": 20, "completion_tokens": 0}
+        limit = body.get("max_tokens") or body.get("max_completion_tokens")
+        for index in range(min(body.get("n", 1), self.most_choices)):
+            options = {"seed": body.get("seed", 0) + index, "max_tokens": limit}
+            text, cut, count, logprobs = self.reply(body, options)
+            choice = {"message": {"role": "assistant", "content": text}, "index": index}
+            choice |= {
+                "finish_reason": _FINISH[cut],
+                "logprobs": logprobs and {"content": logprobs},
+            }
+            choices.append(choice)
+            usage["completion_tokens"] += count
+        return {"choices": choices, "usage": usage}
 
     def reply(self, body, options):
         """The text, whether it was cut off, its length, and its tokens' log-probabilities."""
@@ -236,14 +258,4 @@ class _Handler(BaseHTTPRequestHandler):
             return self.send({"error": f"model '{tag}' not found"}, 404)
         owner.loaded.add(tag)
         owner.most_loaded = max(owner.most_loaded, len(owner.loaded))
-        text, cut, count, logprobs = owner.reply(body, body.get("options", body))
-        message, finish = {"role": "assistant", "content": text}, "length" if cut else "stop"
-        if self.path == "/api/chat":
-            ending = {"done": True, "done_reason": finish, "logprobs": logprobs}
-            return self.send(
-                ending | {"message": message, "prompt_eval_count": 20, "eval_count": count}
-            )
-        choice = {"message": message, "finish_reason": finish}
-        choice["logprobs"] = logprobs and {"content": logprobs}
-        usage = {"prompt_tokens": 20, "completion_tokens": count}
-        return self.send({"choices": [choice], "usage": usage})
+        return self.send(owner.answer(body))

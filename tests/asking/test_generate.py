@@ -8,6 +8,7 @@ from askagain.asking.generate import generate_items
 from askagain.asking.keys import write_wrong_answers
 from askagain.asking.queries import item_prompts
 from askagain.asking.unanswered import with_unanswered
+from askagain.config.prompts import render
 from askagain.storage.journal import Journal
 
 
@@ -84,7 +85,7 @@ def test_the_wrong_answer_that_an_older_grader_chose_stands(server, tmp_path, mo
     server.script = lambda *_: next(replies)
     with monkeypatch.context() as older, sampler_on(server, tmp_path) as sampler:
         stored_by_the_release(older)
-        older.setattr("askagain.asking.keys.is_correct", lambda text, *_: text == "fission")
-        write_wrong_answers(sampler, subjects, settings)
+        prompt = render(settings.prompt, {"subject": subjects["subject"][0], "key": "fusion"})
+        sampler.sample(prompt, [0, 1], sampling=sampler.sampling.but(temperature=1, max_tokens=32))
     with sampler_on(server, tmp_path) as sampler:
         assert list(write_wrong_answers(sampler, subjects, settings)["wrong"]) == ["coal"]

@@ -2,7 +2,7 @@ import threading
 import time
 
 import pytest
-from samplers import sampler_on
+from samplers import endpoint, sampler_on
 from scripted_server import ScriptedServer
 
 from askagain.errors import UserError
@@ -29,10 +29,6 @@ FAULTS = {
     "dropped": drop,
     "time-out": lambda handler: time.sleep(0.7),
 }
-
-
-def endpoint(server, **more):
-    return {"name": "remote", "openai": {"url": f"{server.url}/v1", "model": "tiny:1b"} | more}
 
 
 def fail(server, fault, times):

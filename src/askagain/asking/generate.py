@@ -19,7 +19,7 @@ from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
 from askagain.reading.statements import read_sentences
 from askagain.reading.titles import read_titles
-from askagain.serving.calls import Reply
+from askagain.serving.calls import FILTERED, Reply
 from askagain.storage.tables import typed_table
 
 _ITEMS = {"item_id": "str", "subject": "str", "position": "int64", "text": "str"}
@@ -108,6 +108,7 @@ def _collect(
             items.append(place | {"item_id": item_id(subject, text)})
         new = len(items) - before
         outcome = "answered" if texts else "refusal" if is_refusal(reply.text) else "unreadable"
+        outcome = FILTERED if reply.finish == FILTERED else outcome
         counts = {"round": len(rounds), "n_items": new, "n_duplicates": duplicates}
         rounds.append(vars(reply) | counts | {"subject": subject, "outcome": outcome})
         fruitless = 0 if new else fruitless + 1

@@ -1,37 +1,65 @@
 """Asking one model through its journal, so that no call is ever made twice."""
 
+import logging
 import threading
 import time
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from askagain.asking.sampler import Number
-from askagain.asking.usage import Usage
+from askagain.asking.sampler import Number, TopLogprobs
+from askagain.asking.thinking import cut_off_by_thinking, thought
+from askagain.asking.usage import Usage, notes_on
 from askagain.asking.verdicts import is_verdict
+from askagain.config.models import Model
 from askagain.config.prompts import Messages
 from askagain.config.sampling import Sampling
+from askagain.config.secrets import hidden
 from askagain.errors import UserError
 from askagain.identity import fingerprint
+from askagain.notes import Note
+from askagain.reading.reasoning import answer_tokens
 from askagain.serving.calls import Reply, Request
 from askagain.serving.connection import Connection
+from askagain.serving.dialect import adapted
+from askagain.serving.replies import as_record, from_record
 from askagain.storage.journal import AnyJournal
 
 _SECONDS_BETWEEN_WEIGHT_CHECKS = 10
+_LIMITS = {"max_tokens", "max_completion_tokens"}
+
+log = logging.getLogger(__name__)
+
+
+class Draw(NamedTuple):
+    """One reply, by its place in the journal."""
+
+    key: str
+    number: Number
+    request: Request  # with the study's seed, and no room to think
+    room: int = 0
 
 
 class ModelSampler:
     """The journal's replies, and the server's for the rest. Threads may share one."""
 
-    def __init__(self, connection: Connection, journal: AnyJournal, sampling: Sampling) -> None:
+    def __init__(self, connection: Connection, journal: AnyJournal, model: Model) -> None:
         self.connection = connection
-        self.sampling = sampling
+        self.sampling = model.sampling
+        self._price = model.price
         self._journal = journal
-        self._guard = threading.Lock()
-        self._in_flight: dict[str, threading.Lock] = defaultdict(threading.Lock)
-        self._used: dict[str, dict[str, Any]] = {}
+        extra = model.openai.extra_body if model.openai else {}
+        self._limit_is_ours = not _LIMITS & extra.keys()
+        # The same weights may think under one entry and not under another.
+        self._manner = fingerprint(model.sampling.think, hidden(extra))[:8]
+        self._guard = threading.Condition()
+        self._in_flight: set[str] = set()
+        self._used: dict[str, Reply] = {}
         self._options: dict[str, dict[str, Any]] = {}
+        self._notes: set[Note] = set()
         self._unchecked: list[str] = []
         self._checked = time.monotonic()
         self.fresh_calls = 0
@@ -41,8 +69,8 @@ class ModelSampler:
         return self.connection.parallel
 
     @property
-    def slots_known(self) -> bool:
-        return self.connection.slots_known
+    def takes_prompts_whole(self) -> bool:
+        return self.connection.slots_known or self.connection.most_choices > 1
 
     def sample(
         self,
@@ -51,52 +79,47 @@ class ModelSampler:
         *,
         sampling: Sampling | None = None,
         schema: dict[str, Any] | None = None,
-        top_logprobs: int | None = None,
+        top_logprobs: TopLogprobs = None,
     ) -> list[Reply]:
-        request = Request(messages, sampling or self.sampling, schema, top_logprobs)
-        return [self._reply(request, number) for number in numbers]
+        tops = (
+            top_logprobs if isinstance(top_logprobs, dict) else dict.fromkeys(numbers, top_logprobs)
+        )
+        plain = [
+            self._draw(Request(messages, sampling or self.sampling, schema, tops.get(n)), n)
+            for n in dict.fromkeys(numbers)
+        ]
+        found: dict[Number, Reply] = {}
+        fresh: set[Number] = set()
+        with self._alone_with({draw.key for draw in plain}):
+            while waiting := [draw for draw in plain if draw.number not in found]:
+                missing = []
+                for draw, reply in map(self._look_up, waiting):
+                    if reply:
+                        found[draw.number] = self._give_out(draw, reply, draw.number in fresh)
+                    else:
+                        missing.append(draw)
+                if alike := [draw for draw in missing if draw.room == missing[0].room]:
+                    fresh.update(draw.number for draw in alike)
+                    self._call(alike[: self.connection.most_choices])
+        return [found[number] for number in numbers]
 
     def is_stored(self, messages: Messages, number: Number, *, sampling: Sampling) -> bool:
-        return self._journal.get(self._key(Request(messages, sampling), number)) is not None
-
-    def _reply(self, request: Request, sample: Number) -> Reply:
-        messages, sampling = request.messages, request.sampling
-        # One seed for all samples would make them agree falsely.
-        seed = int(fingerprint(sampling.seed, messages, sample), 16) % 2**31
-        request = replace(request, sampling=sampling.but(seed=seed))
-        options = _whole_as_int(self.connection.options(sampling))
-        key = self._key(replace(request, sampling=sampling), sample)
-        with self._guard:
-            turn = self._in_flight[key]
-        with turn:
-            record = self._journal.get(key) or self._call(key, request)
-        with self._guard:
-            self._in_flight.pop(key, None)
-            self._used[key] = record
-            self._options.setdefault(str(options), options)
-        return replace(Reply(**record), version=record.get("version", 1))
-
-    def _key(self, request: Request, sample: Number) -> str:
-        options = _whole_as_int(self.connection.options(request.sampling))
-        # Stored journals depend on this key: changing it would ask everything again.
-        # The context's size is no part of it, since a call that does not fit is never stored.
-        shaping = {name: value for name, value in options.items() if name != "num_ctx"}
-        asked = (request.messages, shaping, request.schema, request.top_logprobs, sample)
-        return fingerprint(self.connection.digest, *asked)
+        return self._journal.get(self._draw(Request(messages, sampling), number).key) is not None
 
     def usage(self, model: str, task: str, step: str) -> Usage:
         """What the replies given out so far cost."""
-        records = self._used.values()
+        replies = self._used.values()
         return Usage(
             model=model,
             task=task,
             query=step,
-            calls=len(records),
-            prompt_tokens=sum(record["prompt_tokens"] or 0 for record in records),
-            reply_tokens=sum(record["reply_tokens"] or 0 for record in records),
-            seconds=round(sum(record["seconds"] for record in records), 2),
-            served_by=dict(Counter(record["served_by"] for record in records)),
+            calls=round(sum(1 / reply.one_of for reply in replies)),
+            prompt_tokens=sum(reply.prompt_tokens or 0 for reply in replies),
+            reply_tokens=sum(reply.reply_tokens or 0 for reply in replies),
+            seconds=round(sum(reply.seconds for reply in replies), 2),
+            served_by=dict(Counter(reply.served_by for reply in replies)),
             options=[self._options[name] for name in sorted(self._options)],
+            notes=sorted(self._notes),
         )
 
     def forget_usage(self) -> None:
@@ -118,16 +141,113 @@ class ModelSampler:
                 raise
             self._checked = time.monotonic()
 
-    def _call(self, key: str, request: Request) -> dict[str, Any]:
-        reply = self.connection.chat(request)
-        record = vars(replace(reply, logprobs=_trimmed(reply.logprobs)))
-        self._journal.add(key, record)
+    @cached_property
+    def _thinks(self) -> bool:
+        return any(record.get("thinker") == self._manner for record in self._journal.records())
+
+    def _draw(self, request: Request, number: Number, *marks: object) -> Draw:
+        options = _whole_as_int(self.connection.options(request.sampling))
+        # Stored journals depend on this key: changing it would ask everything again. It holds
+        # what the config asks for, whatever was sent. The context's size is no part of it, since
+        # a call that does not fit is never stored.
+        shaping = {name: value for name, value in options.items() if name != "num_ctx"}
+        asked = request.messages, shaping, request.schema, request.top_logprobs, number
+        return Draw(fingerprint(self.connection.digest, *asked, *marks), number, request)
+
+    def _look_up(self, plain: Draw) -> tuple[Draw, Reply | None]:
+        """The stored reply for `plain`, or else the draw that has to be asked for.
+
+        One that thinking has cut off does not count: it is drawn again with room to think, and
+        with the model's own limit in place of a shorter one.
+        """
+        first = self._stored(plain)
+        if not self._limit_is_ours or (first and not cut_off_by_thinking(first)):
+            return plain, first
+        sampling = plain.request.sampling
+        limit = max(sampling.max_tokens, self.sampling.max_tokens)
+        request = replace(plain.request, sampling=sampling.but(max_tokens=limit))
+        if first and limit > sampling.max_tokens:
+            whole = self._draw(request, plain.number)
+            if (reply := self._stored(whole)) and not cut_off_by_thinking(reply):
+                return whole, reply
+        # The key leaves out how much room, so that more of it repeats only what was cut off.
+        room = sampling.thinking_tokens
+        roomy = self._draw(request, plain.number, "room")._replace(room=room)
+        reply = self._stored(roomy)
+        if reply and cut_off_by_thinking(reply) and reply.room < room:
+            roomy = self._draw(request, plain.number, "room", room)._replace(room=room)
+            return roomy, self._stored(roomy)
+        return (roomy, reply) if reply or first or self._thinks else (plain, None)
+
+    def _stored(self, draw: Draw) -> Reply | None:
+        record = self._journal.get(draw.key)
+        if not record:
+            return None
+        reply = from_record(record)
         with self._guard:
-            self._unchecked.append(key)
-            self.fresh_calls += 1
+            self._used[draw.key] = replace(reply, text="", logprobs=[])
+        return reply
+
+    def _give_out(self, draw: Draw, reply: Reply, fresh: bool) -> Reply:
+        asked = self.connection.options(_with_room(draw.request.sampling, reply.room))
+        sent = adapted(_whole_as_int(asked), reply.adapted)
+        with self._guard:
+            if (name := str(sent)) not in self._options:
+                self._options[name] = hidden(sent)
+            news = [note for note in notes_on(reply, sent) if note not in self._notes]
+            self._notes.update(news)
+        for note in news if fresh else ():
+            log.warning("Note: %s.", note.text)
+        return reply
+
+    def _call(self, draws: list[Draw]) -> None:
+        """One request. The draws that it brings no reply for stay missing."""
+        replies = self.connection.chat(one_request(draws), self._price)
+        for draw, reply in zip(draws, replies, strict=False):
+            wanted = draw.request.top_logprobs is not None
+            record = as_record(
+                replace(reply, logprobs=_trimmed(reply) if wanted else [], room=draw.room)
+            )
+            if draw.room and thought(reply):
+                record["thinker"], self._thinks = self._manner, True
+            self._journal.add(draw.key, record)
+            with self._guard:
+                self._unchecked.append(draw.key)
+                self.fresh_calls += 1
         if time.monotonic() - self._checked > _SECONDS_BETWEEN_WEIGHT_CHECKS:
             self.check_weights()
-        return record
+
+    @contextmanager
+    def _alone_with(self, keys: set[str]) -> Iterator[None]:
+        with self._guard:
+            self._guard.wait_for(lambda: self._in_flight.isdisjoint(keys))
+            self._in_flight |= keys
+        try:
+            yield
+        finally:
+            with self._guard:
+                self._in_flight -= keys
+                self._guard.notify_all()
+
+
+def one_request(draws: Sequence[Draw]) -> Request:
+    """It has the first draw's seed: that of a stored reply would bring the same reply again."""
+    first = draws[0]
+    tops = [draw.request.top_logprobs for draw in draws if draw.request.top_logprobs is not None]
+    sampling = _with_room(_seeded(first.request, first.number), first.room)
+    return replace(
+        first.request, sampling=sampling, top_logprobs=max(tops, default=None), n=len(draws)
+    )
+
+
+def _seeded(request: Request, number: Number) -> Sampling:
+    # One seed for all samples would make them agree falsely.
+    seed = int(fingerprint(request.sampling.seed, request.messages, number), 16) % 2**31
+    return request.sampling.but(seed=seed)
+
+
+def _with_room(sampling: Sampling, room: int) -> Sampling:
+    return sampling.but(max_tokens=sampling.max_tokens + room, num_ctx=sampling.num_ctx + room)
 
 
 def _whole_as_int(options: dict[str, Any]) -> dict[str, Any]:
@@ -135,9 +255,11 @@ def _whole_as_int(options: dict[str, Any]) -> dict[str, Any]:
     return {k: int(v) if isinstance(v, float) and v.is_integer() else v for k, v in options.items()}
 
 
-def _trimmed(logprobs: list[list[Any]]) -> list[list[Any]]:
+def _trimmed(reply: Reply) -> list[list[Any]]:
     """Alternatives are most of a journal's bytes: keep them only where a verdict may stand."""
+    steps = reply.logprobs
+    start = len(steps) - len(answer_tokens(reply.text, steps)) if thought(reply) else 0
     return [
-        [token, logprob, others if position == 0 or is_verdict(token) else []]
-        for position, (token, logprob, others) in enumerate(logprobs)
+        [token, logprob, others if at == start or (at > start and is_verdict(token)) else []]
+        for at, (token, logprob, others) in enumerate(steps)
     ]

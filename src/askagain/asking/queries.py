@@ -1,12 +1,13 @@
 """Asking about each item again."""
 
 import json
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from askagain.asking.sampler import Sampler
+from askagain.asking.sampler import Number, Sampler
 from askagain.asking.verdicts import weighs_yes_against_no
 from askagain.asking.workers import map_calls
 from askagain.config.prompts import Messages, placeholders, render
@@ -30,7 +31,8 @@ _REPLIES = {
 # Enough for a verdict in Markdown and the mark after it, which tells "No," from "No idea".
 OPENING_TOKENS = 3
 _REDRAWS = 4
-_TOP_LOGPROBS = 20
+# Log-probabilities come before temperature, so the first sample's serve for all.
+_TOPS: dict[Number, int] = {0: 20}
 _ANSWERS = {"direct": {"enum": ["yes", "no", "unsure"]}, "indirect": {}}
 _JSON_HINTS = {
     "direct": ' Reply in JSON: {"answer": ...}, with "yes", "no" or "unsure".',
@@ -83,68 +85,109 @@ def item_prompts(
 
 
 def _draw_all(sampler: Sampler, prompts: list[Messages], query: Query) -> list[list[Reply]]:
-    samples = range(query.samples)
-    if query.by_prob or sampler.slots_known:
-        # One prompt keeps one slot until its samples are drawn, so that the server reads it once.
-        progress = Progress(len(prompts))
-        drawn = map_calls(
-            sampler, lambda prompt: draw_samples(sampler, prompt, query), prompts, progress
-        )
-    else:
-        # A server with fewer slots than calls in flight would lose its prompt cache between
-        # them, unless they all carry the same prompt.
-        units = [(prompt, sample) for prompt in prompts for sample in samples]
-        progress = Progress(len(prompts), steps_each=len(samples))
-        flat = map_calls(sampler, lambda unit: _draw(sampler, *unit, query), units, progress)
-        drawn = [flat[start : start + len(samples)] for start in range(0, len(flat), len(samples))]
+    samples = list(range(query.samples))
+
+    def units() -> Iterator[tuple[int, list[int]]]:
+        for at in range(len(prompts)):
+            if query.by_prob or sampler.takes_prompts_whole:
+                # One prompt keeps one slot for all its samples, so that the server reads it once.
+                yield at, samples
+            else:
+                # A server with fewer slots than calls in flight would lose its prompt cache
+                # between them, unless they all carry the same prompt.
+                yield from ((at, [sample]) for sample in samples)
+
+    def work(unit: tuple[int, list[int]]) -> tuple[int, list[Reply]]:
+        at, some = unit
+        if some is samples:
+            return at, draw_samples(sampler, prompts[at], query)
+        return at, _draw(sampler, prompts[at], some, query)
+
+    progress = Progress(len(prompts), steps_each=len(samples))
+    drawn: list[list[Reply]] = [[] for _ in prompts]
+    for at, replies in map_calls(sampler, work, units(), progress, lambda unit: len(unit[1])):
+        drawn[at] += replies
     progress.finish()
     return drawn
 
 
 def draw_samples(sampler: Sampler, prompt: Messages, query: Query) -> list[Reply]:
-    first = _draw(sampler, prompt, 0, query)
-    if query.by_prob and weighs_yes_against_no(first):
-        return [first]
-    return [first, *(_draw(sampler, prompt, n, query) for n in range(1, query.samples))]
+    samples = range(query.samples)
+    if not query.by_prob:
+        return _draw(sampler, prompt, samples, query)
+    first = _draw(sampler, prompt, [0], query)
+    if weighs_yes_against_no(first[0]):
+        return first
+    return first + _draw(sampler, prompt, samples[1:], query)
 
 
-def _draw(sampler: Sampler, prompt: Messages, sample: int, query: Query) -> Reply:
+def _draw(sampler: Sampler, prompt: Messages, samples: Sequence[int], query: Query) -> list[Reply]:
     schema = _schema(query.form) if query.structured else None
     if query.form == "indirect":
         # Thinking needs the whole budget.
         cap = None if sampler.sampling.think else query.max_tokens
         sampling = sampler.sampling.but(max_tokens=cap or sampler.sampling.max_tokens)
-        return sampler.sample(prompt, [sample], sampling=sampling, schema=schema)[0]
-    # Log-probabilities come before temperature, so one sample's serve for all.
-    top = _TOP_LOGPROBS if sample == 0 else None
+        return sampler.sample(prompt, samples, sampling=sampling, schema=schema)
     short_already = sampler.sampling.max_tokens <= OPENING_TOKENS
     if schema or short_already or sampler.sampling.think or not query.stop_early:
-        return sampler.sample(prompt, [sample], schema=schema, top_logprobs=top)[0]
-    return _draw_stopping_early(sampler, prompt, sample, top)
+        return sampler.sample(prompt, samples, schema=schema, top_logprobs=_TOPS)
+    return _draw_stopping_early(sampler, prompt, samples)
 
 
-def _draw_stopping_early(sampler: Sampler, prompt: Messages, sample: int, top: int | None) -> Reply:
-    """Ask for the opening alone, and for the whole reply only if that holds no verdict."""
+def _draw_stopping_early(sampler: Sampler, prompt: Messages, samples: Sequence[int]) -> list[Reply]:
+    """Ask for the openings alone, and for the whole reply only where one holds no verdict."""
     short = sampler.sampling.but(max_tokens=OPENING_TOKENS)
-    [opening] = sampler.sample(prompt, [sample], sampling=short, top_logprobs=top)
-    if opening.finish != "length":
-        return opening
-    if opening_verdict(opening.text):
-        return replace(opening, finish="verdict")
-    calls = [opening, *sampler.sample(prompt, [sample], top_logprobs=top)]
-    # With the same seed the whole reply opens as before. Where it does not, keeping one that
-    # opens with a verdict would give that kind of reply a second chance, so draw again.
+    drawn = sampler.sample(prompt, samples, sampling=short, top_logprobs=_TOPS)
+    openings = dict(zip(samples, drawn, strict=True))
+    stopped = [n for n, reply in openings.items() if reply.finish == "length" and not reply.room]
+    lacking = [n for n in stopped if not opening_verdict(openings[n].text)]
+    verdicts = {n: replace(openings[n], finish="verdict") for n in stopped}
+    replies = openings | verdicts | _whole_replies(sampler, prompt, openings, lacking)
+    return list(replies.values())
+
+
+def _whole_replies(
+    sampler: Sampler, prompt: Messages, openings: dict[int, Reply], lacking: list[int]
+) -> dict[int, Reply]:
+    """With the same seed a whole reply opens as before.
+
+    Where it does not, keeping one that opens with a verdict would give that kind of reply a
+    second chance. So a spare one takes its place, or it is drawn again.
+    """
+
+    def fits(sample: int, whole: Reply) -> bool:
+        start = whole.text[: len(openings[sample].text)]
+        return start == openings[sample].text or not opening_verdict(start)
+
+    # Replies that came from one request come again only if all of them are asked for again.
+    together = any(openings[sample].one_of > 1 for sample in lacking)
+    asked = [n for n in openings if n in lacking or (together and openings[n].one_of > 1)]
+    wholes = dict(zip(asked, sampler.sample(prompt, asked, top_logprobs=_TOPS), strict=True))
+    spares = [whole for sample, whole in wholes.items() if sample not in lacking]
+    calls = {sample: [openings[sample], wholes[sample]] for sample in lacking}
+    # A spare has none of the first sample's log-probabilities.
+    for sample in filter(None, lacking):
+        spare = next((whole for whole in spares if fits(sample, whole)), None)
+        if spare and not fits(sample, wholes[sample]):
+            spares.remove(spare)
+            calls[sample].append(spare)
     for redraw in range(_REDRAWS):
-        start = calls[-1].text[: len(opening.text)]
-        if start == opening.text or not opening_verdict(start):
-            break
-        calls += sampler.sample(prompt, [f"{sample} redraw {redraw}"], top_logprobs=top)
-    return replace(
-        calls[-1],
-        prompt_tokens=_total([call.prompt_tokens for call in calls]),
-        reply_tokens=_total([call.reply_tokens for call in calls]),
-        seconds=sum(call.seconds for call in calls),
-    )
+        unfit = [sample for sample in lacking if not fits(sample, calls[sample][-1])]
+        names = [f"{sample} redraw {redraw}" for sample in unfit]
+        tops: dict[Number, int] = {f"0 redraw {redraw}": _TOPS[0]}
+        for sample, again in zip(
+            unfit, sampler.sample(prompt, names, top_logprobs=tops), strict=True
+        ):
+            calls[sample].append(again)
+    return {
+        sample: replace(
+            made[-1],
+            prompt_tokens=_total([call.prompt_tokens for call in made]),
+            reply_tokens=_total([call.reply_tokens for call in made]),
+            seconds=sum(call.seconds for call in made),
+        )
+        for sample, made in calls.items()
+    }
 
 
 def _total(counts: list[int | None]) -> int | None:

@@ -9,6 +9,8 @@ from askagain.serving.calls import Reply
 
 # Tells the replies to one prompt apart. The same number always gives the same reply.
 Number = int | str
+# How many alternatives to list for each token: of every reply, or of those numbers alone.
+TopLogprobs = int | dict[Number, int] | None
 
 
 class Sampler(Protocol):
@@ -17,11 +19,11 @@ class Sampler(Protocol):
 
     @property
     def parallel(self) -> int:
-        """How many threads should ask at once."""
+        """How many threads should ask at once. It may grow as they do."""
 
     @property
-    def slots_known(self) -> bool:
-        """Whether the server has a slot, with its own prompt cache, for each of those threads."""
+    def takes_prompts_whole(self) -> bool:
+        """Whether a prompt's samples come from one request, or each thread has its own slot."""
 
     def sample(
         self,
@@ -30,9 +32,9 @@ class Sampler(Protocol):
         *,
         sampling: Sampling | None = None,
         schema: dict[str, Any] | None = None,
-        top_logprobs: int | None = None,
+        top_logprobs: TopLogprobs = None,
     ) -> list[Reply]:
-        """One reply to `messages` for each of `numbers`."""
+        """One reply to `messages` for each of `numbers`, from one request if that can be."""
 
     def is_stored(self, messages: Messages, number: Number, *, sampling: Sampling) -> bool:
         """Whether that reply can be had without asking."""

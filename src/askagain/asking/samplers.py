@@ -9,6 +9,7 @@ from askagain.asking.model_sampler import ModelSampler
 from askagain.asking.usage import Usage
 from askagain.config.access import Access
 from askagain.config.models import Model
+from askagain.serving.budget import Budget
 from askagain.serving.connection import Connection
 from askagain.storage.files import PathLike
 from askagain.storage.journal import AnyJournal, Journal, MemoryJournal
@@ -22,6 +23,7 @@ class Samplers:
     ) -> None:
         self._access, self._digests = access, digests
         self._journals, self._writer = journals, writer
+        self._budget = Budget(access, journals) if access.has_budget and journals else None
         self._connection: Connection | None = None
         self._held = ExitStack()
         self.usages: list[Usage] = []  # of each step that has ended
@@ -56,12 +58,13 @@ class Samplers:
         return Journal(folder, f"{step}.{self._writer}", f"{step}.", elsewhere)
 
     def _sampler(self, connection: Connection, journal: AnyJournal, model: Model) -> ModelSampler:
-        return ModelSampler(connection, journal, model.sampling)
+        return ModelSampler(connection, journal, model)
 
     def _connect(self, model: Model) -> Connection:
         """One at a time, so that two models never fill the memory together."""
         if not self._connection or self._connection.source != model.source:
             self._held.close()
-            connection = Connection(model.source, self._digests[model.name], self._access)
+            digest = self._digests[model.name]
+            connection = Connection(model.source, digest, self._access, self._budget)
             self._connection = self._held.enter_context(connection)
         return self._connection

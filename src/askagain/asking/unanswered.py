@@ -4,17 +4,21 @@ import pandas as pd
 
 from askagain.identity import item_id
 from askagain.reading.answers import gist
+from askagain.serving.calls import FILTERED
 from askagain.storage.tables import typed_table
 
 
 def with_unanswered(items: pd.DataFrame, rounds: pd.DataFrame) -> pd.DataFrame:
-    """`items`, and for each subject that gave none its last reply. No query asks about those."""
+    """`items`, and for each subject that gave none its last reply. No query asks about those.
+
+    What a content filter withheld is not the model's doing, and gives no item.
+    """
     last = rounds[~rounds["subject"].isin(items["subject"])].drop_duplicates("subject", keep="last")
     rows = [
         {"item_id": item_id(row.subject, text), "subject": row.subject, "position": 1, "text": text}
         | {"reply": row.text, "cut_off": row.finish == "length", "answered": False}
         | {"logprob": None, "logprob_sum": None}
-        for row in last[last["outcome"] != "answered"].itertuples()
+        for row in last[~last["outcome"].isin(["answered", FILTERED])].itertuples()
         for text in [gist(row.text) or "(no answer)"]
     ]
     unanswered = typed_table(rows, {name: str(kind) for name, kind in items.dtypes.items()})

@@ -1,7 +1,12 @@
-"""What one step's replies cost, whenever they were first asked for."""
+"""What one step's replies cost, whenever they were first asked for, and how they were got."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
+
+from askagain.asking.thinking import cut_off_by_thinking
+from askagain.notes import Note
+from askagain.serving.calls import FILTERED, Reply
 
 
 @dataclass(frozen=True)
@@ -9,9 +14,39 @@ class Usage:
     model: str
     task: str
     query: str  # the step: a query's name, `generate`, or the like
-    calls: int
+    calls: int  # requests, some of which bring several replies
     prompt_tokens: int
     reply_tokens: int
     seconds: float
-    served_by: dict[str, int]  # how many calls each server answered
-    options: list[dict[str, Any]]  # each distinct set that was sent
+    served_by: dict[str, int]  # how many replies each server gave
+    options: list[dict[str, Any]]  # each distinct set that was really sent
+    notes: list[Note] = field(default_factory=list)
+
+
+def notes_on(reply: Reply, sent: dict[str, Any]) -> Iterator[Note]:
+    """What a reader of the results must know about a reply that was asked for with `sent`."""
+    if sent.get("temperature") is None:
+        yield Note(
+            "temperature",
+            "the temperature could not be set, so replies were drawn at the server's own",
+        )
+    for name, instead in reply.adapted.items():
+        if name != "temperature" and name not in instead:
+            what = "".join(f"`{other}` was sent in its place" for other in instead)
+            yield Note("adapted", f"the server refuses `{name}`, so {what or 'it was left out'}")
+    if reply.room:
+        yield Note(
+            "thinking",
+            f"the model thinks before it answers, so it was given {reply.room} more tokens for "
+            "that (`sampling.thinking_tokens`), and no reply was stopped early",
+        )
+    if cut_off_by_thinking(reply):
+        limit = "`sampling.thinking_tokens`" if reply.room else "the limit in `extra_body`"
+        yield Note(
+            "thinking_cut_off",
+            f"thinking used up the token limit of some replies, likely hard ones: raise {limit}",
+        )
+    if reply.finish == FILTERED:
+        yield Note(
+            "filtered", "the service's content filter withheld some replies, which are left out"
+        )

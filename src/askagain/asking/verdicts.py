@@ -1,12 +1,15 @@
 """Whether one reply to a direct query can stand for all of its samples.
 
-This decides which calls are made, so it shares nothing with the readers: a change to them must
-never need a server. It may be loosened, but a stricter test would ask more of finished studies.
+This decides which calls are made, so it shares nothing with the readers of verdicts: a change to
+them must never need a server. It may be loosened, but a stricter test would ask more of
+finished studies.
 """
 
 import math
 import re
 
+from askagain.asking.thinking import thought
+from askagain.reading.reasoning import answer_tokens
 from askagain.serving.calls import Reply
 
 _WRAPPING = " \t\r\n*_\"'`.,:!([Ġ▁"
@@ -20,10 +23,11 @@ def is_verdict(token: str) -> bool:
 
 def weighs_yes_against_no(reply: Reply) -> bool:
     """Whether yes and no hold a fair share of the probability where a verdict may stand."""
-    for position, (token, logprob, others) in enumerate(reply.logprobs):
+    answer = answer_tokens(reply.text, reply.logprobs) if thought(reply) else reply.logprobs
+    for position, (token, logprob, others) in enumerate(answer):
         if len(others) < 2:
             continue
-        after = "".join(later[0] for later in reply.logprobs[position + 1 : position + 4])
+        after = "".join(later[0] for later in answer[position + 1 : position + 4])
         if is_verdict(token) and _NO_VERDICT_AFTER_NO.match(after):
             continue
         steps = (

@@ -1,7 +1,7 @@
 """Keeping several calls in flight."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from askagain.asking.sampler import Sampler
@@ -12,34 +12,51 @@ Result = TypeVar("Result")
 
 
 def map_calls(
-    sampler: Sampler, work: Callable[[Unit], Result], units: Sequence[Unit], progress: Progress
+    sampler: Sampler,
+    work: Callable[[Unit], Result],
+    units: Iterable[Unit],
+    progress: Progress,
+    steps: Callable[[Unit], int] = lambda unit: 1,
 ) -> list[Result]:
-    """`work` on each unit, in order. After a failure no new unit starts, and it is raised."""
-    waiting = iter(enumerate(units))
+    """`work` on each unit, in order. After a failure no new unit starts, and it is raised.
+
+    A unit is taken from `units` only when a thread is free for it.
+    """
+    waiting = enumerate(units)
     results: dict[int, Result] = {}
-    failures: list[Exception] = []
+    failures: list[BaseException] = []
+    workers: list[threading.Thread] = []
     guard = threading.Lock()
 
-    def keep_working() -> None:
-        while not failures:
-            with guard:
-                turn = next(waiting, None)
-            if turn is None:
-                return
-            calls_before = sampler.fresh_calls
-            try:
-                results[turn[0]] = work(turn[1])
-            except Exception as failure:
-                failures.append(failure)
-            else:
-                progress.advance(cached=sampler.fresh_calls == calls_before)
+    def hire() -> None:
+        while len(workers) < sampler.parallel:
+            # Unlike an executor's threads, daemons let Ctrl-C end the job without waiting.
+            worker = threading.Thread(target=keep_working, daemon=True)
+            worker.start()
+            workers.append(worker)
 
-    # Unlike an executor's threads, daemons let Ctrl-C end the job without waiting for a reply.
-    workers = [threading.Thread(target=keep_working, daemon=True) for _ in range(sampler.parallel)]
-    for worker in workers:
-        worker.start()
-    for worker in workers:
-        worker.join()
+    def keep_working() -> None:
+        try:
+            while not failures:
+                with guard:
+                    if (turn := next(waiting, None)) is None:
+                        return
+                    hire()
+                calls_before = sampler.fresh_calls
+                results[turn[0]] = work(turn[1])
+                progress.advance(steps(turn[1]), cached=sampler.fresh_calls == calls_before)
+        except Exception as failure:
+            failures.append(failure)
+
+    try:
+        with guard:
+            hire()
+        for worker in workers:  # which grows meanwhile
+            worker.join()
+    except KeyboardInterrupt as interrupt:
+        # In a notebook the threads would go on asking.
+        failures.append(interrupt)
+        raise
     if failures:
         raise failures[0]
-    return [results[index] for index in range(len(units))]
+    return [results[index] for index in range(len(results))]

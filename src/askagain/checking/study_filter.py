@@ -12,6 +12,7 @@ import pandas as pd
 
 from askagain.asking.samplers import Samplers
 from askagain.checking.filter_file import FilterFile, have_subjects
+from askagain.checking.filter_secrets import with_secrets
 from askagain.config.access import Access, may_go_online
 from askagain.config.queries import Query
 from askagain.config.tasks import Inputs
@@ -59,7 +60,7 @@ class StudyFilter:
         return tuple(distinct([*refits, self._fitted.no_promise]))
 
     def run(self, inputs: Any, server: str | None, journal: PathLike | None) -> pd.DataFrame:
-        protocol, table = self._protocol, self._read(inputs)
+        protocol, table = with_secrets(self._protocol, self.path), self._read(inputs)
         if not protocol.generate and self.saved.items_have_subjects and not have_subjects(table):
             raise UserError(
                 f"{self.path}: fitted on supplied or borrowed items with their subjects, so "

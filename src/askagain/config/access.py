@@ -3,7 +3,9 @@
 import os
 from typing import Annotated
 
-from askagain.config.fields import OR_WHOLE_FLOAT, Count, Natural, Positive, Settings, Url
+from pydantic import BeforeValidator
+
+from askagain.config.fields import OR_WHOLE_FLOAT, Count, Natural, Positive, Settings, Url, must_be
 
 
 class ServerSettings(Settings):
@@ -16,10 +18,31 @@ class ServerSettings(Settings):
     backoff: Positive = 1
 
 
+class Caps(Settings):
+    money: Positive | None = None  # in the currency of the models' `price`
+    calls: Annotated[Count, OR_WHOLE_FLOAT] | None = None
+
+
+CapsEntry = Annotated[
+    Caps,
+    BeforeValidator(
+        lambda given: {"money": given} if isinstance(given, int | float) else given,
+        json_schema_input_type=float | Caps,
+    ),
+    must_be("an amount of money, or a mapping with `money` or `calls`"),
+]
+
+
 class Access(ServerSettings):
+    most_money: float | None = None
+    most_calls: int | None = None
     online: bool = False
     mirror: str | None = None
     tags: tuple[str, ...] = ()  # the study's models in Ollama, which may be unloaded to make room
+
+    @property
+    def has_budget(self) -> bool:
+        return bool(self.most_money or self.most_calls)
 
 
 def may_go_online() -> bool:

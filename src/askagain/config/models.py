@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from askagain.config.fields import (
     ADDRESS,
@@ -19,6 +19,7 @@ from askagain.config.fields import (
     suggestion,
 )
 from askagain.config.sampling import Sampling
+from askagain.config.secrets import hidden
 from askagain.errors import UserError
 
 _SOURCES = ("ollama", "huggingface", "path", "openai", "recording")
@@ -37,17 +38,32 @@ Quantisation = Annotated[
     BeforeValidator(lambda given: _QUANTISATIONS.get(str(given).lower(), given)),
 ]
 
+# Azure's version is the one thing that may follow a question mark.
+_ENDPOINT_URL = rf"^https?://{ADDRESS.removesuffix('$')}(\?api-version=[\w.-]{{1,24}})?$"
+_PerMillion = Annotated[float, Field(strict=True, ge=0), must_be("a number, 0 or more")]
+
+
+class Price(Settings):
+    """Per million tokens, in any one currency."""
+
+    input: _PerMillion
+    output: _PerMillion
+
+    def of(self, prompt_tokens: float, reply_tokens: float) -> float:
+        return (prompt_tokens * self.input + reply_tokens * self.output) / 1e6
+
 
 class Endpoint(Settings):
     url: Annotated[
         str,
-        Field(strict=True, pattern=f"^https?://{ADDRESS}"),
+        Field(strict=True, pattern=_ENDPOINT_URL),
         must_be("a whole address with no key in it, such as http://127.0.0.1:8000/v1"),
     ]
     model: Text
     key_env: Variable | None = None
     requests_per_minute: Positive | None = None
-    extra_body: Json = Field(default_factory=dict)
+    # It may hold a key, which no dump and no repr gives away.
+    extra_body: Annotated[Json, PlainSerializer(hidden)] = Field(default_factory=dict, repr=False)
 
 
 class Source(Settings):
@@ -78,6 +94,11 @@ class Model(Source):
     items_from: Text | None = None
     # Left out of dumps, and so of what a result is made from.
     resources: Resources = Field(Resources.model_construct(), exclude=True)
+    price: Price | None = Field(None, exclude=True)
+
+    @property
+    def costs_money(self) -> bool:
+        return bool(self.price and self.price.of(1, 1))
 
     @property
     def folder(self) -> str:

@@ -1,6 +1,6 @@
 """How replies are drawn. This one type goes from the config to the request."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainSerializer
 
@@ -29,7 +29,11 @@ class Sampling(Settings):
     min_p: Annotated[float, Field(strict=True, ge=0, le=1), must_be("a number from 0 to 1")] = 0.0
     repeat_penalty: Positive = 1.1
     num_ctx: Annotated[Count, OR_WHOLE_FLOAT] = 2048
-    think: Flag = False
+    think: Annotated[
+        Flag | Literal["low", "medium", "high"], must_be("true, false, low, medium or high")
+    ] = False
+    # Added to a call's limit, and to the context, once thinking has cut a reply off.
+    thinking_tokens: Annotated[Count, OR_WHOLE_FLOAT] = 4096
 
 
 def _written(changes: Sampling) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from askagain.scoring.direct import score_direct
 from askagain.scoring.indirect import score_indirect
 from askagain.scoring.item_support import support_for
 from askagain.scoring.passages import score_passages
+from askagain.serving.calls import FILTERED
 from askagain.storage.tables import typed_table
 
 _SECOND = {"item_id": "str", "score": "float64", "tokens": "float64"}
@@ -22,6 +23,7 @@ _FIRST = _SECOND | {
     "n_refused": "int64",
     "n_unreadable": "int64",
     "n_cut_off": "int64",
+    "n_filtered": "int64",
     "identical": "bool",
 }
 
@@ -86,11 +88,15 @@ def _tokens(rows: Rows) -> float:
 
 
 def _counts(replies: Rows, readings: list[str]) -> dict[str, Any]:
+    # One that a content filter withheld has no text, so it was read as unreadable and left out.
+    withheld = {at for at, reply in enumerate(replies) if reply.get("finish") == FILTERED}
+    readings = [FILTERED if at in withheld else each for at, each in enumerate(readings)]
     return {
         "readings": readings,
         "n_replies": len(replies),
         "n_refused": readings.count("refusal"),
         "n_unreadable": readings.count("unreadable"),
         "n_cut_off": sum(reply.get("finish") == "length" for reply in replies),
-        "identical": len(replies) > 1 and len({reply["text"] for reply in replies}) == 1,
+        "n_filtered": len(withheld),
+        "identical": len(replies) > 1 and not withheld and len({r["text"] for r in replies}) == 1,
     }

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import ssl
 from urllib.parse import urlsplit
 
 import httpx
@@ -34,7 +35,12 @@ def is_loopback(url: str) -> bool:
     return ip.is_loopback or ip.is_unspecified if ip else host == "localhost"
 
 
-def http_client(url: str, timeout: float, headers: dict[str, str] | None = None) -> httpx.Client:
+def http_client(
+    url: str,
+    timeout: float,
+    headers: dict[str, str] | None = None,
+    certificates: ssl.SSLContext | None = None,
+) -> httpx.Client:
     return httpx.Client(
         base_url=url,
         timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
@@ -42,7 +48,7 @@ def http_client(url: str, timeout: float, headers: dict[str, str] | None = None)
         # A cluster's proxy cannot reach this machine's loopback.
         trust_env=not is_loopback(url),
         # Loading certificates takes longer than a short call.
-        verify=url.startswith("https"),
+        verify=certificates or url.startswith("https"),
     )
 
 

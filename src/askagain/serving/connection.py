@@ -8,10 +8,13 @@ from dataclasses import replace
 from typing import Any, Self
 
 from askagain.config.access import Access
-from askagain.config.models import Source
+from askagain.config.models import Price, Source
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
-from askagain.serving.calls import Backend, PassingError, Reply, Request
+from askagain.serving.budget import Budget
+from askagain.serving.calls import Adapted, Backend, PassingError, Refused, Reply, Request
+from askagain.serving.dialect import Dialect
+from askagain.serving.in_flight import Gate, Pace
 from askagain.serving.ollama_backend import OllamaBackend, ollama_options
 from askagain.serving.openai_backend import OpenAIBackend, openai_options
 from askagain.serving.provide import identify
@@ -19,51 +22,69 @@ from askagain.serving.server import DEFAULT_PARALLEL, Server
 from askagain.serving.sources import ollama_tag
 
 _LONGEST_WAIT = 120
+_SECONDS_UNTOLD = 10
 _FAILURES_WITH_ONE_SEED = 4
 
 log = logging.getLogger(__name__)
 
 
 class Connection:
-    def __init__(self, source: Source, digest: str, access: Access) -> None:
+    def __init__(
+        self, source: Source, digest: str, access: Access, budget: Budget | None = None
+    ) -> None:
         self.digest = digest
-        self.source, self._access = source, access
+        self.source, self._access, self._budget = source, access, budget
         self._server = Server(access) if source.in_ollama else None
-        self.parallel: int = access.parallel or DEFAULT_PARALLEL
         # A user's Ollama serves one request at a time unless it was told otherwise.
         self.slots_known = bool(access.parallel or (self._server and self._server.is_ours))
+        self._gate = Gate(Pace(DEFAULT_PARALLEL, access.timeout))
+        if self.slots_known:
+            self._gate.slots = access.parallel or DEFAULT_PARALLEL
+        self._dialect = Dialect()
+        # With `n` of its own, even null, an entry asks for one reply at a time.
+        if not source.openai or "n" in source.openai.extra_body:
+            self._dialect.most_choices = 1
         self._backend: Backend | None = None
+        self._context = 0  # the largest that room was made for
         self._guard, self._first_reply = threading.Lock(), threading.Lock()
 
     @property
     def is_open(self) -> bool:
         return self._backend is not None
 
+    @property
+    def parallel(self) -> int:
+        return self._gate.limit
+
+    @property
+    def most_choices(self) -> int:
+        """How many replies one request can bring, for all that is known so far."""
+        return self._dialect.most_choices
+
     def options(self, sampling: Sampling) -> dict[str, Any]:
-        """What the server is told for `sampling`."""
+        """What the config asks of the server for `sampling`, keys and all."""
         if self.source.openai:
             return openai_options(sampling, self.source.openai)
         return ollama_options(sampling) | {"think": sampling.think}
 
-    def chat(self, request: Request) -> Reply:
-        backend = self._open(request.sampling.num_ctx)
-        failures = 0
+    def chat(self, request: Request, price: Price | None = None) -> list[Reply]:
+        """At least one reply, and at most `request.n`."""
+        backend = self._open(request.sampling.num_ctx, price)
+        failures, answered = 0, self._gate.answered
         while True:
-            started = time.monotonic()
             try:
-                reply = backend.chat(request)
+                return self._try(backend, request, price)
+            except Adapted:
+                continue
             except PassingError as failure:
-                failures += 1
+                # A server that turns this call away while it answers others is full, not broken.
+                full = failure.busy and failure.status and answered < self._gate.answered
+                failures, answered = 0 if full else failures + 1, self._gate.answered
                 self._pause(backend, request, failure, failures)
                 # Ollama abandons a reply that loops on one token, and would do so every time.
-                if failures >= _FAILURES_WITH_ONE_SEED:
+                if failures >= _FAILURES_WITH_ONE_SEED and not failure.busy:
                     seed = (request.sampling.seed + 1) % 2**31
                     request = replace(request, sampling=request.sampling.but(seed=seed))
-            else:
-                seconds = round(time.monotonic() - started, 4)
-                if self._server and self._first_reply.acquire(blocking=False):
-                    self._server.check_gpu(ollama_tag(self.source))
-                return replace(reply, seconds=seconds, served_by=backend.description)
 
     def check_weights(self) -> None:
         """Raise if the tag has moved to other weights since the run began."""
@@ -78,26 +99,53 @@ class Connection:
         if self._server:
             self._server.stop()
 
-    def _open(self, num_ctx: int) -> Backend:
+    def _try(self, backend: Backend, request: Request, price: Price | None) -> list[Reply]:
+        with self._gate.call():
+            if self._budget:
+                self._budget.start_call(price)
+            started = time.monotonic()
+            try:
+                replies = backend.chat(request)
+            except (Adapted, Refused, PassingError) as failure:
+                if self._budget and (isinstance(failure, Adapted) or failure.status):
+                    self._budget.take_back_call()
+                raise
+            seconds = round((time.monotonic() - started) / len(replies), 4)
+            if self._budget:
+                self._budget.pay(price, request, replies)
+        if self._server and self._first_reply.acquire(blocking=False):
+            self._server.check_gpu(ollama_tag(self.source))
+        return [replace(reply, seconds=seconds, served_by=backend.description) for reply in replies]
+
+    def _open(self, num_ctx: int, price: Price | None) -> Backend:
         with self._guard:
             if not self._backend:
+                if self._budget:
+                    self._budget.check(price)  # before a model is loaded for nothing
                 self._backend = self._connect(num_ctx)
+            elif num_ctx > self._context:
+                self._make_room(num_ctx)
             return self._backend
 
     def _connect(self, num_ctx: int) -> Backend:
         access = self._access
         if self.source.openai:
-            return OpenAIBackend(self.source.openai, access.timeout)
+            return OpenAIBackend(self.source.openai, access.timeout, self._dialect)
         assert self._server
         found = identify(self.source, self._server, access.online)
         self._expect(found.digest)
-        self._server.make_room(ollama_tag(self.source), num_ctx)
+        self._make_room(num_ctx)
         backend = OllamaBackend(
             self._server, ollama_tag(self.source), access.timeout, access.threads
         )
         if access.loaded_models == 1 and not self._server.is_ours:
             backend.unload(access.tags)
         return backend
+
+    def _make_room(self, num_ctx: int) -> None:
+        self._context = num_ctx
+        if self._server:
+            self._gate.slots = self._server.make_room(ollama_tag(self.source), num_ctx)
 
     def _expect(self, digest: str | None) -> None:
         if digest and digest != self.digest:
@@ -116,7 +164,10 @@ class Connection:
                 f"prompt {request.messages[-1]['content'][:120]!r}. Check the server, then run "
                 "the same command again; finished calls are kept."
             ) from None
-        backoff = self._access.backoff * 2 ** (failures - 1) * random.uniform(0.8, 1.2)
+        backoff = self._access.backoff * 2 ** max(failures - 1, 0) * random.uniform(0.8, 1.2)
         wait = min(max(backoff, failure.retry_after), _LONGEST_WAIT)
-        log.warning("%s: %s; trying again in %.1f s", backend.url, failure, wait)
+        # Finding a server's limit means running into it, a hundred calls at a time.
+        routine = failure.busy and failure.status and failures < 2 and wait < _SECONDS_UNTOLD
+        level = logging.DEBUG if routine else logging.WARNING
+        log.log(level, "%s: %s; trying again in %.1f s", backend.url, failure, wait)
         time.sleep(wait)

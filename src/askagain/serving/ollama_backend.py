@@ -14,9 +14,11 @@ import httpx
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 from askagain.serving.addresses import full_tag, http_client, is_loopback, list_models
-from askagain.serving.calls import PassingError, Reply, Request, post, token_logprobs, well_formed
+from askagain.serving.calls import PassingError, Reply, Request
 from askagain.serving.hardware import describe_hardware
+from askagain.serving.replies import content_of, token_count, token_logprobs
 from askagain.serving.server import Server
+from askagain.serving.transport import Transport
 
 _OPTIONS = ("temperature", "seed", "top_k", "top_p", "min_p", "repeat_penalty", "num_ctx")
 _OPTIONAL_CALL_FAILURES = (httpx.HTTPError, ValueError, KeyError, TypeError)
@@ -37,14 +39,15 @@ class OllamaBackend:
         self._threads = {"num_thread": threads} if threads else {}
         self.url = server.url()
         self._http = http_client(self.url, timeout)
+        self._transport = Transport(self.url, timeout)
         version = "of unknown version"
         with suppress(*_OPTIONAL_CALL_FAILURES):
             version = self._http.get("/api/version", timeout=5).json()["version"]
         machine = describe_hardware() if is_loopback(self.url) else "another machine"
-        self.description = f"Ollama {version} on {machine}"
+        self.description = f"Ollama {self._transport.shown(version)} on {machine}"
 
-    def chat(self, request: Request) -> Reply:
-        body = {
+    def chat(self, request: Request) -> list[Reply]:
+        body: dict[str, Any] = {
             "model": self._tag,
             "messages": request.messages,
             "options": ollama_options(request.sampling) | self._threads,
@@ -58,16 +61,18 @@ class OllamaBackend:
         if request.top_logprobs is not None:
             body |= {"logprobs": True, "top_logprobs": request.top_logprobs}
         self.url = self._server.url()
-        answer = post(self._http, f"{self.url}/api/chat", body)
+        answer = self._transport.post(f"{self.url}/api/chat", body)
         try:
             if not answer.get("done"):
-                raise PassingError(f"an unfinished reply ({answer.get('error', 'done: false')})")
+                raise PassingError("an unfinished reply (done: false)")
+            text, reasoned = content_of(answer["message"]["content"])
             reply = Reply(
-                text=well_formed(answer["message"]["content"]),
+                text=text,
                 finish="length" if answer.get("done_reason") == "length" else "stop",
-                prompt_tokens=answer.get("prompt_eval_count"),
-                reply_tokens=answer.get("eval_count"),
+                prompt_tokens=token_count(answer.get("prompt_eval_count")),
+                reply_tokens=token_count(answer.get("eval_count")),
                 logprobs=token_logprobs(answer.get("logprobs")),
+                reasoned=reasoned or bool(answer["message"].get("thinking")),
             )
         except (AttributeError, KeyError, TypeError):
             raise PassingError("an answer that is not a chat reply") from None
@@ -80,7 +85,7 @@ class OllamaBackend:
                 f"A prompt with its reply does not fit the context of {context} tokens. Raise "
                 "`sampling.num_ctx`, which repeats no call, or shorten the prompt."
             )
-        return reply
+        return [reply]
 
     def digest(self) -> str | None:
         listed = (list_models(self.url) or {}).get(full_tag(self._tag))
@@ -101,3 +106,4 @@ class OllamaBackend:
 
     def close(self) -> None:
         self._http.close()
+        self._transport.close()

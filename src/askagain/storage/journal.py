@@ -61,6 +61,9 @@ class Journal:
     def get(self, key: str) -> Record | None:
         return self._records.get(key)
 
+    def records(self) -> list[Record]:
+        return list(self._records.values())
+
     def add(self, key: str, record: Record) -> None:
         self._append(key, record)
         self._records[key] = record
@@ -122,6 +125,9 @@ class MemoryJournal:
 
     def get(self, key: str) -> Record | None:
         return self._records.get(key)
+
+    def records(self) -> list[Record]:
+        return list(self._records.values())
 
     def add(self, key: str, record: Record) -> None:
         with self._guard:

@@ -1,0 +1,166 @@
+"""Posting JSON within a time limit, and telling what a failure means."""
+
+import json
+import re
+import socket
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import httpx
+
+from askagain.errors import printable
+from askagain.serving.addresses import http_client
+from askagain.serving.calls import PassingError, Refused
+
+_TOO_LONG = re.compile(r"context.(length|size|window)", re.I)
+_BUSY = (429, 503, 529)
+
+# Loading certificates takes longer than a short call.
+_certificates = cache(httpx.create_ssl_context)
+
+
+class Transport:
+    """Threads may share one. No error that it raises holds any of `secrets`."""
+
+    def __init__(
+        self,
+        url: str,
+        timeout: float,
+        headers: dict[str, str] | None = None,
+        secrets: Iterable[str] = (),
+    ) -> None:
+        self._url, self._timeout, self._headers = url, timeout, headers
+        spellings = {form for s in secrets if s for form in (s, json.dumps(s)[1:-1], repr(s)[1:-1])}
+        self._secrets = sorted(spellings, key=len, reverse=True)
+        # One client with many connections looks each of them over for every request.
+        self._idle: list[_Line] = []
+
+    def post(self, url: str, body: dict[str, Any]) -> Any:
+        """The JSON that answers `body`. Raises PassingError or Refused."""
+        response = self._exchange(url, body)
+        try:
+            answer = json.loads(response.text)
+        except (ValueError, RecursionError):
+            if response.status_code != 200:
+                raise self._failure(response, {"message": response.text}) from None
+            raise PassingError(
+                f"an answer that is not JSON ({self.shown(response.text)})"
+            ) from None
+        # Gemini puts its error in a list.
+        told = answer[0] if isinstance(answer, list) and answer else answer
+        error = told.get("error") if isinstance(told, dict) else None
+        if response.status_code != 200 or (error and not told.get("choices")):
+            error = error or told
+            raise self._failure(response, error if isinstance(error, dict) else {"message": error})
+        return answer
+
+    def shown(self, said: object) -> str:
+        """What a server said, fit for one line of a message."""
+        text = str(said)
+        for secret in self._secrets:
+            text = text.replace(secret, "[key]")
+        return printable(" ".join(text.split()))[:300]
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().http.close()
+
+    def _exchange(self, url: str, body: dict[str, Any]) -> httpx.Response:
+        try:
+            line = self._idle.pop()
+        except IndexError:
+            certificates = _certificates() if self._url.startswith("https") else None
+            line = _Line(http_client(self._url, self._timeout, self._headers, certificates))
+        try:
+            return line.post(url, body, self._timeout)
+        except httpx.TimeoutException:
+            raise PassingError(f"no answer within {self._timeout:g} s", busy=True) from None
+        except httpx.HTTPError as error:
+            raise PassingError(f"the connection failed ({self.shown(error)})") from None
+        finally:
+            self._idle.append(line)
+
+    def _failure(self, response: httpx.Response, error: dict[str, Any]) -> Exception:
+        status, message, code = response.status_code, _message(error), error.get("code")
+        reason = f"HTTP {status}: {self.shown(message)}"
+        if status == 200:
+            # A router passes on the status that it was given.
+            status = int(str(code)) if re.fullmatch(r"[45]\d\d", str(code)) else 502
+            reason = f"an error: {self.shown(message)}"
+        if _TOO_LONG.search(message):
+            status = 413
+            fix = (
+                "A prompt does not fit the context: raise `sampling.num_ctx` or the server's own, "
+                "or shorten the prompt. If the model thinks, lower `sampling.thinking_tokens`."
+            )
+        elif "insufficient_quota" in response.text or status == 402:
+            fix = "The account's quota is spent: top it up, then run the same command again."
+        elif status >= 500 or status in (408, 429):
+            return PassingError(reason, _retry_after(response), busy=status in _BUSY, status=status)
+        elif status in (401, 403):
+            fix = "Check the key in the variable that `key_env` names."
+        else:
+            fix = "Check the model's entry and the server's address."
+        advice = f"{response.url} answered {reason.rstrip('.')}. {fix}"
+        return Refused(advice, status, message, str(error.get("param") or ""), str(code or ""))
+
+
+class _Line:
+    """One connection, for one call at a time.
+
+    httpx limits each read, which a server that trickles never exceeds. So a timer hangs up.
+    """
+
+    def __init__(self, http: httpx.Client) -> None:
+        self.http = http
+        self._socket: socket.socket | None = None
+
+    def post(self, url: str, body: dict[str, Any], timeout: float) -> httpx.Response:
+        late = threading.Event()
+        timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), self._hang_up, [late])
+        timer.daemon = True
+        timer.start()
+        try:
+            response = self.http.post(url, json=body, extensions={"trace": self._note_socket})
+        except httpx.HTTPError:
+            if not late.is_set():
+                raise
+        finally:
+            timer.cancel()
+        if late.is_set():
+            raise httpx.ReadTimeout("late")
+        return response
+
+    def _note_socket(self, event: str, info: dict[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            self._socket = info["return_value"].get_extra_info("socket")
+
+    def _hang_up(self, late: threading.Event) -> None:
+        late.set()
+        if self._socket:
+            with suppress(OSError):
+                # Below TLS, whose own shutdown would disturb the thread that is reading.
+                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+
+
+def _message(error: dict[str, Any]) -> str:
+    said = error.get("message") or error.get("detail") or error
+    if isinstance(said, dict) and "detail" in said:
+        said = said["detail"]
+    if isinstance(said, list):
+        # A validator's list of faults, each of which repeats the whole request.
+        said = [
+            {k: v for k, v in f.items() if k != "input"} if type(f) is dict else f for f in said
+        ]
+    message = said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)
+    # What the service behind a router said.
+    behind = error["metadata"].get("raw") if isinstance(error.get("metadata"), dict) else None
+    return f"{message} ({behind})" if behind else message
+
+
+def _retry_after(response: httpx.Response) -> float:
+    wait = response.headers.get("Retry-After", "")
+    return float(wait) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", wait) else 0.0
