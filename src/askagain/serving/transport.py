@@ -1,9 +1,11 @@
 """Posting JSON within a time limit, and telling what a failure means."""
 
 import json
+import math
 import re
 import socket
 import threading
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -66,16 +68,17 @@ class Transport:
 
     def close(self) -> None:
         while self._idle:
-            self._idle.pop().http.close()
+            self._idle.pop().close()
 
     def _exchange(self, url: str, body: dict[str, Any]) -> httpx.Response:
         try:
             line = self._idle.pop()
         except IndexError:
             certificates = _certificates() if self._url.startswith("https") else None
-            line = _Line(http_client(self._url, self._timeout, self._headers, certificates))
+            http = http_client(self._url, self._timeout, self._headers, certificates)
+            line = _Line(http, self._timeout)
         try:
-            return line.post(url, body, self._timeout)
+            return line.post(url, body)
         except httpx.TimeoutException:
             raise PassingError(f"no answer within {self._timeout:g} s", busy=True) from None
         except httpx.HTTPError as error:
@@ -111,39 +114,45 @@ class Transport:
 class _Line:
     """One connection, for one call at a time.
 
-    httpx limits each read, which a server that trickles never exceeds. So a timer hangs up.
+    httpx limits each read, which a server that trickles never exceeds. So a watcher hangs up.
     """
 
-    def __init__(self, http: httpx.Client) -> None:
-        self.http = http
+    def __init__(self, http: httpx.Client, timeout: float) -> None:
+        self._http, self._timeout = http, timeout
         self._socket: socket.socket | None = None
+        self._deadline = math.inf
+        self._late, self._closed = False, threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
 
-    def post(self, url: str, body: dict[str, Any], timeout: float) -> httpx.Response:
-        late = threading.Event()
-        timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), self._hang_up, [late])
-        timer.daemon = True
-        timer.start()
+    def post(self, url: str, body: dict[str, Any]) -> httpx.Response:
+        self._late, self._deadline = False, time.monotonic() + self._timeout
         try:
-            response = self.http.post(url, json=body, extensions={"trace": self._note_socket})
+            response = self._http.post(url, json=body, extensions={"trace": self._note_socket})
         except httpx.HTTPError:
-            if not late.is_set():
+            if not self._late:
                 raise
         finally:
-            timer.cancel()
-        if late.is_set():
+            self._deadline = math.inf
+        if self._late:
             raise httpx.ReadTimeout("late")
         return response
+
+    def close(self) -> None:
+        self._closed.set()
+        self._http.close()
 
     def _note_socket(self, event: str, info: dict[str, Any]) -> None:
         if event.endswith(("connect_tcp.complete", "start_tls.complete")):
             self._socket = info["return_value"].get_extra_info("socket")
 
-    def _hang_up(self, late: threading.Event) -> None:
-        late.set()
-        if self._socket:
-            with suppress(OSError):
-                # Below TLS, whose own shutdown would disturb the thread that is reading.
-                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+    def _watch(self) -> None:
+        while not self._closed.wait(min(self._deadline - time.monotonic(), self._timeout, 3600)):
+            if time.monotonic() >= self._deadline:
+                self._late, self._deadline = True, math.inf
+                if self._socket:
+                    with suppress(OSError):
+                        # Below TLS, whose own shutdown would disturb the thread that is reading.
+                        socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
 
 
 def _message(error: dict[str, Any]) -> str:
