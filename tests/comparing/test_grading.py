@@ -128,6 +128,17 @@ APPLES = "Tom has 3 bags of 8 apples and eats 2. How many are left?"
 CAPITAL = "What is the capital of Australia?"
 # A question, its key, and replies that are correct, incorrect and not attempted.
 QUIZ = [
+    ("Which note?", "B♭", ["Bb", "B flat"], ["B"], []),
+    ("Which operator?", "!=", ["`!=`"], ["=="], []),
+    ("How cold?", "0 °C", ["zero degrees"], ["0 K"], []),
+    (
+        "Who painted it?",
+        "Pablo Picasso",
+        ["It was the Spaniard Pablo Ruiz Picasso, in 1937."],
+        ["Picasso did not paint it; Goya did.", "It could be Picasso. It could be Miró."],
+        [],
+    ),
+    (APPLES, "22", [], ["3 x 8 = 24. 24 - 22 = 2"], []),
     (
         PLANETS,
         "B",

@@ -28,8 +28,10 @@ _SIGNS = str.maketrans(
     | {"≤": "<=", "≥": ">=", "∞": r"\infty "}
 )
 _SUPERSCRIPT = re.compile(r"[⁻⁰¹²³⁴-⁹]+")
-_WORD = re.compile(r"(?<![\\A-Za-z])(?:[A-Za-z][a-z]{2}|[A-Z]{5})|[a-z]{2} +\w|[^\x00-\x7f]|['\"&]")
-_OPERATOR = re.compile(r"[-+*/^=<>:#\\|]|\w\(|^[(\[{].*,.*[)\]}]$|\d!|^\d+[a-z]$(?<!s)")
+_WORD = re.compile(
+    r"(?<![\\A-Za-z])(?:[A-Za-z][a-z]{2}|[A-Z]{5})|[a-z]{2} +\w|[^\x00-\x7f]|['\"]|(?<!&)&(?!&)"
+)
+_OPERATOR = re.compile(r"[-+*/^=<>:#\\|&]|\w\(|^[(\[{].*,.*[)\]}]$|\d!|^\d+[a-z]$(?<!s)")
 _SEQUENCE = re.compile(r"\d+(?:[-:]\d+)+")
 # Only short arithmetic on single letters goes to math-verify, since nothing can stop it once it
 # runs. Large and nested powers, and factorials, would keep it for hours.

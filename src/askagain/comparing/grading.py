@@ -33,6 +33,8 @@ _FOOTNOTE = re.compile(
     r"\[\^?\d\d?\^?\]|(?:(?<=\b1[5-9]\d\d)|(?<=\b20[0-2]\d))[1-5]{1,3}(?=\.( |$))"
 )
 _ALTERNATIVES = re.compile(r"(\w+),? or (?:an? |the )?(\w+)\W*$")
+_GUESS = re.compile(r"(?:(?:or )?it (?:could|might|may)(?: also)? be|(?:or )?maybe|perhaps) ", re.I)
+_ANOTHER_GUESS = re.compile(rf"\.?\n{_GUESS.pattern}", re.I)
 _GUESSES = re.compile(
     r"\b(?:(?:could|might|may) (?:also )?(?:be|have been)|maybe|perhaps|possibl\w+|probably|either"
     r"|guess\w*|candidates|options|one of (?:these|the following))\b(.*(?:\bor\b|,.*,).*)",
@@ -67,6 +69,8 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | wor
     # A key such as "Sorry!" or "What Is Love" would otherwise be read as the model's own talk.
     if {text, text.removesuffix(".").strip('`*"')}.intersection(keys):
         return certain(True, "the key itself")
+    if text and not words(text + "".join(keys)):
+        return certain(False, "other symbols")
     answer, final = short_answer(reply, question), final_answer(reply)
     found = grade_choice(final, text, keys, question) or grade_yes_or_no(text, keys, question)
     if found:
@@ -149,6 +153,7 @@ def _is_only_a_remark(
 
 def _is_only_a_guess(claims: str, keys: Sequence[str], question: str) -> bool:
     """Whether the key stands among several guesses, and nowhere else."""
+    claims = _ANOTHER_GUESS.sub(" or ", claims) if _GUESS.match(claims) else claims
     guesses = _GUESSES.search(claims)
     listed = claims if is_list(claims) else guesses[1] if guesses else ""
     rest = claims.replace(listed, "")

@@ -80,8 +80,8 @@ def plain_numbers(text: str) -> str:
     if not text.isascii():
         text = _VULGAR.sub(r" \g<0>", _SUPERSCRIPT.sub(r"^\g<0>", text.replace("º", "°")))
         text = ascii_digits(unicodedata.normalize("NFKC", text))
-        text = text.translate(str.maketrans("−–⁄٫٬", "--/.,"))
-    text = with_digits(text.lower())
+        text = text.translate(str.maketrans("−–‐⁄٫٬", "---/.,"))
+    text = with_digits(re.sub(r"(?<=\d) K\b", " kelvin", text).lower())
     if not any(map(str.isdigit, text)):
         return text
     for pattern, plain in _RESPELLINGS:

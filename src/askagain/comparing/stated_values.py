@@ -70,7 +70,8 @@ def result_of_working(text: str, key: str, question: str) -> bool | None:
     numbers = [one for one in quantities_in(question) if not 1000 < one.amount < 2100]
     if not quantity or not (_ARITHMETIC.search(text) or (numbers[1:] and _CONCLUDES.search(text))):
         return None
-    given = _given(text, question, quantity)
+    ending = text.rpartition("=")[2]
+    given = _given(ending, question, quantity) or list(quantities_in(ending)[: "=" in text])
     return same_quantity(given[-1], quantity) if given else None
 
 

@@ -20,12 +20,15 @@ _ALIASES = (
     | {"children": "child", "ww1": "world war 1", "ww2": "world war 2", "wwi": "world war 1"}
     | {"wwii": "world war 2", "usa": "united states", "us": "united states", "uk": "united kingdom"}
     | {"nyc": "new york city", "ussr": "soviet union", "bce": "bc"}
+    | {"aluminium": "aluminum"}
 )
 _TERM = re.compile(rf"(?<![\w-])-\d+(?:\.\d+)?|\d+(?:[./]\d+)+|{WORD}(?:\+\+|#)?")
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins on its endings.
 _SCRIPTS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED = re.compile(f"[{_SCRIPTS}]+")
 _PLAIN = re.compile(r"[A-Za-z ,?()-]*\.?")
+# A note, and not "a flat stone".
+_ACCIDENTAL = re.compile(r"\b([a-g])(?:(♯|(?<!a)[ -]sharp\b)|♭|(?<!a)[ -]flat\b)")
 _DOTTED = re.compile(r"\b(?:[a-z]\. ?){1,5}[a-z]\b\.?")
 _SPELLING = re.compile(r"(?<=\w{3})(?:our|re|ise)$")
 _DERIVED = re.compile(r"(?<=a)(?:tions?|tive|ture|cy|te)$")
@@ -44,6 +47,7 @@ def terms(text: str) -> tuple[str, ...]:
         text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text.replace("%", " percent"))
         text = _DOTTED.sub(lambda letters: re.sub(r"[. ]", "", letters[0]) + " ", text)
         text = _UNSPACED.sub(r" \g<0> ", text)
+    text = _ACCIDENTAL.sub(lambda note: note[1] + ("#" if note[2] else "b"), text)
     found = _TERM.findall(with_digits(text))
     found = [term for word in found for term in _ALIASES.get(word, word).split()]
     # The last letter of "Model A" or "vitamin A" is no article.

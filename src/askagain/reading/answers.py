@@ -26,7 +26,7 @@ _TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox) ?\{([^{}]*)\}"
 # A number, a formula or a letter by itself, in which every sign counts.
 _SYMBOLS = re.compile(r"(?![-*•] |[A-Z]\.[A-Z]|\d+[.)] |.*: |.*\. )[^\n]{1,120}")
 _PROSE = re.compile(r"(?<![\\A-Za-z])(?!log|sin|cos|tan|sqrt|pi\b)[^\W\d_]{2,}(?: |[^\W\d_]{2})")
-_SIGNS = r"(?<![\w-])(?:[-−–±√€£¥₹<>≤≥]{1,2}(?=[$\d]|[a-z]\b)|\$?-?\\(?=[a-z(])|^[A-D]\) )"
+_SIGNS = r"(?<![\w-])(?:[-−–‑±√€£¥₹<>≤≥]{1,2}(?=[$\d]|[a-z]\b)|\$?-?\\(?=[a-z(])|^[A-D]\) )"
 _VERDICT = re.compile(r"[\s*_\"]*(yes|no|true|false)[*_\"]*(?:[,.!;:\n]| [-–—]|$)(?! ?\d)", re.I)
 _ASKS_YES_OR_NO = re.compile(
     r"(?:^|[.:?\n] ?)(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should)\b"

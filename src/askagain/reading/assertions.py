@@ -16,13 +16,13 @@ _REJECTED = re.compile(
     r"(?:(?:, not|\b(?:neither|rather than|instead of|unlike|anything but|(?:confused|mistaken)"
     r" (?:with|for)|(?:many|some|most|people|you|one)(?: \w+){0,3} (?:guess|think|assume|expect)"
     r"|(?:many|some|people)(?: \w+)? (?:say|believe|claim)(?=.*\bbut\b)"
-    rf"|i (?:\w+ )?thought|misconception|tempting to))\b|不是){_REST}",
+    rf"|i (?:\w+ )?thought|misconception|wrongly|mistakenly|tempting to))\b|不是){_REST}",
     re.I,
 )
 _CALLED_WRONG = re.compile(
     r"(?:^|(?<=[,;] )|(?<=but )|(?<=and ))[^,;]{1,60}? (?:(?:is|was|are|would be) (?:\w+ly )?"
     r"(?:wrong|incorrect|an? (?:common|popular|tempting) (?:\w+ )?(?:guess|mistake|answer))"
-    r"|(?:is|was|are|were|did|does)(?: not|n['’]t)(?= the | it\b| correct| right|\W*$))"
+    r"|(?:is|was|are|were|did|does)(?: not|n['’]t)(?= the |(?: \w+)? it\b| correct| right|\W*$))"
     r"|^.{1,80},? but (?:that|this)(?: is|['’]s| would be) "
     r"(?:wrong|incorrect|not (?:right|so|true))"
 )

@@ -16,7 +16,7 @@ _MARKED = re.compile(
     r"([A-Z])(?=$|[.,:;/!]| [-–—(&]| (?:is|because|since|as|and|or)\b)",
     re.M,
 )
-_REMARK = re.compile(r"\b(?:which|than|because|since|while|whereas)\b.*|.*=")
+_REMARK = re.compile(r"\b(?:which|than|because|since|while|whereas)\b.*|;.*|.*=")
 
 
 @lru_cache(maxsize=4096)
