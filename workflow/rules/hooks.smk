@@ -24,6 +24,7 @@ def quieten_snakemake():
     """Its dozen lines a job stay in its log. `--quiet` would hide errors, and a dry run's jobs."""
     events = "job_info job_started job_finished progress resources_info run_info".split()
     lines = ("Select jobs to", "Execute ", "Building DAG", "Using shell", "Conda environments")
+    lines += ("Assuming unrestricted shared",)
 
     def is_shown(record):
         is_users_rule = getattr(record, "rule_name", "all") not in {"all", *OUR_RULES}

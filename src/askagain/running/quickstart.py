@@ -13,9 +13,9 @@ from askagain.storage.files import write_text
 from askagain.workspace import RESULTS
 
 _SUMMARY = Path(RESULTS.file("summary.txt"))
-_ADVICE = """\
-A model this small scores near chance: this run shows that everything works, and no more.
-For the same small grid on a capable model: {command}"""
+_ESTIMATE = "A first run fetches a model of 270 MB, then takes about 3 minutes on two cores."
+_NO_ESTIMATE = "Its time depends on the model, and is shown once the first replies are in."
+_ADVICE = "These findings are about a very small model. To try a capable one: {command}"
 
 
 def run_quickstart(model: str | None, options: list[str]) -> int:
@@ -28,11 +28,12 @@ def run_quickstart(model: str | None, options: list[str]) -> int:
     write_text(yaml.safe_dump(config, sort_keys=False), config_file)
     snakefile = "Snakefile" if Path("Snakefile").exists() else str(ROOT / "Snakefile")
     before = _SUMMARY.exists() and _SUMMARY.stat().st_mtime_ns
-    # The user's words come first, since --quiet and --configfile would take a target for theirs.
+    # The user's words come first, since --configfile would take a target for a file.
     command = [sys.executable, "-m", "snakemake", *options, "--snakefile", snakefile]
-    command += ["--quiet", "host", "--configfile", str(config_file)]
+    command += ["--configfile", str(config_file)]
     # Jobs are run by the `python` on the PATH.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    print(f"A small grid of three tasks. {_NO_ESTIMATE if model else _ESTIMATE}", flush=True)
     status = subprocess.call(command, env=os.environ | {"PATH": path})
     if status == 0 and _SUMMARY.exists():
         # A run with nothing to do has not printed the table.
