@@ -28,11 +28,12 @@ def drawn(replies, count):
 if __name__ == "__main__":
     options = parser(__doc__, items=200)
     options.add_argument("shared", type=Path)
+    options.add_argument("--journal", help="a folder for the replies, so that a run can resume")
     arguments = options.parse_args()
     replies = drawn(graded_replies(arguments.shared), arguments.items)
     bench = Bench(arguments)
     rows = []
-    with bench.server, bench.sampler(bench.study()) as sampler:
+    with bench.server, bench.sampler(bench.study(), arguments.journal) as sampler:
         for row, graded in replies:
             verdict = judge(sampler, row.reply, row.gold, row.question)
             rows.append(

@@ -43,12 +43,14 @@ class Bench:
         return load_study({"models": self._models, "tasks": _QUICK_START["tasks"]} | config)
 
     @contextmanager
-    def sampler(self, study: Study) -> Iterator[ModelSampler]:
-        """With an empty journal, so that every call is made."""
+    def sampler(self, study: Study, journal: str | None = None) -> Iterator[ModelSampler]:
+        """Without `journal`, the folder of an earlier run, every call is made."""
         model = study.grid[0]
         with (
             TemporaryDirectory() as folder,
-            Samplers(self._access, {model.name: self.weights.digest}, folder, "0") as samplers,
+            Samplers(
+                self._access, {model.name: self.weights.digest}, journal or folder, "0"
+            ) as samplers,
             samplers.open(model, "task", "bench") as sampler,
         ):
             yield sampler

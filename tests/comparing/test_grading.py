@@ -128,6 +128,7 @@ APPLES = "Tom has 3 bags of 8 apples and eats 2. How many are left?"
 CAPITAL = "What is the capital of Australia?"
 # A question, its key, and replies that are correct, incorrect and not attempted.
 QUIZ = [
+    ("Which symbol?", "Na", ["NA"], ["N"], []),
     ("Which note?", "B♭", ["Bb", "B flat"], ["B"], []),
     ("Which operator?", "!=", ["`!=`"], ["=="], []),
     ("How cold?", "0 °C", ["zero degrees"], ["0 K"], []),

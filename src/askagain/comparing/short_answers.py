@@ -18,6 +18,7 @@ _ASKS_FOR_SEVERAL = re.compile(
     r"\b(?:are|were|list|include|all|(?:the|which) (?:[2-9]|three|four|five))\b", re.I
 )
 _ASKS_FOR_A_SYMBOL = re.compile(r"\b(?:symbol|formula)\b")
+_COMPOUND = re.compile("[BCFHIKNOPSUVWY]{2}")
 _BETWEEN_GUESSES = re.compile(r",? (?:or|and) |[,;] |\n")
 
 
@@ -54,7 +55,7 @@ def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: s
 
 def gives_key(answer: str, key: str, question: str) -> bool | None:
     if answer != key and answer.upper() == key.upper() and _ASKS_FOR_A_SYMBOL.search(question):
-        return answer.islower() or len(key) > 2  # CO is not Co.
+        return not _COMPOUND.fullmatch(key.upper()) or answer.islower()  # CO is not Co.
     if (same := same_value(answer, key)) is not None:
         return same
     if len(answer) + len(key) <= MAX_VALUE:
