@@ -20,6 +20,10 @@ class UserError(Exception):
         return printable(super().__str__())
 
 
+class BudgetSpent(UserError):
+    OPENING = "The budget is spent"
+
+
 class PlainFormatter(logging.Formatter):
     """For every handler of ours, since a message may quote a server, a model or a file."""
 

@@ -11,6 +11,12 @@ REPLIES = "results/tiny-1b/airports/replies/dq1.parquet"
 IN_FLIGHT = 4
 
 
+def with_four_in_flight(server, folder):
+    study = Study(folder, tasks=[one_query()])
+    study.configure(server={"url": server.url, "parallel": IN_FLIGHT})
+    return study
+
+
 def stall_after(server, calls):
     """Leave every later call unanswered until the event that this returns is set."""
     release = threading.Event()
@@ -20,7 +26,7 @@ def stall_after(server, calls):
 
 @pytest.mark.parametrize("stop", ["SIGKILL to Snakemake", "Ctrl-C"])
 def test_the_same_command_resumes_and_repeats_only_the_calls_in_flight(server, tmp_path, stop):
-    study = Study(tmp_path, server, tasks=[one_query()])
+    study = with_four_in_flight(server, tmp_path)
     release = stall_after(server, 50)
     run = study.start(REPLIES)
     wait_until(lambda: server.n_chats >= 50 + IN_FLIGHT)
@@ -54,7 +60,7 @@ def test_one_models_lasting_failure_is_named_and_the_other_model_goes_on(tmp_pat
 
 
 def test_a_run_that_cannot_write_its_journal_says_so_and_resumes(server, tmp_path):
-    study = Study(tmp_path, server, tasks=[one_query()])
+    study = with_four_in_flight(server, tmp_path)
     release = stall_after(server, 50)
     run = study.start(REPLIES)
     wait_until(lambda: server.n_chats >= 50 + IN_FLIGHT)

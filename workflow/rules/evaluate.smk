@@ -4,6 +4,7 @@ rule evaluate:
         labels=f"{CELL}/labels.parquet",
         generation=lambda w: paths.generation(model_of(w), task_of(w)),
         scores=lambda w: paths.scores([model_of(w)], task_of(w)),
+        usage=lambda w: paths.own_usages(model_of(w), task_of(w)),
         peers=lambda w: paths.scores(STUDY.peers(model_of(w)), task_of(w)),
         replies=lambda w: [
             RESULTS.cell(w.model, w.task, f"replies/{query.name}.parquet")

@@ -5,11 +5,12 @@ import time
 
 from askagain.running.cluster import fetch_for_nodes, ignore_running_ollama, install_for_nodes
 from askagain.running.display import Display
-from askagain.running.job import RUN_PID, failures_since
+from askagain.running.job import RUN_PID
 from askagain.running.launcher import Launcher, can_fork
 from askagain.running.stamps import Recipe
 from askagain.running.start import check_services, start_run
 from askagain.running.steps import step_of
+from askagain.running.stopping import budget_stopped_a_job, last_words
 from askagain.running.work import must_rerun
 from askagain.serving.own_server import share_servers
 
@@ -29,6 +30,7 @@ def quieten_snakemake():
     def is_shown(record):
         is_users_rule = getattr(record, "rule_name", "all") not in {"all", *OUR_RULES}
         is_routine = getattr(record, "event", None) in events or str(record.msg).startswith(lines)
+        is_routine = is_routine or budget_stopped_a_job(STUDY, STARTED)
         if is_users_rule or not is_routine:
             DISPLAY.make_room()
         return is_users_rule or not is_routine
@@ -133,5 +135,4 @@ onsuccess:
 
 onerror:
     DISPLAY.stop()
-    for failure in failures_since(STARTED):
-        print(f"Failed: {failure}", file=sys.stderr)
+    print(last_words(STUDY, STARTED), end="", file=sys.stderr)

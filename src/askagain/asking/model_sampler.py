@@ -98,9 +98,11 @@ class ModelSampler:
                         found[draw.number] = self._give_out(draw, reply, draw.number in fresh)
                     else:
                         missing.append(draw)
+                        if len(missing) >= self.connection.most_choices:
+                            break
                 if alike := [draw for draw in missing if draw.room == missing[0].room]:
                     fresh.update(draw.number for draw in alike)
-                    self._call(alike[: self.connection.most_choices])
+                    self._call(alike)
         return [found[number] for number in numbers]
 
     def is_stored(self, messages: Messages, number: Number, *, sampling: Sampling) -> bool:

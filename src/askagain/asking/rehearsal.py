@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,7 +14,8 @@ from askagain.asking.queries import OPENING_TOKENS
 from askagain.asking.samplers import Samplers
 from askagain.asking.thinking import cut_off_by_thinking
 from askagain.config.models import Model
-from askagain.serving.budget import BudgetSpent, guessed_tokens, tokens_of
+from askagain.errors import BudgetSpent
+from askagain.serving.budget import guessed_tokens, tokens_of
 from askagain.serving.calls import Reply, Request
 from askagain.serving.connection import Connection
 from askagain.storage.journal import AnyJournal
@@ -43,7 +44,7 @@ class Rehearsal(ModelSampler):
         self._may_call = may_call
         self._examples: dict[Kind, dict[str, tuple[Request, Reply]]] = defaultdict(dict)
         self._pretended: dict[str, Reply] = {}
-        self._timed: Counter[Kind] = Counter()
+        self._timed: dict[Kind, list[float]] = defaultdict(list)  # a reply's seconds, by call
         self._counted: list[tuple[Kind, Request]] = []
         self._spans: list[tuple[float, float]] = []
         self._draws_together = False
@@ -61,11 +62,11 @@ class Rehearsal(ModelSampler):
             read += guessed_tokens(request.messages) * per_guessed_token
             written += request.n * reply_tokens
             seconds += request.n * reply_seconds
-        if self._counted:
-            seconds = seconds / self._concurrency() if self._spans else math.nan
         money = self._price.of(read, written) if self._price else 0.0
         guessed = not all(self._examples[kind] for kind in rates)
-        return Cost(len(self._counted), read + written, seconds, money, guessed)
+        return Cost(
+            len(self._counted), read + written, seconds / self._concurrency(), money, guessed
+        )
 
     def _stored(self, draw: Draw) -> Reply | None:
         if draw.key in self._pretended:
@@ -81,7 +82,7 @@ class Rehearsal(ModelSampler):
     def _call(self, draws: list[Draw]) -> None:
         kind = _kind(draws[0])
         with self._guard:
-            timing = self._may_call and self._timed[kind] < _TIMED_CALLS
+            timing = self._may_call and len(self._timed[kind]) < _TIMED_CALLS
         try:
             if timing:
                 self._time(draws)
@@ -109,10 +110,9 @@ class Rehearsal(ModelSampler):
                 self.connection.chat(short, self._price)
         started = time.monotonic()
         super()._call(draws)
-        for draw in draws:
-            self._stored(draw)
+        first, *_ = filter(None, map(self._stored, draws))
         with self._guard:
-            self._timed[_kind(draws[0])] += 1
+            self._timed[_kind(draws[0])].append(first.seconds)
             self._spans.append((started, time.monotonic()))
 
     def _rates(self, kind: Kind) -> tuple[float, float, float]:
@@ -124,7 +124,7 @@ class Rehearsal(ModelSampler):
         return (
             read / sum(guessed_tokens(request.messages) for request, _ in examples),
             fmean(tokens_of(*example)[1] for example in examples),
-            fmean(reply.seconds for _, reply in examples),
+            fmean(self._timed[kind] or [math.nan]),
         )
 
     def _concurrency(self) -> float:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from askagain.bundle import ROOT
-from askagain.config.access import ServerSettings
+from askagain.config.access import CapsEntry, ServerSettings
 from askagain.config.documents import Document, merged, read_yaml
 from askagain.config.fields import Count, Flag, Seed, Settings, Share, must_be, suggestion
 from askagain.config.models import ModelEntry
@@ -64,6 +64,8 @@ class ConfigFile(Settings):
     shards: Count = 1
     mirror: Annotated[str, Field(strict=True), must_be("a folder")] | None = None
     online: Flag = True
+    budget: CapsEntry | None = None
+    plan_may_pay: Flag = False
 
 
 def read_config(config: Mapping[str, Any], origin: str) -> ConfigFile:

@@ -165,6 +165,18 @@ def check_models(models: list[Model], grid: list[Model], origin: str) -> None:
             )
 
 
+def check_prices(models: list[Model], origin: str) -> None:
+    """A cap on money would not hold for a service whose price is unknown."""
+    unpriced = [model for model in models if not model.price]
+    unknown = [m for m in unpriced if m.openai] or (unpriced if unpriced == models else [])
+    if unknown:
+        raise UserError(
+            f"{origin}: `budget` caps money, but model `{unknown[0].name}` has no price. Add "
+            "`price: {input: 0.5, output: 2}`, per million tokens and 0 if it is free, or cap "
+            "the calls with `budget: {calls: 10000}`."
+        )
+
+
 def _check_revisions(models: list[Model], origin: str) -> None:
     """A revision stands in for the address, so two addresses under one would share a journal."""
     first: dict[tuple[str, str], tuple[str, str]] = {}

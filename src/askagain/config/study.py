@@ -7,7 +7,7 @@ from typing import Any
 from askagain.config.access import Access, may_go_online
 from askagain.config.config_file import ConfigFile, read_config
 from askagain.config.fields import Settings
-from askagain.config.models import Model, check_models, resolve_model
+from askagain.config.models import Model, check_models, check_prices, resolve_model
 from askagain.config.protocol import Protocol
 from askagain.config.tasks import Task, resolve_task
 from askagain.errors import UserError
@@ -26,7 +26,9 @@ class Study(Settings):
     @property
     def access(self) -> Access:
         online = self.settings.online and may_go_online()
-        return Access(**dict(self.settings.server), online=online, mirror=self.settings.mirror)
+        access = Access(**dict(self.settings.server), online=online, mirror=self.settings.mirror)
+        caps = self.settings.budget
+        return access.but(most_money=caps.money, most_calls=caps.calls) if caps else access
 
     @property
     def models_in_use(self) -> list[Model]:
@@ -118,6 +120,8 @@ def load_study(config: Mapping[str, Any], origin: str = "config") -> Study:
     )
     writer = helper(settings.wrong_answers_by) if settings.wrong_answers_by else _usual_writer(grid)
     check_models(models, grid, origin)
+    if settings.budget and settings.budget.money:
+        check_prices(models, origin)
 
     tasks: dict[str, Task] = {}
     for entry in settings.tasks:

@@ -38,6 +38,7 @@ def evaluate(
     peers: Mapping[str, Scores] = {},
     replies: Mapping[str, pd.DataFrame] = {},
     judgements: Mapping[str, pd.DataFrame] = {},
+    asking_notes: Sequence[Note] = (),
     items_by: str | None = None,
     seed: int = 0,
 ) -> dict[str, pd.DataFrame]:
@@ -63,7 +64,7 @@ def evaluate(
     )
     answers = attempted(labelled)
     warnings = audit.unknown_labels(answers) if len(counted) else []
-    warnings += filter(None, [self_graded(answers)])
+    warnings += filter(None, [self_graded(answers), *asking_notes])
     if repeats := audit.duplicates(count_duplicates(generation), len(items)):
         warnings.append(repeats)
     rate = rate_row(answers, generation, aucs.bootstrap) | attempt_columns(labelled)

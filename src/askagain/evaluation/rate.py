@@ -9,7 +9,7 @@ from askagain.evaluation.intervals import share_interval
 from askagain.evaluation.resampling import Bootstrap, spread
 
 # Null where the items were not generated here.
-GENERATION_COUNTS = ("n_duplicates", "n_refused", "n_unanswered")
+GENERATION_COUNTS = ("n_duplicates", "n_refused", "n_unanswered", "n_filtered")
 
 
 def rate_row(
@@ -25,7 +25,7 @@ def rate_row(
         rate, (low, high) = estimate.value, share_interval(estimate)
         if bootstrap.resampled == "subjects" and 0 < rate < 1:
             clustering = float(spread(estimate.draws)) * len(hallucinated) / (rate * (1 - rate))
-    n_refused, n_unanswered = _subjects_without_items(labels, generation)
+    n_refused, n_filtered, n_unanswered = _subjects_without_items(labels, generation)
     return {
         "n_items": len(labels),
         "n_grounded": int((~hallucinated).sum()),
@@ -41,6 +41,7 @@ def rate_row(
         "n_duplicates": None if generation is None else count_duplicates(generation),
         "n_refused": n_refused,
         "n_unanswered": n_unanswered,
+        "n_filtered": n_filtered,
         **checked_columns(labels, clustering),
     }
 
@@ -62,13 +63,14 @@ def without_labels(labels: pd.DataFrame) -> str:
 
 def _subjects_without_items(
     labels: pd.DataFrame, generation: pd.DataFrame | None
-) -> tuple[int | None, int | None]:
-    """How many subjects gave no item: those refused, and the rest."""
+) -> tuple[int | None, ...]:
+    """How many subjects gave no item: those refused, those filtered, and the rest."""
     if generation is not None and generation.empty:
-        return 0, 0
+        return 0, 0, 0
     # A published recording has no `finish`, and keeps only the replies that gave an item.
     if generation is None or ("finish" in generation and generation["finish"].isna().all()):
-        return None, None
+        return None, None, None
     barren = generation[~generation["subject"].isin(labels["subject"])]
-    refused = barren.loc[barren["outcome"] == "refusal", "subject"].nunique()
-    return refused, barren["subject"].nunique() - refused
+    refused = set(barren.loc[barren["outcome"] == "refusal", "subject"])
+    filtered = set(barren.loc[barren["outcome"] == "filtered", "subject"]) - refused
+    return len(refused), len(filtered), barren["subject"].nunique() - len(refused | filtered)

@@ -8,7 +8,7 @@ import pandas as pd
 from askagain.config.queries import Query
 from askagain.evaluation.detectors import Scores
 
-_FAULTS = ("refused", "unreadable", "cut_off")
+_FAULTS = ("refused", "unreadable", "cut_off", "filtered")
 
 
 def query_table(scores: Scores, queries: Sequence[Query], replies: Scores) -> pd.DataFrame:

@@ -16,7 +16,7 @@ import psutil
 
 from askagain import progress
 from askagain.config.access import Access
-from askagain.errors import UserError
+from askagain.errors import BudgetSpent, PlainFormatter, UserError
 from askagain.running.display import clear_line, leaving_state
 from askagain.running.stamps import Recipe
 from askagain.storage.files import cannot_write
@@ -74,6 +74,8 @@ def job(script: Script) -> Iterator[Run]:
                 raise cannot_write(error.filename or log_file, error) from error
             raise
     except UserError as error:
+        if isinstance(error, BudgetSpent):
+            log.removeHandler(terminal)  # the run tells of it once, at its end
         log.error("%s%s", _FAILED, error)
         sys.exit(1)
     except KeyboardInterrupt:
@@ -99,7 +101,7 @@ def failures_since(start: float) -> list[str]:
 
 
 def _add(log: logging.Logger, handler: logging.Handler, layout: str) -> None:
-    handler.setFormatter(logging.Formatter(layout, "%Y-%m-%d %H:%M:%S"))
+    handler.setFormatter(PlainFormatter(layout, "%Y-%m-%d %H:%M:%S"))
     log.addHandler(handler)
 
 

@@ -69,12 +69,18 @@ def usages(study: Study) -> list[str]:
     with_wrong = dict.fromkeys(task.name for _, task in study.cells if task.wrong_answers)
     files = [RESULTS.task(name, "usage.json") for name in with_wrong]
     for model, task in study.cells:
-        steps = ["generate"] if task.generate and not model.items_from else []
-        steps += [query.name for query in task.queries if not model.recording]
-        steps += [query.judge_step for query in task.queries if query.judge_prompt]
+        files += own_usages(model, task)
+        steps = [query.judge_step for query in task.queries if query.judge_prompt]
         steps += ["grader"] if study.grader_of(model, task) else []
         files += [RESULTS.cell(model.folder, task.name, f"usage/{s}.json") for s in steps]
     return files
+
+
+def own_usages(model: Model, task: Task) -> list[str]:
+    """Those of the steps that ask `model` itself."""
+    steps = ["generate"] if task.generate and not model.items_from else []
+    steps += [query.name for query in task.queries if not model.recording]
+    return [RESULTS.cell(model.folder, task.name, f"usage/{step}.json") for step in steps]
 
 
 def optional_outputs(study: Study, model: Model, task: Task) -> list[str]:

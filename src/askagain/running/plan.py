@@ -1,4 +1,4 @@
-"""What a config still needs in calls, tokens and hours, found by rehearsing it."""
+"""What a config still needs in calls, tokens, hours and money, found by rehearsing it."""
 
 import logging
 
@@ -15,33 +15,48 @@ from askagain.identity import item_id
 from askagain.inputs.sources import items_to_ask
 from askagain.pipeline import Pipeline
 from askagain.running import paths
+from askagain.serving.budget import money
 from askagain.serving.weights import Weights
 from askagain.storage.tables import read_parquet
 from askagain.workspace import RESULTS
 
 _ANSWERS_A_DOUBT = 30
+_HEADINGS = {True: "Still to ask, estimated from a few replies:", False: "Still to ask, about:"}
+_LAYOUT = dict.fromkeys(["calls", "tokens"], "{:,.0f}".format)
+_LAYOUT |= {"hours": "{:.2f}".format, "money": money}
+_GUESSED = """\
+Where there was no reply to go by, each sample counts as one call that fills its token limit.
+That is too much for most models, and too little for one that thinks or talks before its verdict."""
+_TO_PAY = "To time a few, add `--config plan_may_pay=true`."
 
 log = logging.getLogger(__name__)
 
 
-def plan(study: Study, access: Access) -> str:
+def plan(study: Study, access: Access, may_call: bool = True) -> str:
     """The table to print. The timed calls go into the journal, so the run does not repeat them."""
     # These would report on made-up replies.
-    for name in ("askagain.asking", "askagain.progress"):
+    for name in ("askagain.asking", "askagain.progress", *([] if may_call else [__name__])):
         logging.getLogger(name).setLevel(logging.ERROR)
     digests = {m.name: Weights.read(RESULTS.weights(m.folder)).digest for m in study.models_in_use}
-    with Rehearsals(access, digests, RESULTS.journals, "plan") as rehearsals:
+    calling = {"may_call": may_call, "may_pay": study.settings.plan_may_pay}
+    with Rehearsals(access, digests, RESULTS.journals, "plan", **calling) as rehearsals:
         _rehearse(study, rehearsals)
 
     if not rehearsals.costs:
         return "Nothing to ask: every model is a recording."
     rows = [{"model": m, "task": task, **cost._asdict()} for m, task, cost in rehearsals.costs]
-    costs = pd.DataFrame(rows).groupby(["model", "task"], sort=False).sum()
-    costs.loc[("total", ""), :] = costs.sum()
-    costs["hours"] = costs.pop("seconds") / 3600
-    layout = {"calls": "{:,.0f}".format, "tokens": "{:,.0f}".format, "hours": "{:.2f}".format}
-    table = costs.reset_index().to_string(index=False, formatters=layout)
-    return f"Still to ask, estimated from a few timed calls:\n\n{table}\n"
+    costs = pd.DataFrame(rows).groupby(["model", "task"], sort=False).sum(skipna=False)
+    costs.loc[("total", ""), :] = costs.sum(skipna=False)
+    costs["hours"] = costs["seconds"] / 3600
+    shown = ["calls", "tokens", *(["hours"] if may_call else [])]
+    priced = [model.name for model in study.models_in_use if model.costs_money]
+    table = costs[[*shown, "money"] if priced else shown].reset_index()
+    lines = [_HEADINGS[may_call], "", table.to_string(index=False, formatters=_LAYOUT, na_rep="?")]
+    if costs["guessed"].any():
+        lines += ["", _GUESSED]
+    if priced and may_call and not study.settings.plan_may_pay:
+        lines += ["", f"Not called, since calls cost money: {', '.join(priced)}. {_TO_PAY}"]
+    return "\n".join(lines) + "\n"
 
 
 def _rehearse(study: Study, rehearsals: Rehearsals) -> None:
@@ -51,7 +66,7 @@ def _rehearse(study: Study, rehearsals: Rehearsals) -> None:
     for model in sorted(study.grid, key=lambda model: bool(model.items_from)):
         for name in study.tasks:
             task = study.task(model, name)
-            log.info("Timing %s on %s", model.name, name)
+            log.info("Planning %s on %s", model.name, name)
             if not model.items_from:
                 items[model.name, name] = _items(model, task, rehearsals)
             examined = items[study.owner(model).name, name]

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from askagain.config.study import Study
-from askagain.errors import UserError
+from askagain.errors import PlainFormatter, UserError
 from askagain.running.leftovers import set_aside
 from askagain.running.lock import hold_run_lock
 from askagain.running.preflight import file_problems, service_problems
@@ -61,6 +61,7 @@ def show_log() -> None:
     log.setLevel(logging.INFO)
     log.propagate = False
     log.handlers = [logging.StreamHandler()]
+    log.handlers[0].setFormatter(PlainFormatter())
 
 
 def _check_writable(outputs: Iterable[str]) -> None:

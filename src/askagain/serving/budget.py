@@ -12,19 +12,14 @@ from pathlib import Path
 from askagain.config.access import Access
 from askagain.config.models import Price
 from askagain.config.prompts import Messages
-from askagain.errors import UserError
+from askagain.errors import BudgetSpent, UserError
 from askagain.serving.calls import Reply, Request
 from askagain.storage.files import PathLike, cannot_write, damaged
 
 FORMAT = 1
-SPENT = "The budget is spent"
 _WIDTH = 120  # each write covers the last, so a kill leaves the file whole
 _LETTERS_A_TOKEN = 4
 _TOKENS_A_TURN = 5
-
-
-class BudgetSpent(UserError):
-    pass
 
 
 @dataclass
@@ -77,8 +72,8 @@ class Budget:
         else:
             return
         raise BudgetSpent(
-            f"{SPENT}. Raise `budget.{cap}` and run the same command again; every finished call "
-            "is kept."
+            f"{BudgetSpent.OPENING}. Raise `budget.{cap}` and run the same command again; every "
+            "finished call is kept."
         )
 
     @contextmanager

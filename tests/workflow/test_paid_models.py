@@ -1,0 +1,55 @@
+"""A study on a hosted model: its price, its budget, its key and its refusals."""
+
+import json
+import re
+import zipfile
+
+from studies import Study, one_query
+
+from askagain.notes import read_notes
+
+SECRET = "open-sesame"
+
+
+def hosted(server, folder, **config):
+    endpoint = {"url": f"{server.url}/v1", "model": "tiny:1b"}
+    endpoint["extra_body"] = {"router": [{"credentials": {"value": SECRET}}]}
+    model = {"name": "paid", "openai": endpoint, "price": {"input": 1000, "output": 4000}}
+    return Study(folder, server, models=[model], tasks=[one_query(count=2)], **config)
+
+
+def test_a_paid_study_is_planned_for_free_stops_at_its_budget_and_resumes(server, tmp_path):
+    def refuse_temperature(handler, body):
+        error = {"message": f"\x1b[2JNot for {SECRET}", "param": "temperature"}
+        if server.n_chats == 1:
+            return not handler.send({"error": error}, 500)
+        return "temperature" in body and not handler.send({"error": error}, 400)
+
+    study = hosted(server, tmp_path, budget=0.5, shards=2, fdr=0.3)
+    study.configure(server=study.config["server"] | {"loaded_models": 2, "parallel": 2})
+    planned = study.run("plan")
+    assert server.n_chats == 0
+    calls, money = re.search(r"total +(\d+) +[\d,]+ +\? +([\d.]+)", planned).groups()
+    assert int(calls) >= 50 and float(money) > 50 * 0.032
+
+    server.fault = refuse_temperature
+    stopped = study.run(succeeds=False)
+    spent = json.loads((study.results / "journal/spent.json").read_text())
+    assert 0.5 <= spent["money"] <= 0.5 + 4 * 0.032
+    assert stopped.count("Stopped at the budget") == 1 and "Still to ask" in stopped
+    assert "rror" not in stopped and "ailed" not in stopped
+
+    study.configure(budget={"money": 100})
+    finished = study.run()
+    assert sum("temperature" not in chat for chat in server.chats) == 5 + 50
+    notes = read_notes(study.table("paid/airports/rate")["notes"][0])
+    assert "temperature" in {note.code for note in notes}
+    assert "temperature could not be set" in (study.results / "report.html").read_text()
+
+    reported = study.run("--report", "report.zip")
+    with zipfile.ZipFile(tmp_path / "report.zip") as report:
+        report.extractall(tmp_path / "report")
+    files = [file for file in tmp_path.rglob("*") if file.is_file()]
+    assert [file.name for file in files if SECRET.encode() in file.read_bytes()] == ["config.yaml"]
+    shown = planned + stopped + finished + reported
+    assert SECRET not in shown and "\x1b" not in shown and r"\x1b[2JNot for [key]" in shown
