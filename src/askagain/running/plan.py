@@ -22,8 +22,8 @@ from askagain.workspace import RESULTS
 
 _ANSWERS_A_DOUBT = 30
 _HEADINGS = {True: "Still to ask, estimated from a few replies:", False: "Still to ask, about:"}
-_LAYOUT = dict.fromkeys(["calls", "tokens"], "{:,.0f}".format)
-_LAYOUT |= {"hours": "{:.2f}".format, "money": money}
+_WHOLE = "{:,.0f}".format
+_LAYOUT = {"calls": _WHOLE, "tokens": _WHOLE, "hours": "{:.2f}".format, "money": money}
 _GUESSED = """\
 Where there was no reply to go by, each sample counts as one call that fills its token limit.
 That is too much for most models, and too little for one that thinks or talks before its verdict."""

@@ -1,0 +1,90 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from samplers import endpoint, items_of, resolved, sampler_on
+from scripted_server import REAL_CODES
+
+from askagain.asking.queries import ask_query
+from askagain.asking.rehearsal import Rehearsals
+from askagain.config.study import load_study
+from askagain.errors import BudgetSpent, UserError
+from askagain.pipeline import Pipeline
+
+ITEMS = items_of("LHR", "QQX", "CDG", "JFK")
+DQ1 = resolved("airports").query("dq1")
+PRICE = {"price": {"input": 1000, "output": 10000}}
+A_CALL = 20 * 0.001 + 3 * 0.01
+
+
+def ask(server, folder, model=None, shard=(0, 1), **caps):
+    model = model or endpoint(server) | PRICE
+    with sampler_on(server, folder, model, writer=f"dq1.{shard[0]}", **caps) as sampler:
+        return ask_query(sampler, ITEMS, DQ1, shard=shard)
+
+
+def spent(folder):
+    return json.loads((folder / "spent.json").read_text())
+
+
+def test_jobs_share_one_cap_on_calls_which_holds_until_it_is_raised(server, tmp_path):
+    with ThreadPoolExecutor() as jobs:
+        shards = [jobs.submit(ask, server, tmp_path, shard=(n, 2), most_calls=9) for n in (0, 1)]
+    assert all(isinstance(shard.exception(), BudgetSpent) for shard in shards)
+    with pytest.raises(BudgetSpent, match=r"budget\.calls"):
+        ask(server, tmp_path, most_calls=9)
+    assert server.n_chats == 9
+    assert len(ask(server, tmp_path, most_calls=20)) == server.n_chats == 20
+    assert len(ask(server, tmp_path, most_calls=1)) == 20
+
+
+def test_money_is_overspent_by_the_calls_in_flight_at_most(server, tmp_path):
+    with pytest.raises(BudgetSpent, match=r"budget\.money"):
+        ask(server, tmp_path, most_money=0.42, parallel=3)
+    assert spent(tmp_path)["money"] == pytest.approx(server.n_chats * A_CALL)
+    assert 0.42 <= spent(tmp_path)["money"] < 0.42 + 3 * A_CALL
+    assert len(ask(server, tmp_path, "tiny:1b", most_money=0.42)) == 20
+
+
+def test_a_refused_call_is_free_and_one_without_counts_is_not(server, tmp_path):
+    def fault(handler, body):
+        if server.n_chats == 1:
+            return not handler.send({"error": "busy"}, 503)
+        return not handler.send(server.answer(body) | {"usage": None})
+
+    server.fault = fault
+    ask(server, tmp_path, most_money=100, parallel=1)
+    assert spent(tmp_path)["calls"] == 20
+    assert spent(tmp_path)["money"] == pytest.approx(20 * A_CALL, rel=0.5)
+
+
+def test_a_damaged_count_is_never_taken_for_nothing_spent(server, tmp_path):
+    (tmp_path / "spent.json").write_text('{"format": 1, "cal')
+    with pytest.raises(UserError, match=r"spent\.json: the file is damaged"):
+        ask(server, tmp_path, most_calls=5)
+    assert server.n_chats == 0
+
+
+@pytest.mark.parametrize(
+    ("budget", "message"),
+    [(5, "`remote` has no price"), (-1, "above 0"), ("5$", "amount"), ({"call": 5}, "`calls`")],
+)
+def test_a_budget_that_could_not_hold_is_refused(server, budget, message):
+    with pytest.raises(UserError, match=message):
+        load_study({"models": [endpoint(server)], "tasks": ["airports"], "budget": budget})
+
+
+@pytest.mark.parametrize(("may_pay", "most_choices"), [(False, 1), (True, 1), (True, 8)])
+def test_a_plan_comes_near_the_cost_and_pays_only_when_told(
+    server, tmp_path, may_pay, most_choices
+):
+    server.most_choices = most_choices
+    study = load_study({"models": [endpoint(server) | PRICE], "tasks": ["airports"]})
+    access, digests = study.access.but(parallel=1), {"remote": "0"}
+    with Rehearsals(access, digests, tmp_path, "plan", may_pay=may_pay) as rehearsals:
+        Pipeline(rehearsals, "task").ask(study.grid[0], DQ1, items_of(*REAL_CODES[:20]))
+    [(_, _, cost)] = rehearsals.costs
+    assert server.n_chats == 6 * may_pay and cost.guessed != may_pay
+    assert cost.calls == (20 if most_choices > 1 else 100) - server.n_chats
+    a_call = A_CALL + (4 * 0.03 if most_choices > 1 else 0)
+    assert cost.money == pytest.approx(cost.calls * a_call, rel=0.01 if may_pay else 0.5)
