@@ -10,5 +10,7 @@ with asking_job(snakemake, writer=snakemake.wildcards.model) as pipeline:
             snakemake.params.model.name,
         )
     items, subjects = read_parquet(snakemake.input.table), read_parquet(snakemake.input.subjects)
-    judgements = pipeline.judge_answers(snakemake.params.model, items, subjects)
+    by_sentence = snakemake.params.labeller == "reference"
+    judge = pipeline.judge_sentences if by_sentence else pipeline.judge_answers
+    judgements = judge(snakemake.params.model, items, subjects)
     write_parquet(judgements.assign(own=snakemake.params.own), snakemake.output.judgements)

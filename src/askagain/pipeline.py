@@ -9,6 +9,7 @@ from askagain.asking.grader import judge_doubts
 from askagain.asking.judge import judge_pairs
 from askagain.asking.keys import write_wrong_answers
 from askagain.asking.queries import ask_query
+from askagain.asking.reference_judge import judge_sentences
 from askagain.asking.samplers import Samplers
 from askagain.config.models import Model
 from askagain.config.protocol import Protocol
@@ -58,6 +59,12 @@ class Pipeline:
     ) -> pd.DataFrame:
         with self.samplers.open(model, self.task, "grader") as sampler:
             return judge_doubts(sampler, items, subjects)
+
+    def judge_sentences(
+        self, model: Model, items: pd.DataFrame, subjects: pd.DataFrame
+    ) -> pd.DataFrame:
+        with self.samplers.open(model, self.task, "grader") as sampler:
+            return judge_sentences(sampler, items, subjects)
 
     def ask_all(
         self, protocol: Protocol, items: pd.DataFrame, keys: pd.DataFrame | None = None

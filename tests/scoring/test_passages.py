@@ -1,9 +1,12 @@
+import pandas as pd
 import pytest
-from samplers import resolved, sampler_on
+from samplers import items_of, resolved, sampler_on
 
 from askagain import UserError, assess
 from askagain.asking.generate import generate_items
 from askagain.asking.queries import ask_query
+from askagain.asking.reference_judge import judge_sentences
+from askagain.labelling.reference_texts import label_sentences
 from askagain.scoring.scores import score_query
 
 TASK = {"base": "passages", "subjects": ["Mira Voss", "Nobody"]}
@@ -40,3 +43,27 @@ def test_a_study_scores_sentences_as_assess_does(server, tmp_path):
 def test_samples_may_not_be_shown_the_sentence():
     with pytest.raises(UserError, match="item"):
         resolved(TASK | {"indirect": {"iq_sentences": {"prompt": "{subject}: {item}"}}})
+
+
+def test_a_judge_labels_each_sentence_against_its_subjects_reference(server, tmp_path):
+    said = {"painter": "Yes.", "born": "No, it does not.", "sang": "Bananas."}
+    server.script = lambda prompt, _: next(
+        verdict for word, verdict in said.items() if word in prompt[-1].rpartition("Sentence")[2]
+    )
+    items = items_of("She was a painter.", "She was born in 1876.", "She sang.", subject="Voss")
+    items = pd.concat([items, items_of("He sang.", subject="Nobody")], ignore_index=True)
+    subjects = pd.DataFrame({"subject": ["Voss"], "answers": [["Voss painted {ships}."]]})
+    with sampler_on(server, tmp_path) as sampler:
+        judgements = judge_sentences(sampler, items, subjects)
+    assert all("Voss painted {ships}." in prompt for prompt in server.prompts())
+    labels = label_sentences(items, judgements.assign(own=False))
+    assert list(labels["label"]) == ["grounded", "hallucinated", "unknown", "unknown"]
+    assert list(labels["evidence"][2:]) == ["no verdict", "no reference"]
+
+
+@pytest.mark.parametrize(
+    ("labeller", "fix"), [("reference", "grader"), ("answer_key", "reference")]
+)
+def test_labels_that_cannot_be_had_are_refused(labeller, fix):
+    with pytest.raises(UserError, match=fix):
+        resolved(TASK | {"labeller": labeller})

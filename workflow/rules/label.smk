@@ -22,6 +22,7 @@ rule judge_answers:
     params:
         model=grader_of,
         own=lambda w: STUDY.grades_itself(model_of(w), task_of(w)),
+        labeller=lambda w: task_of(w).labelling.labeller,
         code=code_of("judge_answers"),
     script:
         "../../scripts/judge_answers.py"
@@ -31,7 +32,7 @@ rule label:
     input:
         table=f"{CELL}/items.parquet",
         subjects=lambda w: (
-            paths.subjects(task_of(w)) if task_of(w).labelling.labeller == "answer_key" else []
+            paths.subjects(task_of(w)) if task_of(w).labelling.has_key else []
         ),
         judgements=lambda w: paths.judged_answers(STUDY, model_of(w), task_of(w)),
         files=lambda w: paths.as_inputs(paths.label_files(task_of(w))),

@@ -13,7 +13,7 @@ from askagain.reading.text import visible
 from askagain.reading.yes_no import read_yes_no
 from askagain.storage.tables import typed_table
 
-_JUDGEMENTS = {"item_id": "str", "verdict": "str"}
+JUDGEMENTS = {"item_id": "str", "verdict": "str"}
 _VERDICT_TOKENS = 2
 _MOST_KEYS = 5
 _INSTRUCTION = (
@@ -43,14 +43,18 @@ def judge_doubts(sampler: Sampler, items: pd.DataFrame, subjects: pd.DataFrame) 
     verdicts = map_calls(sampler, lambda doubt: judge(sampler, *doubt[1:]), doubts, progress)
     progress.finish()
     rows = [{"item_id": d[0], "verdict": v} for d, v in zip(doubts, verdicts, strict=True)]
-    return typed_table(rows, _JUDGEMENTS)
+    return typed_table(rows, JUDGEMENTS)
 
 
 def judge(sampler: Sampler, reply: str, keys: Sequence[str], question: str) -> str:
+    return ask_verdict(sampler, _prompt(reply, keys, question))
+
+
+def ask_verdict(sampler: Sampler, prompt: Messages) -> str:
     """Asks for the verdict alone, and for a whole reply only if that holds none."""
     whole = sampler.sampling.but(temperature=0)
     for sampling in [whole] if whole.think else [whole.but(max_tokens=_VERDICT_TOKENS), whole]:
-        [said] = sampler.sample(_prompt(reply, keys, question), [0], sampling=sampling)
+        [said] = sampler.sample(prompt, [0], sampling=sampling)
         verdict = read_yes_no(said.text)
         if verdict != "unreadable" or said.finish != "length":
             break

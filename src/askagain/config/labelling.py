@@ -11,7 +11,7 @@ from askagain.identity import fingerprint
 from askagain.workspace import RESULTS
 
 SERVICES = ("openalex", "crossref", "openlibrary")
-LABELLERS = ("catalogues", "airports", "answer_key", "table", "none")
+LABELLERS = ("catalogues", "airports", "answer_key", "reference", "table", "none")
 
 LabellerName = Annotated[
     Text,
@@ -81,6 +81,11 @@ class Labelling(Settings):
     def own_labeller(self) -> str | None:
         """The user's `module:function`, if that is the labeller."""
         return self.labeller if ":" in self.labeller else None
+
+    @property
+    def has_key(self) -> bool:
+        """Whether the subjects come with answers or reference texts, which a `grader` may read."""
+        return self.labeller in ("answer_key", "reference")
 
     @property
     def local_catalogues(self) -> list[FileCatalogue]:

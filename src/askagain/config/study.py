@@ -35,7 +35,7 @@ class Study(Settings):
         tasks = self.tasks.values()
         helpers = [
             self.judge if any(task.is_judged for task in tasks) else None,
-            self.grader if any(task.labelling.labeller == "answer_key" for task in tasks) else None,
+            self.grader if any(task.labelling.has_key for task in tasks) else None,
             self.wrong_answers_by if any(task.wrong_answers for task in tasks) else None,
         ]
         used = (*self.grid, *helpers)
@@ -66,7 +66,7 @@ class Study(Settings):
 
     def grader_of(self, model: Model, task: Task) -> Model | None:
         """The model that settles the doubtful grades of this cell's answers, if any does."""
-        if not self.settings.grader or task.labelling.labeller != "answer_key":
+        if not self.settings.grader or not task.labelling.has_key:
             return None
         grader = self.grader or self.owner(model)
         return None if grader.recording else grader

@@ -108,7 +108,14 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     queries = tuple(_query(name, query, task, config, where) for name, query in written.items())
     if config.stated_confidence:
         queries += (_stated_confidence(task, where),)
-    quiz = task.labeller == "answer_key"
+    quiz = task.has_key
+    if task.labeller == "reference" and not config.grader:
+        raise UserError(
+            f"{where}: `labeller: reference` needs a model to read the references. Name one as "
+            "`grader`."
+        )
+    if task.labeller == "answer_key" and task.generate and task.generate.read == "sentences":
+        raise UserError(f"{where}: a sentence has no answer key. Write `labeller: reference`.")
     writes_wrong = any(query.uses("wrong") for query in queries) and not task.columns.wrong
     needs = {
         "subjects": (quiz or not task.items) and not all(map(_needs_no_subjects, config.models)),
@@ -125,7 +132,7 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
         raise UserError(
             f"{where}: no query can detect anything. Add one to `direct` or `indirect`."
         )
-    if any(query.probe for query in queries) and not quiz:
+    if any(query.probe for query in queries) and task.labeller != "answer_key":
         raise UserError(f"{where}: {{key}} and {{wrong}} need `labeller: answer_key`. Remove them.")
 
     limit = min(filter(None, (config.limit, task.limit)), default=None)

@@ -12,6 +12,7 @@ from askagain.inputs.sources import load_supplied
 from askagain.labelling.airports import label_airports
 from askagain.labelling.answer_key import label_answers
 from askagain.labelling.corrections import apply_corrections
+from askagain.labelling.reference_texts import label_sentences
 from askagain.labelling.references import label_references
 from askagain.labelling.truth_table import label_by_table
 from askagain.labelling.users import label_by_function
@@ -93,6 +94,11 @@ def _as_logged(labels: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([labels.drop(said.index), logged]).sort_index().astype(labels.dtypes)
 
 
+def _by_reference(items: pd.DataFrame, context: Context) -> Labelled:
+    assert context.judgements is not None, "the config asks for a grader"
+    return Labelled(label_sentences(items, context.judgements))
+
+
 def _by_table(items: pd.DataFrame, context: Context) -> Labelled:
     truth = context.settings.truth
     assert truth, "the config asks for it"
@@ -111,6 +117,7 @@ BUILT_IN: dict[str, Labeller] = {
     "catalogues": _by_catalogues,
     "airports": _by_airports,
     "answer_key": _by_answer_key,
+    "reference": _by_reference,
     "table": _by_table,
     "none": _unlabelled,
 }
