@@ -34,7 +34,8 @@ def test_the_sentence_gives_the_rate_the_verdict_and_what_is_kept(grid, cells):
     half = grid["poor"]["detectors"].nlargest(120, own.detector)
     assert finding_of(cells["poor"]).sentence == (
         f"{rate['rate']:.0%} [{100 * rate.ci_low:.0f}, {100 * rate.ci_high:.0f}] of 240 items are "
-        f"wrong; asking again tells right from wrong {'well' if own.auc >= 0.8 else 'a little'} "
+        f"wrong; asking again tells right from wrong {'well' if own.auc >= 0.8 else 'in part'}, "
+        "beyond what length shows "
         f"(AUC {own.auc:.2f} [{own.ci_low:.2f}, {own.ci_high:.2f}]); of the best-scoring half, "
         f"{(half['label'] == 'hallucinated').mean():.0%} are wrong."
     )
@@ -54,6 +55,7 @@ def test_with_a_filter_it_says_what_that_keeps(results, grid, tmp_path, kept, wo
         (0.65, 0.6, 0.7, "yes", Verdict.PARTLY),
         (0.84, 0.7, 0.9, "cannot tell", Verdict.UNPROVEN),
         (0.84, 0.8, 0.9, "no", Verdict.ADDS_NOTHING),
+        (0.53, 0.51, 0.55, "no", Verdict.NO_SIGN),
         (0.84, 0.45, 0.97, "yes", Verdict.PERHAPS),
         (0.36, 0.1, 0.7, "cannot tell", Verdict.NO_SIGN),
         (0.36, 0.3, 0.45, "no", Verdict.MISLEADS),

@@ -21,8 +21,11 @@ _GOOD_AUC, _PROMISING_AUC = 0.8, 0.65
 class Verdict(Enum):
     """Whether asking again tells right from wrong: in short and in full, the clearest first."""
 
-    WELL = "tells well", "asking again tells right from wrong well"
-    PARTLY = "tells a little", "asking again tells right from wrong a little"
+    WELL = "tells well", "asking again tells right from wrong well, beyond what length shows"
+    PARTLY = (
+        "tells in part",
+        "asking again tells right from wrong in part, beyond what length shows",
+    )
     UNPROVEN = (
         "may only be length",
         "asking again tells right from wrong, but may add nothing to length and list position",
@@ -104,9 +107,7 @@ class Finding:
 
 def findings_of(cells: Sequence[Cell]) -> list[Finding]:
     """Task by task. Tasks with a result come first, and the clearest of those before the rest."""
-    tasks: dict[str, list[Finding]] = {}
-    for cell in cells:
-        tasks.setdefault(cell.task, []).append(_finding(cell))
+    tasks = by_task(list(map(_finding, cells)))
     ordered = sorted(tasks.values(), key=lambda task: min(map(clarity, task)))
     return [finding for task in ordered for finding in task]
 
@@ -128,9 +129,9 @@ def verdict_on(row: Row) -> Verdict:
     adds = row.get("adds_to_baselines")
     if adds == "yes":
         return Verdict.WELL if row["auc"] >= _GOOD_AUC else Verdict.PARTLY
-    if adds == "no" and row["auc"] >= NEGLIGIBLE:
-        return Verdict.ADDS_NOTHING
-    return Verdict.UNPROVEN
+    if row["auc"] < NEGLIGIBLE:
+        return Verdict.NO_SIGN
+    return Verdict.ADDS_NOTHING if adds == "no" else Verdict.UNPROVEN
 
 
 def n_counted(rate: Row) -> int:
@@ -148,6 +149,22 @@ def checked_rate(rate: Row, digits: int = 1) -> str:
     """The rate that a person's checks of a sample of the labels imply, with its interval."""
     spread = wording.percent_interval(rate["checked_ci_low"], rate["checked_ci_high"], digits)
     return f"{percent(rate['checked_rate'], digits)} {spread}"
+
+
+def shared_cautions(findings: Sequence[Finding]) -> dict[str, list[str]]:
+    """Each distinct caution of one task's findings, with the models that it is about."""
+    models: dict[str, list[str]] = {}
+    for finding in findings:
+        for text in finding.cautions:
+            models.setdefault(text, []).append(finding.cell.model)
+    return models
+
+
+def by_task(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
+    tasks: dict[str, list[Finding]] = {}
+    for finding in findings:
+        tasks.setdefault(finding.cell.task, []).append(finding)
+    return tasks
 
 
 def key_to(findings: Sequence[Finding]) -> str:

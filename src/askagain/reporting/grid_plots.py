@@ -72,7 +72,7 @@ def overview_figure(auc: pd.DataFrame, rates: pd.DataFrame) -> Figure:
         figure.legend(
             list(map(mark_handle, legend.values())),
             list(legend),
-            loc="outside lower center",
+            loc="outside upper center",
             ncols=min(len(legend), 3),
         )
     return figure
@@ -82,7 +82,9 @@ def cost_figure(auc: pd.DataFrame) -> Figure:
     """AUC against tokens per item: a row of panels for each task, a panel for each model."""
     if auc.empty:
         return _reason_figure("no model has been evaluated")
-    auc = without_twins(auc.assign(tokens=auc.get("tokens", np.nan)))
+    # These cost what another detector does, and would only crowd it.
+    main = ~auc["detector"].str.fullmatch(r"learned.*|.+_entropy|iq\+dq.+")
+    auc = without_twins(auc[main].reindex(columns=auc.columns.union(["tokens"])))
     if not _priced(auc).any():
         scored = auc["auc"].notna().any()
         return _reason_figure("tokens were not recorded" if scored else why_no_auc(auc))
@@ -153,11 +155,13 @@ def _priced(auc: pd.DataFrame) -> pd.Series:
     return asks & auc["auc"].notna() & (auc["tokens"].astype(float) > 0)
 
 
+def _free(auc: pd.DataFrame) -> pd.Series:
+    """The baselines, and the probabilities that come with the answer."""
+    return (auc["tokens"].astype(float) == 0) & auc["auc"].notna()
+
+
 def _costed(auc: pd.DataFrame) -> list[str]:
-    """The detectors of a cost panel: those with a price, and the baselines, which are free."""
-    free = (auc["kind"] == "baseline") & auc["auc"].notna()
-    priced = _priced(auc)
-    return [*auc.loc[priced, "detector"].unique(), *auc.loc[free, "detector"].unique()]
+    return [*auc.loc[_priced(auc), "detector"].unique(), *auc.loc[_free(auc), "detector"].unique()]
 
 
 def _strip_height(auc: pd.DataFrame, across: int) -> float:
@@ -194,7 +198,7 @@ def _cost_strip(strip: SubFigure, auc: pd.DataFrame, across: int) -> None:
         axes.set(ylim=(bottom, top), xlabel="Tokens per item")
         axes.set_ylabel("AUC" if leads else "")
         axes.tick_params(labelleft=leads)
-    free = set(auc.loc[auc["kind"] == "baseline", "detector"])
+    free = set(auc.loc[_free(auc), "detector"])
     names = _costed(auc)
     strip.legend(
         [(line_handle if name in free else mark_handle)(looks[name]) for name in names],
@@ -207,7 +211,7 @@ def _cost_strip(strip: SubFigure, auc: pd.DataFrame, across: int) -> None:
 
 def _cost_panel(axes: Axes, cell: pd.DataFrame, looks: dict[str, Look]) -> None:
     axes.axhline(0.5, color=FAINT, linewidth=0.7, zorder=1)
-    for row in cell[(cell["kind"] == "baseline") & cell["auc"].notna()].to_dict("records"):
+    for row in cell[_free(cell)].to_dict("records"):
         look = looks[row["detector"]]
         axes.axhline(row["auc"], color=look.colour, linestyle=look.dashes, linewidth=1.1)
     # Small marks lie over large ones, so that both show where two detectors are the same.

@@ -18,11 +18,13 @@ from askagain.reporting.cells import Cell
 from askagain.reporting.examples import examples
 from askagain.reporting.findings import (
     MOST_SENTENCES,
+    by_task,
     checked_rate,
     findings_of,
     key_to,
     n_counted,
     not_attempted,
+    shared_cautions,
 )
 from askagain.reporting.grid import task_blocks
 from askagain.reporting.invocation import Invocation
@@ -135,6 +137,8 @@ def _template() -> jinja2.Template:
         n_counted=n_counted,
         not_attempted=not_attempted,
         checked_rate=checked_rate,
+        by_task=by_task,
+        shared_cautions=shared_cautions,
         saving=saving,
         one_sample=one_sample,
     )

@@ -134,7 +134,9 @@ def _latex_entry(entry: Entry | None) -> str:
 
 def _latex_tabular(block: Block, models: Sequence[str]) -> Iterator[str]:
     header = [_latex(model) + _latex_marks(block.models[model]) for model in models]
-    yield rf"\begin{{tabular}}{{@{{}}l{'l' * len(models)}@{{}}}}"
+    # Beside several models, a long name must wrap for the table to fit the page.
+    first = "l" if len(models) == 1 else r"p{0.38\linewidth}"
+    yield rf"\begin{{tabular}}{{@{{}}{first}{'l' * len(models)}@{{}}}}"
     yield r"\toprule"
     yield " & ".join(["Detector", *header]) + r" \\"
     yield r"\midrule"
@@ -145,6 +147,7 @@ def _latex_tabular(block: Block, models: Sequence[str]) -> Iterator[str]:
         yield rf"\multicolumn{{{len(models) + 1}}}{{@{{}}l}}{{\emph{{{heading}}}}} \\"
         for line in group:
             entries = [_latex_entry(line.entries.get(model)) for model in models]
-            yield " & ".join([_latex(_title(line)) + _latex_marks(line.notes), *entries]) + r" \\"
+            name = rf"\raggedright {_latex(_title(line))}{_latex_marks(line.notes)}"
+            yield " & ".join([name, *entries]) + r" \\"
     yield r"\bottomrule"
     yield r"\end{tabular}\smallskip"

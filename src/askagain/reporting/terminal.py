@@ -2,12 +2,21 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from askagain.reporting import wording
 from askagain.reporting.cells import Cell
 from askagain.reporting.examples import Example, examples
-from askagain.reporting.findings import MOST_SENTENCES, Finding, findings_of, key_to, n_counted
+from askagain.reporting.findings import (
+    MOST_SENTENCES,
+    Finding,
+    by_task,
+    findings_of,
+    key_to,
+    n_counted,
+    shared_cautions,
+)
 from askagain.reporting.invocation import Invocation
 from askagain.reporting.next_step import next_step
 from askagain.reporting.wording import MISSING, known, one_line, percent, shorten
@@ -22,7 +31,7 @@ def terminal_summary(cells: Sequence[Cell], report: Path, run: Invocation) -> st
     lines = list(_sentences(findings) if len(findings) <= MOST_SENTENCES else _table(findings))
     lines += ["", *_wrapped(key_to(findings), "", "")]
     for example in examples(findings):
-        lines += _example(example, named=len(findings) > 1)
+        lines += _example(example)
     step = next_step(findings, run)
     # A command is never wrapped, so that it can be copied.
     lines += ["", f"Report: {report}", f"Next, {step.purpose}:", f"  {one_line(step.command)}"]
@@ -51,23 +60,17 @@ def _sentences(findings: Sequence[Finding]) -> Iterator[str]:
 
 def _table(findings: Sequence[Finding]) -> Iterator[str]:
     filtered = any(finding.cell.fdr for finding in findings)
-    last = "Filter keeps" if filtered else "Best half"
-    rows = [["", "Items", "Wrong", "Asking again", "AUC", last]]
-    task = None
-    for finding in findings:
-        if task != (task := finding.cell.task):
-            rows.append([shorten(task, WIDTH)])
-        rows.append(_row(finding, filtered))
-    widths = [max(len(row[i]) for row in rows if len(row) > 1) for i in range(len(rows[0]))]
-    for row in rows:
-        yield "  ".join(map(str.ljust, row, widths)).rstrip()
-
-    named: dict[str, list[str]] = {}
-    for finding in findings:
-        for text in finding.cautions:
-            named.setdefault(text, []).append(finding.cell.name)
-    for text, names in named.items():
-        yield from _wrapped(f"{wording.listed(names)}: {text}", "! ", "  ")
+    last = "Filter keeps" if filtered else "Top half"
+    header = ["", "Items", "Wrong", "Asking again", "AUC", last]
+    rows = [header, *(_row(finding, filtered) for finding in findings)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    yield next(lines)
+    for task, of_task in by_task(findings).items():
+        yield shorten(task, WIDTH)
+        yield from islice(lines, len(of_task))
+        for text, models in shared_cautions(of_task).items():
+            yield from _wrapped(f"{wording.listed(models)}: {text}", "  ! ", "    ")
 
 
 def _row(finding: Finding, filtered: bool) -> list[str]:
@@ -86,7 +89,7 @@ def _row(finding: Finding, filtered: bool) -> list[str]:
     ]
 
 
-def _example(example: Example, named: bool) -> list[str]:
-    text = f'{example.outcome} (score {example.score:.2f}): "{shorten(example.text, 50)}"'
-    where = f" in {example.cell.task}" if named else ""
-    return _wrapped(f'{text}{where}, for "{shorten(example.subject, 70)}"', "", "  ", most=2)
+def _example(example: Example) -> list[str]:
+    text, subject = wording.opening(example.text, 55), wording.opening(example.subject, 110)
+    said = f'{example.outcome} (score {example.score:.2f}): "{text}", for "{subject}"'
+    return _wrapped(said, "", "  ", most=2)

@@ -83,6 +83,11 @@ def listed(names: Sequence[str]) -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
+def opening(text: Any, width: int) -> str:
+    line = one_line(text)
+    return line if len(line) <= width else line[: width - 3].rsplit(" ", 1)[0] + "..."
+
+
 def shorten(text: Any, width: int) -> str:
     """Cut out the middle, since long model names tend to differ at their ends."""
     line = one_line(text)
