@@ -53,7 +53,7 @@ def identical_samples(scores: pd.DataFrame) -> Note | None:
         return None
     return Note(
         "identical_samples",
-        "identical samples throughout, so asking again adds nothing (raise the temperature)",
+        "identical samples throughout, so a second sample adds nothing (raise the temperature)",
     )
 
 
