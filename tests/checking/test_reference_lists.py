@@ -56,7 +56,7 @@ def test_the_command_on_a_local_catalogue(check):
     assert table["citation"].iloc[-1].startswith("'=")
     assert "not in the record: Hopper, G." in printed
     assert '"Owls of the North" by Ada Byron; Jan Müller (1999) [mine.csv' in printed
-    assert "with mine.csv (no model)" in printed
+    assert "to mine.csv (no model)" in printed
     assert "\x1b" not in printed
 
     check("refs.txt", "--catalogue", "mine.csv", "--complete")

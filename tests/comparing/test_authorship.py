@@ -45,6 +45,8 @@ def test_order_omissions_and_one_nickname_do_not_count():
         ("Byron, Ada; Turing, Alan", ["Byron, Ada", "Turing, Alan"]),
         ("Byron AK, Li X", ["Byron AK", "Li X"]),
         ("Wei Wang 0001, Ada Byron", ["Wei Wang", "Ada Byron"]),
+        ("Byron, A., & Jr., R. J.", ["Byron, A."]),
+        ("Do, Jr., L.", ["Do, Jr., L."]),
         ("?", []),
     ],
 )

@@ -57,6 +57,18 @@ def test_a_stop_within_the_title_does_not_end_it(title):
     assert parse_citation(f"Do, A. (1999). {title}{stop} Tern Press.").title == title
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "The owls of the north. (1999). Bird Review, 2, 1–2.",
+        "“The owls of the north.” Bird Review, vol. 2, 1999.",
+        "? 1999. The owls of the north. Bird Review.",
+    ],
+)
+def test_a_citation_without_authors(line):
+    assert parse_citation(line)[1:4] == ("The owls of the north", (), 1999)
+
+
 def test_where_the_title_could_end_twice_both_readings_are_kept():
     found = parse_citation("Byron, A. (1999). Owls. Part two. Bird Review, 2, 1–2.")
     assert found.title == "Owls"

@@ -66,6 +66,11 @@ def test_one_column_for_each_option(tmp_path, headers):
     assert read(saved(tmp_path, "q.csv", **options, answer=["A", "C"])) == SHOWN
 
 
+def test_a_blank_choice_does_not_move_the_others(tmp_path):
+    path = saved(tmp_path, choices=[["Owl", "Lark", ""], ["Hen", None, "Duck"]], answer=[0, 2])
+    assert [key for _, [key] in read(path)] == ["A) Owl", "C) Duck"]
+
+
 def test_an_index_that_could_start_at_0_or_1_gets_a_question(tmp_path):
     path = saved(tmp_path, choices=CHOICES, answer=[1, 2])
     with pytest.raises(UserError, match=r"line 1: .*'Lark' \(`key_is: index_from_0`\) or 'Owl'"):

@@ -198,6 +198,15 @@ def test_a_citation_is_looked_up_by_its_title(tmp_path):
     assert list(labels["label"]) == [*expected, "unknown"]
 
 
+def test_a_real_title_with_other_authors_is_pointed_out(tmp_path):
+    catalogue = listing(tmp_path, ["title,authors", "Owls,Ada Byron"], "mine.csv")
+    labels = label(
+        tmp_path, [f"{name} (1999). Owls. Tern." for name in ("Byron, A.", "Do, A.")], catalogue
+    )
+    assert list(labels["evidence"].str.contains("other authors")) == [False, True]
+    assert labels["note"][1].startswith("1 real titles are cited with other authors")
+
+
 def test_no_items_and_items_without_words(tmp_path):
     catalogue = listing(tmp_path, [REAL])
     assert label(tmp_path, [], catalogue).empty

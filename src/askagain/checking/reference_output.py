@@ -39,8 +39,13 @@ def _closing(checked: CheckedList) -> list[str]:
     used = [*checked.catalogues, *([f"the model {checked.model}"] if checked.model else [])]
     lacking = "no catalogue" if not checked.catalogues else "" if checked.model else "no model"
     tally = "; ".join(f"{counts[outcome]:,} {outcome}" for outcome in Outcome if counts[outcome])
+    if not checked.catalogues:
+        scored = sum(
+            bool(one.memory and one.memory.score is not None) for one in checked.references
+        )
+        tally = f"{scored:,} scored"
     lines = [
-        f"Checked {len(findings):,} reference{'s' * (len(findings) != 1)} with "
+        f"Put {len(findings):,} reference{'s' * (len(findings) != 1)} to "
         f"{' and '.join(used)}{f' ({lacking})' if lacking else ''}: {tally}."
     ]
     if counts[Outcome.MISSING] and checked.comprehensive:

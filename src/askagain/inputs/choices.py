@@ -58,7 +58,9 @@ def with_choices(
     for n, (question, choices), picked in zip(offered, quiz, picks, strict=True):
         if len(choices.texts) > len(ascii_uppercase):
             raise UserError(f"{name}, {question.place}: has over 26 choices. Keep fewer.")
-        options = [f"{ascii_uppercase[at]}) {text}" for at, text in enumerate(choices.texts)]
+        options = [
+            f"{ascii_uppercase[at]}) {text or '(blank)'}" for at, text in enumerate(choices.texts)
+        ]
         if not _already_shown(question.text, choices):
             text = " ".join([question.text, *options])
             shown[n] = Question(question.place, text, [options[at] for at in picked])
@@ -78,10 +80,10 @@ def _choices(row: Mapping[str, str]) -> _Choices:
     if row.get("choices"):
         return _in_one_cell(row["choices"])
     lettered = {name[-1]: row[name] for name in _BY_LETTER if row.get(name)}
-    numbered = [row[name] for name in _BY_NUMBER if row.get(name)]
+    numbered = [row[name] for name in _BY_NUMBER if name in row]
     if "a" in lettered:
         return _labelled(texts_of(lettered.values()), list(lettered))
-    return _labelled(texts_of(numbered))
+    return _labelled(_in_place(numbered))
 
 
 def _in_one_cell(cell: str) -> _Choices:
@@ -95,7 +97,15 @@ def _in_one_cell(cell: str) -> _Choices:
     if objects := [entry for entry in listed if isinstance(entry, dict) and "text" in entry]:
         labels = texts_of(entry.get("label") for entry in objects)
         return _labelled(texts_of(entry["text"] for entry in objects), labels)
-    return _labelled([text for text in texts_of(listed) if text])
+    return _labelled(_in_place(listed))
+
+
+def _in_place(values: Sequence[object]) -> list[str]:
+    """A blank before the last choice stays, or an index would point at the wrong one."""
+    texts = texts_of("" if value is None else value for value in values)
+    while texts and not texts[-1]:
+        texts.pop()
+    return texts
 
 
 def _from_object(cell: str) -> _Choices:

@@ -7,13 +7,17 @@ ends gives a reading. The likeliest comes first, and a catalogue can still vouch
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from askagain.comparing.authorship import is_initials, is_particle, is_suffix
 from askagain.inputs.names import split_names
 from askagain.inputs.reference import Reference
 
-_LONGEST_CITATION = 4000
+_LONGEST_CITATION = 20_000
+_MOST_ENDS_TRIED = 100  # of each kind, since each try reads all the names before it
+_LONGEST_AFTER_AUTHORS = 1000
 _MOST_READINGS = 6
 _MOST_WORDS_IN_A_NAME = 7
 
@@ -90,12 +94,14 @@ def parse_citation(text: str, place: str = "") -> Reference:
     plain = _plain(text)
     readings: dict[str, Reference] = {}
     dated = re.search(UNDATED, plain)
-    for start in _starts(plain):
-        for title, after in _titles(start):
+    for start in _starts(plain)[:_MOST_READINGS]:
+        for title, after in islice(_titles(start), _MOST_READINGS):
             year = start.year if start.end is _End.DATE else _later_year(after)
             if year or dated or (start.end is _End.QUOTE and _has_initials(start.names)):
                 readings.setdefault(title, Reference(place, title, start.names, year, text))
     found = list(readings.values()) or list(_title_first(plain, place, text))
+    if not (found and _has_initials(found[0].authors)):
+        found += _without_authors(plain, place, text)
     if not found:
         return Reference(place, "", written=text)
     return found[0]._replace(other_readings=tuple(found[1:_MOST_READINGS]))
@@ -130,10 +136,11 @@ def _plain(text: str) -> str:
     return " ".join(_LINK.sub("", _EMPHASIS.sub("", text)).replace("``", "“").split())
 
 
+@lru_cache(maxsize=16)  # a line is parsed several times while its list is split
 def _starts(text: str) -> list[_Start]:
     """Each place where the authors could end, the likeliest first."""
     starts = []
-    for date in _DATE.finditer(text):
+    for date in islice(_DATE.finditer(text), _MOST_ENDS_TRIED):
         names = _names(text[: date.start() + (date[0][0] == ".")], lenient=True)
         # Not the year that closes "A. Byron, Notes, London, 1843."
         if names and not (date[0][0] == "," and _initials_lead(names[:1]) > _initials_lead(names)):
@@ -141,8 +148,10 @@ def _starts(text: str) -> list[_Start]:
             starts.append(_Start(_End.DATE, names, int(year) if year else None, text[date.end() :]))
             break
     for end, pattern in _ENDS.items():
+        if any(start.end < min(end, _End.STOP) and any(_titles(start)) for start in starts):
+            break
         found = []
-        for mark in pattern.finditer(text):
+        for mark in islice(pattern.finditer(text), _MOST_ENDS_TRIED):
             written, rest = text[: mark.start() + (mark[0][0] == ".")], text[mark.end() :]
             names = _names(written, lenient=end is _End.QUOTE)
             if not names or re.match(r"and |& |et al|\(?[Ee]ds?\.|[^\W\d_][.,-]\W", rest):
@@ -227,7 +236,7 @@ def _initials_trail(names: tuple[str, ...]) -> bool:
 
 def _titles(start: _Start) -> Iterator[tuple[str, str]]:
     """Each possible title with the text that follows it, the likeliest first."""
-    rest = start.rest
+    rest = start.rest[:_LONGEST_AFTER_AUTHORS]
     cuts = list(_quoted(rest))
     if not cuts and start.end is not _End.QUOTE:
         # Without a date before it, what looks like a title may be the venue.
@@ -318,3 +327,21 @@ def _title_first(plain: str, place: str, text: str) -> Iterator[Reference]:
         marked = title[0] in _QUOTES or f"*{title}*" in text
         if marked or year:
             yield Reference(place, title.strip("".join(_QUOTES) + "’»,."), names, year, text)
+
+
+def _without_authors(plain: str, place: str, text: str) -> Iterator[Reference]:
+    """The title then opens the citation, or follows a placeholder such as "?"."""
+    rest = plain.lstrip("?.,- ")
+    date = _DATE.search(f". {rest}")
+    year = date and (date["year"] or date["bare"])
+    if date and year and not date.start():
+        start = _Start(_End.DATE, (), int(year), rest[date.end() - 2 :])
+    elif (
+        date and year and date[0].startswith(". (") and not is_unfinished(rest[: date.start() - 1])
+    ):
+        start = _Start(_End.DATE, (), int(year), rest[: date.start() - 1])
+    else:
+        start = _Start(_End.STOP if plain.startswith("?") else _End.QUOTE, (), None, rest)
+    for title, after in _titles(start):
+        if cited := start.year or _later_year(after):
+            yield Reference(place, title, (), cited, text)

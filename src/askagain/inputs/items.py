@@ -113,11 +113,7 @@ def _titles_if_citations(name: str, source: str | list[str], records: list[Recor
     sure = sum(bool(one.title) and opens_citation(one.written) for one in references)
     if not sure or sure < len(references) / 2:
         return records
-    log.warning(
-        "%s: a list of citations, whose titles are the items. To check their authors and years "
-        "too, use `askagain check`.",
-        name,
-    )
+    log.info("%s: a list of citations, whose titles are the items", name)
     return [
         (place, row | {"text": one.title or one.written, "citation": one.written})
         for (place, row), one in zip(rows, references, strict=True)

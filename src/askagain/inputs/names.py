@@ -8,12 +8,17 @@ _NO_NAME = re.compile(
     r"\bet\.? al\b\.?|\band others\b|\. ?\. ?\.|…|\((?:[Ee]ds?|[Ee]ditors?)\.?\)"
     r"|, (?:[Ee]ds?\b\.?(?=$|,)|[Ee]ditors?(?=$|[.,]))|(?<= )\d{4}(?=$|[,;.]| and | & | \w)"
 )
+# Reference managers take "Jr." for the surname, which leaves nobody to look for.
+_LOST_SURNAME = re.compile(
+    r"(?:^|(?<=[.A-Z], )|(?<=& )|(?<=and ))"
+    r"(?:(?:Jr\.?|III?),? (?:[A-Z]\.? ?){1,4}|(?:[A-Z]\. ?){1,4}(?:Jr\.?|III?))(?=,|$| ?and | ?& )"
+)
 _AND = re.compile(r"(?:^|\s)(?:and|AND|&)\s")
 
 
 def split_names(text: str) -> tuple[str, ...]:
     """Each person as written: "Byron, A., & Turing, A. M." gives two."""
-    text = _NO_NAME.sub(" ", text)
+    text = _NO_NAME.sub(" ", _LOST_SURNAME.sub(" ", text))
     if ";" in text or "|" in text:
         people = [person for group in _AND.split(text) for person in re.split("[;|]", group)]
     else:

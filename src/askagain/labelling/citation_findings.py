@@ -41,9 +41,7 @@ def find_citations(
         for one in references
     ]
     findings = []
-    for reference, (reading, lookup) in zip(
-        references, search(queries, sources, claims=True), strict=True
-    ):
+    for reference, (reading, lookup) in zip(references, search(queries, sources), strict=True):
         if not reference.title and not lookup.proof():
             findings.append(unparsed(reference))
         elif not lookup.title.everything:
@@ -80,12 +78,11 @@ def _outcome(
     records = lookup.matches()
     if not records:
         return Outcome.MISSING, f"no such title in {', '.join(names)}", lookup.nearest()
-    credited = [record for record in records if record.authors]
-    if reference.authors and credited:
-        records = lookup.by_its_authors()
-        if not records:
-            record = min(credited, key=lambda one: len(strangers(reference.authors, one.authors)))
-            return Outcome.OTHER_AUTHORS, _other_authors(reference, record), record
+    if lookup.has_other_authors():
+        credited = [record for record in records if record.authors]
+        record = min(credited, key=lambda one: len(strangers(reference.authors, one.authors)))
+        return Outcome.OTHER_AUTHORS, _other_authors(reference, record), record
+    records = lookup.by_its_authors() or records
     year = reference.year
     dated = [record for record in records if record.years]
     if year and dated:

@@ -60,7 +60,7 @@ def label_references(
     order = sorted(set(items["text"]), key=lambda text: fingerprint(seed, text))
     citations = dict(zip(items["text"], items.get("citation", []), strict=False))
     references = {text: _reference(text, citations.get(text)) for text in order}
-    found = zip(order, search(list(references.values()), sources, claims=False), strict=True)
+    found = zip(order, search(list(references.values()), sources), strict=True)
     by_text = {text: lookup for text, (_, lookup) in found if lookup.title.everything}
     lookups = list(by_text.values())
 
@@ -85,6 +85,12 @@ def label_references(
     if narrow:
         log.warning("%s", narrow_note)
 
+    misattributed = {text for text, lookup in by_text.items() if lookup.has_other_authors()}
+    authors_note = (
+        f"{len(misattributed)} real titles are cited with other authors, and count as grounded. "
+        "`askagain check` shows them."
+    )
+
     rows: dict[str, tuple[object, ...]] = {
         text: _UNPARSED for text, one in references.items() if one.written and not one.title
     }
@@ -92,6 +98,8 @@ def label_references(
         label, evidence = _verdict(lookup, names, comprehensive)
         comparable = place < fair and label != "unknown"
         caveat = narrow_note if lookup.narrow and label == "hallucinated" else ""
+        if text in misattributed:
+            evidence, caveat = f"{evidence}, but with other authors than cited", authors_note
         rows[text] = label, evidence, comparable, caveat if comparable else note, _authors(lookup)
     labels = pd.DataFrame(
         [rows.get(text, _NO_WORDS) for text in items["text"]], columns=list(_COLUMNS)

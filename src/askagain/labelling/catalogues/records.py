@@ -75,6 +75,10 @@ class Lookup:
             if record.authors and not strangers(self.authors, record.authors)
         ]
 
+    def has_other_authors(self) -> bool:
+        credited = any(record.authors for record in self.matches())
+        return bool(self.authors) and credited and not self.by_its_authors()
+
     def match(self) -> Record | None:
         """A proof, or else a record of the bare main title for which no subtitle is known.
 

@@ -56,8 +56,8 @@ class RemoteCatalogue:
         else:
             gap = Gap(
                 f"{self.name} was not asked because the run is offline",
-                "set `online: true` (and unset ASKAGAIN_ONLINE), or list only local catalogues, "
-                "one of them with `complete: true`",
+                "unset ASKAGAIN_ONLINE (in a study, also set `online: true`), or name only local "
+                "catalogues, one of them marked complete",
                 pending=False,
             )
         for lookup in waiting:

@@ -17,15 +17,14 @@ class Searched(NamedTuple):
     lookup: Lookup
 
 
-def search(
-    references: Sequence[Reference], sources: Sequence[Source], *, claims: bool
-) -> list[Searched]:
-    """With `claims`, the search goes on until a record also has the authors and the year."""
+def search(references: Sequence[Reference], sources: Sequence[Source]) -> list[Searched]:
+    """Where authors or a year are cited, the search goes on until a record has those too."""
 
     def start(reading: Reference, exact: bool) -> Searched:
-        authors, year = (reading.authors, reading.year) if claims else ((), None)
         title = parse_title(reading.title)
-        return Searched(reading, Lookup(title, authors=authors, year=year, exact=exact))
+        return Searched(
+            reading, Lookup(title, authors=reading.authors, year=reading.year, exact=exact)
+        )
 
     likeliest = [start(reference, exact=False) for reference in references]
     _consult((one.lookup for one in likeliest), sources)
