@@ -140,7 +140,7 @@ class ScriptedServer:
         self.placement = {}
         self.record = record
         self.connections = set()
-        self._http = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
+        self._http = _Listener(("127.0.0.1", port), _Handler)
         self._http.owner = self
         self._http.handle_error = lambda *_: None  # killed clients drop their connections
         self.port = self._http.server_port
@@ -198,6 +198,10 @@ def _logprob(token, top):
     rival = {"Yes": "No", "No": "Yes"}.get(token.strip(), "the")
     others = [{"token": t, "logprob": math.log(p)} for t, p in ((token, 0.6), (rival, 0.2))]
     return {"token": token, "logprob": math.log(0.6), "top_logprobs": others[:top]}
+
+
+class _Listener(ThreadingHTTPServer):
+    request_queue_size = 512
 
 
 class _Handler(BaseHTTPRequestHandler):

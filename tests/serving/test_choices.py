@@ -52,6 +52,13 @@ def test_topping_up_repeats_no_reply(server, tmp_path):
     assert (usage.calls, usage.reply_tokens) == (2, 10)
 
 
+def test_a_count_of_the_first_choice_alone_is_not_split(server, tmp_path):
+    server.most_choices, server.script = 16, lambda *_: "two words"
+    usage = {"usage": {"prompt_tokens": 20, "completion_tokens": 2}}
+    server.fault = lambda handler, body: not handler.send(server.answer(body) | usage)
+    assert [reply.reply_tokens for reply in sample(server, tmp_path, 3)[0]] == [2, 2, 2]
+
+
 def test_replies_that_were_drawn_singly_are_found_and_topped_up(server, tmp_path):
     three, _ = sample(server, tmp_path, 3)
     server.most_choices, server.n_chats = 16, 0

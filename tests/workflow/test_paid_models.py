@@ -25,7 +25,7 @@ def test_a_paid_study_is_planned_for_free_stops_at_its_budget_and_resumes(server
             return not handler.send({"error": error}, 500)
         return "temperature" in body and not handler.send({"error": error}, 400)
 
-    study = hosted(server, tmp_path, budget=1.5, shards=2, fdr=0.3)
+    study = hosted(server, tmp_path, budget=2.7, shards=2, fdr=0.3)
     study.configure(server=study.config["server"] | {"loaded_models": 2, "parallel": 2})
     planned = study.run("plan")
     assert server.n_chats == 0
@@ -35,7 +35,7 @@ def test_a_paid_study_is_planned_for_free_stops_at_its_budget_and_resumes(server
     server.fault = refuse_temperature
     stopped = study.run(succeeds=False)
     spent = json.loads((study.results / "journal/spent.json").read_text())
-    assert 1.5 <= spent["money"] <= 1.5 + 4 * 0.032
+    assert 2.7 <= spent["money"] <= 2.7 + 4 * 0.032
     assert stopped.count("Stopped at the budget") == 1 and "Still to ask" in stopped
     assert "rror" not in stopped and "ailed" not in stopped
 

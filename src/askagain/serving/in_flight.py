@@ -12,7 +12,7 @@ from askagain.serving.calls import PassingError
 MOST = 256
 _FIRST_STEP, _USUAL_STEP, _STEP_AFTER_A_REFUSAL = 4.0, 2.0, 1.25
 _WORTHWHILE = 0.2  # twice the calls must give 2 ** 0.2 times the replies a second
-_BACK_OFF = 0.75
+_BACK_OFF = 0.875
 _FULL = 0.7  # a round with fewer of its places taken says nothing about the server
 _LONGEST_REST = 32
 _MEMORY = 0.7

@@ -160,6 +160,12 @@ def _sharing(replies: list[Reply], usage: dict[str, Any]) -> list[Reply]:
         reasoned, written = reasoned or written is not None, total - prompt
     counted = all(reply.logprobs for reply in replies)
     lengths = [len(reply.logprobs if counted else reply.text) or 1 for reply in replies]
+    if all(reply.finish == "length" for reply in replies):
+        lengths = [1] * len(replies)
+    least = sum(len(reply.logprobs) or len(reply.text.split()) for reply in replies)
+    if written and written < least:
+        # llama.cpp counts the first choice alone.
+        written = round(written * sum(lengths) / lengths[0])
     parts = zip(replies, _split(prompt, [1] * len(replies)), _split(written, lengths), strict=True)
     return [
         replace(
