@@ -103,10 +103,23 @@ def test_a_template_that_ollama_drops_is_supplied_and_followed(own, folder, capl
         assert prompt(own, tag, [system, turns[0]], think=think) == layout.prompt(True, 1)
 
 
-def test_an_import_that_has_its_template_keeps_its_digest(own, folder):
+def put_in_tokenizer(folder, template):
     settings = folder / "tokenizer_config.json"
-    template = {"chat_template": (folder / "chat_template.jinja").read_text()}
-    settings.write_text(json.dumps(json.loads(settings.read_text()) | template))
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"chat_template": template}))
+
+
+def test_a_gguf_files_own_template_is_supplied(own, folder):
+    put_in_tokenizer(folder, HEADERS)
+    converted = Model(name="converted", path=str(folder))
+    import_as_it_is(own, converted)
+    shown = ollama.Client(own.url(), trust_env=False).show(ollama_tag(converted))
+    (folder / "my.gguf").symlink_to(re.search(r"^FROM (.*)", shown.modelfile, re.M)[1])
+    weights = identify(Model(name="mine", path=str(folder / "my.gguf")), own, online=False)
+    assert prompt(own, weights.tag).startswith("<|im_start|><h>system</h>")
+
+
+def test_an_import_that_has_its_template_keeps_its_digest(own, folder):
+    put_in_tokenizer(folder, (folder / "chat_template.jinja").read_text())
     model = Model(name="mine", path=str(folder))
     digest = import_as_it_is(own, model)
     assert identify(model, own, online=False).digest == digest

@@ -60,11 +60,15 @@ def test_work_is_told_from_the_config_until_there_are_tables(tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     study = load_study({"models": ["m"], "tasks": ["airports", "jeopardy"], "limit": 2})
 
-    def work(**wildcards):
+    def work(rule, **wildcards):
         params = {"model": study.grid[0]}
-        return step_of(study, "results/logs/x.log", wildcards | {"model": "m"}, params).work()
+        return step_of(study, rule, "results/logs/x.log", wildcards | {"model": "m"}, params).work()
 
     # 2 continents of 200 codes against 2 clues, at 5 samples each.
-    assert work(task="airports", query="dq1") == 200 * work(task="jeopardy", query="dq_own") > 0
-    assert work(task="airports") > work(task="jeopardy") > 0
-    assert step_of(study, "results/logs/compare.log", {}, {}).work() == 0
+    assert (
+        work("ask", task="airports", query="dq1")
+        == 200 * work("ask", task="jeopardy", query="dq_own")
+        > 0
+    )
+    assert work("generate", task="airports") > work("judge_answers", task="jeopardy") > 0
+    assert step_of(study, "compare", "results/logs/compare.log", {}, {}).work() == 0

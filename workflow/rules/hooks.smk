@@ -42,7 +42,8 @@ def quieten_snakemake():
 
 def show_one_display(jobs):
     steps = [
-        step_of(STUDY, job.log[0], job.wildcards_dict, dict(job.params.items())) for job in jobs
+        step_of(STUDY, job.rule.name, job.log[0], job.wildcards_dict, dict(job.params.items()))
+        for job in jobs
     ]
     DISPLAY.start(steps)
     atexit.register(DISPLAY.stop)

@@ -4,7 +4,7 @@ The unit is one call for a verdict. Only the ratios matter, since the display ti
 """
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from askagain.config.study import Study
@@ -20,45 +20,49 @@ _LISTED_ITEM = 4
 _USUAL_SUBJECTS = 200
 
 
-def step_of(study: Study, log: str, wildcards: Mapping[str, str], params: Mapping) -> Step:
+def step_of(
+    study: Study, rule: str, log: str, wildcards: Mapping[str, str], params: Mapping
+) -> Step:
     if "model" not in params or "task" not in wildcards:
         return Step(job_name(log), log)
     task = study.tasks[wildcards["task"]]
-    subjects = RESULTS.task(task.name, "subjects.parquet")
-    each: float
-    if "model" not in wildcards:
-        tables, each = [subjects], _READING_A_PROMPT + _SHORT_ANSWER
-    elif "query" not in wildcards and task.generate:
-        tables, each = [subjects], _READING_A_PROMPT + _LISTED_ITEM * task.generate.count
-    else:
+    rows = partial(_subjects, task)
+    each: float = _READING_A_PROMPT + _SHORT_ANSWER
+    if rule == "generate" and task.generate:
+        each = _READING_A_PROMPT + _LISTED_ITEM * task.generate.count
+    elif "model" in wildcards:
+        rows = partial(_items, task, wildcards["model"])
+    if rule in ("ask", "ask_shard"):
         query = task.query(wildcards["query"])
-        tables = [RESULTS.cell(wildcards["model"], task.name, "items.parquet"), subjects]
         samples = 1 if query.by_prob else query.samples
         each = _READING_A_PROMPT + samples * (1 if query.form == "direct" else _SHORT_ANSWER)
-        if study.settings.shards > 1 and "query" in params:
+        if study.settings.shards > 1:
             # After its shards, a query's own job asks nothing.
-            each = each / study.settings.shards if "shard" in wildcards else 0
-    return Step(job_name(log), log, params["model"].name, partial(_work, task, tables, each))
+            each = each / study.settings.shards if rule == "ask_shard" else 0
+    return Step(job_name(log), log, params["model"].name, lambda: rows() * each)
 
 
-def _work(task: Task, tables: list[str], each: float) -> float:
-    """Until the items are made, go by their subjects, and until those are read, by the config."""
-    if len(tables) > 1 and (items := _rows(tables[0])):
-        return items * each
-    inputs = task.inputs[-1]
-    listed = len(inputs.source) if isinstance(inputs.source, list) else None
-    rows = _rows(tables[-1]) or inputs.limit or listed or _USUAL_SUBJECTS
-    return rows * each * (task.generate.count if task.generate and len(tables) > 1 else 1)
+def _items(task: Task, model: str) -> int:
+    """Until the items are made, go by their subjects."""
+    made = _rows(RESULTS.cell(model, task.name, "items.parquet"))
+    return made or _subjects(task) * (task.generate.count if task.generate else 1)
 
 
-_ROWS: dict[tuple[str, int], int] = {}
+def _subjects(task: Task) -> int:
+    """Until they are read, go by the config."""
+    guesses = [_rows(RESULTS.task(task.name, "subjects.parquet"))]
+    for inputs in task.inputs:
+        guesses += [inputs.limit or 0, len(inputs.source) if not inputs.files else 0]
+    return next(filter(None, guesses), _USUAL_SUBJECTS)
 
 
 def _rows(table: str) -> int:
     try:
-        version = table, Path(table).stat().st_mtime_ns
+        return _rows_then(table, Path(table).stat().st_mtime_ns)
     except OSError:
         return 0
-    if version not in _ROWS:
-        _ROWS[version] = expected_calls(table, 1)
-    return _ROWS[version]
+
+
+@cache
+def _rows_then(table: str, _modified: int) -> int:
+    return expected_calls(table, 1)

@@ -34,7 +34,8 @@ def has_gpu() -> bool:
     """Whether this job was given a GPU or, outside a cluster, the machine has one."""
     if "SLURM_JOB_ID" in os.environ:
         return any(os.environ.get(f"SLURM_{name}") for name in _SLURM_GPUS)
-    return platform.machine() == "arm64" or free_gpu_memory() is not None
+    is_apple_silicon = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+    return is_apple_silicon or free_gpu_memory() is not None
 
 
 def free_memory() -> int:
