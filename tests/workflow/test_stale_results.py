@@ -8,6 +8,8 @@ import pytest
 from studies import Study, one_query
 
 from askagain.bundle import ROOT
+from askagain.config.study import load_study
+from askagain.running.stamps import Recipe
 
 CELL = "tiny-1b/airports"
 SUBJECTS = "results/tasks/quiz/subjects.parquet"
@@ -62,6 +64,20 @@ def test_an_older_file_in_the_place_of_an_input_is_noticed(tmp_path):
     put_older("Dunes", tmp_path / "titles.txt")
     study.run(labels)
     assert list(study.table("tiny-1b/refs/labels")["label"]) == ["hallucinated", "unknown"]
+
+
+def test_a_setting_that_is_hidden_like_a_key_still_counts(tmp_path, monkeypatch):
+    def recipe(commit):
+        endpoint = {"url": "http://127.0.0.1:1", "model": "m", "extra_body": {"adapter": commit}}
+        study = load_study({"models": [{"name": "m", "openai": endpoint}], "tasks": ["airports"]})
+        assert commit not in study.grid[0].model_dump_json()
+        return Recipe([], ["results/m/airports/items.parquet"], {"model": study.grid[0]})
+
+    monkeypatch.chdir(tmp_path)
+    first, second = "a1" * 20, "b2" * 20
+    recipe(first).finish({}, None)
+    assert not recipe(first).is_stale() and recipe(second).is_stale()
+    assert first not in next(tmp_path.rglob("*.json")).read_text()
 
 
 def test_a_pinned_download_counts_by_its_content(tmp_path, shared):

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainSerializer
+from pydantic import BeforeValidator, Field, PlainSerializer, SerializationInfo
 
 from askagain.config.fields import (
     ADDRESS,
@@ -53,6 +53,14 @@ class Price(Settings):
         return (prompt_tokens * self.input + reply_tokens * self.output) / 1e6
 
 
+# The context of a dump that is only hashed. What looks like a key may also choose an adapter.
+WITH_SECRETS = "with secrets"
+
+
+def _dumped(body: dict[Any, Any], info: SerializationInfo) -> Any:
+    return body if info.context == WITH_SECRETS else hidden(body)
+
+
 class Endpoint(Settings):
     url: Annotated[
         str,
@@ -63,7 +71,7 @@ class Endpoint(Settings):
     key_env: Variable | None = None
     requests_per_minute: Positive | None = None
     # It may hold a key, which no dump and no repr gives away.
-    extra_body: Annotated[Json, PlainSerializer(hidden)] = Field(default_factory=dict, repr=False)
+    extra_body: Annotated[Json, PlainSerializer(_dumped)] = Field(default_factory=dict, repr=False)
 
 
 class Source(Settings):

@@ -16,6 +16,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from askagain.bundle import PACKAGE, ROOT
+from askagain.config.models import WITH_SECRETS
 from askagain.errors import UserError
 from askagain.identity import checksum
 from askagain.source_code import code_hash, imported_files, with_data
@@ -79,7 +80,8 @@ class Recipe:
 
     def _settings(self) -> dict[str, str]:
         # Hashes alone, since a setting may hold a key.
-        return {name: checksum(to_jsonable_python(value)) for name, value in self.params.items()}
+        settings = to_jsonable_python(self.params, context=WITH_SECRETS)
+        return {name: checksum(value) for name, value in settings.items()}
 
 
 @cache
