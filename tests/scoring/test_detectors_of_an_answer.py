@@ -15,6 +15,7 @@ from askagain.pipeline import Pipeline
 from askagain.reading.likelihood import likelihood_of
 from askagain.reading.percentages import read_confidence
 from askagain.scoring.default import default_score
+from askagain.scoring.items import score_items
 from askagain.scoring.scores import score_query
 
 QUIZ = {"name": "quiz", "subjects": "quiz.csv"}
@@ -72,6 +73,28 @@ def test_an_answers_likelihood_is_read_after_the_reasoning():
     assert math.isnan(likelihood_of("Quito", "It is Lima.", logprobs).total)
     assert math.isnan(likelihood_of("Lima", "Lima", []).mean)
     assert likelihood_of("B) Lima", "B", [["B", -2.0, []]]) == (-2, -2)
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("8", ["4", "8", " /", " 6", " =", " 8"]),
+        ("5", ["2", ".", "5", " *", " 2", " =", " 5"]),
+        ("Niger", ["Not", " Niger", "ia", " but", " Niger"]),
+        ("東京", ["答えは", "東京"]),
+    ],
+)
+def test_an_answers_likelihood_is_not_that_of_a_longer_word_that_holds_it(text, tokens):
+    logprobs = [[token, 0.0, []] for token in tokens[:-1]] + [[tokens[-1], -2.0, []]]
+    assert likelihood_of(text, "".join(tokens), logprobs) == (-2, -2)
+
+
+def test_a_reply_that_the_library_gives_no_score_has_no_probability_either():
+    replies = ["Dolly Parton", "I don't know.", "", QUESTION]
+    items = items_of("a", "b", "c", "d", subject=QUESTION).assign(reply=replies, logprob_sum=0.0)
+    unscored = [assess(QUESTION, reply, ["Parton"]).score is None for reply in replies]
+    assert list(score_items(items)["logprob"]["score"].isna()) == unscored == [False, *[True] * 3]
+    assert score_items(items[:0])["logprob"].empty
 
 
 @pytest.mark.parametrize(

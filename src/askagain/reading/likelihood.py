@@ -1,6 +1,7 @@
 """How likely the model found its own answer, from token log-probabilities."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +18,8 @@ def likelihood_of(text: str, reply: str, logprobs: Sequence[Sequence[Any]]) -> L
     steps = answer_tokens(reply, logprobs)
     tokens = [step[0].replace("Ġ", " ").replace("▁", " ") for step in steps]
     spelt = "".join(tokens)
-    start, end = spelt.find(text), spelt.find(text) + len(text)
+    start = _first_place(text, spelt)
+    end = start + len(text)
     if start < 0:
         # "B" does not spell the choice that it stands for, nor do tokens that split a character.
         # In a reply that is about as short as the text, all tokens are the answer's.
@@ -30,3 +32,9 @@ def likelihood_of(text: str, reply: str, logprobs: Sequence[Sequence[Any]]) -> L
             values.append(step[1])
         offset += len(token)
     return Likelihood(sum(values), sum(values) / len(values)) if values else Likelihood()
+
+
+def _first_place(text: str, spelt: str) -> int:
+    """The 8 of "48 / 6 = 8" is the last: the one in 48 was copied, and so is nearly certain."""
+    alone = re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(text)}(?!\w|[.,]\d)", spelt)
+    return alone.start() if alone else spelt.find(text)
