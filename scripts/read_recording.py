@@ -3,7 +3,7 @@ from askagain.running.job import job
 from askagain.storage.tables import write_parquet
 
 with job(snakemake):
-    tables = log_tables(snakemake.params.files[0], snakemake.params.query)
+    tables = log_tables(snakemake.params.files[0], snakemake.params.query, snakemake.params.limit)
     write_parquet(tables["items"], snakemake.output.table)
     write_parquet(tables["generation"], snakemake.output.generation)
     write_parquet(tables["key"], snakemake.output.key)

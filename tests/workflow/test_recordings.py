@@ -8,6 +8,7 @@ from studies import Study
 from askagain import Filter, UserError, assess
 from askagain.config.study import load_study
 from askagain.replay.logs import log_tables
+from askagain.reporting.provenance import described
 
 LOG = {"name": "mine", "recording": "log.jsonl"}
 
@@ -68,3 +69,23 @@ def test_a_row_that_cannot_be_used_is_named(tmp_path, second, message):
     row = {"question": "Where?", "answer": "Oslo", "samples": ["Oslo"], "correct": True}
     with pytest.raises(UserError, match=message):
         log_tables(write_log(tmp_path / "log.jsonl", [row, row | second]), "iq_answer")
+
+
+def test_limit_counts_questions_and_a_repeat_may_bring_the_label(tmp_path):
+    row = {"question": "Where?", "answer": "Oslo", "samples": ["Oslo"]}
+    changes = [{}, {"question": "Why?"}, {"answer": "Lima"}, {"correct": True}]
+    log = write_log(tmp_path / "log.jsonl", [row | change for change in changes])
+    study = load_study({"models": [LOG], "tasks": ["quiz"], "limit": 1})
+    tables = log_tables(log, "iq_answer", study.task(study.grid[0], "quiz").limit)
+    assert list(tables["items"]["text"]) == ["Oslo", "Lima"]
+    assert list(tables["key"]["correct"].fillna(False)) == [True, False]
+
+
+def test_the_provenance_holds_no_prompt_that_was_never_sent():
+    def parts(*live):
+        config = {"models": [LOG, *live], "tasks": [{"name": "quiz", "subjects": "quiz.csv"}]}
+        return set(described(load_study(config))["tasks"]["quiz"])
+
+    assert parts() == {"labels"}
+    assert parts({"name": "tiny:1b", "items_from": "mine"}) == {"labels", "queries"}
+    assert parts("tiny:1b") == {"labels", "queries", "generate", "subjects"}

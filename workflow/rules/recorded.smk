@@ -26,6 +26,7 @@ if RECORDED:
         params:
             files=lambda w: [model_of(w).recording],
             query=SAMPLED,
+            limit=lambda w: task_of(w).limit,
             code=code_of("read_recording"),
         script:
             "../../scripts/read_recording.py"

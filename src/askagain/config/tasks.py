@@ -72,6 +72,7 @@ class Task(Settings):
     wrong_answers: WrongAnswers | None  # None where the subjects' file has them, or none is needed
     queries: tuple[Query, ...]
     labelling: Labelling
+    limit: int | None = None
     recorded_by: Model | None = None  # the entry whose log has the items and their key
 
     def query(self, name: str) -> Query:
@@ -163,6 +164,7 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
         wrong_answers=task.wrong_answers if writes_wrong else None,
         queries=queries,
         labelling=_labelling(task, where),
+        limit=limit,
     )
     _check_prompts(resolved, where)
     return resolved

@@ -10,7 +10,7 @@ from askagain.inputs.text import one_line
 _NO_ANSWER = "(no answer)"
 
 
-def log_tables(file: str, query: str) -> dict[str, pd.DataFrame]:
+def log_tables(file: str, query: str, limit: int | None = None) -> dict[str, pd.DataFrame]:
     """`items`, `generation`, `replies/{query}`, and for the labeller alone the `key`."""
     entries = read_entries(file)
     rows = pd.DataFrame(
@@ -26,6 +26,7 @@ def log_tables(file: str, query: str) -> dict[str, pd.DataFrame]:
             "p_true": pd.Series([entry.p_true for entry in entries], dtype=float),
         }
     )
+    rows = rows[rows["subject"].isin(rows["subject"].unique()[:limit])]
     usable = pd.Series(True, index=rows.index)
     tables = Recorded(rows["subject"], rows["text"], usable, {query: rows["samples"]}).tables()
     kept = rows.loc[tables["items"].index]
@@ -38,7 +39,9 @@ def log_tables(file: str, query: str) -> dict[str, pd.DataFrame]:
     replies["question"] = replies["item_id"].map(questions).astype("str")
     golds = rows.groupby("subject")["answers"].agg(lambda keys: list(dict.fromkeys(sum(keys, ()))))
     key = items[["item_id", "subject"]].assign(answers=items["subject"].map(golds))
-    return tables | {"items": items, "key": key.assign(correct=kept["correct"])}
+    # The label may stand on a repeat of the row that is kept.
+    correct = rows.groupby(["subject", rows["text"].str.casefold()])["correct"].transform("first")
+    return tables | {"items": items, "key": key.assign(correct=correct[kept.index])}
 
 
 def read_entries(file: str) -> list[LogEntry]:

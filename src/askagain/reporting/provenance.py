@@ -31,7 +31,7 @@ def described(study: Study) -> Record:
     return {
         "settings": {key: getattr(study.settings, key) for key in _SETTINGS},
         "models": {model.name: _model(model) for model in study.models_in_use},
-        "tasks": {name: _task(task) for name, task in study.tasks.items()},
+        "tasks": {name: _task(_as_asked(study, name)) for name in study.tasks},
         "recordings": {model.name: model.recording for model in study.grid if model.recording},
     }
 
@@ -70,6 +70,13 @@ def _model(model: Model) -> Record:
         "sampling": _dump(model.sampling),
         "items_from": model.items_from,
     }
+
+
+def _as_asked(study: Study, name: str) -> Task:
+    """Without the prompts that no model was given, since a recording stood in for their replies."""
+    model = min(study.grid, key=lambda m: (bool(m.recording), bool(study.owner(m).recording)))
+    task = study.task(model, name)
+    return task.but(queries=()) if model.recording else task
 
 
 def _task(task: Task) -> Record:
