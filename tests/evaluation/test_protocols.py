@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 from askagain.config.queries import Query
 from askagain.config.study import load_study
 from askagain.evaluation import protocols
+from askagain.evaluation.detectors import combine
 from askagain.evaluation.protocols import protocol_table
 from askagain.scoring.scores import score_query
 
@@ -18,20 +19,15 @@ ITEMS = pd.DataFrame(
 GROUNDED = np.arange(N) % 2 == 0
 
 
+def replies_of(texts):
+    samples = texts.shape[1]
+    columns = {"item_id": ITEMS["item_id"].repeat(samples), "sample": np.tile(range(samples), N)}
+    return pd.DataFrame(columns).assign(text=texts.ravel(), prompt_tokens=9.0, reply_tokens=1.0)
+
+
 def table_for(grounded=GROUNDED, **yes):
     """`yes` holds each query's verdicts, items down and samples across."""
-    replies = {
-        name: pd.DataFrame(
-            {
-                "item_id": ITEMS["item_id"].repeat(said.shape[1]),
-                "sample": np.tile(range(said.shape[1]), N),
-                "text": np.where(said.ravel(), "Yes", "No"),
-                "prompt_tokens": 9.0,
-                "reply_tokens": 1.0,
-            }
-        )
-        for name, said in yes.items()
-    }
+    replies = {name: replies_of(np.where(said, "Yes", "No")) for name, said in yes.items()}
     return protocol_table(
         items=ITEMS[::-1],
         labels=ITEMS[["item_id"]].assign(label=np.where(grounded, "grounded", "hallucinated")),
@@ -91,3 +87,29 @@ def test_nothing_is_chosen_at_chance_and_nothing_drawn_with_one_class():
     noise = {"dq1": verdicts(1, 0.5), "dq2": verdicts(2, 0.5)}
     assert not table_for(**noise)["chosen"].any()
     assert table_for(np.ones(N, bool), **noise).empty
+
+
+def test_the_default_formula_keeps_its_free_signal_and_its_samples():
+    task = {"name": "quiz", "subjects": "quiz.csv"}
+    queries = load_study({"models": ["m:1b"], "tasks": [task]}, "").tasks["quiz"].queries
+    items = ITEMS.assign(subject="Capital of Norway " + ITEMS["item_id"] + "?", text="Oslo")
+    said = {
+        "iq_answer": np.where(verdicts(1, 0.7), "Oslo", "Bergen"),
+        "dq_own": np.where(verdicts(2, 0.7, 1), "Yes", "No"),
+    }
+    replies = {name: replies_of(texts) for name, texts in said.items()}
+    scores = {"logprob": items[["item_id"]].assign(score=0.3 + 0.2 * GROUNDED, tokens=0.0)}
+    for query in queries:
+        scores |= score_query(items, replies[query.name], query)
+    table = protocol_table(
+        items=items,
+        labels=items[["item_id"]].assign(label=np.where(GROUNDED, "grounded", "hallucinated")),
+        scores=scores,
+        queries=queries,
+        replies=replies,
+        judgements={},
+        seed=0,
+    )
+    assert table["queries"].str.contains("iq_answer").all()
+    whole = roc_auc_score(GROUNDED, combine(items, scores, queries)["default"])
+    assert table.loc[table["full"], "auc"].item() == pytest.approx(whole)
