@@ -160,3 +160,14 @@ def test_every_difference_is_explained_in_the_report(replay):
 def test_the_summary_is_printed_and_no_model_is_fetched(replay):
     assert (replay.results / "replay" / "summary.txt").read_text() in replay.output
     assert not (replay.results / "models").exists()
+
+
+@pytest.mark.parametrize(
+    ("model", "adjusted"), [("gpt-4", 0.91), ("gpt-3.5-turbo", 0.78), ("text-davinci-003", 0.78)]
+)
+def test_asking_adds_to_length_and_six_calls_do_nearly_as_well_as_33(replay, model, adjusted):
+    cell = f"replay/corrected/{model}/references"
+    (own,) = replay.table(f"{cell}/auc").query("own").itertuples()
+    assert (own.adjusted_auc, own.adds_to_baselines) == (pytest.approx(adjusted, abs=0.01), "yes")
+    by_calls = replay.table(f"{cell}/protocols").query("all_queries").set_index("calls")["auc"]
+    assert by_calls[33] - by_calls[6] < 0.011
