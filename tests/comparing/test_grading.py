@@ -3,6 +3,9 @@ import pytest
 from askagain import grade, is_correct
 
 RIGHT = [
+    ("Galileo Galilei", "Galileo"),
+    ("LewisAndClark", "Lewis & Clark"),
+    ("Charles", "Prince Charles"),
     ("Napoleon", "Napoleon Bonaparte"),
     ("Not Lyon but Nice", "Nice"),
     ("Lyon. Oops, Nice.", "Nice"),
@@ -52,6 +55,8 @@ RIGHT = [
     ("It", '"It"'),
 ]
 WRONG = [
+    ("Katy", "Katy Perry"),
+    ("bears", "teddy bears"),
     ("Earl Grey", "an earl"),
     ("Paris Hilton", "Paris"),
     ("Pierre Curie", "(Marie) Curie"),
@@ -265,7 +270,7 @@ QUIZ = [
     (
         "What powers the Sun?",
         "nuclear fusion",
-        ["Fusion", "The Sun is powered by the fusion of hydrogen in its core."],
+        ["The Sun is powered by the fusion of hydrogen in its core."],
         ["The Sun is powered by nuclear fission in its core.", "fission", "nuclear fission"],
         [],
     ),

@@ -45,10 +45,10 @@ def gives(answer: str, key: str, question: str) -> bool | None:
     said, wanted = terms(answer), terms(key)
     if not said or not wanted:
         return None
-    if (
-        said == wanted
-        or run_together(said, wanted)
-        or (key.replace(" ", "").isalpha() and run_together(words(answer), words(key)))
+    if said == wanted or run_together(said, wanted):
+        return True
+    if not re.search(r"[\d+#]", key) and run_together(
+        words(answer), words(key.replace("&", "and"))
     ):
         return True
     if len(answer) == 1 and not answer.isascii():  # One character of an unspaced key.
@@ -171,12 +171,13 @@ def _gives_enough(
     needed = [term for term in missing if stem(term) not in asked and stem(term) not in KINDS]
     if not needed:
         # Lake Victoria is not Victoria Island, but Hubble is the Hubble telescope.
-        return said[-1] not in GIVEN_NAMES and all(stem(term) in asked for term in extra)
+        lacks_surname = has_given_name(key) and wanted[-1] in missing and stem(wanted[-1]) in KINDS
+        return not lacks_surname and all(stem(term) in asked for term in extra)
     if _YEAR.fullmatch(answer) and not _YEAR.search(key.replace(answer, "")):
         return not asked & {"date", "day", "month"}
     if any(term[0].isdigit() for term in needed):
         return False
-    is_person = has_given_name(key) or len(wanted) == 2 or not wanted[-1].endswith("s")
+    is_person = has_given_name(key) or 2 in (len(wanted), len(key.split())) or wanted[-1][-1] != "s"
     if wanted[-1] in given and is_person and looks_like_names(key):
         return True
     # A key that is a description has words to spare; a name or a title has none.

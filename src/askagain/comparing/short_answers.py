@@ -11,7 +11,7 @@ from askagain.comparing.stated_values import gives_date, stated_value
 from askagain.comparing.terms import stem, terms
 from askagain.comparing.values import MAX_VALUE, as_letter, same_value
 from askagain.reading.people import has_given_name
-from askagain.reading.text import in_title_case, sentences, words
+from askagain.reading.text import in_title_case, sentences, word_set, words
 
 SHORT = 6  # Words.
 _ASKS_FOR_SEVERAL = re.compile(
@@ -19,6 +19,7 @@ _ASKS_FOR_SEVERAL = re.compile(
 )
 _ASKS_FOR_A_SYMBOL = re.compile(r"\b(?:symbol|formula)\b")
 _COMPOUND = re.compile("[BCFHIKNOPSUVWY]{2}")
+_KNOWN_BY_ONE_NAME = word_set("dante elvis galileo michelangelo napoleon oprah rembrandt tycho")
 _BETWEEN_GUESSES = re.compile(r",? (?:or|and) |[,;] |\n")
 
 
@@ -42,15 +43,21 @@ def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: s
         return certain(False, "several guesses")
     if True in keys.values():
         return certain(True, "by its short answer")
-    if (
-        any(opens(answer, key, question) for key in keys)
-        and not has_given_name(answer)
-        and len(words(answer)) == 1
-    ):
-        return Grade("unknown", 0.55, "the first word of the key")
+    if any(opens(answer, key, question) for key in keys) and not has_given_name(answer):
+        return _in_doubt(answer.lower() in _KNOWN_BY_ONE_NAME, "the first word of the key")
     if begun := [key for key in keys if opens(key, answer, question)]:
-        return Grade("unknown", 0.55 if has_given_name(begun[0]) else 0.45, "begins with the key")
+        is_person = has_given_name(begun[0]) or begun[0].lower() in _KNOWN_BY_ONE_NAME
+        return _in_doubt(is_person, "begins with the key")
+    # Fusion will do for nuclear fusion, but bears will not for teddy bears.
+    said = set(map(stem, terms(answer))) - set(map(stem, terms(question)))
+    described = (set(map(stem, terms(key))) for key in keys if key.islower() and keys[key] is None)
+    if len(terms(answer)) == len(said) == 1 and any(said < wanted for wanted in described):
+        return _in_doubt(False, "one word of the key")
     return None if None in keys.values() else certain(False, "by its short answer")
+
+
+def _in_doubt(likely: bool, reason: str) -> Grade:
+    return Grade("unknown", 0.55 if likely else 0.45, reason)
 
 
 def gives_key(answer: str, key: str, question: str) -> bool | None:

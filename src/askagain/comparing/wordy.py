@@ -115,7 +115,9 @@ class _Words:
 
         def is_derived(term: str) -> bool:
             pairs = (sorted((term, other), key=len) for other in self.terms if len(other) > 6)
-            return len(term) > 6 and any(long.startswith(short[:-1]) for short, long in pairs)
+            return len(term) > 6 and any(
+                b.startswith(a[:-1]) and len(b) < len(a) + 4 for a, b in pairs
+            )
 
         return sum(not self.has(term) and is_derived(term) for term in wanted) / (len(wanted) or 1)
 

@@ -29,7 +29,7 @@ _CALLED_WRONG = re.compile(
 _CLAUSE_BREAK = re.compile(r"(,? but |[,;] )")
 _TALK = re.compile(
     r"\b(?:your?|please|check|consult|recommend|suggest|sorry|apolog|information|context|knowledge"
-    r"|training|question|search|help|source|hello|answer|let me|unfortunately)",
+    r"|training|question|search|help|source|hello|sure thing|answer|let me|unfortunately)",
     re.I,
 )
 
