@@ -1,5 +1,7 @@
 """A quiz with a judge, through the workflow."""
 
+import re
+
 import pandas as pd
 from studies import Study
 
@@ -38,3 +40,12 @@ def test_a_judge_sees_only_doubts_and_a_refusal_stays_out_of_the_rate(server, tm
     assert (rate["rate"], rate["bound_low"], rate["bound_high"]) == (0.25, 0.25, 0.25)
     assert (rate["n_not_attempted"], rate["not_attempted"], rate["n_unknown"]) == (1, 0.2, 0)
     assert "self_graded" in rate["notes"]
+
+
+def test_the_plan_counts_the_judge(server, tmp_path):
+    task = NO_QUERIES | {"name": "own", "subjects": "quiz.csv"}
+    study = Study(tmp_path, server, tasks=[task], grader={"name": "judge", "ollama": "tiny:1b"})
+    study.write_quiz(300)
+    server.script = lambda turns, _: "Nelson" if turns[-1].startswith("Clue") else "Yes."
+    calls = re.search(r"judge +own +(\d+)", study.run("plan"))
+    assert int(calls[1]) + sum("Key: " in prompt for prompt in server.prompts()) >= 10

@@ -67,7 +67,7 @@ def item_prompts(
     items: pd.DataFrame, query: Query, keys: pd.DataFrame | None = None
 ) -> dict[str, Messages]:
     """Each item's prompt by id. An item that lacks something the prompt needs has none."""
-    table = items[items["answered"]] if "answered" in items else items
+    table = items[items["answered"].ne(False)] if "answered" in items else items
     table = table.rename(columns={"text": "item"})
     needed = sorted(placeholders(query.prompt))
     if "list" in needed:
