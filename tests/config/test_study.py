@@ -1,7 +1,10 @@
+import pickle
+
 import pytest
 import yaml
 
 from askagain.bundle import ROOT
+from askagain.config.documents import read_yaml
 from askagain.config.protocol import Protocol
 from askagain.config.study import load_study
 from askagain.errors import UserError
@@ -44,7 +47,7 @@ def test_an_entry_beats_the_config_which_beats_a_preset():
     queries = {query.name: query for query in resolved.tasks["references"].queries}
     samples = {name: query.samples for name, query in queries.items()}
     assert samples == {"iq_authors": 4, "dq1": 2, "dq3": 2}
-    assert queries["iq_authors"].judge_prompt and queries["dq1"].by_prob
+    assert queries["iq_authors"].judge_prompt and queries["dq1"].by_prob and not resolved.judge
 
 
 @pytest.mark.parametrize(
@@ -72,6 +75,11 @@ def test_an_entry_beats_the_config_which_beats_a_preset():
         ("tasks: [{name: references, catalogues: [{service: x}]}]", "one of openalex"),
         ("tasks: [{name: airports, labeller: mine}]", "or your own module:function"),
         ("tasks: [{name: airports, direct: {dq1: {prompt: [{usr: x}]}}}]", "`assistant` turns"),
+        (
+            "tasks: [{name: jeopardy, indirect: {iq_answer_agreement: {prompt: '{item}', "
+            "compare: answer}}}]",
+            "the name of a score of `iq_answer`",
+        ),
         ("limit: 0", "`limit` must be a whole number, 1 or more"),
         ("fdr: 10", "`fdr` must be a number between 0 and 1"),
         ("confidence: 0.9", "needs a target"),
@@ -152,3 +160,24 @@ def test_what_a_task_leaves_unsaid_of_the_sampling_stays_the_models():
     sampling = stored.model.sampling.overlaid(stored.generate.sampling)
     assert (sampling.temperature, sampling.top_p, sampling.max_tokens) == (1, 0.5, 50)
     assert stored.fingerprint == protocol.fingerprint
+
+
+def test_what_the_first_release_took_keeps_its_meaning(tmp_path):
+    (tmp_path / "config.yaml").write_text("""
+        preset: default
+        models:
+          - {name: a, huggingface: o/m, revision: 1234e56, resources: {mem_mb: 1.6e+4}}
+          - {name: b, huggingface: o/m, revision: 0123489}
+        judge: {name: self, ollama: "b:1b"}
+        fdr: 1e-1
+        limit: 09
+        tasks:
+          - {name: passages, items: [x], labeller: none, direct: {dq1: {prompt: "{item}?"}}}
+          - {name: jeopardy, generate: {patience: 2.0}, indirect: {iq_answer: {prompt: "{list}"}}}
+    """)
+    resolved = pickle.loads(pickle.dumps(load_study(read_yaml(tmp_path / "config.yaml"))))
+    assert [model.revision for model in resolved.grid] == ["1234e56", "0123489"]
+    assert (resolved.settings.fdr, resolved.settings.limit) == (0.1, 9)
+    assert resolved.grid[0].resources.mem_mb == 16000 and resolved.judge.ollama == "b:1b"
+    assert [query.name for query in resolved.tasks["passages"].queries] == ["dq1"]
+    assert not resolved.tasks["jeopardy"].query("iq_answer").support

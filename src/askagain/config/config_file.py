@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from askagain.bundle import ROOT
 from askagain.config.access import CapsEntry, ServerSettings
 from askagain.config.documents import Document, merged, read_yaml
-from askagain.config.fields import Count, Flag, Seed, Settings, Share, must_be, suggestion
+from askagain.config.fields import Count, Flag, Seed, Settings, Share, Whole, must_be, suggestion
 from askagain.config.models import ModelEntry
 from askagain.config.sampling import Sampling
 from askagain.config.task_file import Samples
@@ -48,7 +48,7 @@ class ConfigFile(Settings):
     preset: str | list[str] | None = None
     sampling: Sampling = Sampling.model_construct()
     samples: Samples = Samples.model_construct()
-    indirect_max_tokens: Count | None = None
+    indirect_max_tokens: Whole | None = None
     stop_early: Flag = True
     direct_score: Literal["share", "prob"] = "share"
     structured: Flag = False
@@ -80,6 +80,7 @@ def read_config(config: Mapping[str, Any], origin: str) -> ConfigFile:
 def _presets(names: object, origin: str) -> list[Document]:
     known = {path.stem: path for path in _PRESETS.glob("*.yaml")}
     chosen = names if isinstance(names, list) else [] if names is None else [names]
+    chosen = [name for name in chosen if name != "default"]  # which sets nothing
     for name in map(str, chosen):
         if name not in known:
             raise UserError(f"{origin}: unknown preset `{name}`. {suggestion(name, known)}")

@@ -16,6 +16,23 @@ Document = dict[str, Any]
 _INT, _FLOAT = "tag:yaml.org,2002:int", "tag:yaml.org,2002:float"
 
 
+class _Int(int):
+    spelt: str
+
+
+class _Float(float):
+    spelt: str
+
+
+def _ambiguous(kind: type[_Int | _Float], number: float, text: str) -> float:
+    """YAML 1.1 has `1e5` and `09` as text. They stay so where text is wanted, as in a revision."""
+    if not isinstance(yaml.safe_load(text), str):
+        return number
+    both = kind(number)
+    both.spelt = text
+    return both
+
+
 class _Loader(yaml.SafeLoader):
     """Refuses a key that is written twice, and reads numbers as YAML 1.2 does."""
 
@@ -29,14 +46,19 @@ class _Loader(yaml.SafeLoader):
                 lines[key.value] = key.start_mark.line + 1
         return node
 
-    def construct_whole_number(self, node: yaml.ScalarNode) -> int | str:
+    def construct_whole_number(self, node: yaml.ScalarNode) -> float | str:
         text = node.value.replace("_", "")
         if ":" in text:  # YAML 1.1 reads 1:30 as 90
             return str(node.value)
-        return int(text, 10 if text.lstrip("+-").isdecimal() else 0)
+        number = int(text, 10 if text.lstrip("+-").isdecimal() else 0)
+        return _ambiguous(_Int, number, node.value)
+
+    def construct_real_number(self, node: yaml.ScalarNode) -> float:
+        return _ambiguous(_Float, self.construct_yaml_float(node), node.value)
 
 
 _Loader.add_constructor(_INT, _Loader.construct_whole_number)
+_Loader.add_constructor(_FLOAT, _Loader.construct_real_number)
 _Loader.add_implicit_resolver(_INT, re.compile(r"[-+]?0\d+$"), list("-+0"))
 _Loader.add_implicit_resolver(
     _FLOAT, re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), list("-+.0123456789")

@@ -120,7 +120,10 @@ def _expanded(path: str) -> str:
 
 Flag = Annotated[bool, Field(strict=True), must_be("true or false")]
 Text = Annotated[
-    str, Field(strict=True, min_length=1), must_be("text (put a number or yes/no in quotes)")
+    str,
+    Field(strict=True, min_length=1),
+    BeforeValidator(lambda given: getattr(given, "spelt", given)),
+    must_be("text (put a number or yes/no in quotes)"),
 ]
 File = Annotated[Text, AfterValidator(_expanded)]
 Count = Annotated[int, Field(strict=True, ge=1), must_be("a whole number, 1 or more")]
@@ -130,6 +133,7 @@ Seed = Annotated[
 ]
 # Lets 200.0 stand for 200, in the keys that have always taken it.
 OR_WHOLE_FLOAT = BeforeValidator(_whole)
+Whole = Annotated[Count, OR_WHOLE_FLOAT]
 Positive = Annotated[float, Field(strict=True, gt=0), must_be("a number above 0")]
 Share = Annotated[float, Field(strict=True, gt=0, lt=1), must_be("a number between 0 and 1")]
 Json = Annotated[

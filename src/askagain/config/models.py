@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, SerializationInfo
 
 from askagain.config.fields import (
     ADDRESS,
-    Count,
+    OR_WHOLE_FLOAT,
     File,
     Json,
     Natural,
@@ -15,6 +15,7 @@ from askagain.config.fields import (
     Settings,
     Text,
     Variable,
+    Whole,
     must_be,
     suggestion,
 )
@@ -90,9 +91,9 @@ class Source(Settings):
 
 
 class Resources(Settings):
-    gpus: Natural | None = None
-    mem_mb: Count | None = None
-    minutes: Count | None = None
+    gpus: Annotated[Natural, OR_WHOLE_FLOAT] | None = None
+    mem_mb: Whole | None = None
+    minutes: Whole | None = None
 
 
 class Model(Source):

@@ -115,7 +115,7 @@ def load_study(config: Mapping[str, Any], origin: str = "config") -> Study:
         return model
 
     judge, grader = (
-        helper(entry) if entry and entry.name != "self" else None
+        helper(entry) if entry and entry != Model(name="self") else None
         for entry in (settings.judge, settings.grader)
     )
     writer = helper(settings.wrong_answers_by) if settings.wrong_answers_by else _usual_writer(grid)

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, ValidatorFunctionWrapHandler, WrapVa
 
 from askagain.bundle import ROOT
 from askagain.config.documents import Document, merged, read_yaml
-from askagain.config.fields import Count, Flag, Json, Settings, Text, must_be, suggestion
+from askagain.config.fields import Count, Flag, Json, Settings, Text, Whole, must_be, suggestion
 from askagain.config.labelling import Labelling
 from askagain.config.prompts import Prompt
 from askagain.config.queries import DirectEntry, IndirectEntry
@@ -17,6 +17,8 @@ from askagain.config.sampling import Sampling, SamplingChanges
 from askagain.errors import UserError
 
 _BUILT_IN = ROOT / "workflow" / "tasks"
+# Users could give their own tasks these names before there were built-in ones of the same.
+_ONCE_FREE = ("quiz", "passages")
 
 KeyIs = Literal["letter", "text", "index_from_0", "index_from_1"]
 
@@ -47,9 +49,9 @@ class Generate(Settings):
     shape: Json | None = Field(None, alias="schema")
     count: Count = 1
     per_round: Count | None = None
-    patience: Count = 3
+    patience: Whole = 3
     distinct: Literal["subject", "task"] = "subject"
-    max_tokens: Count = 400
+    max_tokens: Whole = 400
     sampling: SamplingChanges = Sampling.model_construct()
 
 
@@ -125,8 +127,7 @@ def read_task(entry: str | Document, samples: Samples, origin: str) -> tuple[Tas
     own = {"base": entry} if isinstance(entry, str) else dict(entry)
     if "name" in own and own["name"] in (None, ""):
         raise UserError(f"{origin}: a task's `name` is empty. Fill it in, or remove the key.")
-    # `quiz` was a name for users' own tasks before it was a built-in one.
-    stands_alone = "base" not in own and own.get("name") == "quiz" and _is_whole(own)
+    stands_alone = "base" not in own and own.get("name") in _ONCE_FREE and _is_whole(own)
     base = own.pop("base", None) or own.get("name")
     built_in = {path.stem: path for path in _BUILT_IN.glob("*.yaml")}
     if not isinstance(base, str):
@@ -168,7 +169,7 @@ def _drop_inherited_support(fields: Document, own: Document) -> None:
         if (
             isinstance(query, dict)
             and "score" not in query
-            and "{item}" in str(query.get("prompt"))
+            and re.search(r"\{(item|list)\}", str(query.get("prompt")))
         ):
             fields["indirect"][name].pop("score", None)
 

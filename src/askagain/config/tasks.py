@@ -109,6 +109,11 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     queries = tuple(_query(name, query, task, config, where) for name, query in written.items())
     if config.stated_confidence:
         queries += (_stated_confidence(task, where),)
+    for query in (q for q in queries if q.support and q.agreement_score in written):
+        raise UserError(
+            f"{where}: `{query.agreement_score}` is the name of a score of `{query.name}`. Rename "
+            f"that query, or give `{query.name}` the key `score: agreement`."
+        )
     quiz = task.has_key
     if task.labeller == "reference" and not config.grader:
         raise UserError(
