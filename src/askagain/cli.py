@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from askagain.comparing.judges import Judge, is_nli
 from askagain.errors import UserError
 from askagain.running.start import plain_errors, show_log
+from askagain.workspace import RESULTS
 
 if TYPE_CHECKING:
     from askagain.checking.checker import Checker
@@ -111,7 +112,7 @@ def _add_fit(fit: argparse.ArgumentParser) -> None:
 
 def _add_asking_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--server", help="Ollama's address, if not the usual one")
-    command.add_argument("--journal", default="results/journal", help="default: results/journal")
+    command.add_argument("--journal", default=RESULTS.journals, help="default: %(default)s")
 
 
 def _add_log_options(command: argparse.ArgumentParser) -> None:

@@ -6,10 +6,7 @@ rule evaluate:
         scores=lambda w: paths.scores([model_of(w)], task_of(w)),
         usage=lambda w: paths.own_usages(model_of(w), task_of(w)),
         peers=lambda w: paths.scores(STUDY.peers(model_of(w)), task_of(w)),
-        replies=lambda w: [
-            RESULTS.cell(w.model, w.task, f"replies/{query.name}.parquet")
-            for query in task_of(w).queries
-        ],
+        replies=lambda w: paths.replies(model_of(w), task_of(w)),
         judgements=lambda w: [
             file
             for query in task_of(w).queries

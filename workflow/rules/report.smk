@@ -4,14 +4,14 @@ rule draw_cell:
     output:
         **{
             name: report(
-                f"results/figures/{{model}}/{{task}}/{name}.png",
+                RESULTS.figure(f"{{model}}/{{task}}/{name}.png"),
                 caption=f"../captions/{name}.rst",
                 category="{task}",
                 labels={"model": "{model}", "figure": name},
             )
             for name in CELL_FIGURES
         },
-        pdf=[f"results/figures/{{model}}/{{task}}/{name}.pdf" for name in CELL_FIGURES],
+        pdf=[RESULTS.figure(f"{{model}}/{{task}}/{name}.pdf") for name in CELL_FIGURES],
     log:
         f"{LOG}/draw.log",
     localrule: True
@@ -25,16 +25,16 @@ rule draw_cell:
 
 rule draw_overview:
     input:
-        auc="results/auc.parquet",
-        rates="results/rates.parquet",
+        auc=RESULTS.file("auc.parquet"),
+        rates=RESULTS.file("rates.parquet"),
     output:
         overview=report(
-            "results/figures/overview.png", caption="../captions/overview.rst", category="Grid"
+            RESULTS.figure("overview.png"), caption="../captions/overview.rst", category="Grid"
         ),
-        cost=report("results/figures/cost.png", caption="../captions/cost.rst", category="Grid"),
-        pdf=["results/figures/overview.pdf", "results/figures/cost.pdf"],
+        cost=report(RESULTS.figure("cost.png"), caption="../captions/cost.rst", category="Grid"),
+        pdf=[RESULTS.figure("overview.pdf"), RESULTS.figure("cost.pdf")],
     log:
-        "results/logs/draw.log",
+        RESULTS.log("draw"),
     localrule: True
     conda:
         ENVIRONMENT
@@ -49,9 +49,9 @@ rule provenance:
         records=paths.weights(STUDY.models_in_use),
         usage=paths.usages(STUDY),
     output:
-        provenance="results/provenance.json",
+        provenance=RESULTS.file("provenance.json"),
     log:
-        "results/logs/provenance.log",
+        RESULTS.log("provenance"),
     localrule: True
     conda:
         ENVIRONMENT
@@ -66,19 +66,20 @@ rule report_page:
     input:
         cells=each_cell("auc.parquet"),
         shown=[each_cell(f"{name}.parquet") for name in EVALUATION],
+        of_items=paths.shown_of_items(STUDY),
         trials=each_cell("filter_trials.parquet") if SETTINGS.fdr else [],
         figures=expand(
-            "results/figures/{model}/{task}/{name}.png", model=GRID, task=TASKS, name=CELL_FIGURES
+            RESULTS.figure("{model}/{task}/{name}.png"), model=GRID, task=TASKS, name=CELL_FIGURES
         ),
-        overview=["results/figures/overview.png", "results/figures/cost.png"],
+        overview=[RESULTS.figure("overview.png"), RESULTS.figure("cost.png")],
         tables=[RESULTS.file(name) for name in ("auc.csv", "auc.tex", "rates.csv")],
-        differences="results/model_differences.parquet",
-        provenance="results/provenance.json",
+        differences=RESULTS.file("model_differences.parquet"),
+        provenance=RESULTS.file("provenance.json"),
     output:
-        page=report("results/report.html", caption="../captions/page.rst", category="Grid"),
-        summary="results/summary.txt",
+        page=report(RESULTS.file("report.html"), caption="../captions/page.rst", category="Grid"),
+        summary=RESULTS.file("summary.txt"),
     log:
-        "results/logs/report.log",
+        RESULTS.log("report"),
     localrule: True
     conda:
         ENVIRONMENT

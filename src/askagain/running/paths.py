@@ -41,6 +41,13 @@ def answer_keys(task: Task, query: Query) -> list[str]:
     return [subjects(task)] if query.probe else []
 
 
+def replies(model: Model, task: Task) -> list[str]:
+    return [
+        RESULTS.cell(model.folder, task.name, f"replies/{query.name}.parquet")
+        for query in task.queries
+    ]
+
+
 def judgements(model: Model, task: Task, query: Query) -> list[str]:
     file = RESULTS.cell(model.folder, task.name, f"judgements/{query.name}.parquet")
     return [file] if query.judge_prompt else []
@@ -65,6 +72,14 @@ def _score_names(model: Model, task: Task) -> list[str]:
     return [*names, *ITEM_SCORES] if not task.supplied and not model.items_from else names
 
 
+def shown_of_items(study: Study) -> list[str]:
+    """What the report's list of items quotes, beside the evaluation."""
+    files = each_cell(study, "labels.parquet")
+    for model, task in study.cells:
+        files += replies(model, task) + scores([model], task)
+    return files
+
+
 def usages(study: Study) -> list[str]:
     with_wrong = dict.fromkeys(task.name for _, task in study.cells if task.wrong_answers)
     files = [RESULTS.task(name, "usage.json") for name in with_wrong]
@@ -85,13 +100,13 @@ def own_usages(model: Model, task: Task) -> list[str]:
 
 def optional_outputs(study: Study, model: Model, task: Task) -> list[str]:
     """Those of a cell's tables that another config might not make."""
-    names = [f"replies/{query.name}.parquet" for query in task.queries]
-    names += [f"scores/{query.second_score}.parquet" for query in task.queries]
+    names = [f"scores/{query.second_score}.parquet" for query in task.queries]
     if study.settings.fdr:
         names += ["verdicts.csv", "filter.json", "filter_trials.parquet"]
     return [
         *(RESULTS.cell(model.folder, task.name, name) for name in names),
         *(file for query in task.queries for file in judgements(model, task, query)),
+        *replies(model, task),
         *scores([model], task),
         *generation(model, task),
         *judged_answers(study, model, task),
