@@ -44,6 +44,22 @@ def test_no_calibration_item_or_its_subject_was_fitted_on():
     assert (roles.count((True, 0)), roles.count((False, 5))) == (24, 56)
 
 
+def test_the_default_formula_stays_the_one_that_was_calibrated(caplog):
+    items, labels, scores = cell(12)
+    queries = [QUERIES[0].but(support=True, for_default=True)]
+    richer = scores | {"logprob": scores["dq1"]}
+
+    def fitted_on(tables):
+        fitted = FittedFilter.fit(items, labels, tables, queries, fdr=0.2)
+        return FittedFilter.from_dict(fitted.to_dict())
+
+    plain, rich = fitted_on(scores), fitted_on(richer)
+    assert plain.apply(items, richer).equals(plain.apply(items, scores))
+    assert not rich.apply(items, richer).equals(plain.apply(items, richer)) and not caplog.text
+    rich.apply(items, scores)
+    assert "No item has a value for logprob" in caplog.text
+
+
 def test_few_labels_all_go_to_calibration():
     assert len(fit(*cell(12)).to_dict()["rule"]["calibration_scores"]) == 60
 

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from askagain.config.queries import Query
+from askagain.config.queries import ITEM_SCORES, Query
 from askagain.errors import UserError
-from askagain.evaluation.detectors import Scores
+from askagain.evaluation.detectors import DEFAULT, Scores, own_ensemble
 from askagain.evaluation.features import label_flags, without_probes
 from askagain.evaluation.learned import LinearDetector, Term
 from askagain.filtering.calibration import Batch, ConformalRule, Rule, ThresholdRule, calibrate
@@ -21,6 +21,10 @@ from askagain.notes import Note
 
 # What decides the part that a query plays in the detectors.
 _OF_A_QUERY = {"name", "form", "support", "stated", "for_default"}
+_NO_VALUE = (
+    "No item has a value for %s, which the filter was fitted with. These items may be unlike the "
+    "calibration items, and then the guarantee does not hold."
+)
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +39,7 @@ class FittedFilter:
     seed: int
     n_labels: int
     no_promise: Note | None = None
+    with_logprob: bool = False  # its score is `default`, and that had the answers' probabilities
 
     @classmethod
     def fit(
@@ -71,6 +76,7 @@ class FittedFilter:
             seed=int(seed),
             n_labels=int(usable.sum()),
             no_promise=withdrawn_promise(calibration.subjects, confidence),
+            with_logprob=own_ensemble(queries) == DEFAULT and _has_logprob(scores),
         )
 
     @property
@@ -86,7 +92,12 @@ class FittedFilter:
 
         Without `confidence` the items are one batch, and each verdict depends on all of them.
         """
+        # `default` takes whatever there is, but the rule holds for one formula alone.
+        if not self.with_logprob:
+            scores = {name: table for name, table in scores.items() if name not in ITEM_SCORES}
         batch = Batch.of(items, scores, self.queries)
+        if self.with_logprob and not self.detector and len(batch) and not _has_logprob(scores):
+            log.warning(_NO_VALUE, "logprob")
         self._check_features(batch)
         score = batch.scored_by(self.detector)
         verdicts = pd.DataFrame(
@@ -111,6 +122,7 @@ class FittedFilter:
             ],
             "detector": detector,
             "rule": _stored_rule(self.rule),
+            **({"with_logprob": True} if self.with_logprob else {}),
         } | ({NO_PROMISE: self.no_promise.text} if self.no_promise else {})
 
     @classmethod
@@ -129,6 +141,7 @@ class FittedFilter:
             seed=int(stored["seed"]),
             n_labels=int(stored["n_labels"]),
             no_promise=Note(NO_PROMISE, stored[NO_PROMISE]) if NO_PROMISE in stored else None,
+            with_logprob=stored.get("with_logprob", False),
         )
 
     def _check_features(self, batch: Batch) -> None:
@@ -140,11 +153,11 @@ class FittedFilter:
                     "lack. Ask them the same queries on the same kind of server, or fit it again."
                 )
             if not term.is_null and len(batch) and np.isnan(batch.features[term.feature]).all():
-                log.warning(
-                    "No item has a value for %s, which the filter was fitted with. These items "
-                    "may be unlike the calibration items, and then the guarantee does not hold.",
-                    term.feature,
-                )
+                log.warning(_NO_VALUE, term.feature)
+
+
+def _has_logprob(scores: Scores) -> bool:
+    return "logprob" in scores and bool(scores["logprob"]["score"].notna().any())
 
 
 def _stored_rule(rule: Rule) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 from askagain.errors import UserError
 
 FORMAT = 1
-_OPTIONAL = ("no_promise",)
+_OPTIONAL = ("no_promise", "with_logprob")
 
 
 def _object(**properties: Any) -> dict[str, Any]:
@@ -46,6 +46,7 @@ _SCHEMA = _object(
     detector=_DETECTOR | {"type": ["object", "null"]},
     rule={"type": "object"},
     no_promise={"type": "string"},
+    with_logprob={"type": "boolean"},
 ) | {
     "if": {"properties": {"confidence": {"type": "null"}}},
     "then": {"properties": {"rule": _CONFORMAL_RULE}},
