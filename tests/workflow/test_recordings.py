@@ -7,6 +7,7 @@ from studies import Study
 
 from askagain import Filter, UserError, assess
 from askagain.config.study import load_study
+from askagain.labelling.labellers import Context, label_items
 from askagain.replay.logs import log_tables
 from askagain.reporting.provenance import described
 
@@ -89,3 +90,18 @@ def test_the_provenance_holds_no_prompt_that_was_never_sent():
     assert parts() == {"labels"}
     assert parts({"name": "tiny:1b", "items_from": "mine"}) == {"labels", "queries"}
     assert parts("tiny:1b") == {"labels", "queries", "generate", "subjects"}
+
+
+def test_a_row_without_a_label_is_unknown_and_says_what_it_lacks(tmp_path):
+    row = {"answer": "Oslo", "samples": ["Oslo"]}
+    rows = [
+        {"question": "A?"},
+        {"question": "B?", "correct": False},
+        {"question": "C?", "gold": "Oslo"},
+    ]
+    tables = log_tables(write_log(tmp_path / "log.jsonl", [row | r for r in rows]), "iq_answer")
+    labelling = load_study({"models": [LOG], "tasks": ["quiz"]}).tasks["quiz"].labelling
+    context = Context(labelling, tables["key"], None, tmp_path, "0", False, 0)
+    labels = label_items(tables["items"], context).labels
+    assert list(labels["label"]) == ["unknown", "hallucinated", "grounded"]
+    assert ["`gold`" in note for note in labels["note"]] == [True, False, False]

@@ -115,7 +115,7 @@ def load_study(config: Mapping[str, Any], origin: str = "config") -> Study:
         return model
 
     judge, grader = (
-        helper(entry) if entry and entry != Model(name="self") else None
+        helper(entry) if entry and not _means_each_model(entry) else None
         for entry in (settings.judge, settings.grader)
     )
     writer = helper(settings.wrong_answers_by) if settings.wrong_answers_by else _usual_writer(grid)
@@ -140,6 +140,10 @@ def load_study(config: Mapping[str, Any], origin: str = "config") -> Study:
         grader=grader,
         wrong_answers_by=writer,
     )
+
+
+def _means_each_model(entry: Model) -> bool:
+    return entry.name == "self" and entry.model_fields_set == {"name"}
 
 
 def _check_fit_for_a_recording(tasks: list[Task], where: str) -> None:

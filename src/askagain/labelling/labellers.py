@@ -18,6 +18,7 @@ from askagain.labelling.truth_table import label_by_table
 from askagain.labelling.users import label_by_function
 
 _NO_LABEL = "no label was given: fill in the supplied items' `label` column, or use `corrections`"
+_NOT_LOGGED = "Some rows of the log have neither `correct` nor `gold`. Fill one in."
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,9 @@ def _by_answer_key(items: pd.DataFrame, context: Context) -> Labelled:
 
 def _as_logged(labels: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
     """Where a log says whether its answer is correct, that is the label."""
-    said = labels["item_id"].map(key.set_index("item_id")["correct"]).dropna().astype(bool)
+    in_log = key.set_index("item_id").reindex(labels["item_id"]).set_axis(labels.index)
+    labels = labels.assign(note=labels["note"].where(in_log["answers"].map(len) > 0, _NOT_LOGGED))
+    said = in_log["correct"].dropna().astype(bool)
     logged = labels.loc[said.index].assign(
         label=said.map({True: "grounded", False: "hallucinated"}),
         evidence="labelled in the log",
