@@ -140,23 +140,23 @@ def children_cpu() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def cpu_of_a_start(release: Path) -> float:
+def cpu_of_a_start(release: Path) -> Counter:
     """Of starting a server and loading the 16-bit model."""
     name = config_of("release", release, False)["models"][0]["huggingface"]
     body = {"model": ollama_tag(Source(huggingface=name))}
     body["options"] = {"num_ctx": 2048, "num_thread": 1}
     with Server(ServerSettings()) as server, http_client(server.url(), 600) as http:
         http.post("/api/generate", json=body).raise_for_status()
-        return sum(ollamas_cpu().values())
+        return sum((Counter({kind: s}) for (kind, _), s in ollamas_cpu().items()), Counter())
 
 
-def print_shares(old: Counter, new: Counter, start: float) -> None:
+def print_shares(old: Counter, new: Counter, start: Counter) -> None:
     """Time is CPU time over the cores in use, so the factors below multiply to the speed-up."""
-    starts = (old["runners"] - new["runners"]) * start
-    ollama = old["runner"] + old["serve"] - new["runner"] - new["serve"]
+    spared = old["runners"] - new["runners"]
     saved = {
-        "`quantize: q8_0`": ollama - starts,
-        f"Servers kept between jobs, at {start:.1f} s a start": starts,
+        "`quantize: q8_0`": old["runner"] - new["runner"] - spared * start["runner"],
+        f"Servers kept between jobs: {spared} fewer starts": spared * start.total(),
+        "Less garbage collection in Ollama": old["serve"] - new["serve"] - spared * start["serve"],
         "Forked jobs, less what new features add": old["python"] - new["python"],
     }
     rows, cpu = [], old["cpu"]

@@ -13,5 +13,8 @@ tasks:
   - name: jeopardy
     subjects: {starter: starter_clues.csv}
     limit: 60
+    # As in the task `quiz`: no probes, which would be half of the calls, and its detector.
+    direct: {dq_gold: null, dq_wrong: null}
+    detector: default
 samples: {direct: 3}
 indirect_max_tokens: 24

@@ -29,6 +29,9 @@ from askagain.serving.install import ollama_program
 
 _SHARED_HOMES = "ASKAGAIN_SERVER_HOMES"
 _SECONDS_TO_START = 120
+# Ollama parses the model's vocabulary anew for each request, and spends a third of that time on
+# collecting garbage. The limit is soft, and keeps an import's large buffers from piling up.
+_FEWER_COLLECTIONS = {"GOGC": "400", "GOMEMLIMIT": "1GiB"}
 _TETHERED = 'exec 3<&0; (read _ <&3; rm -rf "$1"; kill -s KILL 0) & exec "$0" serve </dev/null 3<&-'
 
 
@@ -177,7 +180,7 @@ class OwnServer:
         with os.fdopen(tether), (home / "log").open("wb") as output:
             child = self._child = subprocess.Popen(
                 ["/bin/sh", "-c", _TETHERED, program, home],
-                env=os.environ | settings,
+                env=_FEWER_COLLECTIONS | dict(os.environ) | settings,
                 stdin=tether,
                 stdout=output,
                 stderr=output,
