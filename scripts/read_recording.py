@@ -3,8 +3,9 @@ from askagain.running.job import job
 from askagain.storage.tables import write_parquet
 
 with job(snakemake):
-    tables = log_tables(snakemake.params.files[0], snakemake.params.query, snakemake.params.limit)
+    params = snakemake.params
+    tables = log_tables(params.files[0], params.query, params.limit, params.columns)
     write_parquet(tables["items"], snakemake.output.table)
     write_parquet(tables["generation"], snakemake.output.generation)
     write_parquet(tables["key"], snakemake.output.key)
-    write_parquet(tables[f"replies/{snakemake.params.query}"], snakemake.output.replies)
+    write_parquet(tables[f"replies/{params.query}"], snakemake.output.replies)

@@ -105,3 +105,17 @@ def test_a_row_without_a_label_is_unknown_and_says_what_it_lacks(tmp_path):
     labels = label_items(tables["items"], context).labels
     assert list(labels["label"]) == ["unknown", "hallucinated", "grounded"]
     assert ["`gold`" in note for note in labels["note"]] == [True, False, False]
+
+
+def test_the_tasks_columns_name_a_logs_headers(tmp_path):
+    log = write_log(
+        tmp_path / "log.jsonl", [{"q": "Where?", "said": "Oslo", "k": "Lima", "samples": ["x"]}]
+    )
+    with pytest.raises(UserError, match="use the task's `columns`"):
+        log_tables(log, "iq_answer")
+    task = {"name": "quiz", "columns": {"subject": "q", "text": "said", "answer": "k"}}
+    columns = load_study({"models": [LOG], "tasks": [task]}).tasks["quiz"].log_columns
+    tables = log_tables(log, "iq_answer", columns=columns)
+    assert list(tables["items"]["text"]) == ["Oslo"] and list(tables["key"]["answers"]) == [
+        ["Lima"]
+    ]

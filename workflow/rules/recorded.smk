@@ -27,6 +27,7 @@ if RECORDED:
             files=lambda w: [model_of(w).recording],
             query=SAMPLED,
             limit=lambda w: task_of(w).limit,
+            columns=lambda w: task_of(w).log_columns,
             code=code_of("read_recording"),
         script:
             "../../scripts/read_recording.py"

@@ -73,6 +73,7 @@ class Task(Settings):
     queries: tuple[Query, ...]
     labelling: Labelling
     limit: int | None = None
+    log_columns: Columns = Columns.model_construct()  # a recording's headers
     recorded_by: Model | None = None  # the entry whose log has the items and their key
 
     def query(self, name: str) -> Query:
@@ -170,6 +171,8 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
         queries=queries,
         labelling=_labelling(task, where),
         limit=limit,
+        # Where there is a file of subjects, the headers are that file's.
+        log_columns=Columns() if subjects else task.columns,
     )
     _check_prompts(resolved, where)
     return resolved

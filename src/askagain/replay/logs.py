@@ -3,16 +3,24 @@
 import pandas as pd
 
 from askagain.asking.recorded import Recorded
+from askagain.config.task_file import Columns
 from askagain.errors import UserError
 from askagain.inputs.logs import LogEntry, read_log
 from askagain.inputs.text import one_line
 
 _NO_ANSWER = "(no answer)"
+_ROLES = {"subject": "question", "text": "answer", "answer": "gold", "label": "correct"}
+_NAMING = (
+    "In a study, use the task's `columns` for that: `subject` is the question, `text` the "
+    "model's answer, and `answer` the right one."
+)
 
 
-def log_tables(file: str, query: str, limit: int | None = None) -> dict[str, pd.DataFrame]:
+def log_tables(
+    file: str, query: str, limit: int | None = None, columns: Columns | None = None
+) -> dict[str, pd.DataFrame]:
     """`items`, `generation`, `replies/{query}`, and for the labeller alone the `key`."""
-    entries = read_entries(file)
+    entries = read_entries(file, columns)
     rows = pd.DataFrame(
         {
             "subject": [one_line(entry.question or "") for entry in entries],
@@ -44,8 +52,14 @@ def log_tables(file: str, query: str, limit: int | None = None) -> dict[str, pd.
     return tables | {"items": items, "key": key.assign(correct=correct[kept.index])}
 
 
-def read_entries(file: str) -> list[LogEntry]:
-    entries = list(read_log(file))
+def read_entries(file: str, columns: Columns | None = None) -> list[LogEntry]:
+    named = columns.named(*_ROLES) if columns else {}
+    try:
+        entries = list(read_log(file, columns={_ROLES[key]: named[key] for key in named}))
+    except UserError as error:
+        if "--column" not in str(error):
+            raise
+        raise UserError(f"{error} {_NAMING}") from None
     labels: dict[tuple[str, str], bool] = {}
     for entry in entries:
         if not entry.question or entry.answer is None:

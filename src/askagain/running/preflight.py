@@ -28,7 +28,9 @@ def file_problems(study: Study) -> list[str]:
         partial(check_checkpoint, Path(model.path)) for model in study.models.values() if model.path
     ]
     checks += [
-        partial(_check_recording, model.recording) for model in study.grid if model.recording
+        partial(_check_recording, model.recording, task)
+        for model, task in study.cells
+        if model.recording
     ]
     return _distinct(map(_problem, checks))
 
@@ -81,10 +83,10 @@ def _is_users_file(inputs: Inputs) -> bool:
     return bool(inputs.files) and not inputs.download
 
 
-def _check_recording(file: str) -> None:
+def _check_recording(file: str, task: Task) -> None:
     from askagain.replay.logs import read_entries
 
-    read_entries(file)
+    read_entries(file, task.log_columns)
 
 
 def _check_catalogue(file: str, task: str) -> None:
