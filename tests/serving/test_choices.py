@@ -1,6 +1,7 @@
 """Drawing all of a prompt's samples with one request."""
 
 import random
+import threading
 
 import pandas as pd
 import pytest
@@ -63,6 +64,12 @@ def test_replies_that_were_drawn_singly_are_found_and_topped_up(server, tmp_path
     three, _ = sample(server, tmp_path, 3)
     server.most_choices, server.n_chats = 16, 0
     assert sample(server, tmp_path, 5)[0][:3] == three and server.n_chats == 1
+
+
+def test_once_n_proves_ignored_the_other_samples_go_out_together(server, tmp_path):
+    together = threading.Barrier(3, timeout=60)
+    server.fault = lambda _, body: "n" not in body and together.wait() < 0
+    assert len(sample(server, tmp_path, 4)[0]) == server.n_chats == 4
 
 
 def test_a_server_that_ignores_n_gives_what_it_gives_one_at_a_time(server, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from samplers import endpoint, sampler_on
 
 from askagain.asking.workers import map_calls
+from askagain.errors import UserError
 from askagain.progress import Progress
 from askagain.serving.in_flight import Pace
 
@@ -61,6 +62,16 @@ def test_calls_that_come_one_by_one_leave_the_limit_alone():
         pace.start(now)
         pace.end(now + 0.5, now, answered=True)
     assert pace.limit == 4
+
+
+def test_the_queue_is_not_tried_on_a_server_that_has_proved_stuck(server, tmp_path):
+    server.fault = lambda handler, _: not handler.send({"error": "overloaded"}, 503)
+    with (
+        pytest.raises(UserError, match="overloaded"),
+        sampler_on(server, tmp_path, retries=0) as sampler,
+    ):
+        sampler.sample([{"role": "user", "content": "IATA code LHR?"}], range(200))
+    assert server.n_chats < 200
 
 
 def test_a_server_that_refuses_a_second_call_at_once_fails_no_job(server, tmp_path):

@@ -1,10 +1,13 @@
 """A study on a hosted model: its price, its budget, its key and its refusals."""
 
 import json
+import os
 import re
+import signal
+import threading
 import zipfile
 
-from studies import Study, one_query
+from studies import Study, one_query, wait_until
 
 from askagain.notes import read_notes
 
@@ -16,6 +19,24 @@ def hosted(server, folder, **config):
     endpoint["extra_body"] = {"router": [{"credentials": {"value": SECRET}}]}
     model = {"name": "paid", "openai": endpoint, "price": {"input": 1000, "output": 4000}}
     return Study(folder, server, models=[model], tasks=[one_query(count=2)], **config)
+
+
+def test_a_kill_loses_no_finished_call_and_frees_none_of_the_budget(server, tmp_path):
+    server.most_choices, release = 8, threading.Event()
+    server.fault = lambda *_: server.n_chats > 8 and not release.wait(120)
+    study = hosted(server, tmp_path, budget={"calls": 14})
+    study.configure(server=study.config["server"] | {"parallel": 1})
+    replies = "results/paid/airports/replies/dq1.parquet"
+    run = study.start(replies)
+    wait_until(lambda: server.n_chats == 9, 300)
+    os.killpg(run.pid, signal.SIGKILL)
+    run.communicate()
+    release.set()
+    assert "14 of 14 calls" in study.run(replies, succeeds=False)
+    assert server.n_chats == 14
+    study.configure(budget={"calls": 99})
+    study.run(replies)
+    assert server.n_chats == 5 + 10 + 1
 
 
 def test_a_paid_study_is_planned_for_free_stops_at_its_budget_and_resumes(server, tmp_path):

@@ -14,6 +14,7 @@ from askagain.asking.sampler import Number, TopLogprobs
 from askagain.asking.thinking import cut_off_by_thinking, thought
 from askagain.asking.usage import Usage, notes_on
 from askagain.asking.verdicts import is_verdict
+from askagain.asking.workers import all_at_once
 from askagain.config.models import Model
 from askagain.config.prompts import Messages
 from askagain.config.sampling import Sampling
@@ -25,6 +26,7 @@ from askagain.reading.reasoning import answer_tokens
 from askagain.serving.calls import Reply, Request
 from askagain.serving.connection import Connection
 from askagain.serving.dialect import adapted
+from askagain.serving.own_server import first_time_in_run
 from askagain.serving.replies import as_record, from_record
 from askagain.storage.journal import AnyJournal
 
@@ -55,6 +57,9 @@ class ModelSampler:
         self._limit_is_ours = not _LIMITS & extra.keys()
         # The same weights may think under one entry and not under another.
         self._manner = fingerprint(model.sampling.think, hidden(extra))[:8]
+        # A thread that has no slot of its own sends a prompt's requests together, which keeps
+        # them next to each other in the server's queue, and so in its prompt cache.
+        self._fans_out = not connection.slots_known
         self._guard = threading.Condition()
         self._in_flight: set[str] = set()
         self._used: dict[str, Reply] = {}
@@ -92,17 +97,19 @@ class ModelSampler:
         fresh: set[Number] = set()
         with self._alone_with({draw.key for draw in plain}):
             while waiting := [draw for draw in plain if draw.number not in found]:
-                missing = []
+                missing: list[Draw] = []
+                most = self.connection.most_choices
                 for draw, reply in map(self._look_up, waiting):
                     if reply:
                         found[draw.number] = self._give_out(draw, reply, draw.number in fresh)
-                    else:
+                    elif not missing or draw.room == missing[0].room:
                         missing.append(draw)
-                        if len(missing) >= self.connection.most_choices:
+                        if len(missing) == most and not self._fans_out:
                             break
-                if alike := [draw for draw in missing if draw.room == missing[0].room]:
-                    fresh.update(draw.number for draw in alike)
-                    self._call(alike)
+                fresh.update(draw.number for draw in missing)
+                all_at_once(
+                    self._call, [missing[at : at + most] for at in range(0, len(missing), most)]
+                )
         return [found[number] for number in numbers]
 
     def is_stored(self, messages: Messages, number: Number, *, sampling: Sampling) -> bool:
@@ -199,7 +206,8 @@ class ModelSampler:
             news = [note for note in notes_on(reply, sent) if note not in self._notes]
             self._notes.update(news)
         for note in news if fresh else ():
-            log.warning("Note: %s.", note.text)
+            if first_time_in_run(f"{self.connection.digest} {note.text}"):
+                log.warning("Note: %s.", note.text)
         return reply
 
     def _call(self, draws: list[Draw]) -> None:

@@ -41,7 +41,7 @@ class Rehearsal(ModelSampler):
         self, connection: Connection, journal: AnyJournal, model: Model, may_call: bool
     ) -> None:
         super().__init__(connection, journal, model)
-        self._may_call = may_call
+        self._may_call, self._fans_out = may_call, False
         self._examples: dict[Kind, dict[str, tuple[Request, Reply]]] = defaultdict(dict)
         self._pretended: dict[str, Reply] = {}
         self._timed: dict[Kind, list[float]] = defaultdict(list)  # a reply's seconds, by call

@@ -1,7 +1,7 @@
 """Keeping several calls in flight."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from askagain.asking.sampler import Sampler
@@ -9,6 +9,27 @@ from askagain.progress import Progress
 
 Unit = TypeVar("Unit")
 Result = TypeVar("Result")
+
+
+def all_at_once(work: Callable[[Unit], None], units: Sequence[Unit]) -> None:
+    """`work` on each unit, in a thread of its own. The first failure is raised once all end."""
+    failures: list[Exception] = []
+
+    def attempt(unit: Unit) -> None:
+        try:
+            work(unit)
+        except Exception as failure:
+            failures.append(failure)
+
+    others = [threading.Thread(target=attempt, args=[unit], daemon=True) for unit in units[1:]]
+    for thread in others:
+        thread.start()
+    for unit in units[:1]:
+        attempt(unit)
+    for thread in others:
+        thread.join()
+    if failures:
+        raise failures[0]
 
 
 def map_calls(

@@ -45,6 +45,7 @@ class Connection:
         if not source.openai or "n" in source.openai.extra_body:
             self._dialect.most_choices = 1
         self._backend: Backend | None = None
+        self._gave_up: tuple[float, str] | None = None  # when the server last proved stuck
         self._context = 0  # the largest that room was made for
         self._guard, self._first_reply = threading.Lock(), threading.Lock()
 
@@ -70,10 +71,14 @@ class Connection:
     def chat(self, request: Request, price: Price | None = None) -> list[Reply]:
         """At least one reply, and at most `request.n`."""
         backend = self._open(request.sampling.num_ctx, price)
-        failures, answered = 0, self._gate.answered
+        failures, answered, began = 0, self._gate.answered, time.monotonic()
         while True:
             try:
-                return self._try(backend, request, price)
+                with self._gate.call(again=failures > 0):
+                    # Each of a long queue would otherwise wait out its own time-outs.
+                    if self._gave_up and self._gave_up[0] > began:
+                        raise UserError(self._gave_up[1])
+                    return self._try(backend, request, price)
             except Adapted:
                 continue
             except PassingError as failure:
@@ -100,19 +105,18 @@ class Connection:
             self._server.stop()
 
     def _try(self, backend: Backend, request: Request, price: Price | None) -> list[Reply]:
-        with self._gate.call():
-            if self._budget:
-                self._budget.start_call(price)
-            started = time.monotonic()
-            try:
-                replies = backend.chat(request)
-            except (Adapted, Refused, PassingError) as failure:
-                if self._budget and (isinstance(failure, Adapted) or failure.status):
-                    self._budget.take_back_call()
-                raise
-            seconds = round((time.monotonic() - started) / len(replies), 4)
-            if self._budget:
-                self._budget.pay(price, request, replies)
+        if self._budget:
+            self._budget.start_call(price)
+        started = time.monotonic()
+        try:
+            replies = backend.chat(request)
+        except (Adapted, Refused, PassingError) as failure:
+            if self._budget and (isinstance(failure, Adapted) or failure.status):
+                self._budget.take_back_call()
+            raise
+        seconds = round((time.monotonic() - started) / len(replies), 4)
+        if self._budget:
+            self._budget.pay(price, request, replies)
         if self._server and self._first_reply.acquire(blocking=False):
             self._server.check_gpu(ollama_tag(self.source))
         return [replace(reply, seconds=seconds, served_by=backend.description) for reply in replies]
@@ -159,11 +163,14 @@ class Connection:
         self, backend: Backend, request: Request, failure: PassingError, failures: int
     ) -> None:
         if failures > self._access.retries:
-            raise UserError(
+            message = (
                 f"{backend.url} failed {failures} times in a row, last with {failure}, on the "
                 f"prompt {request.messages[-1]['content'][:120]!r}. Check the server, then run "
                 "the same command again; finished calls are kept."
-            ) from None
+            )
+            if failure.busy:
+                self._gave_up = time.monotonic(), message
+            raise UserError(message) from None
         backoff = self._access.backoff * 2 ** max(failures - 1, 0) * random.uniform(0.8, 1.2)
         wait = min(max(backoff, failure.retry_after), _LONGEST_WAIT)
         # Finding a server's limit means running into it, a hundred calls at a time.

@@ -110,11 +110,12 @@ class Gate:
         return self.slots or self._pace.limit
 
     @contextmanager
-    def call(self) -> Iterator[None]:
+    def call(self, again: bool = False) -> Iterator[None]:
+        """One that is tried `again` goes first, so that a lasting fault comes to light soon."""
         turn, answered, busy = threading.Event(), False, False
         try:
             with self._guard:
-                self._waiting.append(turn)
+                self._waiting.insert(0 if again else len(self._waiting), turn)
                 self._admit()
             turn.wait()
             started = time.monotonic()

@@ -125,10 +125,10 @@ class OpenAIBackend:
 
 def _outcome(refusal: Refused, wanted: int) -> Reply | None:
     """The reply that a refusal amounts to, if it is about the prompt and not about our request."""
-    if _FILTERED.search(refusal.code):
+    if _FILTERED.search(refusal.code) or (refusal.status == 403 and "flagged" in refusal.message):
         return Reply("", FILTERED, 0, 0, one_of=wanted)
     if _LIMIT_REACHED in refusal.message:
-        return Reply("", "length", 0, 0, reasoned=True, one_of=wanted)
+        return Reply("", "length", None, None, reasoned=True, one_of=wanted)
     return None
 
 

@@ -17,7 +17,7 @@ from askagain.errors import printable
 from askagain.serving.addresses import http_client
 from askagain.serving.calls import PassingError, Refused
 
-_TOO_LONG = re.compile(r"context.(length|size|window)", re.I)
+_TOO_LONG = re.compile(r"context.length|exceeds the (available )?context", re.I)
 _BUSY = (429, 503, 529)
 
 # Loading certificates takes longer than a short call.
