@@ -7,21 +7,34 @@ from askagain.asking.queries import draw_samples
 from askagain.asking.sampler import Sampler
 from askagain.asking.workers import map_calls
 from askagain.comparing.judges import Pair
-from askagain.config.prompts import Messages, as_turns, render
+from askagain.config.prompts import Messages, render
 from askagain.config.queries import Query
 from askagain.config.sampling import Sampling
 from askagain.progress import Progress
 from askagain.reading.verdict_tokens import probability_of_yes
 from askagain.reading.yes_no import read_yes_no
 
-_SAME_ANSWER = as_turns(
-    "Question: {question}\nFirst reply: {sample}\nSecond reply: {claim}\n"
-    "Do the two replies give the same answer to the question? Ignore wording and extra detail, "
-    "and whether they are right. Reply yes or no."
+
+def _taught(instruction: str, case: str, *examples: tuple[Pair, str]) -> Messages:
+    """Without worked examples, a small model rejects whatever is worded differently."""
+    turns = [{"role": "system", "content": instruction}]
+    for pair, verdict in examples:
+        turns.append({"role": "user", "content": case.format(**pair._asdict())})
+        turns.append({"role": "assistant", "content": verdict})
+    return [*turns, {"role": "user", "content": case}]
+
+
+_SAME_ANSWER = _taught(
+    "Say whether two replies mean the same answer, right or wrong. Ignore wording and detail.",
+    "Question: {question}\nFirst: {sample}\nSecond: {claim}\nSame answer, yes or no?",
+    (Pair("a car", "By automobile, in May.", "How did he travel?"), "Yes"),
+    (Pair("Lima", "Quito", "Where was she born?"), "No"),
 )
-_BEARS_OUT = as_turns(
-    "Text: {sample}\nClaim: {claim}\n"
-    "Going by the text alone, is all of the claim true? Reply yes or no."
+_BEARS_OUT = _taught(
+    "Say whether the text bears out all of the claim, in any wording. Go by the text alone.",
+    "Text: {sample}\nClaim: {claim}\nBorne out, yes or no?",
+    (Pair("Berg, a Swedish poet, died in 1910.", "He wrote verse."), "Yes"),
+    (Pair("The bridge opened in 1932.", "It opened in 1923."), "No"),
 )
 _ONE_VERDICT = Query(name="judge", form="direct", stop_early=True, sampling=Sampling(temperature=0))
 _LONGEST = 1_500
