@@ -123,6 +123,7 @@ def test_a_damaged_record_is_made_anew_and_a_damaged_table_is_named(server, tmp_
     items.write_bytes(content[:40] + b"\xff" * 200 + content[240:])
     output = study.run(f"results/{CELL}/labels.parquet", succeeds=False)
     assert "items.parquet: the file is damaged. Delete it" in output
+    assert output.count("items.parquet: not as this config made it") == 1
 
 
 def test_the_config_is_read_as_it_was_meant(tmp_path):

@@ -7,6 +7,7 @@ from askagain.running.cluster import fetch_for_nodes, ignore_running_ollama, ins
 from askagain.running.display import Display
 from askagain.running.job import RUN_PID
 from askagain.running.launcher import Launcher, can_fork
+from askagain.running.leftovers import warn_of_replaced
 from askagain.running.stamps import Recipe
 from askagain.running.start import check_services, start_run
 from askagain.running.steps import step_of
@@ -89,12 +90,16 @@ def rerun_stale_jobs():
     from snakemake.dag import DAG
 
     async def with_stale_jobs_forced(dag, *arguments, **options):
+        edited = []
         with plain_errors():
             for job in dag.jobs:
                 if job.rule.name in OUR_RULES and job.output and job not in checked:
                     checked.add(job)
-                    if must_rerun(STUDY, recipe_of(job)):
+                    if must_rerun(STUDY, recipe := recipe_of(job)):
                         dag.forcefiles.update(job.output)
+                    else:
+                        edited += recipe.edited_outputs()
+        warn_of_replaced(edited)
         await update_needrun(dag, *arguments, **options)
 
     checked, update_needrun = set(), DAG.update_needrun

@@ -39,6 +39,17 @@ def set_aside(study: Study, edited: Iterable[str], in_use: Collection[str]) -> N
             log.warning("Set aside in %s: %s%s (%s).", folder, files[0], more, why)
 
 
+def warn_of_replaced(edited: Iterable[str]) -> None:
+    """Making these anew could cost calls, if they came from elsewhere without their journal."""
+    if tables := sorted(file for file in edited if file.endswith(".parquet")):
+        more = f" and {len(tables) - 1} more" if len(tables) > 1 else ""
+        log.warning(
+            "Warning: %s%s: not as this config made it, so results from it may not match "
+            "provenance.json. Delete it to have it made anew.",
+            *(tables[0], more),
+        )
+
+
 def _unmade(study: Study) -> list[str]:
     files = []
     for model, task in study.cells:
