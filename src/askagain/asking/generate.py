@@ -91,7 +91,7 @@ def _collect(
     while len(items) < settings.count and fruitless < settings.patience:
         calls_before = sampler.fresh_calls
         reply = ask_round(sampler, subject, settings, len(rounds), list(seen))
-        texts = _read(reply, subject, settings.read)
+        texts = items_in(reply, subject, settings.read)
         before, duplicates = len(items), 0
         for text in texts:
             if len(items) == settings.count:
@@ -141,7 +141,7 @@ def ask_round(
     return reply
 
 
-def _read(reply: Reply, subject: str, reader: str) -> list[str]:
+def items_in(reply: Reply, subject: str, reader: str) -> list[str]:
     if reader == "answer":
         answer = _answer(reply, subject)
         texts = [answer] if answer else []

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from askagain.asking.generate import ask_round
+from askagain.asking.generate import ask_round, items_in
 from askagain.asking.queries import draw_samples
 from askagain.asking.sampler import Sampler
 from askagain.checking.entries import EntryScorer
@@ -15,7 +15,6 @@ from askagain.config.queries import Query
 from askagain.config.tasks import Task
 from askagain.inputs.logs import LogEntry
 from askagain.notes import Note
-from askagain.reading.answers import short_answer
 from askagain.reading.likelihood import likelihood_of
 from askagain.reading.reasoning import without_reasoning
 from askagain.reading.sentences import split_sentences
@@ -65,7 +64,7 @@ class Completer:
         entry = replace(entry, answer=_shown(reply), notes=notes, logprob=None, p_true=None)
         if long or not reply.logprobs or LOGPROB not in self.scorer.signals:
             return entry
-        item = short_answer(reply.text, question)
+        item = next(iter(items_in(reply, question, settings.read)), None)
         logprob = likelihood_of(item, reply.text, reply.logprobs).total if item else math.nan
         if P_TRUE in self.scorer.signals:
             known = item and not math.isnan(logprob)
