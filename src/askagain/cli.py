@@ -267,6 +267,7 @@ def _filter(arguments: argparse.Namespace) -> None:
     from askagain.checking.filter import Filter
     from askagain.storage.tables import write_csv
 
+    _spare(arguments.output, arguments.inputs, arguments.filter)
     table = Filter.load(arguments.filter).run(
         arguments.inputs,
         server=arguments.server,

@@ -181,3 +181,12 @@ def test_a_long_answer_of_its_own(open_checker, server):
     found = open_checker(long=True).check("Who was Ada Brandt?")
     assert found.sentences[0].score > found.sentences[1].score
     assert set(server.prompts()) == {"Who was Ada Brandt?"}
+
+
+def test_an_empty_reply_is_not_kept_and_stops_no_batch(open_checker, server):
+    rows = [row | {"logprob": -1.0, "p_true": 0.5} for row in logged(40, n_samples=3)]
+    checker = open_checker(filter=Filter.fit(rows, fdr=0.3))
+    server.script = lambda prompt, seed: "" if "Silence" in prompt[-1] else singer(prompt, seed)
+    silent, answered = checker.check_many(["Silence?", SONG])
+    assert (silent.score, silent.keep) == (None, False)
+    assert answered.probability is not None

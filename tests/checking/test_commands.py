@@ -188,3 +188,32 @@ def test_what_the_model_answered_gives_a_filter_for_its_next_answers(askagain, s
     askagain(f"{asking} --filter filter.json --output checked.jsonl")
     assert read()[0]["probability"] < read()[-1]["probability"]
     assert server.n_chats == calls
+
+
+def test_answers_that_the_model_filled_in_are_read_back_as_answers(askagain, server):
+    Path("log.csv").write_text("question,response\nWho?,Cher\nWhere?,\n")
+    server.script = lambda prompt, seed: "Lima"
+    askagain(f"check log.csv --model tiny:1b --server {server.url}")
+    entries = {entry.question: (entry.answer, entry.gold) for entry in read_log("checked.csv")}
+    assert entries == {"Who?": ("Cher", ()), "Where?": ("Lima", ())}
+
+
+def test_a_workbook_keeps_long_ids_and_dates(askagain):
+    when = pd.Timestamp("2020-01-02")
+    pd.DataFrame(logged(1)).assign(id=2**60 + 1, when=when).to_parquet("log.parquet")
+    askagain("check log.parquet --output checked.xlsx")
+    row = dict(zip(*openpyxl.load_workbook("checked.xlsx").active.values, strict=True))
+    assert (row["id"], row["when"]) == (str(2**60 + 1), when)
+
+
+def test_the_reason_of_a_long_answer_counts_its_doubtful_sentences(askagain):
+    text = "Mira Voss was a Dutch painter. She was born in {}."
+    write([{"question": "Who?", "answer": text.format(1999), "samples": [text.format(1881)] * 3}])
+    askagain("check log.jsonl --output checked.jsonl")
+    assert read()[0]["reason"].endswith("doubtful sentences: 1 of 2")
+
+
+def test_the_filter_command_does_not_write_over_its_input(askagain):
+    write(logged(3))
+    with pytest.raises(SystemExit, match="is an input"):
+        askagain("filter filter.json log.jsonl --output log.jsonl")

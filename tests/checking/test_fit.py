@@ -161,3 +161,24 @@ def test_repeats_of_a_question_go_together_but_one_prompt_for_all_says_nothing()
     repeated = [row | {"question": f"Who founded town {n % 6}?"} for n, row in enumerate(rows)]
     assert "only 6 questions" in Filter.fit(repeated, fdr=0.3).notes[-1].text
     assert codes(Filter.fit([row | {"question": "Answer."} for row in rows], fdr=0.3)) == []
+
+
+def test_a_dataframe_keeps_its_index_types_and_headers(fitted):
+    given = pd.DataFrame(logged(12), index=range(50, 38, -1))
+    given[7] = pd.array([2**60 + 1, None] * 6, dtype="Int64")
+    judged = fitted.run(given, kept_only=False)
+    pd.testing.assert_frame_equal(judged[given.columns], given)
+    assert judged["score"].tolist() == fitted.run(logged(12), kept_only=False)["score"].tolist()
+    pd.testing.assert_frame_equal(fitted.run(given), judged[judged["keep"]])
+
+
+def test_one_row_with_sentence_labels_does_not_displace_the_other_labels():
+    mixed = Filter.fit([*logged(30), *passages(1)], fdr=0.3)
+    assert (mixed.unit, mixed.on_scores.n_labels) == ("answer", 30)
+    assert "left_out" in codes(mixed)
+
+
+@pytest.mark.parametrize("failed", [None, float("nan"), pd.NA])
+def test_failed_calls_do_not_make_up_the_number_of_samples(fitted, failed):
+    with pytest.raises(UserError, match="5 samples each, not 1"):
+        assess(QUESTION, "Cher", ["Cher", *[failed] * 4], filter=fitted)

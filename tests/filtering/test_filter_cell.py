@@ -121,6 +121,7 @@ def test_with_few_large_subjects_the_verdicts_stay_and_the_promise_is_withdrawn(
     items, labels, scores = cell(10, 50)
     verdicts, trials, fitted = run(items, labels, scores)
     assert verdicts["subject"].equals(items["subject"])
+    assert list(verdicts) == ["item_id", "text", "score", "keep", "labelled", "note", "subject"]
     assert verdicts["keep"].mean() > 0.3
     assert not trials["promised"].any()
     for table in (verdicts, trials):

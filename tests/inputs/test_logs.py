@@ -188,3 +188,22 @@ def test_gaps_and_numbers_as_other_programs_write_them():
 def test_a_list_under_correct_labels_the_sentences():
     entry = one(sentences=["A.", "B."], correct=[True, False])
     assert (entry.correct, entry.sentence_labels) == (None, (True, False))
+
+
+def test_a_column_that_begins_far_down_is_read():
+    late = {"answer": "Cher", "sample_1": "Ada", "correct": False}
+    *_, last = read_log([{"question": "Who?"}] * 1001 + [{"question": "Who?"} | late])
+    assert (last.answer, last.samples, last.correct) == ("Cher", ("Ada",), False)
+
+
+@pytest.mark.parametrize(
+    "gold", ["Twice 9 is 18.\n#### 18", r"So $\boxed{18}$.", {"text": ["18"], "answer_start": [3]}]
+)
+def test_a_key_is_read_as_benchmarks_store_it(gold):
+    assert one(gold=gold).gold == ("18",)
+
+
+def test_the_apostrophe_that_guards_a_formula_is_no_part_of_the_text(tmp_path):
+    path = tmp_path / "log.csv"
+    path.write_text("question,answer\nSlope?,'-x + 1\nSong?,'Tis Autumn\nWho?,\n")
+    assert [entry.answer for entry in read_log(path)] == ["-x + 1", "'Tis Autumn", None]

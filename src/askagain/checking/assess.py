@@ -49,7 +49,10 @@ def assess(
     `judge="nli"` also sees contradiction and paraphrase, and needs the `nli` extra.
     """
     question = _as_text(question, "question").strip() or None
-    answer, texts = _as_text(answer, "answer"), _as_texts(samples, "samples")
+    given = _as_list(samples, "samples")
+    answer, texts = _as_text(answer, "answer"), _as_texts(given, "samples")
+    # A null is a call that failed. Counted, it would pass a few samples for a filter's number.
+    n_drawn = sum(not _is_null(sample) for sample in given)
     if filter is not None and not hasattr(filter, "verdict"):
         raise UserError("`filter` must be a Filter. Open a saved one with Filter.load(path).")
     if sentences is None:
@@ -64,10 +67,8 @@ def assess(
         judge = nli_judge(judge)
     elif judge is not None and not hasattr(judge, "bears_out"):
         raise UserError('`judge` must be "nli", "nli:MODEL" or Checker(model).as_judge().')
-    whole = Method(_named("support", judge), support.VERSION, len(texts))
-    each = Method(
-        _named("sentence_support", judge), sentence_support.VERSION, len(texts), "sentence"
-    )
+    whole = Method(_named("support", judge), support.VERSION, n_drawn)
+    each = Method(_named("sentence_support", judge), sentence_support.VERSION, n_drawn, "sentence")
     if question is None:
         whole = replace(each, name=f"mean_{each.name}", unit="answer")
     is_passage = question is None and (len(parts) > 1 or len(answer) > _LONGEST_PHRASE)
@@ -164,17 +165,26 @@ def _notes(answer: str, evidence: Evidence, sentences: Sequence[Sentence]) -> It
         yield Note("long_text", f"Only the first {WINDOW:,} characters of a reply are read.")
 
 
-def _as_texts(values: Any, name: str) -> list[str]:
+def _as_list(values: Any, name: str) -> list[Any]:
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise UserError(f"`{name}` must be a list of strings, not {type(values).__name__}.")
-    return [_as_text(value, f"{name}[{place}]") for place, value in enumerate(values)]
+    return list(values)
+
+
+def _as_texts(values: Any, name: str) -> list[str]:
+    return [_as_text(value, f"{name}[{n}]") for n, value in enumerate(_as_list(values, name))]
+
+
+def _is_null(value: Any) -> bool:
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return value is None or is_nan or type(value).__name__ == "NAType"  # pandas is slow to import
 
 
 def _as_text(value: Any, name: str) -> str:
     """A table's cell may hold a number, or nothing."""
     if isinstance(value, str):
         return str(value)
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if _is_null(value):
         return ""
     if isinstance(value, Number):
         return str(value)

@@ -103,7 +103,8 @@ def check_log(
         scorer = EntryScorer.chosen(choices, filter, usual, signals)
         _refuse_if_unusable(str(path), survey, scorer, bool(asker), told=bool(choices.samples))
         drawing = bool(asker) and min(survey.sample_counts) < (scorer.n_samples or 0)
-        results, outcome, scores = ResultRows(survey.columns, drawing), Outcome(), []
+        results = ResultRows(survey.columns, drawing, has_answers=bool(survey.n_answered))
+        outcome, scores = Outcome(), []
         for given, completed, found in _assessed(str(path), survey, scorer, asker):
             rows.append(results.row(given, completed, found))
             scores.append(-math.inf if found.score is None else found.score)
@@ -121,9 +122,13 @@ def checked_table(source: Log, filter: ScoreFilter) -> tuple[pd.DataFrame, str]:
     name, scorer = log_name(source), EntryScorer.chosen(Choices(), filter, None, ())
     with surveyed(source, None, labels=False) as survey:
         _refuse_if_unusable(name, survey, scorer, can_ask=False, told=False)
-        results = ResultRows(survey.columns, with_samples=False)
+        results = ResultRows(survey.columns, with_samples=False, has_answers=True)
         rows = [results.row(*assessed) for assessed in _assessed(name, survey, scorer, None)]
-    return pd.DataFrame(rows, columns=results.columns), results.names["keep"]
+    table = pd.DataFrame(rows, columns=results.columns)
+    if isinstance(source, pd.DataFrame):  # whose index, types and headers stay
+        ours = [name for name in results.names.values() if name in table]
+        table = source.assign(**{name: table[name].array for name in ours})
+    return table, results.names["keep"]
 
 
 def _refuse_if_unusable(

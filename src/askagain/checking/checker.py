@@ -5,7 +5,7 @@ import os
 import threading
 import uuid
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, Self, cast
 
@@ -194,7 +194,7 @@ class Checker:
 def _entries(questions: Any) -> list[LogEntry]:
     if isinstance(questions, str) and not os.path.isfile(questions):  # noqa: PTH113
         raise UserError(f"{quoted(questions)} is no file. Give a list, or use `check` for one.")
-    if not isinstance(questions, str | os.PathLike | pd.DataFrame | Mapping):
+    if isinstance(questions, Iterable) and not isinstance(questions, str | pd.DataFrame | Mapping):
         questions = list(map(_as_row, questions))
     if isinstance(questions, list | pd.DataFrame) and not len(questions):
         return []

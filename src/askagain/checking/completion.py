@@ -62,7 +62,9 @@ class Completer:
         reply = ask_round(sampler, question, settings, 0, [])
         notes = tuple(filter(None, [_UNFINISHED.get(reply.finish)]))
         entry = replace(entry, answer=_shown(reply), notes=notes, logprob=None, p_true=None)
-        if long or not reply.logprobs or LOGPROB not in self.scorer.signals:
+        # An empty reply has no tokens, yet must get a verdict from a filter on their probability.
+        offered = reply.logprobs or (self.scorer.filter and not entry.answer)
+        if long or not offered or LOGPROB not in self.scorer.signals:
             return entry
         item = next(iter(items_in(reply, question, settings.read)), None)
         logprob = likelihood_of(item, reply.text, reply.logprobs).total if item else math.nan

@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date, time
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from askagain.storage.tables import spreadsheet_text
 Rows = Callable[[], Iterable[Mapping[str, Any]]]
 
 _NEGATIVE_NUMBER = re.compile(r"-[\d.,]*\d([eE][-+]?\d+)?%?")
+_TOO_MANY_DIGITS = 10**15  # a spreadsheet would round such a number, which may be an id
 _MOST_IN_A_CELL, _MOST_IN_A_SHEET = 32_767, 1_048_575
 
 
@@ -105,7 +107,11 @@ def _write_workbook(columns: Sequence[str], rows: Rows, draft: Path) -> None:
             raise _TooLarge(f"a cell holds at most {_MOST_IN_A_CELL:,} characters")
 
     def cell(value: Any) -> Any:
-        if not isinstance(flat := _flat(value), str):
+        if isinstance(value, date | time) and not getattr(value, "tzinfo", None):
+            return value
+        if isinstance(flat := _flat(value), int) and abs(flat) >= _TOO_MANY_DIGITS:
+            flat = str(flat)
+        if not isinstance(flat, str):
             return flat
         text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", flat))
         text.data_type = "s"  # never a formula

@@ -88,7 +88,10 @@ class Filter:
         else:
             table, keep = self._fitted.run(inputs, server, journal), "keep"
         log.info("Kept %d of %d items", table[keep].sum(), len(table))
-        return table[table[keep]].reset_index(drop=True) if kept_only else table
+        if not kept_only:
+            return table
+        has_own_index = isinstance(inputs, pd.DataFrame) and isinstance(self._fitted, ScoreFilter)
+        return table[table[keep]] if has_own_index else table[table[keep]].reset_index(drop=True)
 
     @property
     def notes(self) -> tuple[Note, ...]:

@@ -83,7 +83,7 @@ def _refuse_if_unscorable(name: str, survey: Survey, scorer: EntryScorer) -> Non
 def _labels(survey: Survey, scorer: EntryScorer) -> Iterator[_Label]:
     progress = Progress(len(survey), "answers")
     for entry in survey:
-        if survey.n_with_sentence_labels:
+        if entry.sentence_labels:
             yield from _sentence_labels(entry, scorer)
         elif entry.correct is not None or entry.gold:
             found = scorer(entry)
@@ -97,11 +97,10 @@ def _labels(survey: Survey, scorer: EntryScorer) -> Iterator[_Label]:
 
 
 def _sentence_labels(entry: LogEntry, scorer: EntryScorer) -> Iterator[_Label]:
-    if entry.sentence_labels:
-        for found, correct in zip(scorer(entry).sentences, entry.sentence_labels, strict=True):
-            if correct is not None:
-                groups = entry.subject, entry.question, entry.place
-                yield _Label(found.score, found.method, correct, False, *groups)
+    for found, correct in zip(scorer(entry).sentences, entry.sentence_labels or (), strict=True):
+        if correct is not None:
+            groups = entry.subject, entry.question, entry.place
+            yield _Label(found.score, found.method, correct, False, *groups)
 
 
 def _by_key(entry: LogEntry) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from askagain.checking.assessment import Assessment
 from askagain.checking.formula import SIGNALS
 from askagain.inputs.headers import header_key
+from askagain.inputs.log_columns import ASKED_ANSWER
 from askagain.inputs.logs import LogEntry
 
 _OURS = (
@@ -22,11 +23,13 @@ _OURS = (
 
 
 class ResultRows:
-    def __init__(self, users_columns: Iterable[str], with_samples: bool) -> None:
+    def __init__(self, users_columns: Iterable[str], with_samples: bool, has_answers: bool) -> None:
         self._users, self._with_samples = list(users_columns), with_samples
         taken = set(map(header_key, self._users))
         # A column of the user's is never overwritten.
         self.names = {n: f"askagain_{n}" if header_key(n) in taken else n for n in _OURS}
+        if has_answers:  # under any header: beside `response`, `answer` would pass for the key
+            self.names["answer"] = ASKED_ANSWER
         self._filled: set[str] = set()
 
     @property
@@ -55,6 +58,8 @@ def _verdict(found: Assessment) -> dict[str, Any]:
         ours |= {"probability": found.probability, "keep": found.keep}
     ours["reason"] = str(found.evidence)
     if any(sentence.method != found.method for sentence in found.sentences):
+        if doubtful := sum(one.doubtful for one in found.sentences):
+            ours["reason"] += f"; doubtful sentences: {doubtful} of {len(found.sentences)}"
         ours["sentence_checks"] = [
             {"text": one.text, "score": one.score}
             | ({} if one.keep is None else {"probability": one.probability, "keep": one.keep})

@@ -67,7 +67,7 @@ def filter_cell(
         .astype({"item_id": "str"})
         .reset_index(drop=True)
         .join(pd.concat(judged).join(flags["labelled"]), on="item_id", validate="one_to_one")
-    )[["item_id", "subject", "text", "score", "keep", "labelled", "note"]]
+    )[["item_id", "text", "score", "keep", "labelled", "note", "subject"]]
     unlabelled = verdicts[~verdicts["labelled"]]
     if fitted.note or (len(unlabelled) and not unlabelled["keep"].any()):
         reason = why_nothing_is_kept(fitted.n_labels, fdr, confidence)

@@ -60,11 +60,11 @@ def _accepted(cell: str, slashed: bool) -> list[str]:
     listed = as_list(cell)
     if listed is None:
         listed = _SLASH.split(cell) if slashed else [cell]
-    finals = (_final(value) if isinstance(value, str) else value for value in listed)
+    finals = (worked_result(value) if isinstance(value, str) else value for value in listed)
     return list(dict.fromkeys(filter(None, texts_of(finals))))
 
 
-def _final(key: str) -> str:
+def worked_result(key: str) -> str:
     """The result of a worked solution."""
     boxes = list(_BOX.finditer(key))
     found = _FINAL_ANSWER.search(key.strip())

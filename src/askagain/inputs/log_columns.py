@@ -37,6 +37,7 @@ _HEADERS: Columns = {
     "sentence_labels": ("sentence labels", "sentences correct", "labels"),
 }  # fmt: skip
 ROLES = tuple(_HEADERS)
+ASKED_ANSWER = "askagain_answer"  # where `check` writes the answers that a log lacked
 LABEL_ROLES = ("gold", "correct", "hallucinated", "sentence_labels")
 _NUMBERED_SAMPLE = re.compile(r"(?:(?:re)?samples?|sampled(?:response|answer|output)s?)#?(\d+)")
 
@@ -73,12 +74,22 @@ class LogColumns:
             raise Wanted(source, absent, {}, whole=True).missing(headers)
         if "answer" not in named:
             found |= _beside_a_reply(source, headers, found)
-        numbers = {
-            header: int(match[1])
-            for header in headers
-            if "samples" not in found and (match := _NUMBERED_SAMPLE.fullmatch(header_key(header)))
-        }
-        return cls(found, tuple(sorted(numbers, key=numbers.__getitem__)))
+        return cls(found, _numbered_samples(headers, found))
+
+    def with_late(self, source: str, headers: Sequence[str], named: Mapping[str, str]) -> Self:
+        """Headers that first occur further down take the roles that are still free."""
+        late = Wanted(source, {}, accepted_headers(named)).pick(headers)
+        found = {role: headers[at] for role, at in late.items()} | dict(self.headers)
+        return type(self)(found, _numbered_samples([*self.numbered_samples, *headers], found))
+
+
+def _numbered_samples(headers: Sequence[str], found: Mapping[str, str]) -> tuple[str, ...]:
+    numbers = {
+        header: int(match[1])
+        for header in headers
+        if "samples" not in found and (match := _NUMBERED_SAMPLE.fullmatch(header_key(header)))
+    }
+    return tuple(sorted(numbers, key=numbers.__getitem__))
 
 
 def _beside_a_reply(

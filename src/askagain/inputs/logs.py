@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -11,6 +12,7 @@ from typing import Any, TypeAlias, TypeVar
 import pandas as pd
 
 from askagain.errors import UserError
+from askagain.inputs.answer_keys import worked_result
 from askagain.inputs.cells import (
     BadCell,
     as_correct,
@@ -21,7 +23,7 @@ from askagain.inputs.cells import (
     required_list,
 )
 from askagain.inputs.headers import header_key
-from askagain.inputs.log_columns import LABEL_ROLES, LogColumns, accepted_headers
+from askagain.inputs.log_columns import ASKED_ANSWER, LABEL_ROLES, LogColumns, accepted_headers
 from askagain.inputs.tables import is_table, iter_whole_rows, load_entries
 from askagain.inputs.text import MAX_STREAMED_BYTES, first_bytes, quoted
 from askagain.notes import Note
@@ -32,6 +34,8 @@ Row = Mapping[str, Any]
 T = TypeVar("T")
 
 _COLUMNS_WITHIN_ROWS = 1000
+_SPREADSHEETS = (".csv", ".tsv", ".xlsx")
+_FORMULA_GUARD = re.compile(r"'\s*[-=+@]")
 _ROUNDING = 1e-4  # servers report a certain token as slightly above 0
 
 log = logging.getLogger(__name__)
@@ -71,12 +75,21 @@ def read_log(
     top = list(islice(rows, _COLUMNS_WITHIN_ROWS))
     if not top:
         raise UserError(f"{name}: holds no rows. Add at least one.")
-    found = LogColumns.find(name, list(dict.fromkeys(key for _, row in top for key in row)), named)
-    headers = {r: h for r, h in found.headers.items() if labels or r not in LABEL_ROLES}
-    if header_key(headers.get("correct", "")) == "label" and "correct" not in named:
-        log.warning("%s: under `label`, 1, true and yes are read as correct", name)
+    seen = dict.fromkeys(key for _, row in top for key in row)
+    found = LogColumns.find(name, list(seen), named)
+    is_sheet = name.lower().endswith(_SPREADSHEETS)
     for place, row in chain(top, rows):
-        yield _entry(f"{name}, {place}", row, headers, found.numbered_samples)
+        if late := [key for key in row if key not in seen]:
+            seen |= dict.fromkeys(late)
+            found = found.with_late(name, late, named)
+        headers = {r: h for r, h in found.headers.items() if labels or r not in LABEL_ROLES}
+        yield _entry(f"{name}, {place}", row, headers, found.numbered_samples, is_sheet)
+    if (
+        labels
+        and header_key(found.headers.get("correct", "")) == "label"
+        and "correct" not in named
+    ):
+        log.warning("%s: under `label`, 1, true and yes are read as correct", name)
 
 
 def _rows(source: Log, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
@@ -108,15 +121,20 @@ def _file_rows(path: PathLike, named: Mapping[str, str]) -> Iterator[tuple[str, 
     return iter_whole_rows(path, texts | {"sentences": accepted["sentences"]})
 
 
-def _entry(where: str, row: Row, headers: Mapping[str, str], numbered: Iterable[str]) -> LogEntry:
+def _entry(
+    where: str, row: Row, headers: Mapping[str, str], numbered: Iterable[str], is_sheet: bool
+) -> LogEntry:
     def cell(header: str, read: Callable[[Any], T]) -> T:
+        value = row.get(header)
+        if is_sheet and isinstance(value, str) and _FORMULA_GUARD.match(value):
+            value = value[1:]
         try:
-            return read(row.get(header))
+            return read(value)
         except BadCell as error:
             raise UserError(f"{where}, column {quoted(header)}: {error}.") from None
 
-    def role(name: str, read: Callable[[Any], T]) -> T:
-        return cell(headers[name], read) if name in headers else read(None)
+    def role(name: str, read: Callable[[Any], T]) -> T | None:
+        return cell(headers[name], read) if name in headers else None
 
     samples = role("samples", _texts) or tuple(cell(header, as_text) for header in numbered)
     if numbered:
@@ -127,15 +145,19 @@ def _entry(where: str, row: Row, headers: Mapping[str, str], numbered: Iterable[
         headers = {("sentence_labels" if r == "correct" else r): h for r, h in headers.items()}
     sentences = role("sentences", lambda value: tuple(map(as_text, required_list(value))))
     marks = role("sentence_labels", lambda value: tuple(map(as_correct, required_list(value))))
-    if marks and len(marks) != len(sentences):
+    if marks and len(marks) != len(sentences or ()):
         raise UserError(
-            f"{where}: {len(marks)} sentence labels for {len(sentences)} sentences. Give a "
+            f"{where}: {len(marks)} sentence labels for {len(sentences or ())} sentences. Give a "
             "`sentences` list, with one label for each."
         )
     verdicts = {role("correct", as_correct), role("hallucinated", _inverse)} - {None}
     if len(verdicts) > 1:
         raise UserError(f"{where}: its two label columns disagree. Mend one, or take it out.")
     answer = role("answer", _answer)
+    if not answer and not is_blank(row.get(ASKED_ANSWER)):
+        answer = cell(ASKED_ANSWER, _answer)
+    elif is_sheet and not answer and not samples:
+        answer = None  # a spreadsheet has no null
     tokens = role("token_logprobs", _token_logprobs)
     total, mean = role("logprob", _logprob), role("mean_logprob", _logprob)
     return LogEntry(
@@ -149,7 +171,7 @@ def _entry(where: str, row: Row, headers: Mapping[str, str], numbered: Iterable[
         logprob=sum(tokens) if tokens else total,
         mean_logprob=sum(tokens) / len(tokens) if tokens else mean,
         p_true=role("p_true", lambda value: as_number(value, 0, 1, "a probability from 0 to 1")),
-        gold=role("gold", _keys),
+        gold=role("gold", _keys) or (),
         correct=verdicts.pop() if verdicts else None,
         sentence_labels=marks or None,
     )
@@ -176,11 +198,13 @@ def _inverse(value: Any) -> bool | None:
 def _keys(value: Any) -> tuple[str, ...]:
     if isinstance(value, Mapping) and "aliases" in value:  # as TriviaQA has it
         value = [value.get("value"), *required_list(value["aliases"])]
+    elif isinstance(value, Mapping) and "answer_start" in value:  # as SQuAD has it
+        value = value.get("text")
     keys = as_list(value)
     # In a cell of text, [2, 5] is an interval.
     if keys is None or (isinstance(value, str) and not all(isinstance(key, str) for key in keys)):
         keys = [value]
-    return tuple(dict.fromkeys(filter(None, map(as_text, keys))))
+    return tuple(dict.fromkeys(filter(None, map(worked_result, map(as_text, keys)))))
 
 
 def _logprob(value: Any) -> float | None:
