@@ -50,7 +50,8 @@ def map_calls(
     guard = threading.Lock()
 
     def hire() -> None:
-        while len(workers) < sampler.parallel:
+        # One at a time, each by the one before, so that they reach the server in order.
+        if len(workers) < sampler.parallel:
             # Unlike an executor's threads, daemons let Ctrl-C end the job without waiting.
             worker = threading.Thread(target=keep_working, daemon=True)
             worker.start()

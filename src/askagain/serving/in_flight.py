@@ -12,10 +12,12 @@ from askagain.serving.calls import PassingError
 MOST = 256
 _FIRST_STEP, _USUAL_STEP, _STEP_AFTER_A_REFUSAL = 4.0, 2.0, 1.25
 _WORTHWHILE = 0.2  # twice the calls must give 2 ** 0.2 times the replies a second
+_PROMISING = 0.6  # below this the server is nearly full, and the next step can wait
 _BACK_OFF = 0.875
 _FULL = 0.7  # a round with fewer of its places taken says nothing about the server
 _LONGEST_REST = 32
 _MEMORY = 0.7
+_BURST, _LONGEST_GAP = 8, 0.05
 
 
 class Pace:
@@ -27,6 +29,8 @@ class Pace:
 
     def __init__(self, limit: int, timeout: float) -> None:
         self.limit = limit
+        # Calls that leave at once arrive in any order, which spoils a server's prompt cache.
+        self.gap = 0.0
         self._timeout = timeout
         self._below: list[tuple[int, float]] = []  # each limit on the way up, with its rate
         self._rate: float | None = None
@@ -65,12 +69,16 @@ class Pace:
         if not full:
             return
         rate = self.limit / seconds
+        self.gap = min(1 / (_BURST * rate), _LONGEST_GAP)
         stepped_up = self._rate is None and self._below
         rate = self._rate = _MEMORY * (self._rate or rate) + (1 - _MEMORY) * rate
         lower, lower_rate = self._below[-1] if self._below else (self.limit, 0.0)
         if rate < lower_rate * (self.limit / lower) ** _WORTHWHILE:
             self._step = min(self._step, _USUAL_STEP)
             self._retreat(*self._below.pop())
+        elif stepped_up and rate < lower_rate * (self.limit / lower) ** _PROMISING:
+            self._step = min(self._step, _USUAL_STEP)
+            self._retreat(self.limit, rate)
         elif self._rest:
             self._rest -= 1
         else:
@@ -103,7 +111,8 @@ class Gate:
         self._pace = pace
         self._guard = threading.Lock()
         self._waiting: deque[threading.Event] = deque()
-        self._through = 0
+        self._departures: dict[threading.Event, float] = {}  # of the calls let through
+        self._next_departure = 0.0
 
     @property
     def limit(self) -> int:
@@ -118,7 +127,9 @@ class Gate:
                 self._waiting.insert(0 if again else len(self._waiting), turn)
                 self._admit()
             turn.wait()
-            started = time.monotonic()
+            started = self._departures[turn]
+            if (early := started - time.monotonic()) > 0:
+                time.sleep(early)
             yield
             answered = True
         except PassingError as failure:
@@ -127,7 +138,7 @@ class Gate:
         finally:
             with self._guard:
                 if turn.is_set():
-                    self._through -= 1
+                    del self._departures[turn]
                     self.answered += answered
                     now = time.monotonic()
                     self._pace.end(now, started if busy else now, answered=answered, busy=busy)
@@ -136,7 +147,9 @@ class Gate:
                 self._admit()
 
     def _admit(self) -> None:
-        while self._waiting and self._through < self.limit:
-            self._through += 1
-            self._pace.start(time.monotonic())
-            self._waiting.popleft().set()
+        while self._waiting and len(self._departures) < self.limit:
+            turn, now = self._waiting.popleft(), time.monotonic()
+            self._departures[turn] = max(now, self._next_departure)
+            self._next_departure = self._departures[turn] + (0 if self.slots else self._pace.gap)
+            self._pace.start(now)
+            turn.set()
