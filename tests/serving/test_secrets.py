@@ -86,3 +86,13 @@ def test_no_message_or_log_line_holds_a_control_character(text):
     record = logging.makeLogRecord({"msg": "%s", "args": (text,)})
     for shown in (str(UserError(text)), PlainFormatter().format(record)):
         assert not {c for c in shown if c < " " or "\x7f" <= c < "\xa0"} - {"\t", "\n"}
+
+
+def test_a_password_in_ollama_host_reaches_no_message(server, tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("OLLAMA_HOST", server.url.replace("://", "://ada:hush@"))
+    server.fault = lambda handler, body: not handler.send({"error": "broken"}, 500)
+    monkeypatch.setattr(logging.getLogger("askagain"), "propagate", True)
+    with pytest.raises(UserError) as raised, sampler_on(server, tmp_path, url=None) as sampler:
+        sampler.sample([{"role": "user", "content": 'Is "A Primer" real?'}], [0])
+    said = [str(raised.value), *map(PlainFormatter().format, caplog.records)]
+    assert len(said) > 1 and all(server.url in line and "hush" not in line for line in said)
