@@ -58,6 +58,25 @@ def test_a_refused_call_is_free_and_one_without_counts_is_not(server, tmp_path):
     assert spent(tmp_path)["money"] == pytest.approx(20 * A_CALL, rel=0.5)
 
 
+def test_replies_that_are_lost_on_the_way_count_towards_the_cap(server, tmp_path):
+    def hang_up(handler, body):
+        handler.close_connection = True
+        return True
+
+    server.fault = hang_up
+    with pytest.raises(BudgetSpent):
+        ask(server, tmp_path, most_money=0.3, parallel=1, retries=8)
+    # Five openings of three tokens each, and the prompt.
+    assert server.n_chats == 2 and spent(tmp_path)["money"] > 2 * 5 * 0.03
+
+
+def test_a_server_that_is_off_costs_nothing(server, tmp_path):
+    server.stop()
+    with pytest.raises(UserError, match="connection failed"):
+        ask(server, tmp_path, most_money=0.3, parallel=1)
+    assert spent(tmp_path) == {"format": 1, "calls": 0, "money": 0}
+
+
 def test_a_damaged_count_is_never_taken_for_nothing_spent(server, tmp_path):
     (tmp_path / "spent.json").write_text('{"format": 1, "cal')
     with pytest.raises(UserError, match=r"spent\.json: the file is damaged"):

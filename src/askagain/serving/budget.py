@@ -56,6 +56,10 @@ class Budget:
             with self._ledger() as spent:
                 spent.money += price.of(read, written)
 
+    def pay_for_lost(self, price: Price | None, request: Request) -> None:
+        """The server may have written, and billed, replies that never arrived whole."""
+        self.pay(price, request, [Reply("", "length", None, None, one_of=request.n)] * request.n)
+
     def statement(self) -> str:
         with self._ledger() as spent:
             parts = [f"{spent.calls:,} of {self._most_calls:,} calls"] if self._most_calls else []

@@ -43,12 +43,19 @@ class PassingError(Exception):
     """A failed call that may work when tried again."""
 
     def __init__(
-        self, reason: str, retry_after: float = 0.0, *, busy: bool = False, status: int = 0
+        self,
+        reason: str,
+        retry_after: float = 0.0,
+        *,
+        busy: bool = False,
+        status: int = 0,
+        sent: bool = True,
     ) -> None:
         super().__init__(reason)
         self.retry_after = retry_after
         self.busy = busy  # fewer calls at once may help
-        self.status = status  # of the server's refusal; 0 if it may have done the work
+        self.status = status  # of the server's refusal; 0 if there was none
+        self.may_be_billed = sent and not status
 
 
 class Refused(UserError):

@@ -111,7 +111,9 @@ class Connection:
         try:
             replies = backend.chat(request)
         except (Adapted, Refused, PassingError) as failure:
-            if self._budget and (isinstance(failure, Adapted) or failure.status):
+            if self._budget and isinstance(failure, PassingError) and failure.may_be_billed:
+                self._budget.pay_for_lost(price, request)
+            elif self._budget:
                 self._budget.take_back_call()
             raise
         seconds = round((time.monotonic() - started) / len(replies), 4)

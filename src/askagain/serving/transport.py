@@ -79,10 +79,14 @@ class Transport:
             line = _Line(http, self._timeout)
         try:
             return line.post(url, body)
-        except httpx.TimeoutException:
-            raise PassingError(f"no answer within {self._timeout:g} s", busy=True) from None
         except httpx.HTTPError as error:
-            raise PassingError(f"the connection failed ({self.shown(error)})") from None
+            late = isinstance(error, httpx.TimeoutException)
+            reason = f"the connection failed ({self.shown(error)})"
+            raise PassingError(
+                f"no answer within {self._timeout:g} s" if late else reason,
+                busy=late,
+                sent=not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout),
+            ) from None
         finally:
             self._idle.append(line)
 
