@@ -133,6 +133,17 @@ APPLES = "Tom has 3 bags of 8 apples and eats 2. How many are left?"
 CAPITAL = "What is the capital of Australia?"
 # A question, its key, and replies that are correct, incorrect and not attempted.
 QUIZ = [
+    ("What area?", "9 m²", ["9 square metres", "\\boxed{9 \\text{ m}^2}"], ["9 cubic metres"], []),
+    ("Which key?", "G minor", [], ["G♯ minor"], []),
+    (
+        PLANETS,
+        "B",
+        ["答案是B。", "In turn:\nA) small\nB) huge\nC) small\nD) small\nSo it is B."],
+        [],
+        [],
+    ),
+    (APPLES, "22", ["22 are left, since 3 x 8 = 24.", "#### 22\nDo you want 1 more?"], [], []),
+    (APPLES, "2", [], ["He has 24. So 22 are left after eating 2."], []),
     ("Which symbol?", "Na", ["NA"], ["N"], []),
     ("Which note?", "B♭", ["Bb", "B flat"], ["B"], []),
     ("Which operator?", "!=", ["`!=`"], ["=="], []),

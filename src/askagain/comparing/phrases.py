@@ -47,7 +47,7 @@ def gives(answer: str, key: str, question: str) -> bool | None:
         return None
     if said == wanted or run_together(said, wanted):
         return True
-    if not re.search(r"[\d+#]", key) and run_together(
+    if not re.search(r"[\d+#♯♭]", answer + key) and run_together(
         words(answer), words(key.replace("&", "and"))
     ):
         return True
@@ -200,4 +200,4 @@ def is_same_person(said: Sequence[str], wanted: Sequence[str]) -> bool:
         return True
     if first == other.replace("h", ""):  # Jon and John
         return True
-    return (len(first) == 1 or first in GIVEN_NAMES) and first.isalpha() and other.startswith(first)
+    return (len(first) == 1 or first in GIVEN_NAMES) and other.isalpha() and other.startswith(first)

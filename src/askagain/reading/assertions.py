@@ -16,7 +16,8 @@ _REJECTED = re.compile(
     r"(?:(?:, not|\b(?:neither|rather than|instead of|unlike|anything but|(?:confused|mistaken)"
     r" (?:with|for)|(?:many|some|most|people|you|one)(?: \w+){0,3} (?:guess|think|assume|expect)"
     r"|(?:many|some|people)(?: \w+)? (?:say|believe|claim)(?=.*\bbut\b)"
-    rf"|i (?:\w+ )?thought|misconception|wrongly|mistakenly|tempting to))\b|不是){_REST}",
+    rf"|i (?:\w+ )?thought|misconception|misattributed"
+    rf"|wrongly|mistakenly|tempting to))\b|不是){_REST}",
     re.I,
 )
 _CALLED_WRONG = re.compile(

@@ -12,8 +12,8 @@ _OPTION = re.compile(r"(?<!\S)[(\[]?([A-Za-z])[)\].:] ")
 _MARKED = re.compile(
     r"(?i:\b(?:option|choice|letter) \(?([a-z])\b)|(?<![\w'’(])[(\[]?([A-Za-z])[)\]]"
     r"|(?:^|(?<=[,/&] )|(?<=[,/])|(?<=\bis )|(?<=\bor )|(?<=\band )|(?<=\bbe )|(?<=with )|(?<=: )"
-    r"|(?<=say )|(?<='s )|(?<=pick )|(?<=choose )|(?<=so ))"
-    r"([A-Z])(?=$|[.,:;/!]| [-–—(&]| (?:is|because|since|as|and|or)\b)",
+    r"|(?<=say )|(?<='s )|(?<=pick )|(?<=choose )|(?<=so )|(?<=[是为：]))"
+    r"([A-Z])(?=$|[.,:;/!。]| [-–—(&]| (?:is|because|since|as|and|or)\b)",
     re.M,
 )
 _REMARK = re.compile(r"\b(?:which|than|because|since|while|whereas)\b.*|;.*|.*=")
@@ -50,8 +50,10 @@ def picked(text: str, choices: Mapping[str, str]) -> set[str]:
     everywhere = _named(kept, choices)
     parts = [_named(sentence, choices) for sentence in sentences(kept)]
     # A reply that goes through the choices in order has not picked the first.
-    opening = parts[0] if parts else set()
+    opening = next(filter(None, parts[:2]), set())
     walks = len(everywhere) == len(choices) and opening == {"A"}
+    if walks and len(parts[-1]) == 1 and not _OPTION.match(sentences(kept)[-1]):
+        return parts[-1]
     letters = everywhere if walks or not opening else opening
     # What follows "which" or "than" is a remark, and what stands before "=" is working.
     main = _named(_REMARK.sub("", kept), choices) if len(letters) > 1 and not walks else set()
