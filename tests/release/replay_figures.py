@@ -20,6 +20,9 @@ KEYS = {
 # are matched against `auc/LABELS/TASK/MODEL/DETECTOR/COLUMN` and `rates/LABELS/TASK/MODEL/COLUMN`,
 # as in {"auc/corrected/jeopardy/*": "Answers are graded by value."}.
 CORRECTED = {
+    "*/corrected/jeopardy/*": "A new grader, which leaves doubts and placeholders unknown.",
+    "auc/corrected/references/*/iq*": "Surnames agree across spellings, and echoes with nothing.",
+    "auc/corrected/references/*/learned*": "These are fitted on `iq`, among others.",
     "rates/published/*/n_duplicates": "Never measured, so null and not 0.",
     "rates/*/n_refused": "Never measured, so null and not 0.",
     "rates/*/n_unanswered": "Never measured, so null and not 0.",

@@ -85,7 +85,7 @@ def _answers_only(name: str, replay: Replayed) -> dict[str, object]:
     auc, left_out = auc_without_non_answers(name, replay.corrected["detectors"])
     explanation = (
         f"A live run would also leave out the {left_out:,} recorded answers that hold none "
-        "(placeholders, bare prices, preambles, refusals), which count as wrong above."
+        "(placeholders, bare prices, preambles, refusals), which are unknown or wrong above."
     )
     measure = f"{name}, answers only"
     return {"measure": measure, "corrected": auc, "explanation": explanation, "leak": False}
