@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 _SECONDS_BETWEEN_LINES = 15
 _SECONDS_BETWEEN_REPORTS = 0.5
@@ -18,6 +18,15 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def concurrency(spans: Collection[tuple[float, float]]) -> float:
+    """How many of these stretches of time were under way on average, while any was."""
+    busy = reached = 0.0
+    for start, end in sorted(spans):
+        busy += max(end - max(start, reached), 0)
+        reached = max(reached, end)
+    return sum(end - start for start, end in spans) / busy if busy else 1.0
 
 
 class Progress:

@@ -15,6 +15,7 @@ from askagain.asking.samplers import Samplers
 from askagain.asking.thinking import cut_off_by_thinking
 from askagain.config.models import Model
 from askagain.errors import BudgetSpent
+from askagain.progress import concurrency
 from askagain.serving.budget import guessed_tokens, tokens_of
 from askagain.serving.calls import Reply, Request
 from askagain.serving.connection import Connection
@@ -64,9 +65,8 @@ class Rehearsal(ModelSampler):
             seconds += request.n * reply_seconds
         money = self._price.of(read, written) if self._price else 0.0
         guessed = not all(self._examples[kind] for kind in rates)
-        return Cost(
-            len(self._counted), read + written, seconds / self._concurrency(), money, guessed
-        )
+        seconds /= concurrency(self._spans)
+        return Cost(len(self._counted), read + written, seconds, money, guessed)
 
     def _stored(self, draw: Draw) -> Reply | None:
         if draw.key in self._pretended:
@@ -126,14 +126,6 @@ class Rehearsal(ModelSampler):
             fmean(tokens_of(*example)[1] for example in examples),
             fmean(self._timed[kind] or [math.nan]),
         )
-
-    def _concurrency(self) -> float:
-        """How many timed calls were in flight on average, while any was."""
-        busy = reached = 0.0
-        for start, end in sorted(self._spans):
-            busy += max(end - max(start, reached), 0)
-            reached = max(reached, end)
-        return sum(end - start for start, end in self._spans) / busy if busy else 1.0
 
 
 class Rehearsals(Samplers):
