@@ -1,4 +1,6 @@
 import io
+import logging
+import re
 
 import pytest
 
@@ -72,3 +74,16 @@ def test_work_is_told_from_the_config_until_there_are_tables(tmp_path, monkeypat
     )
     assert work("generate", task="airports") > work("judge_answers", task="jeopardy") > 0
     assert step_of(study, "compare", "results/logs/compare.log", {}, {}).work() == 0
+
+
+def test_a_warning_from_a_clusters_node_reaches_the_terminal_once(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    jobs = [Step(f"job{n}", f"{n}.log", on_a_node=n > 0) for n in range(3)]
+    display, log = Display(stream := io.StringIO()), logging.getLogger("askagain.serving")
+    display.start(jobs)
+    for job in jobs:
+        with leaving_state(job.log):
+            log.warning("Warning: %s runs on the CPU", "\x1bm" if job.on_a_node else "local")
+            log.warning("HTTP 503; trying again")
+    display.stop()
+    assert re.findall(r"(?m)^\[.*", stream.getvalue()) == [r"[job1] Warning: \x1bm runs on the CPU"]

@@ -32,7 +32,8 @@ def test_a_kill_loses_no_finished_call_and_frees_none_of_the_budget(server, tmp_
     os.killpg(run.pid, signal.SIGKILL)
     run.communicate()
     release.set()
-    assert "14 of 14 calls" in study.run(replies, succeeds=False)
+    assert "14 of 14 calls" in study.run(replies, "--retries", "2", succeeds=False)
+    assert max(tmp_path.glob(".snakemake/log/*")).read_text().count("Error in rule ask:") == 1
     assert server.n_chats == 14
     study.configure(budget={"calls": 99})
     study.run(replies)

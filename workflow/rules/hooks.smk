@@ -2,6 +2,7 @@ import atexit
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 from askagain.running.cluster import fetch_for_nodes, ignore_running_ollama, install_for_nodes
 from askagain.running.display import Display
@@ -11,7 +12,7 @@ from askagain.running.leftovers import warn_of_replaced
 from askagain.running.stamps import Recipe
 from askagain.running.start import check_services, start_run
 from askagain.running.steps import step_of
-from askagain.running.stopping import budget_stopped_a_job, last_words
+from askagain.running.stopping import budget_stopped, budget_stopped_a_job, last_words
 from askagain.running.work import must_rerun
 from askagain.serving.own_server import share_servers
 
@@ -42,11 +43,12 @@ def quieten_snakemake():
 
 
 def show_one_display(jobs):
-    steps = [
-        step_of(STUDY, job.rule.name, job.log[0], job.wildcards_dict, dict(job.params.items()))
-        for job in jobs
-    ]
-    DISPLAY.start(steps)
+    def step(job):
+        params = dict(job.params.items())
+        found = step_of(STUDY, job.rule.name, job.log[0], job.wildcards_dict, params)
+        return replace(found, on_a_node=workflow.non_local_exec and not job.is_local)
+
+    DISPLAY.start(list(map(step, jobs)))
     atexit.register(DISPLAY.stop)
 
 
@@ -78,6 +80,17 @@ def resubmit_preempted_jobs():
 
     if query := getattr(slurm, "query_job_status", None):
         slurm.query_job_status = with_preempted_as_cancelled
+
+
+def retry_no_job_that_the_budget_stopped():
+    """On a cluster it would queue for a GPU ten more times, only to stop again."""
+    from snakemake.jobs import Job
+
+    def restart_times(job):
+        is_stopped = job.rule.name in OUR_RULES and budget_stopped(job.log[0], STARTED)
+        return 0 if is_stopped else usual.fget(job)
+
+    usual, Job.restart_times = Job.restart_times, property(restart_times)
 
 
 def recipe_of(job):
@@ -127,6 +140,8 @@ onstart:
         if workflow.non_local_exec:
             fetch_for_nodes(STUDY, work.asked)
             resubmit_preempted_jobs()
+    if STUDY.access.has_budget:
+        retry_no_job_that_the_budget_stopped()
     if can_fork():
         fork_our_jobs()
     show_one_display(jobs)

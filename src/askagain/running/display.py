@@ -4,6 +4,7 @@ Jobs may run on other machines, so each leaves its state in a file beside its lo
 """
 
 import json
+import logging
 import os
 import shutil
 import sys
@@ -16,11 +17,13 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, TextIO
 
-from askagain.progress import duration, watchers
+from askagain.errors import PlainFormatter
+from askagain.progress import concurrency, duration, watchers
 
 _SECONDS_BETWEEN_LINES = 30
 _BAR_WIDTH = 12
 _ASKING = 0.9  # the part of the bar that stands for asking; the rest counts jobs
+_ADVICE = ("Warning: ", "Note: ")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class JobState:
     done: float = 0.0  # the share of its work
     worked: float = 0.0  # the share that was not found in a cache
     ended: bool = False
+    advice: Sequence[str] = ()  # what it has logged that the user should not learn hours later
 
 
 @dataclass(frozen=True)
@@ -41,31 +45,45 @@ class Step:
     log: str
     model: str | None = None  # the one that it asks
     work: Callable[[], float] = lambda: 0.0  # in any unit that all steps share
+    on_a_node: bool = False  # from where nothing that it prints reaches the terminal
 
 
 def state_file(log: str) -> Path:
     return Path(log).with_name(f".{Path(log).stem}.state")
 
 
+class _Adviser(logging.Handler):
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        super().__init__(logging.WARNING)
+        self._tell = tell
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (text := PlainFormatter().format(record)).startswith(_ADVICE):
+            self._tell(text)
+
+
 @contextmanager
 def leaving_state(log: str) -> Iterator[None]:
     """Around a job: keep its state's file up to date."""
-    state = JobState(started=time.time())
+    state, guard = JobState(started=time.time()), threading.Lock()
 
     def leave(**changes: Any) -> None:
         nonlocal state
-        state = replace(state, seconds=time.time() - state.started, **changes)
-        with suppress(OSError):
+        with guard, suppress(OSError):
+            state = replace(state, seconds=time.time() - state.started, **changes)
             state_file(log).write_text(json.dumps(asdict(state)))
 
     def watch(text: str, done: float, worked: float) -> None:
         leave(text=text, done=done, worked=worked)
 
+    adviser = _Adviser(lambda text: leave(advice=[*state.advice, text]))
     leave()
     watchers.append(watch)
+    logging.getLogger("askagain").addHandler(adviser)
     try:
         yield
     finally:
+        logging.getLogger("askagain").removeHandler(adviser)
         watchers.remove(watch)
         leave(ended=True)
 
@@ -99,15 +117,7 @@ def outlook(steps: Sequence[Step], states: Mapping[str, JobState]) -> tuple[floa
     # A model that has not been asked yet is taken to be as fast as the others.
     usual = sum(seconds.values()) / sum(worked.values())
     left = sum(work * (seconds[m] / worked[m] if worked[m] else usual) for m, work in to_do.items())
-    return share, max(left / _jobs_at_once(spans), slowest_job)
-
-
-def _jobs_at_once(spans: list[tuple[float, float]]) -> float:
-    busy = reached = 0.0
-    for start, end in sorted(spans):
-        busy += max(end - max(start, reached), 0)
-        reached = max(reached, end)
-    return sum(end - start for start, end in spans) / busy if busy else 1.0
+    return share, max(left / concurrency(spans), slowest_job)
 
 
 class Display:
@@ -117,6 +127,7 @@ class Display:
         self._stream = stream
         self._steps: Sequence[Step] = []
         self._states: dict[str, JobState] = {}
+        self._passed_on: set[str] = set()
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._keep_showing, daemon=True)
 
@@ -131,6 +142,7 @@ class Display:
         self._stopped.set()
         if self._thread.is_alive():
             self._thread.join()
+        self._read_states()
         self.make_room()
 
     def make_room(self) -> None:
@@ -156,6 +168,15 @@ class Display:
             # written is read next time.
             with suppress(OSError, ValueError, TypeError):
                 self._states[step.log] = JobState(**json.loads(state_file(step.log).read_text()))
+            if step.on_a_node and step.log in self._states:
+                self._pass_on(step, self._states[step.log].advice)
+
+    def _pass_on(self, step: Step, advice: Sequence[str]) -> None:
+        for text in advice:
+            if text not in self._passed_on:
+                self._passed_on.add(text)
+                self.make_room()
+                print(f"[{step.name}] {text}", file=self._stream, flush=True)
 
     def _keep_showing(self) -> None:
         clear = clear_line(self._stream)

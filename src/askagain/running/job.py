@@ -93,11 +93,17 @@ def failures_since(start: float) -> list[str]:
     """Each distinct reason for which a job has failed, with the first log that gives it."""
     reasons: dict[str, Path] = {}
     for path in sorted(LOGS.rglob("*.log")):
-        if path.stat().st_mtime >= start:
-            _, _, reason = path.read_text("utf-8", "replace").partition(_FAILED)
-            if reason:
-                reasons.setdefault(reason.splitlines()[0], path)
+        if reason := failure_in(path, start):
+            reasons.setdefault(reason, path)
     return [f"{reason} ({path})" for reason, path in reasons.items()]
+
+
+def failure_in(log_file: Path, start: float) -> str:
+    """Why the job with this log has failed since `start`; empty if it has not."""
+    if not log_file.exists() or log_file.stat().st_mtime < start:
+        return ""
+    _, _, reason = log_file.read_text("utf-8", "replace").partition(_FAILED)
+    return reason.partition("\n")[0]
 
 
 def _add(log: logging.Logger, handler: logging.Handler, layout: str) -> None:

@@ -1,16 +1,21 @@
 """What a run says when it ends before its work does."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from askagain.config.study import Study
 from askagain.errors import BudgetSpent, UserError
-from askagain.running.job import failures_since
+from askagain.running.job import failure_in, failures_since
 from askagain.serving.budget import Budget
 from askagain.workspace import RESULTS
 
 
 def budget_stopped_a_job(study: Study, start: float) -> bool:
     return study.access.has_budget and any(map(_is_the_budget, failures_since(start)))
+
+
+def budget_stopped(log_file: str, start: float) -> bool:
+    return _is_the_budget(failure_in(Path(log_file), start))
 
 
 def last_words(study: Study, start: float) -> str:
