@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
+from askagain.evaluation.attempts import attempted
 from askagain.evaluation.intervals import TAIL
 from askagain.notes import Note
 
@@ -28,8 +29,7 @@ class CheckedRate:
 def checked_columns(labels: pd.DataFrame, clustering: float) -> dict[str, float]:
     """The columns of the rate table that compare the automatic labels with the user's checks."""
     as_number = {"hallucinated": 1.0, "grounded": 0.0}
-    if "not_attempted" in labels:
-        labels = labels[~labels["not_attempted"]]
+    labels = attempted(labels)
     automatic = labels.get("automatic_label", labels["label"]).map(as_number).astype(float)
     checks = labels["label"].map(as_number).astype(float).where(_is_checked(labels))
     predicted = automatic.fillna(0.5)

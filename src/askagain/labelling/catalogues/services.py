@@ -17,6 +17,7 @@ from askagain.comparing.same_title import (
     parse_title,
 )
 from askagain.labelling.catalogues.records import Lookup, Record, with_subtitle
+from askagain.serving.replies import well_formed
 
 # Lower-case words alone: punctuation and a capital AND, OR or NOT are query syntax.
 _QUERY_WORD = re.compile(rf"{LETTER}+(?:['’.-]{LETTER}+)*")
@@ -87,9 +88,9 @@ class Service:
 
     def _record(self, id_: Any, title: str, authors: list[Any], years: list[Any]) -> Record:
         # A list that may have been cut short would make strangers of its last authors.
-        names = [_storable(name) for name in authors if name and len(authors) < _MOST_AUTHORS]
+        names = [well_formed(name) for name in authors if name and len(authors) < _MOST_AUTHORS]
         known = sorted({year for year in years if isinstance(year, int)})
-        return Record(self.name, str(id_), _storable(title), tuple(names), tuple(known))
+        return Record(self.name, str(id_), well_formed(title), tuple(names), tuple(known))
 
 
 class OpenAlex(Service):
@@ -209,11 +210,6 @@ def _respelt(title: Title) -> list[list[str]]:
     lowered = _FORMULA.sub(lambda formula: formula[0].translate(_SUBSCRIPTS), text).lower()
     symbols = re.sub(r"[a-z]+", lambda word: _GREEK_LETTERS.get(word[0], word[0]), lowered)
     return [_query_words(parse_title(form)) for form in (plain, symbols)]
-
-
-def _storable(text: str) -> str:
-    # JSON can carry half of a surrogate pair, which no table can store.
-    return text.encode(errors="replace").decode()
 
 
 def _may_be_typo(word: str) -> bool:
