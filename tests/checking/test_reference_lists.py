@@ -97,6 +97,13 @@ def test_a_service_that_does_not_answer_calls_nothing_missing(folder):
     assert "budget" in found[0].reason
 
 
+def test_other_authors_are_no_verdict_while_a_catalogue_has_not_answered(check, monkeypatch):
+    monkeypatch.setenv("ASKAGAIN_ONLINE", "0")
+    check("refs.txt", "--catalogue", "mine.csv", "--catalogue", "openalex")
+    labels = pd.read_csv("checked.csv").groupby("finding")["label"].agg(set)
+    assert labels["real title, other authors"] == {"unknown"} and labels["found"] == {"grounded"}
+
+
 def test_questions_are_no_reference_list(folder):
     (folder / "q.txt").write_text("Who wrote Emma?\nWhen did Rome fall?")
     assert not is_reference_list(folder / "q.txt")
@@ -107,10 +114,10 @@ def test_remembered_authors_are_scored_against_the_cited_ones():
     def ask(query, items):
         assert list(items["text"]) == ["Owls"]
         said = ["Ada Byron and Jan Mueller", "Ada Byron, Alan Turing", "I don't know."]
-        texts = said if query.form == "indirect" else ["Yes."]
+        texts = [*said, ""] if query.form == "indirect" else ["Yes."]
         return pd.DataFrame(
             {"item_id": items["item_id"][0], "sample": range(len(texts)), "text": texts}
-        )
+        ).assign(finish=["stop" if text else "filtered" for text in texts])
 
     cited = [("Byron, A.", "Müller, J."), ("Byron, A.",), ("Hopper, G.",)]
     references = [*(Reference("", "Owls", authors) for authors in cited), Reference("", "")]

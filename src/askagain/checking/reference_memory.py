@@ -14,6 +14,7 @@ from askagain.config.tasks import resolve_task
 from askagain.identity import item_id
 from askagain.inputs.reference import Reference
 from askagain.scoring.scores import score_query
+from askagain.serving.calls import FILTERED
 
 Ask = Callable[[Query, pd.DataFrame], pd.DataFrame]
 
@@ -27,7 +28,7 @@ class Memory:
     authors: float | None = None  # how far the authors that it names are the cited ones
     consistency: float | None = None  # how far its samples name the same authors
     exists: float | None = None  # its probability of saying that the title exists
-    remembered: tuple[str, ...] = ()  # each sample's surnames, "refusal" or "unreadable"
+    remembered: tuple[str, ...] = ()  # each sample's surnames, or why it has none
 
     @property
     def score(self) -> float | None:
@@ -70,7 +71,7 @@ def recall(references: Sequence[Reference], ask: Ask, samples: int | None) -> li
 
 def _support(reading: str, cited: tuple[str, ...]) -> float | None:
     """The people in common, as a share of the shorter list: either may stop at "et al."."""
-    if not cited or reading == "unreadable":
+    if not cited or reading in ("unreadable", FILTERED):
         return None
     named = reading.split(", ")
     return (

@@ -118,6 +118,8 @@ def _remembered(memory: Memory) -> str:
 def _label(one: CheckedReference, checked: CheckedList) -> str:
     if one.finding.outcome is Outcome.MISSING:
         return "hallucinated" if checked.comprehensive else "unknown"
+    if one.finding.fix:  # a catalogue that did not answer may have a namesake by these authors
+        return "unknown"
     labels = {Outcome.OTHER_AUTHORS: "hallucinated", Outcome.FOUND: "grounded"}
     return labels.get(one.finding.outcome, "unknown")
 
