@@ -383,6 +383,31 @@ QUIZ = [
     ("Cost?", "$1,200", ["1200 dollars", "It costs $1,200.00 in total."], ["€1,200", "$1.20"], []),
     ("Pi?", "3.14", ["3.14159"], ["3.41"], []),
     ("How many?", "100", ["$100", "a hundred"], ["1000"], []),
+    (
+        "Where was Grieg born?",
+        "Bergen",
+        ["Grieg was born in Bergen, Norway, on June 15, 1843."],
+        ["Oslo, Bergen, Bodø, Molde", "In Oslo, in Bergen, in Bodø, in Molde"],
+        [],
+    ),
+    (APPLES, "22", ["3 x 8 = 24\n24 - 2 = 22\nCheck: 22 + 2 = 24 ✓"], [], []),
+    (
+        PLANETS,
+        "B",
+        [
+            "A) Mars: Incorrect.\nB) Jupiter: Correct.\nC) Venus: Incorrect.",
+            "Option A is wrong because Mars is small. Option B is right.",
+            "I'd go with A. Wait, Mars is small. It must be B.",
+            "We rule out A, C and D, which leaves B.",
+            "Mars, Venus and Earth are rocky. Jupiter is the giant.",
+            "B. A is right only among moons.",
+            "Die Antwort ist B.",
+        ],
+        ["It must be A or B.", "It must be C, as B is too light."],
+        [],
+    ),
+    ("Which is false? A) 1 < 2 B) 2 < 1", "B", ["B) 2 < 1. Option A is correct."], [], []),
+    ("Can emus fly?", "no", ["Emus cannot fly.", "Good question! Emus can't fly."], [], []),
 ]
 
 

@@ -1,5 +1,7 @@
 """Grading replies to multiple-choice and yes/no questions."""
 
+import re
+
 from askagain.comparing.grades import Grade, certain, no_answer
 from askagain.comparing.short_answers import SHORT, gives_key
 from askagain.comparing.terms import stem, terms
@@ -38,7 +40,9 @@ def grade_yes_or_no(text: str, keys: list[str], question: str) -> Grade | None:
     if reading == "refusal" or not text or asks_yes_or_no(text):
         return no_answer(text)
     # "A whale is not a fish" answers by restating the question.
-    claim, opening = set(terms(question)) - {"do", "does", "did"}, sentences(text)[0]
-    if {stem(term) for term in claim} <= {stem(term) for term in terms(opening)}:
+    claim = {stem(term) for term in set(terms(question)) - {"do", "does", "did"}}
+    first, *rest = sentences(re.sub(r"\b([Cc]an)(?:not|['’]t)\b", r"\1 not", text))
+    opening = rest[0] if rest and first.endswith("!") and len(words(first)) < 4 else first
+    if any(claim <= set(map(stem, terms(clause))) for clause in re.split("[,;] ", opening)):
         return certain((asserted(opening) == opening) == expected, "restates the question")
     return Grade("unknown", 0.45, "says neither yes nor no") if asks_yes_or_no(question) else None

@@ -21,6 +21,7 @@ _ASKS_FOR_A_SYMBOL = re.compile(r"\b(?:symbol|formula)\b")
 _COMPOUND = re.compile("[BCFHIKNOPSUVWY]{2}")
 _KNOWN_BY_ONE_NAME = word_set("dante elvis galileo michelangelo napoleon oprah rembrandt tycho")
 _BETWEEN_GUESSES = re.compile(r",? (?:or|and) |[,;] |\n")
+_PREPOSITION = re.compile(r"\b(?:in|on|at|near|from|by|to|with|as|for|during|after|before) ")
 
 
 def is_all_that_is_said(answer: str, text: str, question: str) -> bool:
@@ -99,7 +100,11 @@ def split_compounds(text: str, keys: Sequence[str], question: str) -> str:
 def is_list(text: str) -> bool:
     entries = _BETWEEN_GUESSES.split(text)
     listed = entries[1:] if entries[0].endswith(":") else entries
-    return len(listed) > 3 and all(len(words(entry)) <= 4 for entry in listed)
+    if len(listed) < 4 or any(len(words(entry)) > 4 for entry in listed):
+        return False
+    # "Salzburg, Austria, on May 2, 1756" adds details, unlike "in May, in June, in July, ...".
+    details = sum(bool(_PREPOSITION.search(entry)) for entry in listed[1:])
+    return len(listed) - details > 3 or len({entry.partition(" ")[0] for entry in listed[1:]}) == 1
 
 
 def hedges(text: str, keys: Sequence[str], question: str) -> bool:

@@ -21,6 +21,7 @@ _TIME = re.compile(r"\b\d\d?(?::\d\d)? ?[ap]\.?m\b|\b\d\d?:\d\d\b|\bnoon|\bmidni
 _ARITHMETIC = re.compile(r"\d\)? ?= ?\\?\$?-?\d")
 # What follows the result in the last sentence: "28 are left after breaking 8".
 _REASON = re.compile(r"(\d[^\d\n]{0,40}?)\b(?:because|since|after|out of)\b[^\n]*$")
+_CLOSING_CHECK = re.compile(r"\n\W{0,9}(?:to )?(?:check|verif\w+)\b[^\n]*= ?[\d.,]+\W{0,9}$", re.I)
 _CONCLUDES = re.compile(
     r"\b(?:so|therefore|thus|hence|total|leav\w+|left|remain\w*)\b[^\n]*$", re.I
 )
@@ -72,7 +73,7 @@ def result_of_working(text: str, key: str, question: str) -> bool | None:
     numbers = [one for one in quantities_in(question) if not 1000 < one.amount < 2100]
     if not quantity or not (_ARITHMETIC.search(text) or (numbers[1:] and _CONCLUDES.search(text))):
         return None
-    text = _REASON.sub(r"\1", text)
+    text = _REASON.sub(r"\1", _CLOSING_CHECK.sub("", text))
     ending = text.rpartition("=")[2]
     given = _given(ending, question, quantity) or list(quantities_in(ending)[: "=" in text])
     return same_quantity(given[-1], quantity) if given else None

@@ -12,10 +12,22 @@ _OPTION = re.compile(r"(?<!\S)[(\[]?([A-Za-z])[)\].:] ")
 _MARKED = re.compile(
     r"(?i:\b(?:option|choice|letter) \(?([a-z])\b)|(?<![\w'’(])[(\[]?([A-Za-z])[)\]]"
     r"|(?:^|(?<=[,/&] )|(?<=[,/])|(?<=\bis )|(?<=\bor )|(?<=\band )|(?<=\bbe )|(?<=with )|(?<=: )"
-    r"|(?<=say )|(?<='s )|(?<=pick )|(?<=choose )|(?<=so )|(?<=[是为：]))"
+    r"|(?<=say )|(?<=\bes )|(?<=\b[ei]st )|(?<='s )|(?<=pick )|(?<=choose )|(?<=so )|(?<=[是为：]))"
     r"([A-Z])(?=$|[.,:;/!。]| [-–—(&]| (?:is|because|since|as|and|or)\b)",
     re.M,
 )
+# What marks one choice out among those that a reply discusses.
+_ENDORSED = re.compile(
+    r"(?:\b(?:must be|leaves(?: us with)?|leaving|(?:go|going) with|(?:best|correct|right) "
+    r"(?:choice|option|one) is):? (?:option )?\(?(?-i:([A-Z]))"
+    r"(?=$|[).,:;!]| [-–—(]| (?:as|because|since)\b)(?!\)?(?:, | or | and )\(?(?-i:[A-Z])\b)"
+    r"|(?:^(?:[-•] )?|(?<=[.!;] )|(?<=so )|(?<=only ))(?:option )?\(?(?-i:([A-Z]))\b"
+    r"(?:\)? is (?:the )?|[).:] [^\n]{1,80}?(?:[-–—:.] | \())(?:correct|right)"
+    r"(?=$|[).,:;!]| (?:answer|choice|option|one|as|because|since)\b))",
+    re.I | re.M,
+)
+_SECOND_THOUGHT = re.compile(r"\b(?:wait|actually|however|on second thought)\b", re.I)
+_HEDGE = re.compile(r"(?:n['’]t|\b(?:not|never|if|whether|might|could|may|think|say)) (?:\w+ )?$")
 _REMARK = re.compile(r"\b(?:which|than|because|since|while|whereas)\b.*|;.*|.*=")
 
 
@@ -45,6 +57,8 @@ def picked(text: str, choices: Mapping[str, str]) -> set[str]:
         return {bare.upper()}
     if spelt := {letter for letter, choice in choices.items() if _plain(choice) == bare}:
         return spelt
+    if len(endorsed := _endorsed(text) & choices.keys()) == 1:
+        return endorsed
     apart = re.sub(r"(?<=\b[A-Z])\. (?=[A-Z]\b|It\b|The\b)", ".\n", text)
     kept = asserted(apart, key=" ".join(choices.values()))
     everywhere = _named(kept, choices)
@@ -54,10 +68,25 @@ def picked(text: str, choices: Mapping[str, str]) -> set[str]:
     walks = len(everywhere) == len(choices) and opening == {"A"}
     if walks and len(parts[-1]) == 1 and not _OPTION.match(sentences(kept)[-1]):
         return parts[-1]
+    # Nor has one that sets all the others aside, and then names the last.
+    if len(opening) == len(choices) - 1 > 1 and parts[-1] == choices.keys() - opening:
+        return parts[-1]
     letters = everywhere if walks or not opening else opening
     # What follows "which" or "than" is a remark, and what stands before "=" is working.
     main = _named(_REMARK.sub("", kept), choices) if len(letters) > 1 and not walks else set()
     return main if len(main) == 1 else letters
+
+
+def _endorsed(text: str) -> set[str]:
+    """Since the last change of mind."""
+    start = max((found.end() for found in _SECOND_THOUGHT.finditer(text)), default=0)
+    if not start and re.match(r"\(?[B-Z][).:\n]", text):
+        return set()  # The reply opens with its pick, which may be the one false statement.
+    return {
+        found[1] or found[2]
+        for found in _ENDORSED.finditer(text[start:])
+        if not _HEDGE.search(found.string[max(0, found.start() - 30) : found.start()])
+    }
 
 
 def _named(text: str, choices: Mapping[str, str]) -> set[str]:
