@@ -181,7 +181,7 @@ def test_subjects_without_items_and_useless_replies_are_counted(make_cell):
     assert "many duplicates" in rate["note"]
     assert tables["auc"]["note"].str.contains("many duplicates").all()
     queries = tables["queries"].set_index("query").loc[:, "n_replies":]
-    assert queries.loc["dq1"].tolist() == [200, 0.1, 0.2, 0.5, 100]
+    assert queries.loc["dq1", :"tokens"].tolist() == [200, 0.1, 0.2, 0.5, 100]
     assert queries.loc["dq2", :"cut_off"].isna().all()
 
 

@@ -36,8 +36,9 @@ def auc(replay):
 @pytest.fixture(scope="session")
 def paper(shared):
     """The paper's table, from the data's own description and not from our copy of it."""
-    lines = (shared / "data" / "README.md").read_text(encoding="utf-8").splitlines()
-    header, _, *rows = (re.findall(r"[^|\s%]+", line) for line in lines if line.startswith("|"))
+    blocks = (shared / "data" / "README.md").read_text(encoding="utf-8").split("\n\n")
+    lines = next(block for block in blocks if block.startswith("| Model |")).splitlines()
+    header, _, *rows = (re.findall(r"[^|\s%]+", line) for line in lines)
     return pd.DataFrame(rows, columns=header).set_index("Model").astype(float)
 
 

@@ -23,7 +23,10 @@ def query_table(scores: Scores, queries: Sequence[Query], replies: Scores) -> pd
         shares = [count / total if total else np.nan for count in faults]
         rows.append([query.name, total, *shares, mean_tokens(scores, [query.name])])
     columns = ["query", "n_replies", *_FAULTS, "tokens"]
-    return pd.DataFrame(rows, columns=columns).astype({"n_replies": "Int64"})
+    table = pd.DataFrame(rows, columns=columns).astype({"n_replies": "Int64"})
+    # Last, so that the released columns keep their places.
+    table["filtered"] = table.pop("filtered")
+    return table
 
 
 def mean_tokens(scores: Scores, sources: Sequence[str]) -> float:

@@ -12,7 +12,13 @@ from askagain.config.models import Source
 from askagain.errors import UserError
 from askagain.serving.cards import ModelCard, stamped
 from askagain.serving.chat_templates import UntranslatableError, translate
-from askagain.serving.checkpoints import all_files, description, read_architecture, read_template
+from askagain.serving.checkpoints import (
+    all_files,
+    check_checkpoint,
+    description,
+    read_architecture,
+    read_template,
+)
 
 if TYPE_CHECKING:
     import ollama
@@ -27,6 +33,8 @@ def check_importable(source: Source, client: "ollama.Client") -> None:
     """Refuse what would fail only after the weights have been downloaded and converted."""
     import ollama
 
+    if source.path:
+        check_checkpoint(Path(source.path))
     place = description(source)
     if place.is_file():
         return
