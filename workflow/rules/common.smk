@@ -79,6 +79,10 @@ def judge_of(wildcards):
     return STUDY.judge_of(model_of(wildcards))
 
 
+def grader_of(wildcards):
+    return STUDY.grader_of(model_of(wildcards), task_of(wildcards))
+
+
 def wrong_answers_by(wildcards):
     return STUDY.wrong_answers_by
 

@@ -30,12 +30,12 @@ def quieten_snakemake():
     lines += ("Assuming unrestricted shared",)
 
     def is_shown(record):
-        is_users_rule = getattr(record, "rule_name", "all") not in {"all", *OUR_RULES}
+        from_user = getattr(record, "rule_name", "all") not in {"all", *OUR_RULES}
         is_routine = getattr(record, "event", None) in events or str(record.msg).startswith(lines)
         is_routine = is_routine or budget_stopped_a_job(STUDY, STARTED)
-        if is_users_rule or not is_routine:
+        if from_user or not is_routine:
             DISPLAY.make_room()
-        return is_users_rule or not is_routine
+        return from_user or not is_routine
 
     for handler in logger.handlers:
         if handler.name == "DefaultStreamHandler":

@@ -1,7 +1,3 @@
-def grader_of(wildcards):
-    return STUDY.grader_of(model_of(wildcards), task_of(wildcards))
-
-
 rule judge_answers:
     """Have the `grader` model settle the answers that are in doubt."""
     input:
@@ -31,9 +27,7 @@ rule judge_answers:
 rule label:
     input:
         table=f"{CELL}/items.parquet",
-        subjects=lambda w: (
-            paths.subjects(task_of(w)) if task_of(w).labelling.has_key else []
-        ),
+        subjects=lambda w: (paths.subjects(task_of(w)) if task_of(w).labelling.has_key else []),
         judgements=lambda w: paths.judged_answers(STUDY, model_of(w), task_of(w)),
         files=lambda w: paths.as_inputs(paths.label_files(task_of(w))),
     output:
