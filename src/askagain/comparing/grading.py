@@ -122,7 +122,8 @@ def _as_wordy(
     claims = asserted(spaced, question, " ".join(k for k in keys if k.lower() in text.lower()))
     measures = wordy.measure(claims, keys, question)
     if not _holds_key(measures):
-        if _holds_key(wordy.measure(spaced, keys, question)) and not declines(text):
+        was_named = claims != spaced and _holds_key(wordy.measure(spaced, keys, question))
+        if was_named and not declines(text):
             return certain(False, "names the key only to deny it")
         new = set(map(stem, terms(without_talk(claims)))) - set(map(stem, terms(question)))
         # A word that a refusal leaves behind is no attempt.

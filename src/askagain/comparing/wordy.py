@@ -7,7 +7,7 @@ import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -37,13 +37,15 @@ def measure(text: str, keys: Sequence[str], question: str) -> Measures:
     """The measures of a text, one sentence a line, against the key that it comes closest to."""
     said = _Words(text)
     asked = {stem(term) for term in terms(question)}
-    key = max(keys, key=lambda key: _closeness(said, text, key, question, asked))
+    closeness = partial(_closeness, said, text, question=question, asked=asked)
+    key = max(keys, key=closeness) if keys[1:] else keys[0]
     wanted = terms(key)
     new = _new(wanted, asked)
     value = stated_value(text, key, question)
     found = 1.0 if value == "same" else said.share(new)
     opening = text.partition("\n")[0]
-    opens = stated_value(opening, key, question) == "same" or _Words(opening).share(new) == 1
+    in_opening = (said if opening == text else _Words(opening)).share(new)
+    opens = in_opening == 1 or stated_value(opening, key, question) == "same"
     numbers = [term for term in new if term[0].isdigit()]
     whole, part = float(found == 1), found * (found < 1)
     is_name, is_description = looks_like_names(key), key[1:].islower() and not numbers
@@ -61,7 +63,7 @@ def measure(text: str, keys: Sequence[str], question: str) -> Measures:
         "whole key, by the reply's length": whole * reply_length,
         "part of the key": part,
         "part of the key, by its length": part * key_length,
-        "part of the key in the first sentence": (1 - whole) * _Words(opening).share(new),
+        "part of the key in the first sentence": (1 - whole) * in_opening,
         "part of a description": part * is_description,
         "part of a name, with its last word": (1 - whole) * is_name * said.share(new[-1:]),
         "part of the key, with the question's words": (1 - whole) * said.share(wanted),
