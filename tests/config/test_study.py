@@ -143,6 +143,12 @@ def test_the_quick_start_tells_the_kinds_of_model_apart():
     assert model_entry("weights/my model.gguf")["path"] == "weights/my model.gguf"
 
 
+@pytest.mark.parametrize("task", sorted(file.stem for file in (ROOT / "workflow/tasks").iterdir()))
+def test_every_built_in_task_can_ask_for_a_confidence(task):
+    resolved = study(f"{{stated_confidence: true, tasks: [{{name: {task}, subjects: a.csv}}]}}")
+    assert resolved.tasks[task].query("dq_confidence").stated
+
+
 def test_two_addresses_under_one_revision_are_refused():
     entry = "{name: %s, revision: r, openai: {url: 'http://127.0.0.1:%s', model: m}}"
     assert len(study(f"models: [{entry % ('a', '1')}, {entry % ('b', '1/')}]").grid) == 2

@@ -19,4 +19,6 @@ direct:
   dq_own:
     prompt: "A paragraph about {subject} says: {item}\nIs that true? Reply yes or no."
 
+confidence_prompt: "Topic: {subject}\nStatement: {item}\nHow likely is it that the statement is true? Reply with one number from 0 to 100."
+
 labeller: none
