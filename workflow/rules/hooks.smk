@@ -30,7 +30,7 @@ def quieten_snakemake():
     lines += ("Assuming unrestricted shared",)
 
     def is_shown(record):
-        from_user = getattr(record, "rule_name", "all") not in {"all", *OUR_RULES}
+        from_user = getattr(record, "rule_name", "all") not in {"all", "replay", *OUR_RULES}
         is_routine = getattr(record, "event", None) in events or str(record.msg).startswith(lines)
         is_routine = is_routine or budget_stopped_a_job(STUDY, STARTED)
         if from_user or not is_routine:
