@@ -13,7 +13,7 @@ from askagain.storage.files import write_text
 from askagain.workspace import RESULTS
 
 _SUMMARY = Path(RESULTS.file("summary.txt"))
-_ESTIMATE = "A first run fetches a model of 270 MB, then takes about 3 minutes on two cores."
+_ESTIMATE = "A first run fetches a model of 270 MB, then takes about 4 minutes on two cores."
 _NO_ESTIMATE = "Its time depends on the model, and is shown once the first replies are in."
 _ADVICE = "These findings are about a very small model. To try a capable one: {command}"
 
