@@ -41,6 +41,14 @@ def test_the_sentence_gives_the_rate_the_verdict_and_what_is_kept(grid, cells):
     )
 
 
+def test_an_auc_that_token_probabilities_helped_says_so(cells):
+    cell = cells["poor"]
+    auc = cell.auc.assign(detector=cell.auc["detector"].mask(cell.auc["own"], "default"))
+    assert "token" not in finding_of(replace(cell, auc=auc)).sentence
+    auc["detector"] = auc["detector"].replace({"length": "logprob"})
+    assert "], with token probabilities)" in finding_of(replace(cell, auc=auc)).sentence
+
+
 @pytest.mark.parametrize(("kept", "words"), [(0.482, "48%."), (0.001, "<1%."), (0, "nothing.")])
 def test_with_a_filter_it_says_what_that_keeps(results, grid, tmp_path, kept, words):
     cell = altered(results / "good", tmp_path / "cell", fdr=0.1, filter_trials=trials(kept))

@@ -27,7 +27,7 @@ def quieten_snakemake():
     """Its dozen lines a job stay in its log. `--quiet` would hide errors, and a dry run's jobs."""
     events = "job_info job_started job_finished progress resources_info run_info".split()
     lines = ("Select jobs to", "Execute ", "Building DAG", "Using shell", "Conda environments")
-    lines += ("Assuming unrestricted shared",)
+    lines += ("Assuming unrestricted shared", "Elapsed time")
 
     def is_shown(record):
         from_user = getattr(record, "rule_name", "all") not in {"all", "replay", *OUR_RULES}

@@ -7,6 +7,7 @@ from enum import Enum
 import numpy as np
 
 from askagain.evaluation.adjusted import NEGLIGIBLE
+from askagain.evaluation.detectors import DEFAULT
 from askagain.notes import Note
 from askagain.reporting import wording
 from askagain.reporting.cells import Cell
@@ -98,7 +99,10 @@ class Finding:
             skipped = not_attempted(rate) and f"; {not_attempted(rate)} were not attempted"
             return f"no result, as {why_no_auc(self.cell.auc)}{skipped}."
         if self.own:
-            asking = f"{self.verdict.clause} (AUC {wording.auc_with_interval(self.own, 2)})"
+            # Such an AUC is not all to the credit of asking again.
+            helped = self.own["detector"] == DEFAULT and "logprob" in set(self.cell.auc["detector"])
+            auc = wording.auc_with_interval(self.own, 2) + ", with token probabilities" * helped
+            asking = f"{self.verdict.clause} (AUC {auc})"
         else:
             asking = f"{self.verdict.clause}: {why_no_auc(self.cell.auc)}"
         clauses = [_how_often_wrong(self.cell), asking, self.kept.clause if self.kept else ""]

@@ -39,8 +39,9 @@ def run_quickstart(model: str | None, options: list[str]) -> int:
         # A run with nothing to do has not printed the table.
         if _SUMMARY.stat().st_mtime_ns == before:
             print(_SUMMARY.read_text(encoding="utf-8"))
+        if by_make := "MAKELEVEL" in os.environ:
+            print("To have the `snakemake` command, first run: source .venv/bin/activate")
         if not model:
-            by_make = "MAKELEVEL" in os.environ
             again = "make run MODEL=" if by_make else "askagain quickstart --model "
             print(_ADVICE.format(command=f"{again}llama3.2:3b"))
     return status
