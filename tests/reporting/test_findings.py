@@ -41,12 +41,13 @@ def test_the_sentence_gives_the_rate_the_verdict_and_what_is_kept(grid, cells):
     )
 
 
-def test_an_auc_that_token_probabilities_helped_says_so(cells):
-    cell = cells["poor"]
-    auc = cell.auc.assign(detector=cell.auc["detector"].mask(cell.auc["own"], "default"))
-    assert "token" not in finding_of(replace(cell, auc=auc)).sentence
-    auc["detector"] = auc["detector"].replace({"length": "logprob"})
-    assert "], with token probabilities)" in finding_of(replace(cell, auc=auc)).sentence
+@pytest.mark.parametrize("free", ["length", "logprob"])
+def test_an_auc_that_token_probabilities_helped_says_so(results, grid, tmp_path, free):
+    auc, scores = grid["good"]["auc"], grid["good"]["detectors"]
+    names = {auc.loc[auc["own"], "detector"].item(): "default", "length": free}
+    tables = {"auc": auc.replace({"detector": names}), "detectors": scores.rename(columns=names)}
+    sentence = finding_of(altered(results / "good", tmp_path / "cell", **tables)).sentence
+    assert ("], with token probabilities)" in sentence) == (free == "logprob")
 
 
 @pytest.mark.parametrize(("kept", "words"), [(0.482, "48%."), (0.001, "<1%."), (0, "nothing.")])
