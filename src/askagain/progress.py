@@ -32,11 +32,11 @@ def concurrency(spans: Collection[tuple[float, float]]) -> float:
 class Progress:
     def __init__(self, total: int, unit: str = "items", steps_each: int = 1) -> None:
         self._total, self._unit, self._steps_each = total, unit, steps_each
-        self._steps = self._worked = 0
+        self._steps = self._worked = 0.0
         self._started = self._shown = self._reported = time.monotonic()
         self._guard = threading.Lock()
 
-    def advance(self, count: int = 1, *, cached: bool = False) -> None:
+    def advance(self, count: float = 1, *, cached: bool = False) -> None:
         """Count finished steps. What came from a cache says nothing about the time left."""
         with self._guard:
             self._steps += count
@@ -61,4 +61,4 @@ class Progress:
             watcher(self._done(), self._steps / steps, self._worked / steps)
 
     def _done(self) -> str:
-        return f"{self._steps // self._steps_each}/{self._total} {self._unit}"
+        return f"{self._steps // self._steps_each:.0f}/{self._total} {self._unit}"

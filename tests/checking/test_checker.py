@@ -156,7 +156,17 @@ def test_its_own_answer_is_scored_by_the_default_formula(open_checker, server):
     # The server gives each token .6, and "Yes" three times the chance of "No".
     assert found.score == pytest.approx((1 + 0.6**2 + 0.75) / 3)
     assert "token probability 0.36; P(True) 0.75" in str(found.evidence)
-    assert [chat["options"]["temperature"] for chat in server.chats] == [0.2, 0.2, 1, 1, 1]
+    assert [chat["options"]["temperature"] for chat in server.chats] == [0.2, 1, 1, 1, 0.2]
+
+
+def test_many_keep_one_kind_of_prompt_in_the_servers_cache_and_score_as_one_does(
+    open_checker, server
+):
+    questions = [f"Who wrote song {n}?" for n in range(12)]
+    together = open_checker().check_many([*questions, (SONG, "Banana")])
+    verifies = ["yes or no" in chat["messages"][-1]["content"] for chat in server.chats]
+    assert verifies == [False] * (12 * 4 + 3) + [True] * 12
+    assert together[:12] == list(map(open_checker().check, questions))
 
 
 def test_a_confident_refusal_gets_no_score(open_checker, server):

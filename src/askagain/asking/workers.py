@@ -37,7 +37,7 @@ def map_calls(
     work: Callable[[Unit], Result],
     units: Iterable[Unit],
     progress: Progress,
-    steps: Callable[[Unit], int] = lambda unit: 1,
+    steps: Callable[[Unit], float] = lambda unit: 1,
 ) -> list[Result]:
     """`work` on each unit, in order. After a failure no new unit starts, and it is raised.
 

@@ -15,7 +15,6 @@ from askagain.asking.chat_judge import ChatJudge
 from askagain.asking.model_sampler import ModelSampler
 from askagain.asking.queries import ask_query
 from askagain.asking.samplers import Samplers
-from askagain.asking.workers import map_calls
 from askagain.checking.assessment import Assessment
 from askagain.checking.completion import SAMPLES_QUERY, Completer
 from askagain.checking.entries import Choices, EntryScorer
@@ -89,7 +88,7 @@ class Checker:
         """Score `answer`, or else the answer that the model gives."""
         [entry] = _entries([(question, answer)])
         with self._working():
-            return self._scorer(self._completer(self._scorer)(entry))
+            return self._scorer(self._completer(self._scorer).one(entry))
 
     def check_many(self, questions: Any) -> list[Assessment]:
         """Several at once, in their order: questions, pairs with the answer, or a log."""
@@ -143,8 +142,7 @@ class Checker:
             if not any(map(scorer.needs_a_model, entries)):
                 progress.advance(len(entries), cached=True)
                 return list(entries)
-            sampler = self._sampler_for(self._task.query(SAMPLES_QUERY))
-            return map_calls(sampler, self._completer(scorer), entries, progress)
+            return self._completer(scorer).many(entries, progress)
 
     def _completer(self, scorer: EntryScorer) -> Completer:
         return Completer(self._sampler_for, self._task, scorer, self._long)

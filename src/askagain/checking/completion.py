@@ -2,12 +2,14 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from askagain.asking.generate import ask_round, items_in
 from askagain.asking.queries import draw_samples
 from askagain.asking.sampler import Sampler
+from askagain.asking.workers import map_calls
 from askagain.checking.entries import EntryScorer
 from askagain.checking.formula import LOGPROB, P_TRUE
 from askagain.config.prompts import as_turns, render
@@ -15,6 +17,7 @@ from askagain.config.queries import Query
 from askagain.config.tasks import Task
 from askagain.inputs.logs import LogEntry
 from askagain.notes import Note
+from askagain.progress import Progress
 from askagain.reading.likelihood import likelihood_of
 from askagain.reading.reasoning import without_reasoning
 from askagain.reading.sentences import split_sentences
@@ -31,6 +34,11 @@ _UNFINISHED = {
 }
 
 
+class _Drawn(NamedTuple):
+    entry: LogEntry
+    to_verify: str | None = None  # the model's own short answer, if it needs a P(True)
+
+
 @dataclass(frozen=True)
 class Completer:
     """Short answers are asked for as the quiz task does, and long ones by the question alone."""
@@ -40,18 +48,34 @@ class Completer:
     scorer: EntryScorer
     long: bool
 
-    def __call__(self, entry: LogEntry) -> LogEntry:
+    def one(self, entry: LogEntry) -> LogEntry:
+        return self._verified(self._drawn(entry))
+
+    def many(self, entries: Sequence[LogEntry], progress: Progress) -> list[LogEntry]:
+        """P(True) comes last for all, since its prompt evicts the quiz's from a server's cache."""
+        sampler = self.sampler_for(self.task.query(SAMPLES_QUERY))
+        drawn = map_calls(sampler, self._drawn, entries, progress, _share_of_drawing)
+        if any(each.to_verify for each in drawn):
+            sampler = self.sampler_for(self.task.query(_P_TRUE_QUERY))
+        return map_calls(
+            sampler,
+            lambda pair: self._verified(pair[1]),
+            zip(entries, drawn, strict=True),
+            progress,
+            lambda pair: 1 - _share_of_drawing(pair[0]),
+        )
+
+    def _drawn(self, entry: LogEntry) -> _Drawn:
         if not self.scorer.needs_a_model(entry):
-            return entry
+            return _Drawn(entry)
         filter = self.scorer.filter
         long = self.long or _is_long(entry) or bool(filter and filter.unit == "sentence")
-        if entry.answer is None:
-            entry = self._answered(entry, long)
+        entry, to_verify = self._answered(entry, long) if entry.answer is None else _Drawn(entry)
         if (missing := (self.scorer.n_samples or 0) - len(entry.samples)) > 0:
             entry = replace(entry, samples=(*entry.samples, *self._samples(entry, missing, long)))
-        return entry
+        return _Drawn(entry, to_verify)
 
-    def _answered(self, entry: LogEntry, long: bool) -> LogEntry:
+    def _answered(self, entry: LogEntry, long: bool) -> _Drawn:
         settings, question = self.task.generate, entry.question
         assert settings and question
         sampler = self.sampler_for(None)
@@ -65,20 +89,23 @@ class Completer:
         # An empty reply has no tokens, yet must get a verdict from a filter on their probability.
         offered = reply.logprobs or (self.scorer.filter and not entry.answer)
         if long or not offered or LOGPROB not in self.scorer.signals:
-            return entry
+            return _Drawn(entry)
         item = next(iter(items_in(reply, question, settings.read)), None)
         logprob = likelihood_of(item, reply.text, reply.logprobs).total if item else math.nan
-        if P_TRUE in self.scorer.signals:
-            known = item and not math.isnan(logprob)
-            entry = replace(entry, p_true=self._p_true(question, item) if known else math.nan)
-        return replace(entry, logprob=logprob)
+        entry = replace(entry, logprob=logprob)
+        if P_TRUE not in self.scorer.signals:
+            return _Drawn(entry)
+        return _Drawn(replace(entry, p_true=math.nan), None if math.isnan(logprob) else item)
 
-    def _p_true(self, question: str, item: str | None) -> float:
+    def _verified(self, drawn: _Drawn) -> LogEntry:
+        entry, item = drawn
+        if item is None:
+            return entry
         query = self.task.query(_P_TRUE_QUERY)
-        prompt = render(query.prompt, {"subject": question, "item": item})
+        prompt = render(query.prompt, {"subject": entry.question, "item": item})
         replies = draw_samples(self.sampler_for(query), prompt, query)
         rows = [{"text": reply.text, "logprobs": json.dumps(reply.logprobs)} for reply in replies]
-        return score_direct(rows, query)[1]
+        return replace(entry, p_true=score_direct(rows, query)[1])
 
     def _samples(self, entry: LogEntry, count: int, long: bool) -> list[str]:
         query = self.task.query(SAMPLES_QUERY).but(samples=count)
@@ -87,6 +114,10 @@ class Completer:
             query = query.but(prompt=_AS_ASKED, max_tokens=_room(sampler, entry.answer or ""))
         prompt = render(query.prompt, {"subject": entry.question})
         return list(map(_shown, draw_samples(sampler, prompt, query)))
+
+
+def _share_of_drawing(entry: LogEntry) -> float:
+    return 0.5 if entry.answer is None else 1
 
 
 def _shown(reply: Reply) -> str:
