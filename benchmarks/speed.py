@@ -1,14 +1,6 @@
-"""Time the plain loop, our default, our `fast` preset and UQLM on one server and the same titles.
+"""Time the plain loop, our default and our `fast` preset on one server and the same titles."""
 
-UQLM needs torch, so it lives in an environment of its own:
-    python -m venv uqlm && uqlm/bin/pip install uqlm langchain-ollama 'pyarrow<21'
-    python benchmarks/speed.py --uqlm uqlm/bin/python
-"""
-
-import json
-import subprocess
 import time
-from pathlib import Path
 from typing import Any
 
 import ollama
@@ -19,7 +11,6 @@ from real_model import Bench, parser
 from askagain.asking.queries import ask_query, item_prompts
 from askagain.scoring.scores import score_query
 from askagain.serving.hardware import describe_hardware
-from askagain.serving.ollama_backend import ollama_options
 
 Row = dict[str, Any]
 
@@ -57,42 +48,23 @@ def ours(bench: Bench, items: pd.DataFrame, name: str, **config: Any) -> Row:
     return vars(sampler.usage("", "", name)) | {"seconds": time.perf_counter() - started}
 
 
-def uqlm(bench: Bench, items: pd.DataFrame, python: str) -> Row:
-    study = bench.study()
-    query = study.tasks["references"].query("iq_authors")
-    job = {
-        "url": bench.server.url(),
-        "model": bench.weights.tag,
-        "options": ollama_options(study.grid[0].sampling) | {"num_thread": bench.threads},
-        "samples": query.samples,
-        "prompts": [messages[-1]["content"] for messages in item_prompts(items, query).values()],
-    }
-    script = Path(__file__).with_name("speed_uqlm.py")
-    output = subprocess.check_output([python, script], input=json.dumps(job), text=True)
-    return json.loads(output.splitlines()[-1])
-
-
 def main() -> None:
-    options = parser(__doc__, items=8)
-    options.add_argument("--uqlm", metavar="PYTHON", help="a Python that has UQLM installed")
-    arguments = options.parse_args()
+    arguments = parser(__doc__, items=8).parse_args()
     bench = Bench(arguments)
     with bench.server:
         items = bench.items("references", arguments.items)
         rows = {}
         # Query by query, so that a machine that drifts slows every way alike.
-        for name in bench.study().tasks["references"].queries:
+        for name in (query.name for query in bench.study().tasks["references"].queries):
             direct = name.startswith("dq")
             plain = rows["plain loop", name] = plain_loop(bench, items, name)
             rows["plain, 4 tokens", name] = plain_loop(bench, items, name, 4) if direct else plain
             rows["default", name] = ours(bench, items, name)
             rows["fast", name] = ours(bench, items, name, preset="fast")
-            if arguments.uqlm and not direct:
-                rows["UQLM", name] = uqlm(bench, items, arguments.uqlm)
 
     columns = ["seconds", "calls", "prompt_tokens", "reply_tokens"]
     table = pd.DataFrame(rows.values(), pd.MultiIndex.from_tuples(rows))[columns]
-    totals = table.groupby(level=0, sort=False).sum().drop(index="UQLM", errors="ignore")
+    totals = table.groupby(level=0, sort=False).sum()
     for plain in ("plain loop", "plain, 4 tokens"):
         totals[f"times as fast as {plain}"] = totals.loc[plain, "seconds"] / totals["seconds"]
     print(f"{len(items)} titles, {bench.weights.tag}, {describe_hardware()}\n")
