@@ -10,7 +10,6 @@ with asking_job(snakemake, writer=snakemake.wildcards.model) as pipeline:
             snakemake.params.model.name,
         )
     items, subjects = read_parquet(snakemake.input.table), read_parquet(snakemake.input.subjects)
-    by_sentence = snakemake.params.labeller == "reference"
-    judge = pipeline.judge_sentences if by_sentence else pipeline.judge_answers
-    judgements = judge(snakemake.params.model, items, subjects)
+    model, labeller = snakemake.params.model, snakemake.params.labeller
+    judgements = pipeline.judge_answers(model, labeller, items, subjects)
     write_parquet(judgements.assign(own=snakemake.params.own), snakemake.output.judgements)

@@ -20,9 +20,14 @@ def item_id(subject: str, text: str) -> str:
     return "i" + fingerprint(subject, text)[:16]
 
 
+def whole_as_int(value: object) -> object:
+    """1 for 1.0. The keys of stored journals depend on this."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _by_value(value: Any) -> Any:
     if isinstance(value, dict):
         return {str(key): _by_value(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return [_by_value(inner) for inner in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    return whole_as_int(value)

@@ -46,7 +46,7 @@ class Pipeline:
         keys: pd.DataFrame | None = None,
         shard: tuple[int, int] = (0, 1),
     ) -> pd.DataFrame:
-        model = model.but(sampling=model.sampling.overlaid(query.sampling))
+        model = model.sampled_with(query.sampling)
         with self.samplers.open(model, self.task, query.name) as sampler:
             return ask_query(sampler, items, query, keys if query.probe else None, shard)
 
@@ -55,16 +55,11 @@ class Pipeline:
             return judge_pairs(sampler, replies, query)
 
     def judge_answers(
-        self, model: Model, items: pd.DataFrame, subjects: pd.DataFrame
+        self, model: Model, labeller: str, items: pd.DataFrame, subjects: pd.DataFrame
     ) -> pd.DataFrame:
+        judge = judge_sentences if labeller == "reference" else judge_doubts
         with self.samplers.open(model, self.task, "grader") as sampler:
-            return judge_doubts(sampler, items, subjects)
-
-    def judge_sentences(
-        self, model: Model, items: pd.DataFrame, subjects: pd.DataFrame
-    ) -> pd.DataFrame:
-        with self.samplers.open(model, self.task, "grader") as sampler:
-            return judge_sentences(sampler, items, subjects)
+            return judge(sampler, items, subjects)
 
     def ask_all(
         self, protocol: Protocol, items: pd.DataFrame, keys: pd.DataFrame | None = None

@@ -1,6 +1,6 @@
 import pytest
 
-from askagain.scoring.comparers import find_comparer, read_reply
+from askagain.scoring.comparers import find_comparer, read_for_comparing
 
 TITLE = 'Who were the authors of the reference, "The Feynman Lectures on Gravitation"?'
 CODE = "Name the airport with the IATA code QZX."
@@ -8,7 +8,9 @@ CODE = "Name the airport with the IATA code QZX."
 
 def agreement(compare, first, second, question):
     comparer = find_comparer(compare)
-    return comparer.agreement(*(read_reply(reply, question, comparer) for reply in (first, second)))
+    return comparer.agreement(
+        *(read_for_comparing(reply, question, comparer) for reply in (first, second))
+    )
 
 
 @pytest.mark.parametrize(

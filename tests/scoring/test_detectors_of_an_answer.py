@@ -89,6 +89,12 @@ def test_an_answers_likelihood_is_not_that_of_a_longer_word_that_holds_it(text, 
     assert likelihood_of(text, "".join(tokens), logprobs) == (-2, -2)
 
 
+def test_an_answers_likelihood_is_read_through_the_tokenisers_marks_for_white_space():
+    logprobs = [["Niger", -1.0, []], ["ia", 0.0, []], ["?", 0.0, []], ["Ċ", 0.0, []]]
+    logprobs.append(["Niger", -2.0, []])
+    assert likelihood_of("Niger", "Nigeria?\nNiger", logprobs) == (-2, -2)
+
+
 def test_a_reply_that_the_library_gives_no_score_has_no_probability_either():
     replies = ["Dolly Parton", "I don't know.", "", QUESTION]
     items = items_of("a", "b", "c", "d", subject=QUESTION).assign(reply=replies, logprob_sum=0.0)

@@ -20,7 +20,7 @@ from askagain.config.prompts import Messages
 from askagain.config.sampling import Sampling
 from askagain.config.secrets import hidden
 from askagain.errors import UserError
-from askagain.identity import fingerprint
+from askagain.identity import fingerprint, whole_as_int
 from askagain.notes import Note
 from askagain.reading.reasoning import answer_tokens
 from askagain.serving.calls import Reply, Request
@@ -155,7 +155,7 @@ class ModelSampler:
         return any(record.get("thinker") == self._manner for record in self._journal.records())
 
     def _draw(self, request: Request, number: Number, *marks: object) -> Draw:
-        options = _whole_as_int(self.connection.options(request.sampling))
+        options = _by_value(self.connection.options(request.sampling))
         # Stored journals depend on this key: changing it would ask everything again. It holds
         # what the config asks for, whatever was sent. The context's size is no part of it, since
         # a call that does not fit is never stored.
@@ -199,7 +199,7 @@ class ModelSampler:
 
     def _give_out(self, draw: Draw, reply: Reply, fresh: bool) -> Reply:
         asked = self.connection.options(_with_room(draw.request.sampling, reply.room))
-        sent = adapted(_whole_as_int(asked), reply.adapted)
+        sent = adapted(_by_value(asked), reply.adapted)
         with self._guard:
             if (name := str(sent)) not in self._options:
                 self._options[name] = hidden(sent)
@@ -260,9 +260,9 @@ def _with_room(sampling: Sampling, room: int) -> Sampling:
     return sampling.but(max_tokens=sampling.max_tokens + room, num_ctx=sampling.num_ctx + room)
 
 
-def _whole_as_int(options: dict[str, Any]) -> dict[str, Any]:
+def _by_value(options: dict[str, Any]) -> dict[str, Any]:
     """So that `temperature: 1` and `temperature: 1.0` share their replies."""
-    return {k: int(v) if isinstance(v, float) and v.is_integer() else v for k, v in options.items()}
+    return {name: whole_as_int(value) for name, value in options.items()}
 
 
 def _trimmed(reply: Reply) -> list[list[Any]]:

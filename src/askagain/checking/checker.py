@@ -173,7 +173,7 @@ class Checker:
         with self._state:
             if step not in self._open_steps:
                 if query:
-                    model = model.but(sampling=model.sampling.overlaid(query.sampling))
+                    model = model.sampled_with(query.sampling)
                 opening = self._connected().open(model, "check", step)
                 self._open_steps[step] = self._held.enter_context(opening)
             return self._open_steps[step]

@@ -19,6 +19,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from askagain.errors import UserError
+from askagain.identity import whole_as_int
 
 _PLAIN_HINTS = {
     "dict_type": "a mapping",
@@ -107,10 +108,6 @@ def _as_json(value: dict[Any, Any]) -> dict[Any, Any]:
     return value
 
 
-def _whole(value: object) -> object:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
 def _expanded(path: str) -> str:
     try:
         return str(Path(path).expanduser())
@@ -132,7 +129,7 @@ Seed = Annotated[
     int, Field(strict=True, ge=0, lt=2**31), must_be("a whole number from 0 to 2147483647")
 ]
 # Lets 200.0 stand for 200, in the keys that have always taken it.
-OR_WHOLE_FLOAT = BeforeValidator(_whole)
+OR_WHOLE_FLOAT = BeforeValidator(whole_as_int)
 Whole = Annotated[Count, OR_WHOLE_FLOAT]
 Positive = Annotated[float, Field(strict=True, gt=0), must_be("a number above 0")]
 Share = Annotated[float, Field(strict=True, gt=0, lt=1), must_be("a number between 0 and 1")]

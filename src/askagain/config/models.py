@@ -1,7 +1,7 @@
 """The entries of `models`."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer, SerializationInfo
 
@@ -116,6 +116,9 @@ class Model(Source):
     @property
     def source(self) -> Source:
         return Source.model_construct(**{key: getattr(self, key) for key in Source.model_fields})
+
+    def sampled_with(self, changes: Sampling) -> Self:
+        return self.but(sampling=self.sampling.overlaid(changes))
 
 
 def _named(entry: Any) -> Any:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from askagain.reading.reasoning import answer_tokens
+from askagain.reading.reasoning import answer_tokens, spellings
 
 
 class Likelihood(NamedTuple):
@@ -16,7 +16,7 @@ class Likelihood(NamedTuple):
 def likelihood_of(text: str, reply: str, logprobs: Sequence[Sequence[Any]]) -> Likelihood:
     """Over the tokens that spell `text` where it first stands, after any reasoning."""
     steps = answer_tokens(reply, logprobs)
-    tokens = [step[0].replace("Ġ", " ").replace("▁", " ") for step in steps]
+    tokens = spellings(steps)
     spelt = "".join(tokens)
     start = _first_place(text, spelt)
     end = start + len(text)

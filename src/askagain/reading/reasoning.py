@@ -43,6 +43,11 @@ def without_reasoning(reply: str, marker: re.Pattern[str] = _MARKER) -> str:
     return "".join(kept) + ("" if thinking else reply[start:])
 
 
+def spellings(logprobs: Sequence[Sequence[Any]]) -> list[str]:
+    """Each token as text. Some servers give the tokeniser's own marks for white space."""
+    return [step[0].replace("Ġ", " ").replace("▁", " ").replace("Ċ", "\n") for step in logprobs]
+
+
 def answer_tokens(reply: str, logprobs: Sequence[Sequence[Any]]) -> Sequence[Sequence[Any]]:
     """The entries of `logprobs` from the first token of the answer on.
 
@@ -50,7 +55,7 @@ def answer_tokens(reply: str, logprobs: Sequence[Sequence[Any]]) -> Sequence[Seq
     them without their markers. So the answer is looked for from the end.
     """
     answer = without_reasoning(reply).strip()
-    tokens = [step[0].replace("Ġ", " ").replace("▁", " ").replace("Ċ", "\n") for step in logprobs]
+    tokens = spellings(logprobs)
     spelt = "".join(tokens)
     after_markers = without_reasoning(spelt)
     if not answer or not after_markers.strip():

@@ -80,8 +80,8 @@ def _rehearse(study: Study, rehearsals: Rehearsals) -> None:
 def _judge_answers(grader: Model, task: Task, items: pd.DataFrame, rehearsals: Rehearsals) -> None:
     """The doubts among the answers that are known, and a usual share of those still to come."""
     subjects = read_parquet(paths.subjects(task))
-    if task.labelling.labeller == "reference":
-        Pipeline(rehearsals, task.name).judge_sentences(grader, items, subjects)
+    if (labeller := task.labelling.labeller) == "reference":
+        Pipeline(rehearsals, task.name).judge_answers(grader, labeller, items, subjects)
         return
     keys = subjects.set_index("subject")["answers"]
     to_come = items.get("reply", items["text"]).isna()

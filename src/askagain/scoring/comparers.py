@@ -104,6 +104,6 @@ def find_comparer(name: str) -> Comparer:
     return BUILT_IN.get(name) or UsersComparer(name)
 
 
-def read_reply(reply: str, question: str, comparer: Comparer) -> str | None:
+def read_for_comparing(reply: str, question: str, comparer: Comparer) -> str | None:
     # Three echoes of the question would agree perfectly.
     return None if echoes_question(reply, question) else comparer.read(reply, question)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from askagain.reading.percentages import read_percentage
 from askagain.reading.refusals import is_refusal
-from askagain.scoring.comparers import Comparer, read_reply
+from askagain.scoring.comparers import Comparer, read_for_comparing
 
 _SAME_CLUSTER = 0.5
 
@@ -31,7 +31,7 @@ def score_indirect(
     answers: dict[int, str | None] = {}  # None is a refusal; an unreadable reply is left out
     readings = []
     for reply in replies:
-        answer = read_reply(reply["text"], reply.get("question", ""), comparer)
+        answer = read_for_comparing(reply["text"], reply.get("question", ""), comparer)
         refused = answer is None and is_refusal(reply["text"])
         readings.append(answer or ("refusal" if refused else "unreadable"))
         if answer or refused:

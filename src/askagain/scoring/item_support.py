@@ -7,7 +7,7 @@ from typing import Any
 
 from askagain.config.queries import Query
 from askagain.reading.refusals import is_refusal
-from askagain.scoring.comparers import find_comparer, read_reply
+from askagain.scoring.comparers import find_comparer, read_for_comparing
 from askagain.scoring.evidence import REFUSAL, UNREADABLE
 from askagain.scoring.support import score_support
 
@@ -26,7 +26,7 @@ def support_for(item: Row, replies: Sequence[Row], query: Query) -> tuple[float,
     ours = comparer.read(answer, question or "")
     readings, supports = [], []
     for reply in replies:
-        theirs = read_reply(reply["text"], reply.get("question", ""), comparer)
+        theirs = read_for_comparing(reply["text"], reply.get("question", ""), comparer)
         readings.append(theirs or (REFUSAL if is_refusal(reply["text"]) else UNREADABLE))
         if ours and readings[-1] != UNREADABLE:
             supports.append(comparer.agreement(ours, theirs) if theirs else 0.0)
