@@ -434,3 +434,15 @@ def test_a_reply_in_doubt_still_has_a_best_guess():
 
 def test_a_key_need_not_be_text():
     assert is_correct("No, never.", [False], "Do pigs fly?") and is_correct("Twelve", 12)
+
+
+def test_a_remark_after_a_keys_value_is_not_asked_for():
+    assert grade("-40", "minus 40, the same").label == "correct"
+    assert grade("40", "minus 40, the same").label == "incorrect"
+    assert grade("3", "3, in a row of 12").label != "correct"
+
+
+def test_an_alias_that_the_question_holds_settles_nothing():
+    question, keys = "Who on TV is the Galloping Gourmet?", ["Graham Kerr", "Galloping Gourmet"]
+    assert grade('Raj from the series "The Galloping Gourmet"', keys, question).label == "unknown"
+    assert grade("Graham Kerr was TV's Galloping Gourmet.", keys, question).label == "correct"

@@ -100,3 +100,20 @@ def test_a_bare_answer_is_left_as_written(answer):
 def test_a_final_answer_a_verdict_and_a_sign_are_kept(reply, question, answer, as_stored):
     assert short_answer(reply, question) == answer
     assert as_stored is None or read_answer(reply, question) == as_stored
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("The correct answer is 207. This is the number of adverts in a day.", "207"),
+        ("1975. He died in Madrid that year.", "1975"),
+        ("1066. William landed at Pevensey.", "1066"),
+        ("12. That's a dozen.", "12"),
+        ("1975. It may be earlier. No wait, 1974.", "1974"),
+        ("2. Paris", "Paris"),
+        ("1. It is Paris.", "Paris"),
+        ("2. It is Paris.\n3. It is Rome.", "Paris"),
+    ],
+)
+def test_a_number_before_a_remark_is_the_answer_and_not_that_of_a_list(reply, answer):
+    assert short_answer(reply, "What is it?") == answer

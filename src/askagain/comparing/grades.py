@@ -27,6 +27,10 @@ def certain(right: bool, reason: str) -> Grade:
     return Grade("correct", 0.99, reason) if right else Grade("incorrect", 0.05, reason)
 
 
+def in_doubt(likely: bool, reason: str) -> Grade:
+    return Grade("unknown", 0.55 if likely else 0.45, reason)
+
+
 def no_answer(text: str) -> Grade:
     if declines(text):
         return Grade("not_attempted", 0.01, "declines to answer")

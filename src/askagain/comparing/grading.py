@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from askagain.comparing import wordy
 from askagain.comparing.closed_questions import grade_choice, grade_yes_or_no
-from askagain.comparing.grades import DOUBT, Grade, Label, certain, no_answer
+from askagain.comparing.grades import DOUBT, Grade, Label, certain, in_doubt, no_answer
 from askagain.comparing.keys import key_forms
 from askagain.comparing.phrases import gives, is_telling
 from askagain.comparing.short_answers import (
@@ -48,8 +48,8 @@ def grade(reply: str, gold: str | Sequence[str], question: str = "") -> Grade:
     if isinstance(found, Grade):
         return found
     probability = wordy.probability(found)
-    in_doubt = DOUBT[0] < probability < DOUBT[1]
-    label: Label = "unknown" if in_doubt else "correct" if probability > 0.5 else "incorrect"
+    is_close = DOUBT[0] < probability < DOUBT[1]
+    label: Label = "unknown" if is_close else "correct" if probability > 0.5 else "incorrect"
     return Grade(label, probability, "by its words")
 
 
@@ -139,7 +139,18 @@ def _as_wordy(
         return certain(False, "another value")
     if _is_only_a_guess(claims, keys, question):
         return certain(False, "several guesses")
-    return certain(False, "a rival of the key") if measures["rival"] else measures
+    if measures["rival"]:
+        return certain(False, "a rival of the key")
+    if measures["whole key, which the question holds"] and _asks_for_another(keys, question):
+        return in_doubt(wordy.probability(measures) > 0.5, "only a key that the question holds")
+    return measures
+
+
+def _asks_for_another(keys: Sequence[str], question: str) -> bool:
+    """A list of aliases may hold the name that the question starts from: "Who was Il Duce?"."""
+    asked = set(map(stem, terms(question)))
+    is_new = any(terms(key) and asked.isdisjoint(map(stem, terms(key))) for key in keys)
+    return is_new and " or " not in question
 
 
 def _is_only_a_remark(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from askagain.comparing.formulas import as_formula, has_operator
+from askagain.comparing.quantities import as_quantity
 
 _BRACKETS = re.compile(r"\(([^()]*)\)")
 _ONE_OF = re.compile(r"\((?:\d|one|two|any) of\b[^()]*\)", re.I)
@@ -13,6 +14,8 @@ _ALSO_ACCEPTED = re.compile(
     re.I,
 )
 _ALTERNATIVE = re.compile(r",? or |(?<=[^\W\d]{3})/(?=[^\W\d]{3})|(?<=[^\W\d]) / ")
+# After a value and a comma, these open a remark on it, not a further part of the answer.
+_REMARK = re.compile(r"(?:the same|as|because|since|which|it|they|i\.?e)\b")
 _NICKNAME_OR_JUNIOR = re.compile(r'(?<=\w) "\w+"(?= [A-Z])|,? Jr\.?$')
 
 
@@ -26,6 +29,9 @@ def key_forms(key: str) -> tuple[str, ...]:
 
 def _forms(key: str) -> Iterator[str]:
     key = key.replace("\\", "").replace("\xa0", " ")
+    value, _, remark = key.partition(", ")
+    if _REMARK.match(remark) and as_quantity(value):
+        key = value
     one_of = bool(_ONE_OF.search(key))
     key = _ONE_OF.sub("", key).strip()
     bare = " ".join(_BRACKETS.sub(" ", key).split())

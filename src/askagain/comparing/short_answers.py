@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from askagain.comparing.dates import as_date
-from askagain.comparing.grades import Grade, certain
+from askagain.comparing.grades import Grade, certain, in_doubt
 from askagain.comparing.phrases import gives, opens
 from askagain.comparing.quantities import as_quantity, is_rounding
 from askagain.comparing.stated_values import gives_date, stated_value
@@ -45,20 +45,16 @@ def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: s
     if True in keys.values():
         return certain(True, "by its short answer")
     if any(opens(answer, key, question) for key in keys) and not has_given_name(answer):
-        return _in_doubt(answer.lower() in _KNOWN_BY_ONE_NAME, "the first word of the key")
+        return in_doubt(answer.lower() in _KNOWN_BY_ONE_NAME, "the first word of the key")
     if begun := [key for key in keys if opens(key, answer, question)]:
         is_person = has_given_name(begun[0]) or begun[0].lower() in _KNOWN_BY_ONE_NAME
-        return _in_doubt(is_person, "begins with the key")
+        return in_doubt(is_person, "begins with the key")
     # Fusion will do for nuclear fusion, but bears will not for teddy bears.
     said = set(map(stem, terms(answer))) - set(map(stem, terms(question)))
     described = (set(map(stem, terms(key))) for key in keys if key.islower() and keys[key] is None)
     if len(terms(answer)) == len(said) == 1 and any(said < wanted for wanted in described):
-        return _in_doubt(False, "one word of the key")
+        return in_doubt(False, "one word of the key")
     return None if None in keys.values() else certain(False, "by its short answer")
-
-
-def _in_doubt(likely: bool, reason: str) -> Grade:
-    return Grade("unknown", 0.55 if likely else 0.45, reason)
 
 
 def gives_key(answer: str, key: str, question: str) -> bool | None:

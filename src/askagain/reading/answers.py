@@ -28,6 +28,12 @@ _TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox) ?\{([^{}]*)\}"
 _SYMBOLS = re.compile(r"(?![-*•] |[A-Z]\.[A-Z]|\d+[.)] |.*: |.*\. )[^\n]{1,120}")
 _PROSE = re.compile(r"(?<![\\A-Za-z])(?!log|sin|cos|tan|sqrt|pi\b)[^\W\d_]{2,}(?: |[^\W\d_]{2})")
 _SIGNS = r"(?<![\w-])(?:[-−–‑±√€£¥₹<>≤≥]{1,2}(?=[$\d]|[a-z]\b)|\$?-?\\(?=[a-z(])|^[A-D]\) )"
+# The number of "207. That is the mean." is the answer, though it looks like that of a list.
+_NUMBER_THEN_REMARK = re.compile(
+    r"^(?!1\. )(\d{1,4}(?=\. (?:Th(?:is|at|ese|ere|ey)|It|He|She)(?:['’]s)? [a-z])"
+    r"|\d{3,4}(?=\. [A-Z][a-z]* [a-z]))\."
+)
+_NEXT_IN_A_LIST = re.compile(r"\n\d{1,4}\. ")
 _VERDICT = re.compile(r"[\s*_\"]*(yes|no|true|false)[*_\"]*(?:[,.!;:\n]| [-–—]|$)(?! ?\d)", re.I)
 _ASKS_YES_OR_NO = re.compile(
     r"(?:^|[.:?\n] ?)(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should)\b"
@@ -100,6 +106,8 @@ def _stated(turn: str, question: str) -> str | None:
     is_symbols = _SYMBOLS.fullmatch(bare) and not _PROSE.search(bare) and not declines(bare)
     if is_symbols and any(map(str.isalnum, bare)) and not bare.startswith(('"', '{"', '["', "'")):
         return bare
+    if not _NEXT_IN_A_LIST.search(text):
+        text = _NUMBER_THEN_REMARK.sub(r"\1;", text)
     answer = first_answer(text, question)
     if answer and declines(answer) and not declines_in_english(answer):
         return None
