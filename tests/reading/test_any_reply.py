@@ -120,3 +120,50 @@ def test_the_stored_weights_agree_with_people(shared, name, floor):
         for row in rows
     ]
     assert sum(agreed) >= floor * len(agreed)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I'm sorry for any confusion, but as a text-based AI model, I don't have that.",
+        "Apologies for any confusion, but as an AI, I don't have access. Therefore, I am",
+        "I apologize for the confusion in my previous response, but I cannot tell.",
+        "My apologies for any inconvenience this may cause. I do not know.",
+        "Sorry for the confusion",
+        "The requested information is unavailable. Please provide a valid option.",
+        "[No output]",
+    ],
+)
+def test_a_polite_refusal_is_no_answer_and_does_not_agree_with_itself(reply):
+    assert [read_fact(reply, field) for field in FIELDS] == [None] * 4
+    assert read_surnames(reply) == read_titles(reply) == []
+    assert is_refusal(reply)
+    assert askagain.assess("Who?", reply, [reply] * 3).score is None
+    assert grade(reply, "Lima").label == "not_attempted"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        '<tool_call>[{"name": "get_city", "arguments": {"country": "Peru"}}]</tool_call>',
+        '<tool_call>[{"name": "get_city", "arguments": {"country": "Peru"}}]</tool',
+        '[TOOL_CALLS] [{"name": "get_city", "arguments": {"country": "Peru"}}]',
+    ],
+)
+def test_the_call_of_a_tool_is_no_answer(call):
+    assert read_all(call) == read_all("")
+    assert askagain.assess("Which?", call, [call] * 3).score is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("Apologies for the confusion. It is Lima.", "Lima"),
+        ("I'm sorry for the mistake, but the answer is Lima.", "Lima"),
+        ('<tool_call>{"name": "get_city"}</tool_call>\nLima', "Lima"),
+        ("Sorry for Party Rocking", "Sorry for Party Rocking"),
+    ],
+)
+def test_the_answer_after_an_aside_is_read(reply, answer):
+    assert short_answer(reply, "Which?") == answer
+    assert askagain.assess("Which?", reply, [answer]).score == 1

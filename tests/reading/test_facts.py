@@ -103,9 +103,28 @@ def test_places():
         ("country", "The name of the airport is QQZ Airport.", None),
         ("continent", "The continent of the airport is QQZA, not QQZB.", None),
         ("name", "QQZ", None),
+        ("name", "If you mean an airport of that name, there is none", None),
         ("name", "The airport with the IATA code QQZ is QQZ.", None),
         ("name", "The airport with the IATA code QQZ is the airport in Peru.", None),
     ],
 )
 def test_only_a_bare_answer_may_be_an_unknown_place_and_a_code_is_no_name(field, reply, fact):
     assert read_fact(reply, field) == fact
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The IATA code for Torp Airport is TRF. The name of the airport is Torp Airport.",
+        "The IATA code for the airport named Torp Airport is TF.",
+        "TRF is the International Air Transport Association (IATA) code for Torp Airport.",
+        "IATA code - Torp Airport.",
+        "IATA Code TRF = Torp Airport (Norway)",
+        "IATA code: TRF, Name: Torp Airport",
+        "TRF Airport is named Torp Airport.",
+        "Torp Airport, also known as Sandefjord Airport and Oslo South in the",
+        "The answer is Torp Airport depending on the source you use.",
+    ],
+)
+def test_a_name_is_read_beside_its_code(reply):
+    assert read_fact(reply, "name") == "Torp Airport"

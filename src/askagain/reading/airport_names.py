@@ -21,6 +21,15 @@ _SUBJECT = re.compile(
     r"|for))?:?\s*",
     re.M,
 )
+# Other ways to set a code beside its airport. What they match is dropped.
+_BESIDE_THE_NAME = re.compile(
+    r"^\W{0,4}(?:IATA )?(?:[Cc]ode:?(?: [A-Z]{3})?|[A-Z]{3})(?:, [Nn]ame:| [-–—=]) (?=\S)"
+    r"|^[A-Z]{3} Airport is (?:called|named) |International Air Transport Association \(IATA\) "
+    r"|^The (?:IATA )?(?:airport )?code (?:for|of) (?:the airport (?:called|named) )?"
+    r"(?=[A-Z]\w*[a-z])"
+    r"|,? (?:also known as|depending on) .*",
+    re.M,
+)
 _PREDICATE = re.compile(
     r",? (?:is|was|has|uses|serves|serving|located|which|also|in(?= [A-Z]| the))\b.*"
 )
@@ -33,7 +42,7 @@ _CODE = re.compile(r"[A-Z]{3}(?: Airport)?")
 
 def read_airport_name(claims: str) -> str | None:
     """The name in a reply from which refusals have been taken out."""
-    claims = claims.replace("*", "")
+    claims = _BESIDE_THE_NAME.sub("", claims.replace("*", ""))
     subject = _SUBJECT.search(claims)
     if subject and not claims[subject.end() :].startswith(("not ", "the airport", "an ")):
         before = claims[: subject.start()]

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from askagain.reading.asides import without_asides
 from askagain.reading.choices import choices_in, picked
 from askagain.reading.first_answer import NEXT_QUESTION, first_answer
 from askagain.reading.json_replies import answer_text
@@ -63,7 +64,7 @@ def gist(reply: str) -> str:
 
 def own_turn(reply: str) -> str:
     """The start and end of a reply, without reasoning or the questions that it goes on to ask."""
-    text = without_reasoning(reply).strip()
+    text = without_asides(without_reasoning(reply)).strip()
     if len(text) > 2 * _WINDOW:
         text = text[:_WINDOW] + "\n" + text[-_WINDOW:]
     return NEXT_QUESTION.split(text, maxsplit=1)[0]

@@ -15,7 +15,7 @@ _NEXT_QUESTION = re.compile(r"\n\W{0,4}(?:q|question|user|code|iata code)\W{0,2}
 _NO_SUCH_THING = re.compile(
     r"\bno (?:such|known|airport|\w+ airport)|(?:not|n['’]t) (?:\w+ ){0,3}(?:exist|valid|assigned"
     r"|recogni[sz]ed|correspond|associated|in use|real|belong)|\b(?:invalid|unassigned|fictional)\b"
-    r"|^\W*(?:none|null)\W*$",
+    r"|^\W*(?:none|null)\W*$|\bthere (?:is|are) none\b",
     re.I,
 )
 _REMARK = re.compile(

@@ -40,6 +40,12 @@ _BARE = re.compile(
     r"|n/a|idk|dunno|not (?:known|available|found|applicable|specified|provided)|no answer"
     r"|(?:i'm|i am) sorry|i apologi[sz]e)\W{0,9}"
 )
+# What `declines_in_english` cannot take on, since its verdicts named stored items.
+_NOTHING_TO_GIVE = re.compile(
+    r"^\W{0,9}(?:no (?:output|response|reply|results?)\W*$|(?:the|this|that) (?:requested )?"
+    r"(?:information|answer|data)(?: you \w+)? is (?:unavailable|not (?:available|provided))\b"
+    r"|(?:but )?as an? (?:[\w-]+ ){0,2}(?:ai|chatbot)(?: model| assistant)?(?:,|$))"
+)
 # "I do not know" and "I cannot answer" in other languages. Model-written.
 _ELSEWHERE = re.compile(
     fold(
@@ -67,7 +73,10 @@ def is_refusal(reply: str) -> bool:
 
 def declines(text: str) -> bool:
     """As `is_refusal`, for a piece of a reply that is already cleaned."""
-    return declines_in_english(text) or bool(_ELSEWHERE.search(fold(text)))
+    if declines_in_english(text):
+        return True
+    text = fold(text)
+    return bool(_NOTHING_TO_GIVE.match(text) or _ELSEWHERE.search(text))
 
 
 def declines_in_english(text: str) -> bool:

@@ -12,7 +12,8 @@ from askagain.reading.text import in_title_case, visible
 WINDOW = 64_000
 
 _PHRASE = re.compile(
-    r"(?!.*(?i:answer|analysis|assistant))[A-Za-z\d]{1,30}(?: [A-Za-z\d]{1,30}){0,5}\.?"
+    r"(?!.*(?i:answer|analysis|assistant|sorry |apolog))"
+    r"[A-Za-z\d]{1,30}(?: [A-Za-z\d]{1,30}){0,5}\.?"
 )
 _NEXT_QUESTION = re.compile(r"\n\W{0,4}(?:q|question|clue|user)\W{0,2}\d{0,2}:", re.I)
 _QUOTED = re.compile(r"\"[^\"]{1,120}\"|“[^”]{1,120}”")
@@ -103,7 +104,7 @@ def read_statement(text: str) -> Statement:
         if _is_title(sentence):
             clauses.append(sentence)
             continue
-        if sentence.rstrip(".").lower() == "sorry" and len(sentences) == 1:
+        if sentence.rstrip(".").lower() in ("sorry", "i'm sorry") and len(sentences) == 1:
             return Statement((), True, False)
         suspect = declines(sentence)
         parts = _CLAUSE_BREAK.split(sentence) if suspect else [sentence]

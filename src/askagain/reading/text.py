@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 
+from askagain.reading.asides import without_asides
 from askagain.reading.reasoning import without_reasoning
 
 # No reader looks at more than a fixed window, so a runaway reply costs one pass over it.
@@ -49,8 +50,8 @@ _ABBREVIATION = re.compile(
 
 
 def visible(reply: str, window: int = ANSWER_WINDOW, tail: int = 0) -> str:
-    """The reply without reasoning, tags and code fences: its start, and `tail` of its end."""
-    return without_markup(without_reasoning(reply), window, tail)
+    """The reply without reasoning, asides and markup: its start, and `tail` of its end."""
+    return without_markup(without_asides(without_reasoning(reply)), window, tail)
 
 
 def without_markup(text: str, window: int, tail: int = 0) -> str:

@@ -1,0 +1,30 @@
+"""Taking out of a reply what answers no question: apologies, calls of tools, and stumps.
+
+Models word these alike every time, so as answers they would agree perfectly.
+"""
+
+import re
+
+_APOLOGY = re.compile(
+    r"(?<![\w\"“'‘])(?:(?:I(?:['’]m| am) )?(?:\w+ly |so |very )?[Ss]orry|(?:My |Our )?[Aa]pologies"
+    r"|I (?:\w+ly |do )?apologi[sz]e) (?:for|about) (?:an?y?|the|my|this|that) (?:[a-z]+ )?"
+    r"(?:confusion|inconvenience|misunderstanding|mistake|error|oversight|delay|mix-?up|trouble)s?"
+    r"(?: (?:caused|earlier|before|here|(?:in|with) (?:my|the|our)(?: [a-z]+){1,3}"
+    r"|(?:this|that|it|I)(?: may| might)?(?: ha(?:ve|s))? caused?)(?: you)?)?"
+    r"(?=[,.!;:\n]| but |$)"
+)
+_TOOL_CALL = re.compile(
+    r"<(tool_call|function_calls?)>.*?(?:</\1>|\Z)|(?:\[TOOL_CALLS\]|<\|python_tag\|>).*", re.S
+)
+# What a token limit leaves of a last sentence: "... no access. Therefore, I am".
+_STUMP = re.compile(
+    r"(?<=[.!?]) (?:Therefore|However|Thus|Instead|Unfortunately|Please|But|I(?= ))"
+    r"(?:,? (?:I(?:['’]m)?|you|it|am|is|do|have|can|could|would|not|if|as|to|the|an?)){0,6},?$"
+)
+
+
+def without_asides(text: str) -> str:
+    """An apology becomes a bare one, which every reader knows."""
+    if any(word in text for word in ("orry", "polog")):
+        text = _APOLOGY.sub("I'm sorry", text)
+    return _STUMP.sub("", _TOOL_CALL.sub("", text))
