@@ -8,6 +8,7 @@ from askagain.config.documents import read_yaml
 from askagain.config.protocol import Protocol
 from askagain.config.study import load_study
 from askagain.errors import UserError
+from askagain.evaluation.detectors import own_ensemble
 from askagain.running.quickstart import model_entry
 from askagain.storage.files import write_text
 from askagain.workspace import RESULTS
@@ -50,9 +51,33 @@ def test_an_entry_beats_the_config_which_beats_a_preset():
     assert queries["iq_authors"].judge_prompt and queries["dq1"].by_prob and not resolved.judge
 
 
+def test_the_recommended_preset_warms_indirect_samples_alone_and_makes_jeopardy_a_quiz():
+    resolved = study("""
+        preset: recommended
+        tasks:
+          - references
+          - {name: airports, indirect: {iq_name: {sampling: {temperature: 0.7}}}}
+          - jeopardy
+          - {name: as_reported, base: jeopardy, detector: queries}
+    """)
+    model, tasks = resolved.grid[0], resolved.tasks
+    temperatures = {
+        query.name: model.sampled_with(query.sampling).sampling.temperature
+        for name in ("references", "airports")
+        for query in tasks[name].queries
+    }
+    warm = dict.fromkeys(["iq_authors", "iq_country", "iq_continent"], 1)
+    assert temperatures == warm | {"iq_name": 0.7} | dict.fromkeys(["dq1", "dq2", "dq3"], 0.2)
+    assert model.sampling.temperature == 0.2
+    own = [own_ensemble(task.queries) for task in tasks.values()]
+    assert own == ["iq+dq", "iq+dq", "default", "iq+dq"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("indirect_temperature: -1", "`indirect_temperature` must be a number, 0 or more"),
+        ("detector: best", "`detector` must be one of queries or default"),
         ("modles: [x]", "unknown key `modles`. Did you mean `models`?"),
         ("sampling: {temprature: 1}", "`sampling.temprature`. Did you mean `temperature`?"),
         ("models: [{nmae: x}]", "`models[0].nmae`. Did you mean `name`?"),

@@ -10,8 +10,8 @@ from askagain.config.access import CapsEntry, ServerSettings
 from askagain.config.documents import Document, merged, read_yaml
 from askagain.config.fields import Count, Flag, Seed, Settings, Share, Whole, must_be, suggestion
 from askagain.config.models import ModelEntry
-from askagain.config.sampling import Sampling
-from askagain.config.task_file import Samples
+from askagain.config.sampling import Sampling, Temperature
+from askagain.config.task_file import OwnDetector, Samples
 from askagain.errors import UserError
 
 _PRESETS = ROOT / "workflow" / "presets"
@@ -49,8 +49,10 @@ class ConfigFile(Settings):
     sampling: Sampling = Sampling.model_construct()
     samples: Samples = Samples.model_construct()
     indirect_max_tokens: Whole | None = None
+    indirect_temperature: Temperature | None = None
     stop_early: Flag = True
     direct_score: Literal["share", "prob"] = "share"
+    detector: OwnDetector | None = None
     structured: Flag = False
     stated_confidence: Flag = False
     judge: ModelEntry | None = None
@@ -66,6 +68,12 @@ class ConfigFile(Settings):
     online: Flag = True
     budget: CapsEntry | None = None
     plan_may_pay: Flag = False
+
+    @property
+    def for_each_task(self) -> Document:
+        """The keys that beat a task's file, and give way to its entry."""
+        given = self.model_dump(include={"samples", "detector"}, exclude_unset=True)
+        return {key: value for key, value in given.items() if value}
 
 
 def read_config(config: Mapping[str, Any], origin: str) -> ConfigFile:

@@ -15,11 +15,13 @@ from askagain.config.fields import (
     must_be,
 )
 
+Temperature = Annotated[float, Field(strict=True, ge=0), must_be("a number, 0 or more")]
+
 
 class Sampling(Settings):
     """The defaults are the 2025 report's. Ollama's own vary by version, so each is always sent."""
 
-    temperature: Annotated[float, Field(strict=True, ge=0), must_be("a number, 0 or more")] = 0.2
+    temperature: Temperature = 0.2
     max_tokens: Annotated[Count, OR_WHOLE_FLOAT] = 200
     seed: Annotated[Seed, OR_WHOLE_FLOAT] = 0
     top_k: Annotated[Natural, OR_WHOLE_FLOAT] = 40

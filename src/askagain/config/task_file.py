@@ -21,6 +21,7 @@ _BUILT_IN = ROOT / "workflow" / "tasks"
 _ONCE_FREE = ("quiz", "passages")
 
 KeyIs = Literal["letter", "text", "index_from_0", "index_from_1"]
+OwnDetector = Literal["queries", "default"]
 
 
 class Samples(Settings):
@@ -119,11 +120,11 @@ class TaskFile(Labelling):
     indirect: dict[IndirectName, IndirectEntry] = Field(default_factory=dict)
     direct: dict[DirectName, DirectEntry] = Field(default_factory=dict)
     confidence_prompt: Prompt | None = None
-    detector: Literal["queries", "default"] = "queries"
+    detector: OwnDetector = "queries"
 
 
-def read_task(entry: str | Document, samples: Samples, origin: str) -> tuple[TaskFile, str]:
-    """The task, and how to name it in a message. `samples` is the study's."""
+def read_task(entry: str | Document, of_study: Document, origin: str) -> tuple[TaskFile, str]:
+    """The task, and how to name it in a message."""
     own = {"base": entry} if isinstance(entry, str) else dict(entry)
     if "name" in own and own["name"] in (None, ""):
         raise UserError(f"{origin}: a task's `name` is empty. Fill it in, or remove the key.")
@@ -143,7 +144,6 @@ def read_task(entry: str | Document, samples: Samples, origin: str) -> tuple[Tas
             f"{origin}: unknown task `{base}`. {suggestion(base, built_in)} "
             "A task of your own needs a `base`, or a .yaml file."
         )
-    of_study = {"samples": samples.model_dump(exclude_unset=True)}
     fields = merged({"name": Path(base).stem}, below, of_study, own)
     if not fields["name"]:
         raise UserError(f"{file}: the task's `name` is empty. Fill it in, or remove the key.")

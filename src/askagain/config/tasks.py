@@ -11,6 +11,7 @@ from askagain.config.labelling import SERVICES, Labelling, looks_like_a_service
 from askagain.config.models import Model
 from askagain.config.prompts import as_turns, check_placeholders, placeholders
 from askagain.config.queries import DirectEntry, IndirectEntry, Query
+from askagain.config.sampling import Sampling
 from askagain.config.task_file import (
     Bundled,
     Columns,
@@ -105,7 +106,7 @@ class Task(Settings):
 
 
 def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task:
-    task, where = read_task(entry, config.samples, origin)
+    task, where = read_task(entry, config.for_each_task, origin)
     written: dict[str, DirectEntry | IndirectEntry] = {**task.indirect, **task.direct}
     queries = tuple(_query(name, query, task, config, where) for name, query in written.items())
     if config.stated_confidence:
@@ -215,6 +216,9 @@ def _query(
     if config.judge and entry.compare == "authors":
         judge_prompt, pair = entry.judge_prompt or as_turns(_JUDGE_PROMPT), {"first", "second"}
         check_placeholders(judge_prompt, pair, pair, f"{where}: `{name}.judge_prompt`")
+    if config.indirect_temperature is not None:
+        of_study = Sampling(temperature=config.indirect_temperature)
+        query = query.but(sampling=of_study.overlaid(entry.sampling))
     max_tokens = config.indirect_max_tokens
     if entry.compare == "sentences":
         check_placeholders(entry.prompt, {"subject"}, {"subject"}, place)
