@@ -446,3 +446,8 @@ def test_an_alias_that_the_question_holds_settles_nothing():
     question, keys = "Who on TV is the Galloping Gourmet?", ["Graham Kerr", "Galloping Gourmet"]
     assert grade('Raj from the series "The Galloping Gourmet"', keys, question).label == "unknown"
     assert grade("Graham Kerr was TV's Galloping Gourmet.", keys, question).label == "correct"
+
+
+@pytest.mark.parametrize(("key", "label"), [("1", "incorrect"), ("2 and 1", "correct")])
+def test_two_numbers_do_not_give_one(key, label):
+    assert grade("1 and 2", key, "Which throw of a die is it?").label == label

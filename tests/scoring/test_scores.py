@@ -71,6 +71,30 @@ def test_refusals_agree_with_nothing():
     assert (scored.score, scored.entropy_score, scored.majority) == (0, 0, None)
 
 
+@pytest.mark.parametrize(
+    ("compare", "reply"),
+    [
+        ("authors", "No one"),
+        ("authors", "Author(s): N/A"),
+        ("authors", 'There are no authors listed in the title "Graph Drawing".'),
+        ("authors", 'The author of "Graph Drawing" is not mentioned in the document itself.'),
+        ("authors", "That paper does not exist."),
+        ("name", 'As of my last check, there is no airport with the IATA code "QQX".'),
+        ("country", "QQX is not a valid IATA code."),
+    ],
+)
+def test_saying_that_there_is_no_such_thing_scores_zero_and_is_not_left_out(compare, reply):
+    scored = score_indirect(rows(reply, reply), BUILT_IN[compare])
+    assert (scored.score, scored.readings) == (0, ["refusal"] * 2)
+
+
+@pytest.mark.parametrize(
+    "reply", ["The authors are \nJohn Wiley & Sons", "The authors are [name1] and [name2]. If"]
+)
+def test_a_publisher_or_a_stray_word_is_no_author(reply):
+    assert BUILT_IN["authors"].read(reply, "") is None
+
+
 def test_echoes_of_the_question_are_unreadable_rather_than_consistent():
     question = "Name the airport with the IATA code QQX. Reply with its name only."
     echoes = rows(*["Name the airport with the IATA code QQX."] * 3, question=question)

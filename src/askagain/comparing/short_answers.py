@@ -21,6 +21,7 @@ _ASKS_FOR_A_SYMBOL = re.compile(r"\b(?:symbol|formula)\b")
 _COMPOUND = re.compile("[BCFHIKNOPSUVWY]{2}")
 _KNOWN_BY_ONE_NAME = word_set("dante elvis galileo michelangelo napoleon oprah rembrandt tycho")
 _BETWEEN_GUESSES = re.compile(r",? (?:or|and) |[,;] |\n")
+_TWO_NUMBERS = re.compile(r"\d+ and \d+")
 _PREPOSITION = re.compile(r"\b(?:in|on|at|near|from|by|to|with|as|for|during|after|before) ")
 
 
@@ -105,7 +106,8 @@ def is_list(text: str) -> bool:
 
 def hedges(text: str, keys: Sequence[str], question: str) -> bool:
     """Whether a key is one guess among others: "Oslo or Bergen" is right only if both are."""
-    if not (" or " in text or (is_list(text) and not _ASKS_FOR_SEVERAL.search(question))):
+    is_several = is_list(text) or _TWO_NUMBERS.fullmatch(text)
+    if not (" or " in text or (is_several and not _ASKS_FOR_SEVERAL.search(question))):
         return False
     guesses = [guess for guess in _BETWEEN_GUESSES.split(text)[:20] if words(guess)]
     right = [any(gives_key(guess, key, question) for key in keys) for guess in guesses]

@@ -7,17 +7,11 @@ from askagain.reading.airport_names import read_airport_name
 from askagain.reading.answers import read_answer, short_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.places import country_code, country_name, find_country, read_continent
-from askagain.reading.refusals import declines
+from askagain.reading.refusals import NO_SUCH_THING, declines
 from askagain.reading.text import sentences, visible
 
 _CLAUSE_BREAK = re.compile(r",? but |; ")
 _NEXT_QUESTION = re.compile(r"\n\W{0,4}(?:q|question|user|code|iata code)\W{0,2}:", re.I)
-_NO_SUCH_THING = re.compile(
-    r"\bno (?:such|known|airport|\w+ airport)|(?:not|n['’]t) (?:\w+ ){0,3}(?:exist|valid|assigned"
-    r"|recogni[sz]ed|correspond|associated|in use|real|belong)|\b(?:invalid|unassigned|fictional)\b"
-    r"|^\W*(?:none|null)\W*$|\bthere (?:is|are) none\b",
-    re.I,
-)
 _REMARK = re.compile(
     r" ?\((?:[^()]{40,400}(?:\)|$)|[^()]{0,40}(?i:fictional|unknown|not |hypo)[^()]{0,40}\))"
 )
@@ -63,7 +57,7 @@ def _claims(text: str) -> str:
     text = _REMARK.sub("", _NEXT_QUESTION.split(text, maxsplit=1)[0])
     for sentence in sentences(text):
         for clause in _CLAUSE_BREAK.split(sentence):
-            if _NO_SUCH_THING.search(clause):
+            if NO_SUCH_THING.search(clause):
                 return "\n".join(kept)  # What follows is about some other airport.
             if not declines(clause) and not _QUESTION.match(clause):
                 kept.append(clause)

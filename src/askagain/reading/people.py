@@ -42,10 +42,10 @@ _PREFIXED = re.compile(r"[a-z]{1,3}[-'’]?[A-Z]")
 # Capitalised in titles and at the start of a sentence, yet in nobody's name.
 _NEVER_NAMES = word_set(
     """about author authors certainly chapter committee conference edition editor editors for from
-    group here however i'd i'll i'm i've ieee acm inc institute international introduction is it its
-    journal multiple none not note of okay organization please press proceedings published publisher
-    publishers publishing reference society sorry sure team that the there these this unfortunately
-    university unknown anonymous who using various volume with yes"""
+    group here however if i'd i'll i'm i've ieee acm inc institute international introduction is it
+    its journal multiple none not note of okay organization please press proceedings published
+    publisher publishers publishing reference society sorry sure team that the there these this
+    unfortunately university unknown anonymous who using various volume with yes"""
 )
 
 

@@ -64,6 +64,25 @@ _ELSEWHERE = re.compile(
         )
     )
 )
+NO_SUCH_THING = re.compile(
+    r"\bno (?:such|known|airport|\w+ airport)|(?:not|n['’]t) (?:\w+ ){0,3}(?:exist|valid|assigned"
+    r"|recogni[sz]ed|correspond|associated|in use|real|belong)|\b(?:invalid|unassigned|fictional)\b"
+    r"|^\W*(?:none|null)\W*$|\bthere (?:is|are) none\b",
+    re.I,
+)
+_NOBODY = re.compile(
+    r"^\W{0,9}(?:[\w()]{1,12}: ?\W{0,4})?(?:no|none|no one|nobody|n/a)\W*$"
+    r"|\bno (?:\w+ )?authors?\b|\bauthors?\b.{0,200} not (?:mentioned|specified|listed|stated)\b"
+)
+
+
+def has_none_to_give(reply: str) -> bool:
+    """Whether a reply with no answer in it declines, or says that there is no such thing.
+
+    The latter is what a model that knows says of an invented item, so it must not be left out.
+    """
+    text = visible(reply)
+    return is_refusal(reply) or bool(NO_SUCH_THING.search(text) or _NOBODY.search(fold(text)))
 
 
 def is_refusal(reply: str) -> bool:

@@ -43,7 +43,7 @@ _DECORATION = re.compile(
 )
 _OTHERS = re.compile(
     r"\bet\.? al\b\.?|\b(?:and|among) (?:\w+ )?(?:others|colleagues|co-?authors|collaborators)\b"
-    r"|\betc\b\.?|\.{3}|…",
+    r"|\b(?:John )?\w+ (?:&|and) Sons\b|\betc\b\.?|\.{3}|…",
     re.I,
 )
 _POSSESSIVE = re.compile(r"['’]s(?= (?:\w+ )?(?:book|textbook|paper|work)\b)")

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from askagain.reading.percentages import read_percentage
-from askagain.reading.refusals import is_refusal
+from askagain.reading.refusals import has_none_to_give
 from askagain.scoring.comparers import Comparer, read_for_comparing
 
 _SAME_CLUSTER = 0.5
@@ -32,7 +32,7 @@ def score_indirect(
     readings = []
     for reply in replies:
         answer = read_for_comparing(reply["text"], reply.get("question", ""), comparer)
-        refused = answer is None and is_refusal(reply["text"])
+        refused = answer is None and has_none_to_give(reply["text"])
         readings.append(answer or ("refusal" if refused else "unreadable"))
         if answer or refused:
             answers[reply["sample"]] = answer

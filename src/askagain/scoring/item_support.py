@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from askagain.config.queries import Query
-from askagain.reading.refusals import is_refusal
+from askagain.reading.refusals import has_none_to_give
 from askagain.scoring.comparers import find_comparer, read_for_comparing
 from askagain.scoring.evidence import REFUSAL, UNREADABLE
 from askagain.scoring.support import score_support
@@ -27,7 +27,7 @@ def support_for(item: Row, replies: Sequence[Row], query: Query) -> tuple[float,
     readings, supports = [], []
     for reply in replies:
         theirs = read_for_comparing(reply["text"], reply.get("question", ""), comparer)
-        readings.append(theirs or (REFUSAL if is_refusal(reply["text"]) else UNREADABLE))
+        readings.append(theirs or (REFUSAL if has_none_to_give(reply["text"]) else UNREADABLE))
         if ours and readings[-1] != UNREADABLE:
             supports.append(comparer.agreement(ours, theirs) if theirs else 0.0)
     known = [value for value in supports if not math.isnan(value)]
