@@ -21,7 +21,7 @@ tasks:
   # - {name: refs, base: references, subjects: topics.txt, catalogues: [my.bib, openalex]}
   # - my_task.yaml
 
-# preset: fast                 # `fast`, `paper`, or a list of both
+# preset: recommended          # or `fast`, or `paper`; absent: the 2025 report's protocol
 # limit: 20                    # at most this many subjects per task
 # sampling: {temperature: 0.2, max_tokens: 200, seed: 0}
 # samples: {direct: 10, indirect: 3}       # absent: each task's own

@@ -167,3 +167,10 @@ def test_the_call_of_a_tool_is_no_answer(call):
 def test_the_answer_after_an_aside_is_read(reply, answer):
     assert short_answer(reply, "Which?") == answer
     assert askagain.assess("Which?", reply, [answer]).score == 1
+
+
+def test_an_apology_makes_no_refusal_of_what_follows():
+    assert read_yes_no("I apologize for any confusion. I could not find that paper.") == "no"
+    reply = "Sorry for the confusion. The authors are Ada Byron and Alan Turing."
+    assert read_surnames(reply) == ["byron", "turing"]
+    assert not is_refusal(reply)

@@ -23,6 +23,8 @@ CORRECTED = {
     "*/corrected/jeopardy/*": "A new grader, which leaves doubts and placeholders unknown.",
     "auc/corrected/references/*/iq*": "Surnames agree across spellings, and echoes with nothing.",
     "auc/corrected/references/*/learned*": "These are fitted on `iq`, among others.",
+    "auc/corrected/airports/mistral_7b/iq*": "A reply that there is no such airport scores 0.",
+    "auc/corrected/airports/mistral_7b/learned*": "These are fitted on `iq`, among others.",
     "auc/corrected/airports/gemma3_4b/*/best": "`best` needs 90% coverage, which iq_name lacks.",
     "rates/published/*/n_duplicates": "Never measured, so null and not 0.",
     "rates/*/n_refused": "Never measured, so null and not 0.",

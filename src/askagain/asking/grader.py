@@ -9,7 +9,7 @@ from askagain.asking.workers import map_calls
 from askagain.comparing.grading import grade
 from askagain.config.prompts import Messages
 from askagain.progress import Progress
-from askagain.reading.text import visible
+from askagain.reading.text import as_said
 from askagain.reading.yes_no import read_yes_no
 from askagain.storage.tables import typed_table
 
@@ -62,7 +62,7 @@ def ask_verdict(sampler: Sampler, prompt: Messages) -> str:
 
 
 def _prompt(reply: str, keys: Sequence[str], question: str) -> Messages:
-    said = " ".join(visible(reply, window=400, tail=200).split())
+    said = " ".join(as_said(reply, window=400, tail=200).split())
     messages = [{"role": "system", "content": _INSTRUCTION}]
     for *case, verdict in (*_EXAMPLES, (question, " / ".join(keys[:_MOST_KEYS]), said, "")):
         messages.append({"role": "user", "content": _CASE.format(*case)})

@@ -11,7 +11,7 @@ _APOLOGY = re.compile(
     r"(?:confusion|inconvenience|misunderstanding|mistake|error|oversight|delay|mix-?up|trouble)s?"
     r"(?: (?:caused|earlier|before|here|(?:in|with) (?:my|the|our)(?: [a-z]+){1,3}"
     r"|(?:this|that|it|I)(?: may| might)?(?: ha(?:ve|s))? caused?)(?: you)?)?"
-    r"(?=[,.!;:\n]| but |$)"
+    r"(?:[,.!;:]+ *|(?= but |\n|$))(?: ?but )?"
 )
 _TOOL_CALL = re.compile(
     r"<(tool_call|function_calls?)>.*?(?:</\1>|\Z)|(?:\[TOOL_CALLS\]|<\|python_tag\|>).*", re.S
@@ -24,7 +24,8 @@ _STUMP = re.compile(
 
 
 def without_asides(text: str) -> str:
-    """An apology becomes a bare one, which every reader knows."""
+    """A reply that only apologises keeps a bare apology, which is a refusal."""
     if any(word in text for word in ("orry", "polog")):
-        text = _APOLOGY.sub("I'm sorry", text)
+        rest = _APOLOGY.sub("", text)
+        text = rest if rest.strip() else "I'm sorry"
     return _STUMP.sub("", _TOOL_CALL.sub("", text))

@@ -8,16 +8,8 @@ import re
 from functools import lru_cache
 
 from askagain.reading.json_replies import answer_text
-from askagain.reading.reasoning import without_reasoning
 from askagain.reading.refusals import declines_in_english
-from askagain.reading.text import (
-    ANSWER_WINDOW,
-    FILLERS,
-    in_title_case,
-    sentences,
-    without_markup,
-    words,
-)
+from askagain.reading.text import FILLERS, as_said, in_title_case, sentences, words
 
 _MAX_SENTENCES = 40
 # Small models misspell the label that they were shown: AWNSER, ANSER, ANWSER.
@@ -123,8 +115,7 @@ def first_answer(text: str, question: str) -> str | None:
     for _ in range(4):
         if answer is None or answer == text:
             break
-        text = answer
-        answer = _read_once(without_markup(without_reasoning(text), ANSWER_WINDOW), question)
+        text, answer = answer, _read_once(as_said(answer), question)
     return answer
 
 

@@ -54,6 +54,11 @@ def visible(reply: str, window: int = ANSWER_WINDOW, tail: int = 0) -> str:
     return without_markup(without_asides(without_reasoning(reply)), window, tail)
 
 
+def as_said(reply: str, window: int = ANSWER_WINDOW, tail: int = 0) -> str:
+    """As `visible`, with the asides. Stored prompts were made from this, so it must not change."""
+    return without_markup(without_reasoning(reply), window, tail)
+
+
 def without_markup(text: str, window: int, tail: int = 0) -> str:
     text = text.rstrip()
     text = text[max(0, len(text) - len(text.lstrip()) - _MAX_INDENT) :]

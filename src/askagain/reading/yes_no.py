@@ -6,7 +6,7 @@ from typing import Literal
 
 from askagain.reading.claims import read_claims
 from askagain.reading.json_replies import answer_text
-from askagain.reading.text import fold, sentences, visible, word_set, words
+from askagain.reading.text import as_said, fold, sentences, word_set, words
 
 Verdict = Literal["yes", "no"]
 Reading = Literal["yes", "no", "refusal", "unreadable"]
@@ -88,7 +88,8 @@ def read_yes_no(reply: str) -> Reading:
     """`yes`, `no`, `refusal` (declines, or cannot know) or `unreadable` (no answer in it)."""
     if len(reply) < 16 and (plain := _PLAIN.get(reply.strip(" \n.!*").lower())):
         return plain
-    return _read(visible(reply, window=3_000, tail=1_000))
+    # Apologies stay, since one may take a verdict back.
+    return _read(as_said(reply, window=3_000, tail=1_000))
 
 
 def opening_verdict(start: str) -> Verdict | None:
