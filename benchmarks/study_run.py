@@ -1,0 +1,55 @@
+"""Build the live study's tables and report from its stored replies, and print what it found."""
+
+import argparse
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import chdir
+from pathlib import Path
+
+from study_answers import print_answers
+from study_files import SMALLER, STORED, pack, unpack, write_inputs
+
+from askagain.bundle import ROOT
+from askagain.workspace import RESULTS
+
+
+def snakemake(*arguments: str) -> None:
+    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", "2"]
+    if subprocess.run([*command[:3], *arguments, *command[3:]]).returncode:
+        sys.exit(1)
+
+
+def run(*options: str) -> None:
+    snakemake(*options)
+    snakemake(
+        RESULTS.cell(SMALLER, "quiz", "auc.parquet"), "--configfile", "smaller.yaml", *options
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds TQ.json and gpt-4_results.csv, at any depth")
+    parser.add_argument("folder", type=Path, help="where the study is built")
+    parser.add_argument("--anew", action="store_true", help="ask the models, and store the replies")
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    write_inputs(arguments.data, arguments.folder)
+    for config in STORED.glob("*.yaml"):
+        shutil.copy(config, arguments.folder)
+    with chdir(arguments.folder), socket.socket() as nobody:
+        if arguments.anew:
+            run()
+        else:
+            unpack(Path())
+            # At an address where nobody answers, a missing reply is an error and not a download.
+            nobody.bind(("127.0.0.1", 0))
+            run("--config", f"server={{url: 'http://127.0.0.1:{nobody.getsockname()[1]}'}}")
+        print_answers()
+        if arguments.anew:
+            pack(Path())
+
+
+if __name__ == "__main__":
+    main()
