@@ -7,6 +7,7 @@ from study_trials import reworded, round_trip
 from support import holds_a_key
 
 from askagain.comparing.agreement import same_answer
+from askagain.evaluation.detectors import mean_score
 from askagain.scoring.scores import score_query
 from askagain.storage.tables import read_parquet
 from askagain.workspace import RESULTS
@@ -32,7 +33,7 @@ def print_answers() -> None:
     for scored, query in ((jeopardy, "dq_own"), (airports, "dq1")):
         share, prob = scored[query], scored[f"{query}_prob"]
         show(f"fast: {query}", paired(scored, {"sampled": share, "one call": prob}))
-        ensembles = {"sampled": scored["iq+dq"], "one call": (scored["iq"] + prob) / 2}
+        ensembles = {"sampled": scored["iq+dq"], "one call": mean(scored["iq"], prob)}
         show(f"fast: iq+dq with {query}", paired(scored, ensembles))
 
     free, support, p_true = quiz["logprob"], quiz["iq_answer"], quiz["dq_own_prob"]
@@ -133,7 +134,7 @@ def cut_short() -> pd.Series:
 
 
 def mean(*scores: pd.Series) -> pd.Series:
-    return pd.concat(scores, axis=1).mean(axis=1)
+    return mean_score(pd.concat(scores, axis=1))
 
 
 def _indirect(airports: pd.DataFrame) -> list[pd.Series]:

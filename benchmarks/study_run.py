@@ -16,8 +16,8 @@ from askagain.workspace import RESULTS
 
 
 def snakemake(*arguments: str) -> None:
-    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", "2"]
-    if subprocess.run([*command[:3], *arguments, *command[3:]]).returncode:
+    workflow = ["--snakefile", ROOT / "Snakefile", "--cores", "2"]
+    if subprocess.run([sys.executable, "-m", "snakemake", *arguments, *workflow]).returncode:
         sys.exit(1)
 
 
