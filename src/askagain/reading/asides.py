@@ -21,6 +21,7 @@ _STUMP = re.compile(
     r"(?<=[.!?]) (?:Therefore|However|Thus|Instead|Unfortunately|Please|But|I(?= ))"
     r"(?:,? (?:I(?:['’]m)?|you|it|am|is|do|have|can|could|would|not|if|as|to|the|an?)){0,6},?$"
 )
+_LONGEST_STUMP = 80
 
 
 def without_asides(text: str) -> str:
@@ -28,4 +29,6 @@ def without_asides(text: str) -> str:
     if any(word in text for word in ("orry", "polog")):
         rest = _APOLOGY.sub("", text)
         text = rest if rest.strip() else "I'm sorry"
-    return _STUMP.sub("", _TOOL_CALL.sub("", text))
+    text = _TOOL_CALL.sub("", text)
+    stump = _STUMP.search(text, max(0, len(text) - _LONGEST_STUMP))
+    return text[: stump.start()] + text[stump.end() :] if stump else text
