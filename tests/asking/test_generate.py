@@ -86,6 +86,9 @@ def test_the_wrong_answer_that_an_older_grader_chose_stands(server, tmp_path, mo
     with monkeypatch.context() as older, sampler_on(server, tmp_path) as sampler:
         stored_by_the_release(older)
         prompt = render(settings.prompt, {"subject": subjects["subject"][0], "key": "fusion"})
-        sampler.sample(prompt, [0, 1], sampling=sampler.sampling.but(temperature=1, max_tokens=32))
+        sampling = sampler.sampling.but(temperature=1, max_tokens=32)
+        # Asked together, the two could reach the server in either order.
+        for attempt in (0, 1):
+            sampler.sample(prompt, [attempt], sampling=sampling)
     with sampler_on(server, tmp_path) as sampler:
         assert list(write_wrong_answers(sampler, subjects, settings)["wrong"]) == ["coal"]
