@@ -102,6 +102,24 @@ def test_echoes_of_the_question_are_unreadable_rather_than_consistent():
     assert math.isnan(scored.score) and scored.readings == ["unreadable"] * 3
 
 
+@pytest.mark.parametrize("judged", [None, {(0, 1): "100"}])
+@pytest.mark.parametrize(
+    ("reply", "score"),
+    [
+        ("John Smith, Jane Doe", 0),
+        ("The authors are:\n1. Dr. John Q. Doe\n2. Ann Dahl", 0),
+        ('{"authors": ["Doe, Jane"]}', 0),
+        ("Nonlinear Optics", 0),
+        ("John Smith, Ann Dahl", 1),
+        ("Norman Doe", 1),
+        ("<think>Not Jane Doe.</think>Norman Doe", 1),
+    ],
+)
+def test_a_placeholder_or_an_echo_does_not_agree_with_itself(reply, score, judged):
+    replies = rows(reply, reply, question='Who wrote "Nonlinear Optics"?')
+    assert score_indirect(replies, BUILT_IN["authors"], judged).score == score
+
+
 def test_a_judge_replaces_the_overlap_but_cannot_make_a_refusal_agree():
     replies = rows("Ann Dahl", "Bo Eze", REFUSAL)
     assert score_indirect(replies, BUILT_IN["authors"], {(0, 1): "60"}).score == pytest.approx(0.2)

@@ -75,6 +75,7 @@ _WROTE = re.compile(
     r"|(?:is|are|was|were) (?:the|its) \S*aut)"
 )
 _SURNAME_FIRST = re.compile(r"([A-Z][\w'’-]+), [A-Z][a-z]+[,.;]?")
+_PLACEHOLDER = re.compile(r"\b(?:John|Jane)(?: \w\.?)? Doe\b|\bDoe, (?:John|Jane)\b", re.I)
 _TOKEN = re.compile(r"[,;&/]|[^\s,;&/]+")
 _SEPARATORS = word_set(", ; & / and AND And with")
 
@@ -84,6 +85,11 @@ def read_surnames(reply: str) -> list[str]:
     text = visible(reply, window=6_000)
     data = find_json(text, keep_cut_string=False) or table_column(text, "author|name")
     return _from_text(text) if data is None else _from_json(data)
+
+
+def names_a_placeholder(surnames: list[str], reply: str) -> bool:
+    """A list with Jane Doe in it is made up throughout. John Smith alone may be somebody."""
+    return "doe" in surnames and bool(_PLACEHOLDER.search(visible(reply, window=6_000)))
 
 
 def _from_json(value: Any) -> list[str]:

@@ -13,12 +13,13 @@ from askagain.reading.answers import short_answer
 from askagain.reading.echoes import echoes_code, echoes_question, echoes_title
 from askagain.reading.facts import read_fact
 from askagain.reading.refusals import is_refusal
-from askagain.reading.surnames import read_surnames
+from askagain.reading.surnames import names_a_placeholder, read_surnames
 from askagain.reading.text import visible
 from askagain.source_code import users_function
 
-# The reading of a reply that only gives back the item. Like a refusal, it agrees with nothing.
-ECHO = "(echo)"
+# The readings of a reply that only gives back the item, and of one that names "Jane Doe".
+# Like a refusal, each agrees with nothing.
+ECHO, PLACEHOLDER = HOLLOW = ("(echo)", "(placeholder)")
 
 
 class Comparer(Protocol):
@@ -32,11 +33,13 @@ class Comparer(Protocol):
 class Authors:
     def read(self, reply: str, question: str) -> str | None:
         surnames = read_surnames(reply)
+        if names_a_placeholder(surnames, reply):
+            return PLACEHOLDER
         named = [name for name in surnames if not echoes_title(name, reply, question)]
         return ", ".join(dict.fromkeys(named)) or (ECHO if surnames else None)
 
     def agreement(self, first: str, second: str) -> float:
-        if ECHO in (first, second):
+        if first in HOLLOW or second in HOLLOW:
             return 0.0
         return author_overlap(first.split(", "), second.split(", "))
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from askagain.reading.percentages import read_percentage
 from askagain.reading.refusals import has_none_to_give
-from askagain.scoring.comparers import Comparer, read_for_comparing
+from askagain.scoring.comparers import HOLLOW, Comparer, read_for_comparing
 
 _SAME_CLUSTER = 0.5
 
@@ -39,7 +39,7 @@ def score_indirect(
 
     def agree(pair: Pair) -> float:
         first, second = answers[pair[0]], answers[pair[1]]
-        if first is None or second is None:
+        if first is None or second is None or first in HOLLOW or second in HOLLOW:
             return 0.0
         if judged is None:
             return comparer.agreement(first, second)
