@@ -9,17 +9,17 @@ from pathlib import Path
 import httpx
 import ollama
 import pytest
-from huggingface_hub import snapshot_download
 from templates import CHATML, HEADERS
 
 from askagain.config.access import ServerSettings
-from askagain.config.models import Model
+from askagain.config.models import Model, Source
 from askagain.errors import UserError
 from askagain.running import records
 from askagain.serving.chat_templates import JinjaTemplate, find_layout
+from askagain.serving.checkpoints import all_files
 from askagain.serving.provide import check_available, identify
 from askagain.serving.server import Server
-from askagain.serving.sources import CHECKPOINT_FILES, checkpoint_files, ollama_tag
+from askagain.serving.sources import checkpoint_files, ollama_tag
 from askagain.storage.files import write_json
 from askagain.workspace import RESULTS
 
@@ -41,7 +41,7 @@ def own(tmp_path_factory):
 def folder(tmp_path):
     """SmolLM2 as `transformers` saves it today: its template is in chat_template.jinja alone."""
     name = "HuggingFaceTB/SmolLM2-135M-Instruct"
-    for file in checkpoint_files(Path(snapshot_download(name, allow_patterns=CHECKPOINT_FILES))):
+    for file in all_files(Source(huggingface=name)):
         (tmp_path / file.name).symlink_to(file)
     settings = tmp_path / "tokenizer_config.json"
     tokenizer = json.loads(settings.read_text())
@@ -144,13 +144,13 @@ def test_a_quantised_import_is_another_model_and_answers(own, folder):
 def test_what_cannot_be_used_is_refused_before_its_download(
     own, tmp_path, monkeypatch, architecture, refusal
 ):
-    def download(_name, revision, allow_patterns):
-        assert not any(re.search(r"\*|safetensors", pattern) for pattern in allow_patterns)
+    def download(_name, _revision, patterns):
+        assert not any(re.search(r"\*|safetensors", pattern) for pattern in patterns)
         return tmp_path
 
     if architecture:
         (tmp_path / "config.json").write_text(json.dumps({"architectures": [architecture]}))
-    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    monkeypatch.setattr("askagain.serving.checkpoints.download", download)
     before = own.models()
     for attempt in (check_available, identify):
         with pytest.raises(UserError, match=refusal):

@@ -10,7 +10,6 @@ import psutil
 import pytest
 import stdlib_list
 import yaml
-from huggingface_hub import snapshot_download
 from studies import Study, is_alive, wait_until
 
 from askagain import Checker
@@ -21,6 +20,7 @@ from askagain.config.models import Model, Source
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 from askagain.reading.verdict_tokens import probability_of_yes
+from askagain.serving.hub import download
 from askagain.serving.provide import identify
 from askagain.serving.server import Server
 from askagain.serving.sources import CHECKPOINT_FILES, stored_digest
@@ -130,7 +130,7 @@ def test_ollamas_openai_endpoint_gives_the_same_probability(ollama, tmp_path):
 
 
 def test_a_folder_and_a_gguf_file_are_imported(ollama, tmp_path, monkeypatch):
-    folder = snapshot_download(MODEL["huggingface"], allow_patterns=list(CHECKPOINT_FILES))
+    folder = str(download(MODEL["huggingface"], None, CHECKPOINT_FILES))
     shown = httpx.post(f"{ollama.url()}/api/show", json={"model": ollama.weights.tag}).json()
     gguf = tmp_path / "my weights.gguf"
     shutil.copy(re.search(r"^FROM (.*)", shown["modelfile"], re.M)[1], gguf)

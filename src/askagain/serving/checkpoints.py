@@ -9,6 +9,7 @@ from typing import Any
 from askagain.config.models import Source
 from askagain.errors import UserError
 from askagain.serving.chat_templates import JinjaTemplate
+from askagain.serving.hub import download
 from askagain.serving.sources import CHECKPOINT_FILES, TEMPLATE_FILE, checkpoint_files
 
 _SMALL_FILES = ("config.json", "tokenizer_config.json", "chat_template.json", TEMPLATE_FILE)
@@ -90,16 +91,11 @@ def _read_settings(file: Path) -> dict[str, Any]:
 
 
 def _fetch(source: Source, patterns: Sequence[str]) -> Path:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
-
     name = str(source.huggingface)
-    disable_progress_bars()
     try:
-        folder = snapshot_download(name, revision=source.revision, allow_patterns=list(patterns))
+        return download(name, source.revision, patterns)
     except Exception as error:  # the hub passes on those of its HTTP library
         raise UserError(
             f"Model `{name}` cannot be fetched from Hugging Face ({in_short(error)}). Check the "
             "name and the network; a gated model needs HF_TOKEN."
         ) from error
-    return Path(str(folder))
