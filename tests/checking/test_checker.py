@@ -154,8 +154,8 @@ def test_a_wrong_call_is_explained_before_anything_is_asked(open_checker, server
 def test_its_own_answer_is_scored_by_the_default_formula(open_checker, server):
     found = open_checker().check(SONG)
     # The server gives each token .6, and "Yes" three times the chance of "No".
-    assert found.score == pytest.approx((0.6 ** (2 / 2**0.5) * (0.05 + 0.95 * 0.75)) ** (1 / 3))
-    assert "token probability 0.49; P(True) 0.75" in str(found.evidence)
+    assert found.score == pytest.approx((1 + 0.6**2 + 0.75) / 3)
+    assert "token probability 0.36; P(True) 0.75" in str(found.evidence)
     assert [chat["options"]["temperature"] for chat in server.chats] == [0.2, 1, 1, 1, 0.2]
 
 

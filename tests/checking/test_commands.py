@@ -169,11 +169,9 @@ def test_a_logs_probabilities_count_unless_its_answers_are_wordy(askagain):
     short = {"question": "Capital of Peru?", "answer": "Lima", "logprobs": [-0.5, -0.5]}
     wordy = short | {"answer": "As far as I know, the capital of Peru is the city of Lima."}
     samples = {"samples": ["Lima"] * 3}
-    for row, expected in ((short, 0.493), (short | samples, 0.702)):
+    for row, expected in ((short, 0.368), (short | samples, 0.684)):
         write([row, row, row | {"answer": "I don't know."}])
-        assert "`support+logprob+mean_logprob`" in askagain(
-            "check log.jsonl --output checked.jsonl"
-        )
+        assert "`support+logprob`" in askagain("check log.jsonl --output checked.jsonl")
         assert [row["score"] for row in read()] == [None, *[pytest.approx(expected, abs=1e-3)] * 2]
     write([wordy | samples])
     assert "`support`" in askagain("check log.jsonl")
@@ -185,8 +183,7 @@ def test_what_the_model_answered_gives_a_filter_for_its_next_answers(askagain, s
     )
     asking = f"check log.jsonl --model tiny:1b --server {server.url}"
     askagain(asking)
-    fitted = askagain("fit checked.csv --fdr 0.5")
-    assert "`support+logprob+mean_logprob+p_true` on 3 samples" in fitted
+    assert "`support+logprob+p_true` on 3 samples" in askagain("fit checked.csv --fdr 0.5")
     calls = server.n_chats
     askagain(f"{asking} --filter filter.json --output checked.jsonl")
     assert read()[0]["probability"] < read()[-1]["probability"]

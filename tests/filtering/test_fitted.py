@@ -60,20 +60,6 @@ def test_the_default_formula_stays_the_one_that_was_calibrated(caplog):
     assert "No item has a value for logprob" in caplog.text
 
 
-def test_a_filter_from_before_the_geometric_mean_keeps_the_plain_one():
-    items, labels, scores = cell(12)
-    queries = [QUERIES[0].but(support=True, for_default=True)]
-    scores |= {"logprob": scores["dq1"], "logprob_mean": scores["dq1"]}
-    support, probability = (scores[name]["score"] for name in (queries[0].name, "logprob"))
-    stored = FittedFilter.fit(items, labels, scores, queries, fdr=0.2).to_dict()
-    now = FittedFilter.from_dict(stored).apply(items, scores)["score"]
-    assert list(now) == pytest.approx(list(np.sqrt((1 + 3 * support) / 4 * probability)))
-    del stored["formula"]
-    saved_again = FittedFilter.from_dict(stored).to_dict()
-    then = FittedFilter.from_dict(saved_again).apply(items, scores)["score"]
-    assert list(then) == pytest.approx(list((support + probability) / 2))
-
-
 def test_few_labels_all_go_to_calibration():
     assert len(fit(*cell(12)).to_dict()["rule"]["calibration_scores"]) == 60
 

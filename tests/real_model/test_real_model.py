@@ -101,7 +101,7 @@ def test_a_checker_tells_a_supplied_wrong_answer_from_the_models_own(ollama):
     question = "What is the capital of France?"
     with Checker(MODEL, server={"url": ollama.url(), "threads": 1}) as checker:
         own, supplied = checker.check_many([question, (question, "Banana")])
-    assert "Paris" in own.answer and own.method.name == "support+logprob+mean_logprob+p_true"
+    assert "Paris" in own.answer and own.method.name == "support+logprob+p_true"
     assert len(own.evidence.signals) == 2 and len(own.evidence.samples) == 3
     assert supplied.score == 0 < own.score
 

@@ -1,10 +1,7 @@
 """Filters that the release saved keep the same items, from the journal that it wrote."""
 
-from pathlib import Path
-
 import pandas as pd
 import pytest
-from logged import logged
 from pandas.testing import assert_frame_equal
 from release.released import FILTERS, run
 
@@ -42,14 +39,3 @@ def test_the_command_keeps_the_same_items(study):
 def test_a_borrowers_filter_on_an_endpoint_loads(stored):
     # It is not run, since it names the address that the endpoint had then.
     assert isinstance(Filter.load(stored / "results/remote/refs/filter.json"), Filter)
-
-
-def test_a_filter_on_the_first_default_formula_gives_the_verdicts_that_it_gave():
-    """Commit a936e14 fitted it on these rows, and gave these figures."""
-    saved = Filter.load(Path(__file__).with_name("first_formula.json"))
-    signals = {"logprob": -1.2, "mean_logprob": -0.6, "p_true": 0.75}
-    verdicts = saved.run([row | signals for row in logged(120, n_samples=3)], kept_only=False)
-    by_score = verdicts.groupby("score")["probability"].first()
-    assert list(by_score.index) == pytest.approx([0.3504, 0.4615, 0.5726, 0.6837], abs=1e-4)
-    assert list(by_score) == pytest.approx([0.0121, 0.1314, 0.6592, 0.9712], abs=1e-4)
-    assert verdicts["keep"].sum() == 38

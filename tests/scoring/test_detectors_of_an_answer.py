@@ -14,6 +14,7 @@ from askagain.evaluation.detectors import combine, own_ensemble
 from askagain.pipeline import Pipeline
 from askagain.reading.likelihood import likelihood_of
 from askagain.reading.percentages import read_confidence
+from askagain.scoring.default import default_score
 from askagain.scoring.items import score_items
 from askagain.scoring.scores import score_query
 
@@ -56,6 +57,13 @@ def test_a_users_own_task_keeps_its_scoring():
     assert [query.name for query in resolved(task).queries] == ["iq_answer"]
     about_it = {"name": "jeopardy", "indirect": {"iq_answer": {"prompt": "Who was {item}?"}}}
     assert not resolved(about_it).query("iq_answer").support
+
+
+def test_the_default_uses_what_there_is_but_never_a_verdict_without_the_answers_probability():
+    assert default_score(1, math.log(0.2), 0.6) == pytest.approx(0.6)
+    assert default_score(None, math.log(0.2), 0.6) == pytest.approx(0.4)
+    assert default_score(0, None, 0.99) == default_score(0, math.nan, 0.99) == 0
+    assert default_score(math.nan) is None
 
 
 def test_an_answers_likelihood_is_read_after_the_reasoning():
@@ -121,7 +129,7 @@ def test_the_quiz_takes_five_calls_and_a_sixth_for_stated_confidence(server, tmp
     assert [chat["options"]["temperature"] for chat in server.chats] == [0.2, 1, 1, 1, 0.2, 0.2]
     assert own_ensemble(protocol.queries) == "default" and row["dq_confidence"] == 0.7
     assert row["dq"] == row["dq_own"] == pytest.approx(0.75 if logprobs else 1)
-    assert row["default"] == pytest.approx((0.6 * 0.7625) ** (1 / 3) if logprobs else 1)
+    assert row["default"] == pytest.approx((1 + 0.6 + 0.75) / 3 if logprobs else 1)
     assert (
         row.get("logprob") == row.get("logprob_mean") == (pytest.approx(0.6) if logprobs else None)
     )

@@ -18,7 +18,7 @@ from askagain.config.tasks import Task
 from askagain.inputs.logs import LogEntry
 from askagain.notes import Note
 from askagain.progress import Progress
-from askagain.reading.likelihood import Likelihood, likelihood_of
+from askagain.reading.likelihood import likelihood_of
 from askagain.reading.reasoning import without_reasoning
 from askagain.reading.sentences import split_sentences
 from askagain.reading.statements import plain_text
@@ -85,15 +85,14 @@ class Completer:
             settings = settings.but(prompt=_AS_ASKED)
         reply = ask_round(sampler, question, settings, 0, [])
         notes = tuple(filter(None, [_UNFINISHED.get(reply.finish)]))
-        entry = replace(entry, logprob=None, mean_logprob=None, p_true=None)
-        entry = replace(entry, answer=_shown(reply), notes=notes)
+        entry = replace(entry, answer=_shown(reply), notes=notes, logprob=None, p_true=None)
         # An empty reply has no tokens, yet must get a verdict from a filter on their probability.
         offered = reply.logprobs or (self.scorer.filter and not entry.answer)
         if long or not offered or LOGPROB not in self.scorer.signals:
             return _Drawn(entry)
         item = next(iter(items_in(reply, question, settings.read)), None)
-        logprob, mean = likelihood_of(item, reply.text, reply.logprobs) if item else Likelihood()
-        entry = replace(entry, logprob=logprob, mean_logprob=mean)
+        logprob = likelihood_of(item, reply.text, reply.logprobs).total if item else math.nan
+        entry = replace(entry, logprob=logprob)
         if P_TRUE not in self.scorer.signals:
             return _Drawn(entry)
         return _Drawn(replace(entry, p_true=math.nan), None if math.isnan(logprob) else item)

@@ -6,17 +6,16 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 from askagain.checking.assess import assess, with_verdicts
 from askagain.checking.assessment import Assessment
-from askagain.checking.formula import LOGPROB, SIGNALS, formula_of, signals_of, with_signals
+from askagain.checking.formula import LOGPROB, P_TRUE, SIGNALS, signals_of, with_signals
 from askagain.comparing.judges import Judge
 from askagain.errors import UserError
 from askagain.filtering.score_filter import ScoreFilter, UnlikeFilter
 from askagain.inputs.logs import Log, LogEntry, read_log
 from askagain.notes import Note
-from askagain.scoring import default
 from askagain.storage.spool import Spool
 
 UNLIKE_FILTER = "unlike_filter"
@@ -65,12 +64,12 @@ class Survey:
         """A signal that most entries have is NaN where one lacks it, and any other is None."""
         offered = self._offered
         for entry in self._entries:
-            changes: dict[str, Any] = {
-                name: math.nan if name in offered else None
-                for name in SIGNALS
-                if (getattr(entry, name) is None) == (name in offered)
-            }
-            yield replace(entry, **changes) if changes else entry
+            logprob, p_true = (
+                (math.nan if value is None else value) if name in offered else None
+                for name, value in ((LOGPROB, entry.logprob), (P_TRUE, entry.p_true))
+            )
+            changed = (logprob, p_true) != (entry.logprob, entry.p_true)
+            yield replace(entry, logprob=logprob, p_true=p_true) if changed else entry
 
     @property
     def usual_samples(self) -> int:
@@ -127,18 +126,17 @@ class EntryScorer:
         return lacking and bool(entry.question)
 
     def __call__(self, entry: LogEntry) -> Assessment:
-        offered = {name: got for name in self.signals if (got := getattr(entry, name)) is not None}
+        logprob = entry.logprob if LOGPROB in self.signals else None
         found = assess(
             entry.question,
             entry.answer or "",
             entry.samples[: self.n_samples],
             sentences=entry.sentences,
-            filter=None if LOGPROB in offered else self.filter,
+            filter=self.filter if logprob is None else None,
             judge=self.judge,
         )
-        if LOGPROB in offered:
-            formula = formula_of(self.filter.method) if self.filter else default.VERSION
-            found = with_signals(found, offered, formula)
+        if logprob is not None:
+            found = with_signals(found, logprob, entry.p_true if P_TRUE in self.signals else None)
             found = with_verdicts(found, self.filter) if self.filter else found
         return replace(found, notes=(*found.notes, *entry.notes)) if entry.notes else found
 

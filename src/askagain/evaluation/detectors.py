@@ -9,7 +9,7 @@ import pandas as pd
 from askagain.config.queries import ITEM_SCORES, Query
 from askagain.errors import UserError
 from askagain.evaluation.joining import aligned, item_index
-from askagain.scoring.default import VERSION, Signals, default_score
+from askagain.scoring.default import default_score
 
 Scores = Mapping[str, pd.DataFrame]
 
@@ -30,17 +30,12 @@ class Detector:
     members: tuple[str, ...] = ()  # the detectors that it is the mean of
 
 
-def combine(
-    items: pd.DataFrame, scores: Scores, queries: Sequence[Query], formula: int = VERSION
-) -> pd.DataFrame:
-    """One column per query score and fixed ensemble, indexed by item_id in the items' order.
-
-    `formula` is the version of `default`.
-    """
+def combine(items: pd.DataFrame, scores: Scores, queries: Sequence[Query]) -> pd.DataFrame:
+    """One column per query score and fixed ensemble, indexed by item_id in the items' order."""
     table = pd.DataFrame(index=item_index(items, "items"))
     for detector in fixed_detectors(scores, queries):
         if detector.name == DEFAULT:
-            table[DEFAULT] = _default(table, queries, formula)
+            table[DEFAULT] = _default(table, queries)
         elif detector.members:
             table[detector.name] = mean_score(table[list(detector.members)])
         else:
@@ -102,15 +97,14 @@ def fixed_detectors(scores: Scores, queries: Sequence[Query]) -> list[Detector]:
     return detectors
 
 
-def _default(table: pd.DataFrame, queries: Sequence[Query], formula: int) -> pd.Series:
+def _default(table: pd.DataFrame, queries: Sequence[Query]) -> pd.Series:
     fair = _in_ensembles(queries)
     verdicts = [query.second_score for query in fair if query.form == "direct"]
     support = mean_score(table[list(_supports(fair))])
     p_true = mean_score(table.reindex(columns=[*verdicts, "p_true"]))
     with np.errstate(divide="ignore"):
-        total, mean = np.log(table.reindex(columns=["logprob", "logprob_mean"]).to_numpy(float)).T
-    signals = map(Signals, support, total, mean, p_true)
-    return pd.Series([default_score(each, formula) for each in signals], table.index, dtype=float)
+        logprob = np.log(table.reindex(columns=["logprob"])["logprob"])
+    return pd.Series(map(default_score, support, logprob, p_true), table.index, dtype=float)
 
 
 def _in_ensembles(queries: Sequence[Query]) -> list[Query]:

@@ -21,7 +21,6 @@ from askagain.evaluation.features import (
 from askagain.evaluation.learned import Columns, LinearDetector, as_columns, can_fit, take
 from askagain.filtering.confidence import certified_threshold
 from askagain.filtering.conformal import select
-from askagain.scoring import default
 
 MIN_LABELS_TO_SPLIT = 100
 FIT_SHARE = 0.3  # a handful of coefficients needs fewer labels than a small p-value does
@@ -38,18 +37,13 @@ class Batch:
 
     @classmethod
     def of(
-        cls,
-        items: pd.DataFrame,
-        scores: Scores,
-        queries: Sequence[Query],
-        own_items: bool = True,
-        formula: int = default.VERSION,
+        cls, items: pd.DataFrame, scores: Scores, queries: Sequence[Query], own_items: bool = True
     ) -> Self:
         fair = without_probes(queries)
         name = own_ensemble(fair)
         free = free_signals(items, () if own_items else ONLY_OF_OWN_ITEMS)
         features = query_features(items, scores, fair).join(free)
-        ensemble = combine(items, scores, fair, formula)[name].loc[features.index].to_numpy(float)
+        ensemble = combine(items, scores, fair)[name].reindex(features.index).to_numpy(dtype=float)
         return cls(features.index, subject_codes(items), as_columns(features), ensemble)
 
     def __len__(self) -> int:

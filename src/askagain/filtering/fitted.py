@@ -18,7 +18,6 @@ from askagain.filtering.notes import why_nothing_is_kept
 from askagain.filtering.promise import NO_PROMISE, check_share, withdrawn_promise
 from askagain.filtering.stored import FORMAT, check_stored
 from askagain.notes import Note
-from askagain.scoring import default
 
 # What decides the part that a query plays in the detectors.
 _OF_A_QUERY = {"name", "form", "support", "stated", "for_default"}
@@ -41,7 +40,6 @@ class FittedFilter:
     n_labels: int
     no_promise: Note | None = None
     with_logprob: bool = False  # its score is `default`, and that had the answers' probabilities
-    formula: int = default.VERSION  # the version of `default` that it then had
 
     @classmethod
     def fit(
@@ -97,7 +95,7 @@ class FittedFilter:
         # `default` takes whatever there is, but the rule holds for one formula alone.
         if not self.with_logprob:
             scores = {name: table for name, table in scores.items() if name not in ITEM_SCORES}
-        batch = Batch.of(items, scores, self.queries, formula=self.formula)
+        batch = Batch.of(items, scores, self.queries)
         if self.with_logprob and not self.detector and len(batch) and not _has_logprob(scores):
             log.warning(_NO_VALUE, "logprob")
         self._check_features(batch)
@@ -124,7 +122,7 @@ class FittedFilter:
             ],
             "detector": detector,
             "rule": _stored_rule(self.rule),
-            **({"with_logprob": True, "formula": self.formula} if self.with_logprob else {}),
+            **({"with_logprob": True} if self.with_logprob else {}),
         } | ({NO_PROMISE: self.no_promise.text} if self.no_promise else {})
 
     @classmethod
@@ -144,7 +142,6 @@ class FittedFilter:
             n_labels=int(stored["n_labels"]),
             no_promise=Note(NO_PROMISE, stored[NO_PROMISE]) if NO_PROMISE in stored else None,
             with_logprob=stored.get("with_logprob", False),
-            formula=int(stored.get("formula", default.FIRST_VERSION)),
         )
 
     def _check_features(self, batch: Batch) -> None:

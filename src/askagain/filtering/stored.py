@@ -4,10 +4,9 @@ import json
 from typing import Any, NoReturn
 
 from askagain.errors import UserError
-from askagain.scoring import default
 
 FORMAT = 1
-_OPTIONAL = ("no_promise", "with_logprob", "formula")
+_OPTIONAL = ("no_promise", "with_logprob")
 
 
 def _object(**properties: Any) -> dict[str, Any]:
@@ -48,7 +47,6 @@ _SCHEMA = _object(
     rule={"type": "object"},
     no_promise={"type": "string"},
     with_logprob={"type": "boolean"},
-    formula={"enum": [default.FIRST_VERSION, default.VERSION]},
 ) | {
     "if": {"properties": {"confidence": {"type": "null"}}},
     "then": {"properties": {"rule": _CONFORMAL_RULE}},
