@@ -1,5 +1,6 @@
 """What the live study says about our settings: each question as a paired comparison."""
 
+import numpy as np
 import pandas as pd
 from paired import paired, show
 from study_files import MODEL, SMALLER, detectors, study, table
@@ -20,9 +21,22 @@ def print_answers() -> None:
     references, hot = detectors("references"), detectors("airports-hot")["iq_name"]
     show("The study", overview())
 
+    unseen = detectors("quiz-unseen")
+    both = pd.concat([quiz, unseen])
+    for title, scored in (("all", both), ("the first", quiz), ("the unseen", unseen)):
+        show(
+            f"What asking adds, on {title} {len(scored)} answers", paired(scored, by_calls(scored))
+        )
+        formulas = {"default": scored["default"], "geometric mean": geometric(scored)}
+        show("Another formula on them", paired(scored, formulas))
+    two_calls = {"2 calls": mean(both["logprob"], both["dq_own_prob"]), "default": both["default"]}
+    show("What the samples add", paired(both, two_calls))
+    plain_labels = pd.concat([by_containment(quiz, "quiz"), by_containment(unseen, "quiz-unseen")])
+    show("All, labelled without our grader", paired(plain_labels, {"default": both["default"]}))
+
     own = {"jeopardy's iq+dq": jeopardy["iq+dq"], "quiz's default": quiz["default"]}
     show("The quiz's detector against the report's", paired(quiz, own))
-    show("The same, labelled without our grader", paired(by_containment(quiz), own))
+    show("The same, labelled without our grader", paired(by_containment(quiz, "quiz"), own))
 
     for name in ("iq_answer", "iq_answer_agreement"):
         show(f"Temperature: {name}", paired(quiz, {"0.2": jeopardy[name], "1": quiz[name]}))
@@ -36,27 +50,8 @@ def print_answers() -> None:
         ensembles = {"sampled": scored["iq+dq"], "one call": mean(scored["iq"], prob)}
         show(f"fast: iq+dq with {query}", paired(scored, ensembles))
 
-    free, support, p_true = quiz["logprob"], quiz["iq_answer"], quiz["dq_own_prob"]
-    added = {
-        "logprob, 1 call": free,
-        "logprob_mean, 1 call": quiz["logprob_mean"],
-        "P(True) alone, 2 calls": p_true,
-        "support alone, 4 calls": support,
-        "logprob and P(True), 2 calls": mean(free, p_true),
-        "logprob and support, 4 calls": mean(free, support),
-        "default, 5 calls": quiz["default"],
-        "learned, 5 calls and labels": quiz["learned"],
-    }
-    show("What asking adds to the log-probability", paired(quiz, added))
-
     capped = {"48 tokens": references["iq_authors"], f"{_FAST_TOKENS}": cut_short()}
     show("fast: the limit on a list of authors", paired(references, capped))
-    formulas = {
-        "default": quiz["default"],
-        "product": free * p_true * (3 * support + 1) / 5,
-        "product, per token": quiz["logprob_mean"] * p_true * (3 * support + 1) / 5,
-    }
-    show("Other formulas", paired(quiz, formulas))
 
     shown = ["iq+dq", "iq_authors", "dq1", "dq3", "length"]
     show("References", paired(references, {name: references[name] for name in shown}))
@@ -78,6 +73,7 @@ def print_answers() -> None:
     }
     show("The round trip", paired(airports, with_trip))
     show("The same, and whether the first name is right", paired(by_name(airports), with_trip))
+    free, support, p_true = quiz["logprob"], quiz["iq_answer"], quiz["dq_own_prob"]
     other = reworded()
     some = quiz[quiz.index.isin(other.index)]
     show(f"Support, {len(some)} questions", paired(some, {"the same": support, "reworded": other}))
@@ -98,8 +94,30 @@ def overview() -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def by_containment(quiz: pd.DataFrame) -> pd.DataFrame:
-    gold = read_parquet(RESULTS.task("quiz", "subjects.parquet")).set_index("subject")["answers"]
+def by_calls(quiz: pd.DataFrame) -> dict[str, pd.Series]:
+    free, support, p_true = quiz["logprob"], quiz["iq_answer"], quiz["dq_own_prob"]
+    return {
+        "logprob, 1 call": free,
+        "logprob_mean, 1 call": quiz["logprob_mean"],
+        "P(True) alone, 2 calls": p_true,
+        "support alone, 4 calls": support,
+        "logprob and P(True), 2 calls": mean(free, p_true),
+        "logprob and support, 4 calls": mean(free, support),
+        "default, 5 calls": quiz["default"],
+        "learned, 5 calls and labels": quiz["learned"],
+    }
+
+
+def geometric(quiz: pd.DataFrame) -> pd.Series:
+    """The formula that was chosen on the first questions, before the unseen ones were labelled."""
+    # The sum of the log-probabilities, over the square root of their number.
+    probability = np.exp(-np.sqrt(np.log(quiz["logprob"]) * np.log(quiz["logprob_mean"])))
+    factors = [probability, 0.05 + 0.95 * quiz["dq_own_prob"], 0.25 + 0.75 * quiz["iq_answer"]]
+    return np.exp(mean(*map(np.log, factors)))
+
+
+def by_containment(quiz: pd.DataFrame, task: str) -> pd.DataFrame:
+    gold = read_parquet(RESULTS.task(task, "subjects.parquet")).set_index("subject")["answers"]
     rows = ({"answer": row.reply, "gold": gold[row.subject]} for row in quiz.itertuples())
     return _labelled(quiz, list(map(holds_a_key, rows)))
 

@@ -28,11 +28,12 @@ def write_inputs(data: Path, folder: Path) -> None:
     """The questions and titles are other people's, so we keep only which of them were asked."""
     rows = json.loads(_find("TQ.json", data).read_text("utf-8"))
     by_name = {_name(row["question"]): row for row in rows}
-    names = (STORED / "questions.txt").read_text().split()
-    if missing := set(names) - set(by_name):
-        sys.exit(f"TQ.json lacks {len(missing)} of the study's questions. Use EVOUNA's own file.")
-    quiz = [{key: by_name[name][key] for key in ("question", "golden_answer")} for name in names]
-    (folder / "trivia.json").write_text(json.dumps(quiz))
+    for listed, file in (("questions.txt", "trivia.json"), ("unseen.txt", "unseen.json")):
+        names = (STORED / listed).read_text().split()
+        if missing := set(names) - set(by_name):
+            sys.exit(f"TQ.json lacks {len(missing)} of our questions. Use EVOUNA's own file.")
+        quiz = [{key: by_name[n][key] for key in ("question", "golden_answer")} for n in names]
+        (folder / file).write_text(json.dumps(quiz))
 
     columns = {"title": "subject", "gen_title": "text", "bing_return": "label"}
     titles = pd.read_csv(_find("gpt-4_results.csv", data), usecols=list(columns))

@@ -1,10 +1,12 @@
-# The live study of docs/benchmarks.md, sized for two cores. study_run.py writes its two input files.
+# The live study of docs/benchmarks.md, sized for two cores. study_run.py writes its input files.
 models:
   - {name: smollm2-1.7b, huggingface: HuggingFaceTB/SmolLM2-1.7B-Instruct, quantize: q4_K_M}
 # With several slots, each would read a topic's list of titles for itself.
 server: {parallel: 1}
 tasks:
   - {name: quiz, subjects: trivia.json}
+  # No setting, reader or formula was chosen on these questions.
+  - {name: quiz-unseen, base: quiz, subjects: unseen.json}
   - name: jeopardy
     subjects: trivia.json
     samples: {direct: 3}

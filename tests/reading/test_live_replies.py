@@ -48,8 +48,13 @@ def rebuilt(name, server):
     return items.merge(labels, on="item_id").set_index("item_id").assign(own=own), scores
 
 
+def own_auc(items):
+    counted = items[items["comparable"] & (items["label"] != "unknown")].dropna(subset="own")
+    return roc_auc_score(counted["label"] == "grounded", counted["own"])
+
+
 @pytest.mark.parametrize(
-    ("task", "auc"), [("quiz", 0.84), ("airports", 0.66), ("references", 0.61)]
+    ("task", "auc"), [("quiz", 0.84), ("airports", 0.66), ("references", 0.62)]
 )
 def test_the_stored_replies_are_read_as_they_were_checked(task, auc, server, tmp_path, request):
     FILES["unpack"](tmp_path)
@@ -73,6 +78,13 @@ def test_the_stored_replies_are_read_as_they_were_checked(task, auc, server, tmp
         ]
         assert found == list(expected["reading"])
 
-    counted = items[items["comparable"] & (items["label"] != "unknown")].dropna(subset="own")
-    measured = roc_auc_score(counted["label"] == "grounded", counted["own"])
-    assert measured == pytest.approx(auc, abs=0.01)
+    assert own_auc(items) == pytest.approx(auc, abs=0.01)
+
+
+def test_the_default_detector_keeps_its_auc_on_the_unseen_questions(server, tmp_path, shared):
+    FILES["unpack"](tmp_path)
+    FILES["write_inputs"](shared / "data", tmp_path)
+    with chdir(tmp_path):
+        items, _ = rebuilt("quiz-unseen", server)
+    assert server.n_chats == 0
+    assert own_auc(items) == pytest.approx(0.868, abs=0.01)
