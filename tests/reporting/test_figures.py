@@ -10,6 +10,7 @@ from askagain.reporting.adjusted_plot import adjusted_figure
 from askagain.reporting.curve_plots import MOST_CURVES, fdr_figure, roc_figure, through_ties
 from askagain.reporting.detectors import full_name
 from askagain.reporting.grid_plots import cost_figure, overview_figure
+from askagain.reporting.protocol_plot import protocol_figure
 from askagain.reporting.style import detector_looks, paper_style, save
 
 
@@ -94,6 +95,16 @@ def test_legends_cover_no_data_and_stay_in_the_figure(grid):
             box.overlaps(axes.get_window_extent()) for axes in figure.axes if axes.axison
         )
         assert all(figure.bbox.contains(*corner) for corner in box.get_points())
+
+
+@pytest.mark.parametrize("cheaper", [0.3, 0.855, 0.868])
+def test_the_label_of_the_calls_figure_fits_however_close_the_aucs_are(grid, cheaper):
+    protocols = pd.DataFrame({"calls": [2, 4], "tokens": [20, 40], "auc": [cheaper, 0.868]})
+    protocols = protocols.assign(all_queries=True, full=[False, True], chosen=False)
+    figure = protocol_figure(protocols, grid["good"]["auc"])
+    figure.set_dpi(300)  # at the screen's, digits are narrower than in a file
+    FigureCanvasAgg(figure).draw()
+    assert min(axes.yaxis.label.get_window_extent().x0 for axes in figure.axes) >= 0
 
 
 def test_looks_are_distinct_and_do_not_depend_on_order_or_company(grid):

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from askagain.evaluation.protocols import TOLERANCE
 from askagain.reporting.column import frame, reason_figure
@@ -51,6 +52,8 @@ def protocol_figure(protocols: pd.DataFrame, auc: pd.DataFrame) -> Figure:
             axes.plot(rows[cost], rows["auc"], linewidth=0, markeredgewidth=0, **_MARKS[name])
         count_axis(axes, protocols[cost].min() / 1.3, protocols[cost].max() * 1.3)
         axes.margins(y=0.08)
+        # Ticks such as 0.8575 would push the label out of the figure.
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axes.set(xlabel=f"{cost.capitalize()} per item", ylabel="AUC")
     return figure
 
