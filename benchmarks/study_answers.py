@@ -53,7 +53,7 @@ def print_answers() -> None:
     capped = {"48 tokens": references["iq_authors"], f"{_FAST_TOKENS}": cut_short()}
     show("fast: the limit on a list of authors", paired(references, capped))
 
-    shown = ["iq+dq", "iq_authors", "dq1", "dq3", "length"]
+    shown = ["iq+dq", "iq_authors", "dq1", "dq2", "dq3", "length"]
     show("References", paired(references, {name: references[name] for name in shown}))
 
     smaller = detectors("quiz", SMALLER)

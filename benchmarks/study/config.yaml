@@ -17,7 +17,7 @@ tasks:
     indirect:
       iq_country: &short {sampling: {max_tokens: 32}}
       iq_name: *short
-      iq_continent: null
+      iq_continent: *short
   - name: airports-hot
     base: airports
     generate: *codes
@@ -32,4 +32,4 @@ tasks:
     samples: {indirect: 2}
     indirect:
       iq_authors: {sampling: {temperature: 1, max_tokens: 48}}
-    direct: {dq1: {score: prob}, dq2: null, dq3: {score: prob}}
+    direct: {dq1: {score: prob}, dq2: {score: prob}, dq3: {score: prob}}
