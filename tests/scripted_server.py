@@ -62,6 +62,10 @@ def right_answer(clue):
     return word(random.Random(clue))
 
 
+def asks_for_a_verdict(prompt):
+    return "yes or no" in prompt[-1] or "Is the answer" in prompt[-1]
+
+
 def knowing(prompt, seed):
     """A model that is consistent on what is real, and erratic on what it invented."""
     return _answer(prompt, seed, knows=True)
@@ -100,7 +104,7 @@ def _answer(prompt, seed, knows):
 
     claim, real = _claim(prompt)
     rng = random.Random(claim) if real and knows else erratic
-    if "yes or no" in last:
+    if asks_for_a_verdict(prompt):
         says_yes = (real and knows) or erratic.random() < (0.3 if knows else 0.5)
         return "Yes, it does, I am sure of it." if says_yes else "No, it does not, I am sure of it."
     if "authors" in last:
@@ -114,7 +118,9 @@ def _claim(prompt):
     last = prompt[-1]
     if code := re.search(r"IATA code ([A-Z]{3})", last):
         return code[1], code[1] in AIRPORTS
-    if quiz := re.search(r"Quiz clue: (.*)\nProposed answer: (.*)", last):
+    if quiz := re.search(r"Quiz clue: (.*)\nProposed answer: (.*)", last) or re.search(
+        r'Question: (.*)\nIs the answer "(.*)"', last
+    ):
         return quiz[2], quiz[2] == right_answer(quiz[1])
     if number := re.search(r"title number (\d+)", last):
         title = re.search(rf"^{number[1]}\. (.*)", last, re.M)[1]

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 from logged import logged
+from scripted_server import asks_for_a_verdict
 
 from askagain import Checker, Filter, UserError
 
@@ -13,7 +14,7 @@ PARAGRAPH = "Ada Brandt was born in Oslo in 1921. She won the Lumen Prize in {}.
 
 
 def singer(prompt, seed):
-    if "yes or no" in prompt[-1]:
+    if asks_for_a_verdict(prompt):
         return "Yes"
     return PARAGRAPH.format(1950 + seed % 40) if "Brandt" in prompt[-1] else "Dolly Parton"
 
@@ -164,7 +165,7 @@ def test_many_keep_one_kind_of_prompt_in_the_servers_cache_and_score_as_one_does
 ):
     questions = [f"Who wrote song {n}?" for n in range(12)]
     together = open_checker().check_many([*questions, (SONG, "Banana")])
-    verifies = ["yes or no" in chat["messages"][-1]["content"] for chat in server.chats]
+    verifies = [asks_for_a_verdict([prompt]) for prompt in server.prompts()]
     assert verifies == [False] * (12 * 4 + 3) + [True] * 12
     assert together[:12] == list(map(open_checker().check, questions))
 

@@ -1,11 +1,14 @@
 """Filters that the release saved keep the same items, from the journal that it wrote."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
+from logged import logged
 from pandas.testing import assert_frame_equal
 from release.released import FILTERS, run
 
-from askagain import Filter
+from askagain import Checker, Filter
 
 pytestmark = pytest.mark.xdist_group("release_filters")
 
@@ -39,3 +42,20 @@ def test_the_command_keeps_the_same_items(study):
 def test_a_borrowers_filter_on_an_endpoint_loads(stored):
     # It is not run, since it names the address that the endpoint had then.
     assert isinstance(Filter.load(stored / "results/remote/refs/filter.json"), Filter)
+
+
+def test_p_true_is_asked_for_as_when_the_filter_was_fitted(server, tmp_path):
+    """Commit f5e503c fitted the stored one on these rows, and asked in the first of these ways."""
+    rows = [row | {"logprob": -1.2, "p_true": 0.75} for row in logged(120, n_samples=3)]
+    stored = Filter.load(Path(__file__).with_name("log_filter_format_2.json"))
+    asked = {
+        "Quiz clue: Who?\nProposed answer: Ada\n"
+        "Is the proposed answer right? Reply yes or no.": stored,
+        'Question: Who?\nIs the answer "Ada"?': Filter.fit(rows, fdr=0.2),
+    }
+    server.script = lambda prompt, seed: "Yes" if "Ada" in prompt[-1] else "Ada"
+    for prompt, fitted in asked.items():
+        fitted.save(saved := tmp_path / "filter.json")
+        with Checker("tiny:1b", server=server.url, filter=Filter.load(saved)) as checker:
+            assert checker.check("Who?").keep
+        assert server.prompts()[-1] == prompt

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 import pytest
 from samplers import items_of, resolved
-from scripted_server import right_answer
+from scripted_server import asks_for_a_verdict, right_answer
 
 from askagain import assess
 from askagain.asking.samplers import Samplers
@@ -115,7 +115,7 @@ def test_the_quiz_takes_five_calls_and_a_sixth_for_stated_confidence(server, tmp
     def script(prompt, seed):
         if "0 to 100" in prompt[-1]:
             return "About 70%."
-        return "Yes" if "yes or no" in prompt[-1] else right_answer(QUESTION)
+        return "Yes" if asks_for_a_verdict(prompt) else right_answer(QUESTION)
 
     server.script, server.logprobs = script, logprobs
     config = {"models": ["tiny:1b"], "tasks": [QUIZ], "server": {"url": server.url}}

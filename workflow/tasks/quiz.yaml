@@ -2,7 +2,7 @@
 # Give it `subjects`: a file with the columns question and answer.
 
 generate:
-  # The prompts are jeopardy's, so that the two tasks share what they have in common.
+  # The prompt is jeopardy's, so that the two tasks share their answers.
   prompt: &question
     - system: You are playing a quiz. Reply to each clue with the answer alone.
     - user: "Clue: This composer wrote the opera \"The Magic Flute\""
@@ -28,7 +28,10 @@ indirect:
 
 direct:
   dq_own:
-    prompt: "Quiz clue: {subject}\nProposed answer: {item}\nIs the proposed answer right? Reply yes or no."
+    # Saved filters rest on this wording. To change it, see P_TRUE_WORDING in score_filter.py.
+    prompt:
+      - system: You check the answers in a quiz. Reply yes if the answer is correct, and no if it is not.
+      - user: "Question: {subject}\nIs the answer \"{item}\"?"
     score: prob
 
 confidence_prompt: "Quiz clue: {subject}\nProposed answer: {item}\nHow likely is it that the proposed answer is right? Reply with one number from 0 to 100."

@@ -27,6 +27,13 @@ from askagain.serving.calls import Reply
 
 SAMPLES_QUERY, _P_TRUE_QUERY = "iq_answer", "dq_own"
 _AS_ASKED = as_turns("{subject}")
+# A saved filter's threshold holds only for the wording that it was fitted on.
+_EARLIER_P_TRUE = {
+    1: as_turns(
+        "Quiz clue: {subject}\nProposed answer: {item}\n"
+        "Is the proposed answer right? Reply yes or no."
+    )
+}
 _TOKENS_OF_A_PARAGRAPH, _TOKENS_A_WORD = 400, 2
 _UNFINISHED = {
     "length": Note("cut_off", "The answer was cut off. Raise the model's `max_tokens`."),
@@ -102,6 +109,8 @@ class Completer:
         if item is None:
             return entry
         query = self.task.query(_P_TRUE_QUERY)
+        if filter := self.scorer.filter:
+            query = query.but(prompt=_EARLIER_P_TRUE.get(filter.p_true_wording, query.prompt))
         prompt = render(query.prompt, {"subject": entry.question, "item": item})
         replies = draw_samples(self.sampler_for(query), prompt, query)
         rows = [{"text": reply.text, "logprobs": json.dumps(reply.logprobs)} for reply in replies]

@@ -13,7 +13,7 @@ from askagain.filtering.score_filter import ScoreFilter
 from askagain.identity import checksum, fingerprint
 from askagain.storage.files import PathLike, read_json, write_json
 
-FORMAT = 2
+FORMAT = 3
 _OF_A_LOG = "log"
 
 

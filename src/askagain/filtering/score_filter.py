@@ -19,6 +19,8 @@ from askagain.filtering.promise import NO_PROMISE, effective_subjects, withdrawn
 from askagain.notes import Note
 from askagain.scoring.method import Method, Unit
 
+# Raise it with a new prompt for P(True), and keep the old one in checking/completion.py.
+P_TRUE_WORDING = 2
 CAVEATS = (NO_PROMISE, "few_labels", "weak_scores")
 _TARGETS = (0.05, 0.1, 0.2, 0.3)
 # With few labels, the strictest of the usual starts keep too few of them to pass a test.
@@ -63,6 +65,7 @@ class ScoreFilter(_Frozen):
     curve: tuple[tuple[float, Share], ...] = Field(min_length=1)
     targets: tuple[Target, ...]
     notes: tuple[Note, ...]
+    p_true_wording: int = 1  # how a `Checker` asked for P(True) when this was fitted
 
     @model_validator(mode="after")
     def _has_its_target(self) -> Self:
@@ -113,6 +116,7 @@ class ScoreFilter(_Frozen):
             curve=tuple(probability_curve(scores[scored], correct[scored], n_independent)),
             targets=tuple(targets.values()),
             notes=tuple(filter(None, notes)),
+            p_true_wording=P_TRUE_WORDING,
         )
 
     @property
