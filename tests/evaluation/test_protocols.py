@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 from askagain.config.queries import Query
 from askagain.config.study import load_study
 from askagain.evaluation import protocols
-from askagain.evaluation.detectors import combine
+from askagain.evaluation.detectors import combine, own_ensemble
 from askagain.evaluation.protocols import protocol_table
 from askagain.scoring.scores import score_query
 
@@ -89,7 +89,7 @@ def test_nothing_is_chosen_at_chance_and_nothing_drawn_with_one_class():
     assert table_for(np.ones(N, bool), **noise).empty
 
 
-def test_the_default_formula_keeps_its_free_signal_and_its_samples():
+def test_the_default_formula_keeps_its_free_signal_with_and_without_samples():
     task = {"name": "quiz", "subjects": "quiz.csv"}
     queries = load_study({"models": ["m:1b"], "tasks": [task]}, "").tasks["quiz"].queries
     items = ITEMS.assign(subject="Capital of Norway " + ITEMS["item_id"] + "?", text="Oslo")
@@ -110,6 +110,16 @@ def test_the_default_formula_keeps_its_free_signal_and_its_samples():
         judgements={},
         seed=0,
     )
-    assert table["queries"].str.contains("iq_answer").all()
-    whole = roc_auc_score(GROUNDED, combine(items, scores, queries)["default"])
-    assert table.loc[table["full"], "auc"].item() == pytest.approx(whole)
+    assert table.loc[0, ["queries", "calls"]].tolist() == ["dq_own", 1]
+    assert table.loc[0, "config"] == "samples: {direct: 1, indirect: 0}"
+    for row in table.itertuples():
+        config = {"models": ["m:1b"], "tasks": [task | yaml.safe_load(row.config)]}
+        asked = load_study(config, "").tasks["quiz"].queries
+        found = {"logprob": scores["logprob"]}
+        for query in asked:
+            first = replies[query.name].query(f"sample < {query.samples}")
+            found |= score_query(items, first, query)
+        assert own_ensemble(asked) == "default"
+        assert row.auc == pytest.approx(
+            roc_auc_score(GROUNDED, combine(items, found, asked)["default"])
+        )

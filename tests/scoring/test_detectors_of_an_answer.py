@@ -133,3 +133,17 @@ def test_the_quiz_takes_five_calls_and_a_sixth_for_stated_confidence(server, tmp
     assert (
         row.get("logprob") == row.get("logprob_mean") == (pytest.approx(0.6) if logprobs else None)
     )
+
+
+@pytest.mark.parametrize(("logprobs", "score"), [(True, (0.6 + 0.75) / 2), (False, 1)])
+def test_a_quiz_without_samples_takes_two_calls(server, tmp_path, logprobs, score):
+    server.script = lambda prompt, seed: "Yes" if asks_for_a_verdict(prompt) else "Parton"
+    server.logprobs, task = logprobs, QUIZ | {"samples": {"indirect": 0}}
+    study = load_study({"models": ["tiny:1b"], "tasks": [task], "server": {"url": server.url}})
+    protocol = study.protocol(study.grid[0], study.tasks["quiz"])
+    with Samplers(study.access, server.digests, tmp_path, "0") as samplers:
+        pipeline, subjects = Pipeline(samplers, "quiz"), pd.DataFrame({"subject": [QUESTION]})
+        items, _ = pipeline.generate(protocol.model, protocol.generate, subjects)
+        table = combine(items, pipeline.scores(protocol, items), protocol.queries)
+    assert server.n_chats == 2
+    assert table[own_ensemble(protocol.queries)].item() == pytest.approx(score)

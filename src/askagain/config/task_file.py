@@ -24,10 +24,19 @@ KeyIs = Literal["letter", "text", "index_from_0", "index_from_1"]
 OwnDetector = Literal["queries", "default"]
 
 
+def _not_one(count: int) -> int:
+    if count == 1:
+        raise ValueError("one")
+    return count
+
+
 class Samples(Settings):
     direct: Count = 5
     indirect: Annotated[
-        int, Field(strict=True, ge=2), must_be("2 or more, since replies are compared in pairs")
+        int,
+        Field(strict=True, ge=0),
+        AfterValidator(_not_one),
+        must_be("2 or more, since replies are compared in pairs, or 0 for no indirect query"),
     ] = 3
 
 

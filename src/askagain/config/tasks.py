@@ -116,6 +116,10 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
             f"{where}: `{query.agreement_score}` is the name of a score of `{query.name}`. Rename "
             f"that query, or give `{query.name}` the key `score: agreement`."
         )
+    if task.detector == "default" and not any(q.support and not q.probe for q in queries):
+        queries = tuple(query.but(for_default=False) for query in queries)
+    # Only now, so that a quiz without samples keeps its detector.
+    queries = tuple(query for query in queries if query.samples)
     quiz = task.has_key
     if task.labeller == "reference" and not config.grader:
         raise UserError(
@@ -134,8 +138,6 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     }
     for key in (key for key, needed in needs.items() if needed and not getattr(task, key)):
         raise UserError(f"{where}: `{key}` is missing or empty. Add it.")
-    if task.detector == "default" and not any(q.support and not q.probe for q in queries):
-        queries = tuple(query.but(for_default=False) for query in queries)
     if all(query.probe or query.stated for query in queries):
         raise UserError(
             f"{where}: no query can detect anything. Add one to `direct` or `indirect`."

@@ -87,9 +87,9 @@ def fixed_detectors(scores: Scores, queries: Sequence[Query]) -> list[Detector]:
         detectors += [
             Detector(f"iq+{name}", "ensemble", (*indirect, name), ("iq", name)) for name in direct
         ]
-    if supports := _supports(fair):
+    if (supports := _supports(fair)) or any(query.for_default for query in fair):
         verdicts = [q.second_score for q in fair if q.form == "direct" and q.second_score in scores]
-        asked = (*supports, *verdicts) if "logprob" in free else supports
+        asked = (*supports, *verdicts) if "logprob" in free else supports or direct
         detectors.append(Detector(DEFAULT, "ensemble", asked))
     with_probes = _names([query for query in queries if not query.stated], "direct")
     if with_probes != direct:
@@ -100,11 +100,13 @@ def fixed_detectors(scores: Scores, queries: Sequence[Query]) -> list[Detector]:
 def _default(table: pd.DataFrame, queries: Sequence[Query]) -> pd.Series:
     fair = _in_ensembles(queries)
     verdicts = [query.second_score for query in fair if query.form == "direct"]
-    support = mean_score(table[list(_supports(fair))])
+    support = mean_score(table[list(supports := _supports(fair))])
     p_true = mean_score(table.reindex(columns=[*verdicts, "p_true"]))
     with np.errstate(divide="ignore"):
         logprob = np.log(table.reindex(columns=["logprob"])["logprob"])
-    return pd.Series(map(default_score, support, logprob, p_true), table.index, dtype=float)
+    score = pd.Series(map(default_score, support, logprob, p_true), table.index, dtype=float)
+    # With neither samples nor probabilities, the verdicts are all that there is.
+    return score if supports else score.fillna(table["dq"])
 
 
 def _in_ensembles(queries: Sequence[Query]) -> list[Query]:

@@ -47,11 +47,15 @@ class _Plan:
 
     def config(self, full: "_Plan") -> str:
         """The keys of a task's entry that turn `full` into this plan."""
-        counts = ", ".join(f"{form}: {n}" for form, n in self.samples.items())
+        samples = dict(self.samples)
+        if own_ensemble(self.queries) == DEFAULT:
+            # To take the query for support out would change the task's detector.
+            samples.setdefault("indirect", 0)
+        counts = ", ".join(f"{form}: {n}" for form, n in samples.items())
         lines = [f"samples: {{{counts}}}"]
         for form in full.samples:
             dropped = [q.name for q in full.queries if q.form == form and q not in self.queries]
-            if dropped:
+            if dropped and samples.get(form) != 0:
                 lines.append(f"{form}: {{{', '.join(f'{name}: null' for name in dropped)}}}")
         return "\n".join(lines)
 
@@ -99,7 +103,8 @@ def protocol_table(
     *cheaper, full = _plans(fair, drawn)
     found, columns = [], []
     for plan in (full, *cheaper):
-        if own == DEFAULT and not any(query.support for query in plan.queries):
+        indirect = [query for query in plan.queries if query.form == "indirect"]
+        if own == DEFAULT and indirect and not any(query.support for query in indirect):
             continue
         parts = [rescored(query.name, plan.samples[query.form]) for query in plan.queries]
         tables = free | {name: table for part, _ in parts for name, table in part.items()}
