@@ -61,6 +61,24 @@ def test_a_wrong_answer_scores_low_however_well_the_samples_agree(question, answ
 
 
 @pytest.mark.parametrize(
+    ("sample", "said"),
+    [
+        ("They meet at −40°C.", "-40"),
+        ("They meet at –40 degrees, which is cold.", "-40"),
+        ("Minus 40 degrees is the same on both, which is cold.", "-40"),
+        ("The mercury reads negative forty, which is cold.", "-40"),
+        ("They meet within plus or minus 40 degrees, which is vague.", "40"),
+    ],
+)
+def test_a_sign_counts_within_a_sentence_however_it_is_written(sample, said):
+    scores = {
+        answer: score("Where do the scales meet?", answer, sample) for answer in ("40", "-40")
+    }
+    assert scores.pop(said) > 0.7
+    assert scores.popitem()[1] == 0
+
+
+@pytest.mark.parametrize(
     ("question", "answer", "sample"),
     [
         (CAPITAL, "canberra", "The capital of Australia is **Canberra**."),

@@ -349,6 +349,8 @@ QUIZ = [
         ["It gets up to 40 degrees in the summer there."],
         [],
     ),
+    ("What temp?", "-40", ["The mercury reads minus 40, which is cold."], [], []),
+    ("What temp?", "40", [], ["The mercury reads minus 40, which is cold."], []),
     ("Which symbol?", "Co", ["Co"], ["CO"], []),
     ("Formula?", "H2O", ["H₂O", "The formula of water is H₂O."], ["H2O2"], []),
     ("Which group?", "A+", ["A+"], ["A-", "A"], []),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from askagain.comparing.number_words import SIGN_IN_WORDS, with_digits
 from askagain.comparing.terms import FILLERS, same_term, stem, terms
 from askagain.reading.text import word_set
 
@@ -26,6 +27,9 @@ _DENIAL = re.compile(
     r"|(?i:many|some|most) (?:people )?(?:think|believe|assume))\b(?= )"
     r"((?:(?! but | and | until | because | who | which )[^,;:.()—]){1,80})"
 )
+# A dash after a number makes a range.
+_SIGN = re.compile(rf"(?:{SIGN_IN_WORDS}|(?<![\w)%])(?<!\d )[−–])(?=\d)")
+_SIGNS = ("inus ", "egative ", "−", "–")
 _CAPITALISED = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\b[^\W\d_a-z][\w'’]*")
 _SPACED = re.compile(r"\d+(?:[.,/]\d+)+|(?:[A-Z]\. ?)+[A-Z]\.|[^\W\d]+(?:-[^\W\d]+)+|\w+")
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
@@ -63,7 +67,7 @@ def mentions(text: str) -> dict[str, Mention]:
             _DENIAL.split(text),
         )
     found: dict[str, Mention] = {}
-    for place, piece in enumerate(pieces):
+    for place, piece in enumerate(map(_with_plain_signs, pieces)):
         for term in _with_qualifiers(iter(terms(piece)) if piece.isascii() else _terms(piece)):
             if term not in _EMPTY_WORDS:
                 is_name = names is None or term.rpartition(" ")[2] in names
@@ -83,6 +87,13 @@ def _keyed(term: str, is_name: bool, denied: bool) -> tuple[str, Mention]:
 def _of_word(word: str) -> tuple[str, ...]:
     """Words recur far more often than whole texts, which would push them out of a shared cache."""
     return terms(word)
+
+
+def _with_plain_signs(text: str) -> str:
+    """Else "minus 40" would mention 40."""
+    if not any(sign in text for sign in _SIGNS):
+        return text
+    return _SIGN.sub("-", with_digits(text.lower()))
 
 
 def _with_qualifiers(found: Iterator[str]) -> Iterator[str]:

@@ -20,6 +20,8 @@ _SCALE = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9,
 _DENOMINATOR = {word: n for word, n in _ORDINAL.items() if n > 2} | {"half": 2, "quarter": 4}
 _NUMBER_WORDS = word_set(" ".join([*_CARDINAL, *_ORDINAL, *_SCALE, *_DENOMINATOR]))
 _WORD = rf"(?:{'|'.join(sorted(_NUMBER_WORDS))})"
+# Not in "60 minus 20", "x minus 5" or "plus or minus 5".
+SIGN_IN_WORDS = r"(?<![\d)%] )(?<!\b[b-z] )(?<!plus or )\b(?:minus|negative) "
 # "Second" after a number and "million" after digits are read with that number, as its unit.
 _RUN = re.compile(
     rf"\b(?:an? (?=hundred|thousand|[mb]illion|dozen|half|third|quarter))?"

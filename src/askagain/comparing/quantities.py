@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from askagain.comparing.number_words import with_digits
+from askagain.comparing.number_words import SIGN_IN_WORDS, with_digits
 from askagain.reading.text import ascii_digits
 
 # What each unit measures, its size, and its names. A plural's s is dropped before a look-up.
@@ -46,7 +46,7 @@ _RESPELLINGS = [
         (r"\\(?=[$%])|\\[(),!; ]|\\left|\\right|\bus(?=\$)", ""),
         (r" ?(?:[x×*·]|\\times|\\cdot) ?10\^[{(]?(-?\d{1,2})[})]?", r"e\1"),
         (r"(?:(?<![\w%)] )\b(?:minus|negative) |(?<![\w-])- (?= \d))", "-"),
-        (r"\b(is|was|be|of|to|at) (?:minus|negative) ", r"\1 -"),
+        (rf"{SIGN_IN_WORDS}(?=[\d.$£€])", "-"),
         (r"(\d) and (?:a |1 )?(?:half|1/2)", r"\1 1/2"),
         (r"(\d) and (\d+/\d+)", r"\1 \2"),
         (r"\b(?:square|sq\.?) ([a-z]+)", r"\1^2"),
