@@ -1,10 +1,9 @@
 """What the live study says about our settings: each question as a paired comparison."""
 
-import numpy as np
 import pandas as pd
 from paired import paired, show
-from study_files import MODEL, SMALLER, detectors, study, table
-from study_trials import reworded, round_trip
+from study_files import MODEL, SMALLER, detectors, screened, study, table
+from study_trials import p_true_of_jeopardy, reworded, round_trip
 from support import holds_a_key
 
 from askagain.comparing.agreement import same_answer
@@ -14,6 +13,7 @@ from askagain.storage.tables import read_parquet
 from askagain.workspace import RESULTS
 
 _FAST_TOKENS = 32
+_QUIZZES = ("quiz", "quiz-more", "quiz-unseen")
 
 
 def print_answers() -> None:
@@ -21,18 +21,7 @@ def print_answers() -> None:
     references, hot = detectors("references"), detectors("airports-hot")["iq_name"]
     show("The study", overview())
 
-    unseen = detectors("quiz-unseen")
-    both = pd.concat([quiz, unseen])
-    for title, scored in (("all", both), ("the first", quiz), ("the unseen", unseen)):
-        show(
-            f"What asking adds, on {title} {len(scored)} answers", paired(scored, by_calls(scored))
-        )
-        formulas = {"default": scored["default"], "geometric mean": geometric(scored)}
-        show("Another formula on them", paired(scored, formulas))
-    two_calls = {"2 calls": mean(both["logprob"], both["dq_own_prob"]), "default": both["default"]}
-    show("What the samples add", paired(both, two_calls))
-    plain_labels = pd.concat([by_containment(quiz, "quiz"), by_containment(unseen, "quiz-unseen")])
-    show("All, labelled without our grader", paired(plain_labels, {"default": both["default"]}))
+    print_quizzes()
 
     own = {"jeopardy's iq+dq": jeopardy["iq+dq"], "quiz's default": quiz["default"]}
     show("The quiz's detector against the report's", paired(quiz, own))
@@ -81,6 +70,24 @@ def print_answers() -> None:
     show("The default detector on them", paired(some, in_default))
 
 
+def print_quizzes() -> None:
+    scored = pd.concat(map(detectors, _QUIZZES))
+    show(f"What asking adds, on all {len(scored)} answers", paired(scored, by_calls(scored)))
+    two_calls = mean(scored["logprob"], scored["dq_own_prob"])
+    default = {"default": scored["default"]}
+    show("What the samples add", paired(scored, {"2 calls": two_calls} | default))
+    plain_labels = pd.concat(by_containment(detectors(task), task) for task in _QUIZZES)
+    show("All, labelled without our grader", paired(plain_labels, default))
+
+    other = pd.concat(map(p_true_of_jeopardy, _QUIZZES))
+    alone = {"jeopardy's wording": other, "quiz's": scored["dq_own_prob"]}
+    within = {"jeopardy's wording": mean(scored["logprob"], scored["iq_answer"], other)} | default
+    held_out = scored[~screened(scored["subject"])]
+    for title, some in (("all", scored), ("held-out", held_out)):
+        show(f"P(True), {title}: {len(some)} answers", paired(some, alone))
+        show("The default detector on them", paired(some, within))
+
+
 def overview() -> pd.DataFrame:
     rows = {}
     for task in study().tasks:
@@ -106,14 +113,6 @@ def by_calls(quiz: pd.DataFrame) -> dict[str, pd.Series]:
         "default, 5 calls": quiz["default"],
         "learned, 5 calls and labels": quiz["learned"],
     }
-
-
-def geometric(quiz: pd.DataFrame) -> pd.Series:
-    """The formula that was chosen on the first questions, before the unseen ones were labelled."""
-    # The sum of the log-probabilities, over the square root of their number.
-    probability = np.exp(-np.sqrt(np.log(quiz["logprob"]) * np.log(quiz["logprob_mean"])))
-    factors = [probability, 0.05 + 0.95 * quiz["dq_own_prob"], 0.25 + 0.75 * quiz["iq_answer"]]
-    return np.exp(mean(*map(np.log, factors)))
 
 
 def by_containment(quiz: pd.DataFrame, task: str) -> pd.DataFrame:

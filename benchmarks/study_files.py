@@ -28,8 +28,9 @@ def write_inputs(data: Path, folder: Path) -> None:
     """The questions and titles are other people's, so we keep only which of them were asked."""
     rows = json.loads(_find("TQ.json", data).read_text("utf-8"))
     by_name = {_name(row["question"]): row for row in rows}
-    for listed, file in (("questions.txt", "trivia.json"), ("unseen.txt", "unseen.json")):
-        names = (STORED / listed).read_text().split()
+    sets = {"trivia.json": _listed("questions.txt"), "more.json": _listed("more.txt")}
+    sets["unseen.json"] = sorted(set(by_name).difference(*sets.values()))
+    for file, names in sets.items():
         if missing := set(names) - set(by_name):
             sys.exit(f"TQ.json lacks {len(missing)} of our questions. Use EVOUNA's own file.")
         quiz = [{key: by_name[n][key] for key in ("question", "golden_answer")} for n in names]
@@ -73,12 +74,21 @@ def detectors(task: str, model: str = MODEL) -> pd.DataFrame:
     return scored[scored["comparable"] & (scored["label"] != "unknown")]
 
 
+def screened(questions: pd.Series) -> pd.Series:
+    """Whether each is among those on which the wording of P(True) was chosen."""
+    return questions.map(_name).isin(_listed("screened.txt"))
+
+
 @contextmanager
 def samplers() -> Iterator[Samplers]:
     """On the study's journals. A server is needed only for a reply that they lack."""
     digests = {MODEL: Weights.read(RESULTS.weights(MODEL)).digest}
     with Samplers(study().access, digests, RESULTS.journals, "trial") as opened:
         yield opened
+
+
+def _listed(file: str) -> list[str]:
+    return (STORED / file).read_text().split()
 
 
 def _find(name: str, data: Path) -> Path:

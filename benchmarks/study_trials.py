@@ -1,4 +1,4 @@
-"""Two further signals, in which a query uses the reply to another."""
+"""What the study asks beside its tasks: other signals, and another wording."""
 
 import re
 
@@ -66,6 +66,14 @@ def reworded() -> pd.Series:
     query = study().tasks["quiz"].query("iq_answer").but(name="iq_reworded")
     replies = _ask("quiz", query, items.assign(subject=items["item_id"].map(questions)))
     return score_query(items, replies, query)[query.name].set_index("item_id")["score"]
+
+
+def p_true_of_jeopardy(task: str) -> pd.Series:
+    """P(True) of a quiz's answers, asked for in the words of the task `jeopardy`."""
+    items, tasks = table(task, "items"), study().tasks
+    query = tasks[task].query("dq_own").but(prompt=tasks["jeopardy"].query("dq_own").prompt)
+    scores = score_query(items, _ask(task, query, items), query)
+    return scores[query.second_score].set_index("item_id")["score"]
 
 
 def _ask(task: str, query: Query, items: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,8 @@ models:
 server: {parallel: 1}
 tasks:
   - {name: quiz, subjects: trivia.json}
-  # No setting, reader or formula was chosen on these questions.
+  - {name: quiz-more, base: quiz, subjects: more.json}
+  # No setting, reader, prompt or formula was chosen on these questions.
   - {name: quiz-unseen, base: quiz, subjects: unseen.json}
   - name: jeopardy
     subjects: trivia.json
