@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,7 +19,7 @@ from askagain.errors import UserError
 from askagain.running import records
 from askagain.serving.chat_templates import JinjaTemplate, find_layout
 from askagain.serving.checkpoints import all_files
-from askagain.serving.provide import check_available, identify
+from askagain.serving.provide import advise, check_available, identify
 from askagain.serving.server import Server
 from askagain.serving.sources import checkpoint_files, ollama_tag
 from askagain.storage.files import write_json
@@ -71,6 +73,14 @@ def import_as_it_is(server, model):
     return server.models()[ollama_tag(model)]["digest"]
 
 
+def as_gguf(server, folder):
+    converted = Model(name="converted", path=str(folder))
+    import_as_it_is(server, converted)
+    shown = ollama.Client(server.url(), trust_env=False).show(ollama_tag(converted))
+    (folder / "my.gguf").symlink_to(re.search(r"^FROM (.*)", shown.modelfile, re.M)[1])
+    return folder / "my.gguf"
+
+
 def is_record_kept(model, weights, url=None):
     write_json(asdict(weights), RESULTS.weights(model.folder))
     records._card.cache_clear()
@@ -110,12 +120,25 @@ def put_in_tokenizer(folder, template):
 
 def test_a_gguf_files_own_template_is_supplied(own, folder):
     put_in_tokenizer(folder, HEADERS)
-    converted = Model(name="converted", path=str(folder))
-    import_as_it_is(own, converted)
-    shown = ollama.Client(own.url(), trust_env=False).show(ollama_tag(converted))
-    (folder / "my.gguf").symlink_to(re.search(r"^FROM (.*)", shown.modelfile, re.M)[1])
-    weights = identify(Model(name="mine", path=str(folder / "my.gguf")), own, online=False)
+    weights = identify(Model(name="mine", path=str(as_gguf(own, folder))), own, online=False)
     assert prompt(own, weights.tag).startswith("<|im_start|><h>system</h>")
+
+
+def test_the_user_is_told_when_ollama_splits_text_in_a_way_of_its_own(own, folder, caplog):
+    put_in_tokenizer(folder, HEADERS)
+    imported, mended = as_gguf(own, folder), folder / "mended.gguf"
+    rewrite = [sys.executable, "-m", "gguf.scripts.gguf_new_metadata", "--pre-tokenizer", "smollm"]
+    subprocess.run([*rewrite, "--force", imported, mended], check=True, capture_output=True)
+    quoted, tokens = [{"role": "user", "content": 'Who sang "Jolene"?'}], {}
+    for file in (imported, mended):
+        caplog.clear()
+        model = Model(name="mine", path=str(file))
+        weights = identify(model, own, online=False)
+        advise(model, weights, own, on_cpu=False)
+        assert ("splits quotes" in caplog.text) == (file == imported)
+        tokens[file] = chat(own, weights.tag, quoted)["prompt_eval_count"]
+    # The space before the quote becomes a token of its own.
+    assert tokens[imported] == tokens[mended] + 1
 
 
 def test_an_import_that_has_its_template_keeps_its_digest(own, folder):

@@ -14,6 +14,8 @@ from askagain.serving.sources import stored_manifest, template_stamp
 
 _BARE_TEMPLATE = re.compile(r"\s*(\{\{-?\s*\.Prompt\s*-?\}\})?\s*")
 _STAMP = re.compile(r"\{\{/\* askagain (\w*) \*/\}\}")
+# For other families Ollama may have the rule for splitting text in its code.
+_SPLIT_AS_THE_FILE_SAYS = ("llama", "command-r")
 UNANSWERED = (httpx.HTTPError, OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
@@ -30,6 +32,15 @@ class ModelCard:
         if self.template is None or self.has_renderer:
             return False
         return bool(_BARE_TEMPLATE.fullmatch(self.template))
+
+    @property
+    def splits_text_by_a_fallback(self) -> bool:
+        """Whether Ollama lacks the model's pre-tokenizer, and cuts at all punctuation instead."""
+        return (
+            self.info.get("general.architecture") in _SPLIT_AS_THE_FILE_SAYS
+            and self.info.get("tokenizer.ggml.model") == "gpt2"
+            and self.info.get("tokenizer.ggml.pre") == "default"
+        )
 
     def needs_template_of(self, source: Source) -> bool:
         """Whether it has none, or has our translation of a file that has since been edited."""

@@ -68,7 +68,15 @@ def check_available(source: Source, server: Server, online: bool) -> None:
 
 def advise(source: Source, weights: Weights, server: Server, on_cpu: bool) -> None:
     """Say what the user could mend about a model that has just been provided."""
-    if source.ollama and server.card(source.ollama).is_bare:
+    card = server.card(weights.tag or ollama_tag(source))
+    if card.splits_text_by_a_fallback:
+        log.warning(
+            "Note: Ollama splits quotes and apostrophes into other tokens than %s was trained on, "
+            "which can lower its scores. For figures to publish, give its publisher's GGUF file "
+            "as `path`.",
+            source.ollama or source.path or source.huggingface,
+        )
+    if source.ollama and card.is_bare:
         log.warning(
             "Warning: %s has no chat template in Ollama, so it is handed bare text. Unless that "
             "is meant, name its checkpoint with `huggingface` or `path` instead.",
