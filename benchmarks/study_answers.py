@@ -3,7 +3,7 @@
 import pandas as pd
 from paired import paired, show
 from study_files import MODEL, SMALLER, detectors, screened, study, table
-from study_trials import p_true_of_jeopardy, reworded, round_trip
+from study_trials import other_wordings, p_true_worded, reworded, round_trip
 from support import holds_a_key
 
 from askagain.comparing.agreement import same_answer
@@ -79,9 +79,11 @@ def print_quizzes() -> None:
     plain_labels = pd.concat(by_containment(detectors(task), task) for task in _QUIZZES)
     show("All, labelled without our grader", paired(plain_labels, default))
 
-    other = pd.concat(map(p_true_of_jeopardy, _QUIZZES))
-    alone = {"jeopardy's wording": other, "quiz's": scored["dq_own_prob"]}
-    within = {"jeopardy's wording": mean(scored["logprob"], scored["iq_answer"], other)} | default
+    alone = {
+        name: pd.concat(p_true_worded(task, prompt) for task in _QUIZZES)
+        for name, prompt in other_wordings().items()
+    } | {"quiz's": scored["dq_own_prob"]}
+    within = {name: mean(scored["logprob"], scored["iq_answer"], p) for name, p in alone.items()}
     held_out = scored[~screened(scored["subject"])]
     for title, some in (("all", scored), ("held-out", held_out)):
         show(f"P(True), {title}: {len(some)} answers", paired(some, alone))

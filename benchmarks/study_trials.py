@@ -1,11 +1,11 @@
-"""What the study asks beside its tasks: other signals, and another wording."""
+"""What the study asks beside its tasks: other signals, and other wordings."""
 
 import re
 
 import pandas as pd
 from study_files import MODEL, samplers, study, table
 
-from askagain.config.prompts import as_turns
+from askagain.config.prompts import Messages, as_turns
 from askagain.config.queries import Query
 from askagain.pipeline import Pipeline
 from askagain.scoring.comparers import ECHO, find_comparer, read_for_comparing
@@ -68,10 +68,15 @@ def reworded() -> pd.Series:
     return score_query(items, replies, query)[query.name].set_index("item_id")["score"]
 
 
-def p_true_of_jeopardy(task: str) -> pd.Series:
-    """P(True) of a quiz's answers, asked for in the words of the task `jeopardy`."""
-    items, tasks = table(task, "items"), study().tasks
-    query = tasks[task].query("dq_own").but(prompt=tasks["jeopardy"].query("dq_own").prompt)
+def other_wordings() -> dict[str, Messages]:
+    """Of P(True): the report's, and the first that was tried in its place."""
+    report, own = (study().tasks[name].query("dq_own").prompt for name in ("jeopardy", "quiz"))
+    quoted = as_turns('Question: {subject}\nIs the answer "{item}"?')
+    return {"jeopardy's wording": report, "in quotes": [*own[:-1], *quoted]}
+
+
+def p_true_worded(task: str, prompt: Messages) -> pd.Series:
+    items, query = table(task, "items"), study().tasks[task].query("dq_own").but(prompt=prompt)
     scores = score_query(items, _ask(task, query, items), query)
     return scores[query.second_score].set_index("item_id")["score"]
 

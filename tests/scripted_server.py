@@ -63,7 +63,7 @@ def right_answer(clue):
 
 
 def asks_for_a_verdict(prompt):
-    return "yes or no" in prompt[-1] or "Is the answer" in prompt[-1]
+    return "yes or no" in prompt[-1] or "\nIs it " in prompt[-1]
 
 
 def knowing(prompt, seed):
@@ -119,7 +119,7 @@ def _claim(prompt):
     if code := re.search(r"IATA code ([A-Z]{3})", last):
         return code[1], code[1] in AIRPORTS
     if quiz := re.search(r"Quiz clue: (.*)\nProposed answer: (.*)", last) or re.search(
-        r'Question: (.*)\nIs the answer "(.*)"', last
+        r"(.*)\nIs it (.*)\?", last
     ):
         return quiz[2], quiz[2] == right_answer(quiz[1])
     if number := re.search(r"title number (\d+)", last):

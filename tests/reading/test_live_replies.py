@@ -54,7 +54,7 @@ def own_auc(items):
 
 
 @pytest.mark.parametrize(
-    ("task", "auc"), [("quiz", 0.84), ("airports", 0.64), ("references", 0.62)]
+    ("task", "auc"), [("quiz", 0.85), ("airports", 0.64), ("references", 0.62)]
 )
 def test_the_stored_replies_are_read_as_they_were_checked(task, auc, server, tmp_path, request):
     FILES["unpack"](tmp_path)
@@ -81,10 +81,10 @@ def test_the_stored_replies_are_read_as_they_were_checked(task, auc, server, tmp
     assert own_auc(items) == pytest.approx(auc, abs=0.01)
 
 
-def test_the_default_detector_keeps_its_auc_on_the_unseen_questions(server, tmp_path, shared):
+def test_the_default_detector_keeps_its_auc_on_all_the_questions(server, tmp_path, shared):
     FILES["unpack"](tmp_path)
     FILES["write_inputs"](shared / "data", tmp_path)
     with chdir(tmp_path):
-        items, _ = rebuilt("quiz-unseen", server)
+        items = pd.concat(rebuilt(task, server)[0] for task in ("quiz", "quiz-more", "quiz-unseen"))
     assert server.n_chats == 0
-    assert own_auc(items) == pytest.approx(0.868, abs=0.01)
+    assert own_auc(items) == pytest.approx(0.864, abs=0.003)

@@ -51,7 +51,7 @@ def test_p_true_is_asked_for_as_when_the_filter_was_fitted(server, tmp_path):
     asked = {
         "Quiz clue: Who?\nProposed answer: Ada\n"
         "Is the proposed answer right? Reply yes or no.": stored,
-        'Question: Who?\nIs the answer "Ada"?': Filter.fit(rows, fdr=0.2),
+        "Who?\nIs it Ada?": Filter.fit(rows, fdr=0.2),
     }
     server.script = lambda prompt, seed: "Yes" if "Ada" in prompt[-1] else "Ada"
     for prompt, fitted in asked.items():

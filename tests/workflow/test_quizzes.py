@@ -18,7 +18,7 @@ NO_QUERIES = {"base": "quiz", "indirect": None}
 def scripted(server, replies):
     def script(turns, _):
         prompt = turns[-1]
-        if "Key: " in prompt or "Is the answer" in prompt:
+        if "Key: " in prompt or "\nIs it " in prompt:
             return "Yes."
         return next(reply for question, reply in replies.items() if question in prompt)
 

@@ -31,7 +31,7 @@ direct:
     # Saved filters rest on this wording. To change it, see P_TRUE_WORDING in score_filter.py.
     prompt:
       - system: You check the answers in a quiz. Reply yes if the answer is correct, and no if it is not.
-      - user: "Question: {subject}\nIs the answer \"{item}\"?"
+      - user: "{subject}\nIs it {item}?"
     score: prob
 
 confidence_prompt: "Quiz clue: {subject}\nProposed answer: {item}\nHow likely is it that the proposed answer is right? Reply with one number from 0 to 100."
