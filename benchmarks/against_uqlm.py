@@ -124,7 +124,7 @@ if __name__ == "__main__":
     parser.add_argument("what", choices=MEASURES)
     parser.add_argument("path", type=Path, help="a log, or the folder that study_run.py made")
     parser.add_argument("--nli", default="microsoft/deberta-large-mnli")
-    parser.add_argument("--questions", type=int, default=10, help="how many are timed")
+    parser.add_argument("--questions", type=int, default=20, help="how many are timed")
     given = parser.parse_args()
     with chdir("." if given.what == "log" else given.path):
         MEASURES[given.what](given)
