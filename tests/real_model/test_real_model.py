@@ -98,7 +98,8 @@ def test_the_tutorial_as_written(tmp_path):
 
 
 def test_a_checker_tells_a_supplied_wrong_answer_from_the_models_own(ollama):
-    question = "What is the capital of France?"
+    # Asked for P(True) of a plain question, so small a model answers the question instead.
+    question = "This city is the capital of France"
     with Checker(MODEL, server={"url": ollama.url(), "threads": 1}) as checker:
         own, supplied = checker.check_many([question, (question, "Banana")])
     assert "Paris" in own.answer and own.method.name == "support+logprob+p_true"
