@@ -31,10 +31,10 @@ BUILT_IN = [
 ]
 
 
-def write_settings(folder, chat, catalogue):
-    """Copy the files of `study/`, with the servers' addresses filled in."""
-    for file in (HERE / "study").rglob("*.*"):
-        copy = folder / file.relative_to(HERE / "study")
+def write_settings(folder, chat, catalogue, settings=HERE / "study"):
+    """Copy the files of `settings`, with the servers' addresses filled in."""
+    for file in settings.rglob("*.*"):
+        copy = folder / file.relative_to(settings)
         copy.parent.mkdir(exist_ok=True)
         text = Template(file.read_text(encoding="utf-8"))
         copy.write_text(text.substitute(chat=chat.url, catalogue=catalogue.url), encoding="utf-8")

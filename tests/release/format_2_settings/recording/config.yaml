@@ -1,0 +1,2 @@
+models: [{name: mine, recording: log.jsonl}]
+tasks: [quiz]
