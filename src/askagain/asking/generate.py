@@ -1,13 +1,14 @@
 """Having the model produce the items."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
 
 from askagain.asking.sampler import Sampler
 from askagain.asking.workers import map_calls
+from askagain.case import Chat
 from askagain.config.prompts import render
 from askagain.config.task_file import Generate
 from askagain.identity import item_id
@@ -121,8 +122,14 @@ def _collect(
 
 
 def ask_round(
-    sampler: Sampler, subject: str, settings: Generate, number: int, seen: list[str]
+    sampler: Sampler,
+    subject: str,
+    settings: Generate,
+    number: int = 0,
+    seen: Sequence[str] = (),
+    chat: Chat | None = None,
 ) -> Reply:
+    """A `chat` takes the place of the task's prompt."""
     values = {
         "subject": subject,
         "count": settings.per_round or settings.count,
@@ -131,12 +138,15 @@ def ask_round(
     # Were thinking cut short, only the subjects that need little of it would give items.
     thinking = sampler.sampling.max_tokens if sampler.sampling.think else 0
     sampling = sampler.sampling.but(max_tokens=settings.max_tokens + thinking)
+    template = settings.again if seen and settings.again else settings.prompt
+    chat = chat or Chat(render(template, values))
     [reply] = sampler.sample(
-        render(settings.again if seen and settings.again else settings.prompt, values),
+        chat.messages,
         [f"generate {number}"],
         sampling=sampling.overlaid(settings.sampling),
         schema=settings.shape,
         top_logprobs=0,
+        fields=chat.fields,
     )
     return reply
 

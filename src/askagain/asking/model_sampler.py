@@ -85,12 +85,14 @@ class ModelSampler:
         sampling: Sampling | None = None,
         schema: dict[str, Any] | None = None,
         top_logprobs: TopLogprobs = None,
+        fields: dict[str, Any] | None = None,
     ) -> list[Reply]:
         tops = (
             top_logprobs if isinstance(top_logprobs, dict) else dict.fromkeys(numbers, top_logprobs)
         )
+        request = Request(messages, sampling or self.sampling, schema, fields=fields or {})
         plain = [
-            self._draw(Request(messages, sampling or self.sampling, schema, tops.get(n)), n)
+            self._draw(replace(request, top_logprobs=tops.get(n)), n)
             for n in dict.fromkeys(numbers)
         ]
         found: dict[Number, Reply] = {}
@@ -129,6 +131,7 @@ class ModelSampler:
             served_by=dict(Counter(reply.served_by for reply in replies)),
             options=[self._options[name] for name in sorted(self._options)],
             notes=sorted(self._notes),
+            served_as=sorted({reply.model for reply in replies} - {""}),
         )
 
     def forget_usage(self) -> None:
@@ -161,6 +164,7 @@ class ModelSampler:
         # a call that does not fit is never stored.
         shaping = {name: value for name, value in options.items() if name != "num_ctx"}
         asked = request.messages, shaping, request.schema, request.top_logprobs, number
+        marks += (request.fields,) if request.fields else ()
         return Draw(fingerprint(self.connection.digest, *asked, *marks), number, request)
 
     def _look_up(self, plain: Draw) -> tuple[Draw, Reply | None]:

@@ -33,6 +33,7 @@ class Sampler(Protocol):
         sampling: Sampling | None = None,
         schema: dict[str, Any] | None = None,
         top_logprobs: TopLogprobs = None,
+        fields: dict[str, Any] | None = None,
     ) -> list[Reply]:
         """One reply to `messages` for each of `numbers`, from one request if that can be."""
 

@@ -21,6 +21,7 @@ class Usage:
     served_by: dict[str, int]  # how many replies each server gave
     options: list[dict[str, Any]]  # each distinct set that was really sent
     notes: list[Note] = field(default_factory=list)
+    served_as: list[str] = field(default_factory=list)  # the models that the replies name
 
 
 def notes_on(reply: Reply, sent: dict[str, Any]) -> Iterator[Note]:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from askagain.case import said
 from askagain.config.access import Access
 from askagain.config.models import Price
 from askagain.config.prompts import Messages
@@ -119,7 +120,7 @@ def tokens_of(request: Request, reply: Reply) -> tuple[float, float]:
 
 
 def guessed_tokens(messages: Messages) -> int:
-    letters = sum(len(turn["content"].encode()) for turn in messages)
+    letters = sum(len(said(turn).encode(errors="replace")) for turn in messages)
     return letters // _LETTERS_A_TOKEN + _TOKENS_A_TURN * (len(messages) + 1)
 
 

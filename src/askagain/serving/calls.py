@@ -11,11 +11,12 @@ FILTERED = "filtered"
 
 @dataclass(frozen=True)
 class Request:
-    messages: list[dict[str, str]]
+    messages: list[dict[str, Any]]
     sampling: Sampling  # with this call's own seed and max_tokens
     schema: dict[str, Any] | None = None
     top_logprobs: int | None = None  # 0: the chosen tokens' log-probabilities alone
     n: int = 1  # the replies wanted; a server may give fewer
+    fields: dict[str, Any] = field(default_factory=dict)  # a chat's `tools` and the like
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Reply:
     logprobs: list[list[Any]] = field(default_factory=list)
     seconds: float = 0.0
     served_by: str = ""
+    model: str = ""  # as an endpoint's reply names it
     # Of the journal's record. The items in a reply of version 1 keep the names that they had.
     version: int = 2
     reasoned: bool = False  # the server told of reasoning that is not in the text

@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 from typing import Any, Self
 
+from askagain.case import said
 from askagain.config.access import Access
 from askagain.config.models import Price, Source
 from askagain.config.sampling import Sampling
@@ -167,7 +168,7 @@ class Connection:
         if failures > self._access.retries:
             message = (
                 f"{backend.url} failed {failures} times in a row, last with {failure}, on the "
-                f"prompt {request.messages[-1]['content'][:120]!r}. Check the server, then run "
+                f"prompt {said(request.messages[-1])[:120]!r}. Check the server, then run "
                 "the same command again; finished calls are kept."
             )
             if failure.busy:

@@ -4,6 +4,7 @@ This speaks HTTP itself, because the `ollama` client cannot send `truncate`, wit
 overlong prompt is cut in silence.
 """
 
+import json
 import logging
 from collections.abc import Collection
 from contextlib import suppress
@@ -11,6 +12,7 @@ from typing import Any
 
 import httpx
 
+from askagain.case import Chat, said, with_tool_calls
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 from askagain.serving.addresses import full_tag, http_client, is_loopback, list_models
@@ -33,6 +35,35 @@ def ollama_options(sampling: Sampling) -> dict[str, Any]:
     return options | penalties | {"num_predict": sampling.max_tokens}
 
 
+def in_ollamas_form(chat: Chat) -> dict[str, Any]:
+    """Raises for what Ollama would pass over in silence."""
+    body: dict[str, Any] = {"messages": list(map(_turn, chat.messages))}
+    if chat.fields.get("tool_choice", "auto") not in ("auto", "none"):
+        raise UserError("Ollama cannot be made to call a tool (`tool_choice`). Use an endpoint.")
+    if "tools" in chat.fields and chat.fields.get("tool_choice") != "none":
+        body["tools"] = chat.fields["tools"]
+    if (shape := chat.fields.get("response_format", {})).get("type", "text") != "text":
+        body["format"] = shape.get("json_schema", {}).get("schema") or "json"
+    return body
+
+
+def _turn(given: dict[str, Any]) -> dict[str, Any]:
+    turn = given | {"content": said(given | {"tool_calls": None})}
+    if given["role"] == "developer":
+        turn["role"] = "system"
+    if isinstance(parts := given.get("content"), list) and any("text" not in p for p in parts):
+        raise UserError("Only text is passed on to Ollama. Name its `/v1` address as an endpoint.")
+    if calls := given.get("tool_calls"):
+        turn["tool_calls"] = json.loads(json.dumps(calls), object_hook=_with_parsed_arguments)
+    return turn
+
+
+def _with_parsed_arguments(part: dict[str, Any]) -> dict[str, Any]:
+    with suppress(KeyError, TypeError, ValueError):
+        return part | {"arguments": json.loads(part["arguments"])}
+    return part
+
+
 class OllamaBackend:
     def __init__(self, server: Server, tag: str, timeout: float, threads: int | None) -> None:
         self._server, self._tag = server, tag
@@ -49,7 +80,7 @@ class OllamaBackend:
     def chat(self, request: Request) -> list[Reply]:
         body: dict[str, Any] = {
             "model": self._tag,
-            "messages": request.messages,
+            **in_ollamas_form(Chat(request.messages, request.fields)),
             "options": ollama_options(request.sampling) | self._threads,
             "think": request.sampling.think,
             "stream": False,
@@ -67,7 +98,7 @@ class OllamaBackend:
                 raise PassingError("an unfinished reply (done: false)")
             text, reasoned = content_of(answer["message"]["content"])
             reply = Reply(
-                text=text,
+                text=with_tool_calls(text, answer["message"].get("tool_calls")),
                 finish="length" if answer.get("done_reason") == "length" else "stop",
                 prompt_tokens=token_count(answer.get("prompt_eval_count")),
                 reply_tokens=token_count(answer.get("eval_count")),

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from askagain.case import with_tool_calls
 from askagain.config.models import Endpoint
 from askagain.config.sampling import Sampling
 from askagain.config.secrets import secrets_in
@@ -84,7 +85,8 @@ class OpenAIBackend:
             replies = self._replies(answer, wanted)
         except (AttributeError, KeyError, TypeError):
             raise PassingError("an answer that is not a chat reply") from None
-        return [replace(reply, adapted=changes) for reply in replies]
+        model = self._transport.shown(answer.get("model") or "")
+        return [replace(reply, adapted=changes, model=model) for reply in replies]
 
     def digest(self) -> None:
         return None
@@ -103,7 +105,7 @@ class OpenAIBackend:
         if request.top_logprobs is not None:
             # llama.cpp gives none at all when asked for no alternatives.
             body |= {"logprobs": True, "top_logprobs": max(request.top_logprobs, 1)}
-        body |= openai_options(request.sampling, self._endpoint)
+        body |= request.fields | openai_options(request.sampling, self._endpoint)
         body["n"] = wanted if wanted > 1 else None
         return {name: value for name, value in body.items() if value is not None}
 
@@ -139,7 +141,7 @@ def _reply(choice: dict[str, Any]) -> Reply:
     message, logprobs = choice["message"], choice.get("logprobs")
     text, reasoned = content_of(message.get("content") or message.get("refusal"))
     return Reply(
-        text=text,
+        text=with_tool_calls(text, message.get("tool_calls")),
         finish="length" if finish.lower() in ("length", "model_length", "max_tokens") else "stop",
         prompt_tokens=None,
         reply_tokens=None,
