@@ -69,8 +69,7 @@ def said(message: Mapping[str, Any]) -> str:
 
 
 def with_tool_calls(text: str, calls: object) -> str:
-    """A reply that calls tools is kept whole, as JSON."""
+    """Calls of tools are kept after the text, as many models write them."""
     if not calls:
         return text
-    message = {"role": "assistant", "content": text or None, "tool_calls": calls}
-    return json.dumps(message, ensure_ascii=False, default=str)
+    return f"{text}<tool_call>{json.dumps(calls, ensure_ascii=False, default=str)}</tool_call>"
