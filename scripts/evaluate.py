@@ -1,12 +1,12 @@
+from askagain.asking.usage import Usage, notes_of
 from askagain.evaluation.cell import evaluate
-from askagain.notes import Note
 from askagain.running.job import job
 from askagain.storage.files import read_json
 from askagain.storage.tables import read_by_entry, read_by_name, read_parquet, write_parquet
 
 with job(snakemake):
     generation = snakemake.input.get("generation")
-    usages = map(read_json, snakemake.input.get("usage", []))
+    usages = [Usage(**read_json(path)) for path in snakemake.input.get("usage", [])]
     tables = evaluate(
         items=read_parquet(snakemake.input.table),
         labels=read_parquet(snakemake.input.labels),
@@ -15,7 +15,7 @@ with job(snakemake):
         peers=read_by_entry(snakemake.input.get("peers", [])),
         replies=read_by_name(snakemake.input.replies),
         judgements=read_by_name(snakemake.input.get("judgements", [])),
-        asking_notes=[Note(*note) for usage in usages for note in usage["notes"]],
+        asking_notes=notes_of(usages),
         model=snakemake.params.model_name,
         task=snakemake.params.task_name,
         queries=snakemake.params.queries,

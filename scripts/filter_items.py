@@ -1,25 +1,40 @@
-from askagain.checking.filter_file import FilterFile, have_subjects
-from askagain.filtering.cell import filter_cell
+from askagain.asking.usage import Usage, served_as
+from askagain.case import Origin
+from askagain.evaluation.detectors import own_ensemble
+from askagain.filtering.basis import Basis
+from askagain.filtering.cell import filter_cell, have_subjects
+from askagain.labelling.labellers import whose_labels
 from askagain.running.job import job
+from askagain.scoring.method import Method
 from askagain.serving.weights import Weights
+from askagain.storage.files import read_json
 from askagain.storage.tables import read_by_name, read_parquet, write_csv, write_parquet
-from askagain.workspace import RESULTS
 
 with job(snakemake):
-    items, protocol = read_parquet(snakemake.input.table), snakemake.params.protocol
+    items, labels = read_parquet(snakemake.input.table), read_parquet(snakemake.input.labels)
+    protocol = snakemake.params.protocol
+    basis = Basis(
+        method=Method(own_ensemble(protocol.queries), 0),
+        scoring=snakemake.params.scoring,
+        labels=whose_labels(labels, snakemake.params.labeller),
+        refit=f"`snakemake {snakemake.output.saved}` in its study",
+        origin=Origin(
+            served=served_as([Usage(**read_json(path)) for path in snakemake.input.usage]),
+            weights=tuple(Weights.read(record).digest for record in snakemake.input.records),
+        ),
+        protocol=protocol,
+        items_have_subjects=have_subjects(items),
+    )
     verdicts, trials, fitted = filter_cell(
-        model=protocol.model.name,
+        basis=basis,
         task=snakemake.wildcards.task,
         items=items,
-        labels=read_parquet(snakemake.input.labels),
+        labels=labels,
         scores=read_by_name(snakemake.input.scores),
-        queries=protocol.queries,
         fdr=snakemake.params.fdr,
         confidence=snakemake.params.confidence,
         seed=snakemake.params.seed,
-        own_items=bool(protocol.generate),
     )
-    digests = {m.name: Weights.read(RESULTS.weights(m.folder)).digest for m in protocol.models}
     write_csv(verdicts, snakemake.output.verdicts)
     write_parquet(trials, snakemake.output.trials)
-    FilterFile(protocol.pinned(digests), have_subjects(items), fitted).write(snakemake.output.saved)
+    fitted.write(snakemake.output.saved)

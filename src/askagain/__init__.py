@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from askagain.checking.assess import assess
-    from askagain.checking.assessment import Assessment
     from askagain.checking.checker import Checker
     from askagain.checking.filter import Filter
     from askagain.comparing.agreement import same_answer
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from askagain.reading.surnames import read_surnames
     from askagain.reading.titles import read_titles
     from askagain.reading.yes_no import read_yes_no
+    from askagain.scoring.assessment import Assessment
 
 __all__ = [
     "Assessment",
@@ -40,7 +40,7 @@ __all__ = [
 
 # Imported on first use, since every job of the workflow pays for what is imported here.
 _MODULES = {
-    "Assessment": "checking.assessment",
+    "Assessment": "scoring.assessment",
     "Checker": "checking.checker",
     "Filter": "checking.filter",
     "Grade": "comparing.grades",

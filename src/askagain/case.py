@@ -1,12 +1,14 @@
 """A case: all that a model was asked, what it answered, and what it said when asked again."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from askagain.identity import fingerprint
 from askagain.notes import Note
+
+CHAT_FIELDS = ("tools", "tool_choice", "response_format")
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,39 @@ class Chat:
     """A request in the form of OpenAI's chat API."""
 
     messages: list[dict[str, Any]]
-    fields: dict[str, Any] = field(default_factory=dict)  # `tools`, `response_format` and the like
+    fields: dict[str, Any] = field(default_factory=dict)  # those of `CHAT_FIELDS`
+
+    @classmethod
+    def of(cls, messages: object, request: Mapping[str, Any]) -> Self | None:
+        """None unless these are chat messages. Lists and numbers may be of any table's types."""
+        try:
+            given = [messages, {name: request.get(name) for name in CHAT_FIELDS}]
+            text = json.dumps(given, default=_plain, ensure_ascii=False)
+            turns, fields = json.loads(text.encode(errors="replace"))
+        except (TypeError, ValueError):
+            return None
+        if type(turns) is not list or not turns or not all(map(_is_turn, turns)):
+            return None
+        # A Parquet file gives each turn every key that any has.
+        turns = [{k: v for k, v in t.items() if v is not None or k == "content"} for t in turns]
+        return cls(turns, {name: value for name, value in fields.items() if value})
+
+    @classmethod
+    def asking(cls, *texts: str | None) -> Self:
+        return cls([{"role": "user", "content": "\n\n".join(filter(None, texts))}])
+
+    @classmethod
+    def stored(cls, cell: object) -> Self | None:
+        return cls(**json.loads(cell)) if isinstance(cell, str) else None
+
+    @property
+    def question(self) -> str | None:
+        asked = (said(turn).strip() for turn in reversed(self.messages) if turn["role"] == "user")
+        return next(asked, None) or None
+
+    @property
+    def instructions(self) -> list[str]:
+        return [said(turn) for turn in self.messages if turn["role"] in ("system", "developer")]
 
     @property
     def transcript(self) -> str:
@@ -22,12 +56,17 @@ class Chat:
 
 
 class Origin(NamedTuple):
-    """Where replies came from. What is not known is empty."""
+    """Where replies came from, as far as that is known."""
 
-    model: str = ""  # the name that was asked for, or that a log gives
-    served: str = ""  # the names that an endpoint's replies gave, which may move under the former
-    weights: str = ""
-    prompts: str = ""  # a fingerprint of our prompts and sampling
+    models: tuple[str, ...] = ()  # the names that were asked for, or that a log gives
+    served: tuple[str, ...] = ()  # those that an endpoint's replies gave
+    weights: tuple[str, ...] = ()
+    prompts: tuple[str, ...] = ()  # fingerprints of our prompts and sampling
+
+    @classmethod
+    def of_all(cls, origins: Iterable["Origin"]) -> "Origin":
+        parts = zip(*set(origins), strict=True)
+        return cls(*(tuple(sorted(set().union(*part) - {""})) for part in parts))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +80,7 @@ class Case:
     logprob: float | None = None  # summed over the answer's tokens
     mean_logprob: float | None = None
     p_true: float | None = None
-    own: bool = False  # we drew the answer, so its probabilities are of the short answer in it
+    own: bool = False  # we asked for a short answer, and the probabilities are of that alone
     origin: Origin = Origin()  # noqa: RUF009
     notes: tuple[Note, ...] = ()
 
@@ -56,7 +95,19 @@ class Case:
         """The request to repeat. None for a bare question, which a task's prompt has to put."""
         if self.chat or not (self.context and self.question):
             return self.chat
-        return Chat([{"role": "user", "content": f"{self.context}\n\n{self.question}"}])
+        return Chat.asking(self.context, self.question)
+
+    @property
+    def samples_are_copies(self) -> bool:
+        return {sample.strip() for sample in self.samples} == {(self.answer or "").strip()}
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else float(value)
+
+
+def _is_turn(turn: object) -> bool:
+    return isinstance(turn, dict) and isinstance(turn.get("role"), str)
 
 
 def said(message: Mapping[str, Any]) -> str:

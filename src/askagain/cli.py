@@ -2,22 +2,14 @@
 
 import argparse
 import io
-import logging
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from askagain.comparing.judges import Judge, is_nli
-from askagain.errors import UserError
 from askagain.running.start import plain_errors, show_log
 from askagain.workspace import RESULTS
-
-if TYPE_CHECKING:
-    from askagain.checking.checker import Checker
 
 _MODELS = "an Ollama tag, a Hugging Face name, a checkpoint, or a YAML file with one entry"
 
@@ -61,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     keep.add_argument("--output", type=Path, default="kept.csv", help="default: kept.csv")
     _add_asking_options(keep)
     keep.add_argument("--all", action="store_true", help="also write the items that were not kept")
-    keep.set_defaults(run=_filter)
+    keep.set_defaults(run=_command("filter_new"))
     return parser
 
 
@@ -92,7 +84,7 @@ def _add_check(check: argparse.ArgumentParser) -> None:
     )
     _add_asking_options(check)
     _add_log_options(check)
-    check.set_defaults(run=_check)
+    check.set_defaults(run=_command("check"))
 
 
 def _add_fit(fit: argparse.ArgumentParser) -> None:
@@ -107,7 +99,7 @@ def _add_fit(fit: argparse.ArgumentParser) -> None:
     fit.add_argument("--output", type=Path, default="filter.json", help="default: filter.json")
     _add_asking_options(fit)
     _add_log_options(fit)
-    fit.set_defaults(run=_fit)
+    fit.set_defaults(run=_command("fit"))
 
 
 def _add_asking_options(command: argparse.ArgumentParser) -> None:
@@ -118,6 +110,9 @@ def _add_asking_options(command: argparse.ArgumentParser) -> None:
 def _add_log_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--support-only", action="store_true", help="use no log-probabilities")
     command.add_argument("--judge", help="to see contradiction and paraphrase: nli, or a model")
+    command.add_argument(
+        "--budget", type=float, help="stop once the journal's calls cost this much"
+    )
     command.add_argument("--samples", type=_count, metavar="N", help="use N samples of each answer")
     command.add_argument(
         "--column",
@@ -142,111 +137,9 @@ def _named_column(text: str) -> tuple[str, str]:
     return role, header
 
 
-def _check(arguments: argparse.Namespace) -> None:
-    from askagain.checking.references import is_reference_list
-
-    _spare(arguments.output, arguments.file, arguments.filter, *map(Path, arguments.catalogue))
-    if arguments.catalogue or is_reference_list(arguments.file):
-        _check_references(arguments)
-    else:
-        _check_log(arguments)
-
-
-def _check_references(arguments: argparse.Namespace) -> None:
-    from askagain.checking.check_log import check_format
-    from askagain.checking.reference_output import reference_summary, write_references
-    from askagain.checking.references import check_references, named_catalogue
-
-    check_format(arguments.output)
-    for option in ("filter", "judge", "column"):
-        if getattr(arguments, option):
-            raise UserError(f"--{option} is for logs, and this is a reference list. Leave it out.")
-    names = arguments.catalogue or ([] if arguments.model else ["openalex"])
-    catalogues = [named_catalogue(name, arguments.complete) for name in names]
-    with _checker(arguments) if arguments.model else nullcontext() as checker:
-        ask = checker.ask_about if checker else None
-        checked = check_references(
-            arguments.file, catalogues, ask, arguments.model, arguments.samples
-        )
-    write_references(checked, arguments.output)
-    print(f"{reference_summary(checked, arguments.show)}\nWrote {arguments.output}")
-
-
-def _check_log(arguments: argparse.Namespace) -> None:
-    from askagain.checking.check_log import check_log
-    from askagain.checking.entries import Choices
-    from askagain.checking.filter import Filter
-    from askagain.checking.summaries import check_summary
-
-    fitted = Filter.load(arguments.filter).on_scores if arguments.filter else None
-    with (
-        _checker(arguments) if arguments.model else nullcontext() as checker,
-        _judge(arguments, checker) as judge,
-    ):
-        outcome = check_log(
-            arguments.file,
-            arguments.output,
-            Choices(arguments.samples, judge, arguments.support_only),
-            filter=fitted,
-            asker=checker,
-            columns=dict(arguments.column),
-        )
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    print(check_summary(outcome, fitted, arguments.show, colour))
-    print(f"Wrote {arguments.output}")
-
-
-@contextmanager
-def _judge(
-    arguments: argparse.Namespace, checker: "Checker | None"
-) -> Iterator[str | Judge | None]:
-    if not arguments.judge or is_nli(arguments.judge):
-        yield arguments.judge
-    elif checker and arguments.judge == arguments.model:
-        yield checker.as_judge()
-    else:
-        judging = vars(arguments) | {"model": arguments.judge, "long": False}
-        with _checker(argparse.Namespace(**judging)) as own:
-            yield own.as_judge()
-
-
-def _checker(arguments: argparse.Namespace) -> "Checker":
-    from askagain.checking.checker import Checker
-    from askagain.config.documents import read_yaml
-    from askagain.running.quickstart import model_entry
-
-    def settings(word: str | None) -> dict | None:
-        return read_yaml(Path(word)) if word and word.endswith((".yaml", ".yml")) else None
-
-    model = settings(arguments.model) or model_entry(arguments.model)
-    server = settings(arguments.server) or arguments.server
-    return Checker(model, server=server, journal=arguments.journal, long=arguments.long)
-
-
-def _fit(arguments: argparse.Namespace) -> None:
-    from askagain.checking.filter import Filter
-
-    _spare(arguments.output, arguments.file)
-    logging.getLogger("askagain.checking.fitting").setLevel(logging.ERROR)  # the summary has them
-    with _judge(arguments, None) as judge:
-        fitted = Filter.fit(
-            arguments.file,
-            fdr=arguments.fdr,
-            confidence=arguments.confidence,
-            samples=arguments.samples,
-            judge=judge,
-            support_only=arguments.support_only,
-            columns=dict(arguments.column),
-        )
-    fitted.save(arguments.output)
-    print(f"{fitted}\nWrote {arguments.output}")
-
-
-def _spare(output: Path, *inputs: Path | None) -> None:
-    if output.is_dir():
-        raise UserError(f"{output}: is a folder. Name a file with --output.")
-    if any(path and path.exists() and output.exists() and output.samefile(path) for path in inputs):
-        raise UserError(f"{output}: is an input, and would be lost. Name another with --output.")
+def _command(name: str) -> Callable[[argparse.Namespace], None]:
+    """Imported only when it is run, so that `--help` is quick."""
+    return lambda arguments: getattr(import_module("askagain.running.checks"), name)(arguments)
 
 
 def _init(arguments: argparse.Namespace) -> None:
@@ -261,18 +154,3 @@ def _quickstart(arguments: argparse.Namespace) -> None:
     from askagain.running.quickstart import run_quickstart
 
     sys.exit(run_quickstart(arguments.model, arguments.options))
-
-
-def _filter(arguments: argparse.Namespace) -> None:
-    from askagain.checking.filter import Filter
-    from askagain.storage.tables import write_csv
-
-    _spare(arguments.output, arguments.inputs, arguments.filter)
-    table = Filter.load(arguments.filter).run(
-        arguments.inputs,
-        server=arguments.server,
-        journal=arguments.journal,
-        kept_only=not arguments.all,
-    )
-    write_csv(table, arguments.output)
-    print(f"Wrote {arguments.output}")

@@ -1,29 +1,45 @@
-"""The stages from subjects to scores, run in memory. A rule runs one of them on stored tables."""
+"""The stages that ask a model. A rule runs one on a stored table, and `complete` all on cases."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from askagain.asking.cases import with_answer, with_samples
+from askagain.asking.chat_judge import ChatJudge
 from askagain.asking.generate import generate_items
-from askagain.asking.grader import judge_doubts
-from askagain.asking.judge import judge_pairs
+from askagain.asking.judging import judge_items, judge_replies
 from askagain.asking.keys import write_wrong_answers
-from askagain.asking.queries import ask_query
-from askagain.asking.reference_judge import judge_sentences
-from askagain.asking.samplers import Samplers
+from askagain.asking.queries import Ask, as_row, ask_of, ask_query, draw_all
+from askagain.asking.sampler import Sampler
+from askagain.asking.samplers import Opener
+from askagain.asking.workers import map_calls
+from askagain.case import Case, Chat
+from askagain.comparing.judges import Judge
+from askagain.comparing.nli import nli_judge
 from askagain.config.models import Model
+from askagain.config.prompts import Messages
 from askagain.config.protocol import Protocol
 from askagain.config.queries import Query
+from askagain.config.sampling import Sampling
 from askagain.config.task_file import Generate, WrongAnswers
+from askagain.progress import Progress
+from askagain.scoring.cases import sentences_of
+from askagain.scoring.direct import score_direct
 from askagain.scoring.items import score_items
+from askagain.scoring.judged import pairs_to_judge
 from askagain.scoring.scores import score_query
+
+AS_A_JUDGE = Sampling(temperature=0)
 
 
 @dataclass(frozen=True)
 class Pipeline:
     """Each stage that asks, on its own part of the journal of `task`."""
 
-    samplers: Samplers
+    samplers: Opener
     task: str
 
     def generate(
@@ -50,26 +66,29 @@ class Pipeline:
         with self.samplers.open(model, self.task, query.name) as sampler:
             return ask_query(sampler, items, query, keys if query.probe else None, shard)
 
-    def judge(self, model: Model, query: Query, replies: pd.DataFrame) -> pd.DataFrame:
+    def judge(
+        self, model: Model, query: Query, items: pd.DataFrame, replies: pd.DataFrame
+    ) -> pd.DataFrame:
+        model = model.sampled_with(AS_A_JUDGE)
         with self.samplers.open(model, self.task, query.judge_step) as sampler:
-            return judge_pairs(sampler, replies, query)
+            judge = _as_judge(model, sampler, query.judge_prompt)
+            return judge_replies(judge, *pairs_to_judge(items, replies, query))
 
     def judge_answers(
         self, model: Model, labeller: str, items: pd.DataFrame, subjects: pd.DataFrame
     ) -> pd.DataFrame:
-        judge = judge_sentences if labeller == "reference" else judge_doubts
-        with self.samplers.open(model, self.task, "grader") as sampler:
-            return judge(sampler, items, subjects)
+        with self.samplers.open(model.sampled_with(AS_A_JUDGE), self.task, "grader") as sampler:
+            return judge_items(_as_judge(model, sampler), labeller, items, subjects)
 
     def ask_all(
         self, protocol: Protocol, items: pd.DataFrame, keys: pd.DataFrame | None = None
     ) -> list[tuple[Query, pd.DataFrame, pd.DataFrame | None]]:
         """Each query with its replies and judgements. The judge's turn comes after the model's."""
         replies = [self.ask(protocol.model, query, items, keys) for query in protocol.queries]
-        judge = protocol.judge or protocol.model
+        judge = protocol.judge
         return [
-            (query, table, self.judge(judge, query, table) if query.judge_prompt else None)
-            for query, table in zip(protocol.queries, replies, strict=True)
+            (q, table, self.judge(judge, q, items, table) if judge and q.is_judged else None)
+            for q, table in zip(protocol.queries, replies, strict=True)
         ]
 
     def scores(self, protocol: Protocol, items: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -78,3 +97,51 @@ class Pipeline:
         for query, replies, judgements in self.ask_all(protocol, items):
             scores |= score_query(items, replies, query, judgements)
         return scores
+
+    def complete(
+        self, quiz: Protocol, given: Sequence[Case], long: bool, progress: Progress
+    ) -> list[Case]:
+        """The cases with what they lack, stage by stage, as suits a server's prompt cache."""
+        model, settings, cases = quiz.model, quiz.generate, list(given)
+        assert settings
+        chats = [chat_to_put(case, long) for case in cases]
+        to_verify: dict[int, str] = {}
+
+        def answer(at: int) -> None:
+            cases[at], item = with_answer(sampler, cases[at], chats[at], settings, model.sampling)
+            if item:
+                to_verify[at] = item
+
+        if unanswered := [at for at, case in enumerate(cases) if case.answer is None]:
+            with self.samplers.open(model, self.task, "generate") as sampler:
+                map_calls(sampler, answer, unanswered, progress)
+        for query in quiz.queries:
+            asks: dict[int, Ask] = {}
+            for at, case in enumerate(cases):
+                values = {"subject": case.question, "item": to_verify.get(at, case.answer)}
+                if len(case.samples) < query.samples if query.support else at in to_verify:
+                    ask = ask_of(query, model.sampling, values, chats[at])
+                    asks[at] = ask._replace(first=len(case.samples) if query.support else 0)
+            if not asks:
+                continue
+            with self.samplers.open(model.sampled_with(query.sampling), self.task, query.name) as s:
+                drawn = draw_all(s, list(asks.values()), progress)
+            for at, replies in zip(asks, drawn, strict=True):
+                if query.support:
+                    cases[at] = with_samples(cases[at], replies)
+                elif not math.isnan(p_true := score_direct([*map(as_row, replies)], query)[1]):
+                    cases[at] = replace(cases[at], p_true=p_true)
+        return cases
+
+
+def chat_to_put(case: Case, long: bool) -> Chat | None:
+    """None for a bare question with a short answer, which is put as a quiz."""
+    if case.to_ask or case.own or not (long or len(sentences_of(case)) > 1):
+        return case.to_ask
+    return Chat.asking(case.question)
+
+
+def _as_judge(model: Model, sampler: Sampler, prompt: Messages | None = None) -> Judge:
+    if model.nli:
+        return nli_judge(model.nli)
+    return ChatJudge(model.name, lambda: nullcontext(sampler), prompt)

@@ -30,8 +30,8 @@ def concurrency(spans: Collection[tuple[float, float]]) -> float:
 
 
 class Progress:
-    def __init__(self, total: int, unit: str = "items", steps_each: int = 1) -> None:
-        self._total, self._unit, self._steps_each = total, unit, steps_each
+    def __init__(self, total: int, unit: str = "items") -> None:
+        self._total, self._unit = total, unit
         self._steps = self._worked = 0.0
         self._started = self._shown = self._reported = time.monotonic()
         self._guard = threading.Lock()
@@ -47,7 +47,7 @@ class Progress:
                 self._report()
             if self._worked and now - self._shown >= _SECONDS_BETWEEN_LINES:
                 self._shown = now
-                to_do = max(self._total * self._steps_each - self._steps, 0)
+                to_do = max(self._total - self._steps, 0)
                 left = (now - self._started) / self._worked * to_do
                 log.info("%s, %s left", self._done(), duration(left))
 
@@ -56,9 +56,9 @@ class Progress:
         log.info("%s in %s", self._done(), duration(time.monotonic() - self._started))
 
     def _report(self) -> None:
-        steps = max(self._total * self._steps_each, self._steps, 1)
+        steps = max(self._total, self._steps, 1)
         for watcher in watchers:
             watcher(self._done(), self._steps / steps, self._worked / steps)
 
     def _done(self) -> str:
-        return f"{self._steps // self._steps_each:.0f}/{self._total} {self._unit}"
+        return f"{int(round(self._steps, 6))}/{self._total} {self._unit}"

@@ -1,5 +1,6 @@
 """The Python code behind a result: finding a user's function, and telling when code has changed."""
 
+import ast
 import hashlib
 import importlib
 import re
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from askagain.errors import UserError
+from askagain.identity import fingerprint
 
 FUNCTION_NAME = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*:[^\W\d]\w*")
 _IMPORT = re.compile(
@@ -81,6 +83,30 @@ def code_hash(files: Iterable[Path]) -> str:
     for file in files:
         digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
+
+
+def logic_hash(files: Iterable[Path]) -> str:
+    """As `code_hash`, but blind to comments, docstrings, layout and the version of Python."""
+    return fingerprint([_logic(file) for file in files])[:16]
+
+
+def _logic(file: Path) -> Any:
+    def shape(node: Any) -> Any:
+        if isinstance(node, list):
+            return [shape(one) for one in node if not _says_nothing(one)]
+        if not isinstance(node, ast.AST):
+            return repr(node)
+        parts = {name: shape(part) for name, part in ast.iter_fields(node) if part is not None}
+        return type(node).__name__, {name: part for name, part in parts.items() if part}
+
+    if file.suffix == ".py":
+        return shape(ast.parse(file.read_bytes()))
+    lines = file.read_text("utf-8", "replace").splitlines()
+    return [line for line in lines if not line.lstrip().startswith("#")]
+
+
+def _says_nothing(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def with_data(modules: Collection[Path]) -> list[Path]:

@@ -152,9 +152,10 @@ rule ask:
         "../../scripts/ask.py"
 
 
-rule judge_authors:
+rule judge_replies:
     input:
         weights=weights_of(judge_of),
+        table=f"{CELL}/items.parquet",
         replies=f"{CELL}/replies/{{query}}.parquet",
     output:
         judgements=f"{CELL}/judgements/{{query}}.parquet",

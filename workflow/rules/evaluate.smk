@@ -58,9 +58,11 @@ rule compare:
 
 
 if SETTINGS.fdr:
+    from askagain.filtering.basis import scoring_now
 
     rule filter_items:
         input:
+            usage=lambda w: paths.own_usages(model_of(w), task_of(w)),
             records=lambda w: paths.weights(protocol_of(w).models),
             table=f"{CELL}/items.parquet",
             labels=f"{CELL}/labels.parquet",
@@ -76,7 +78,8 @@ if SETTINGS.fdr:
             ENVIRONMENT
         params:
             protocol=lambda w: protocol_of(w).without_probes(),
-            versions=lambda w: protocol_of(w).current_versions(),
+            scoring=lambda w: scoring_now(protocol_of(w).without_probes()),
+            labeller=lambda w: task_of(w).labelling.labeller,
             fdr=SETTINGS.fdr,
             confidence=SETTINGS.confidence,
             seed=SETTINGS.analysis_seed,

@@ -1,74 +1,68 @@
-"""A chat model as the judge of whether a sample bears out a claim."""
+"""A chat model as a judge."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 
 from askagain.asking.queries import draw_samples
 from askagain.asking.sampler import Sampler
 from askagain.asking.workers import map_calls
-from askagain.comparing.judges import Pair
+from askagain.case import Chat
+from askagain.comparing.judges import JudgeKind, Matter, Pair, Verdict
+from askagain.config.judging import judge_prompt
 from askagain.config.prompts import Messages, render
 from askagain.config.queries import Query
-from askagain.config.sampling import Sampling
 from askagain.progress import Progress
+from askagain.reading.percentages import read_percentage
 from askagain.reading.verdict_tokens import probability_of_yes
 from askagain.reading.yes_no import read_yes_no
 
-
-def _taught(instruction: str, case: str, *examples: tuple[Pair, str]) -> Messages:
-    """Without worked examples, a small model rejects whatever is worded differently."""
-    turns = [{"role": "system", "content": instruction}]
-    for pair, verdict in examples:
-        turns.append({"role": "user", "content": case.format(**pair._asdict())})
-        turns.append({"role": "assistant", "content": verdict})
-    return [*turns, {"role": "user", "content": case}]
+_ONE_VERDICT = Query(name="judge", form="direct", stop_early=True)
+_LONGEST_TO_WEIGH = 1_500
+_VERDICT_TOKENS = 2
 
 
-_SAME_ANSWER = _taught(
-    "Say whether two replies mean the same answer, right or wrong. Ignore wording and detail.",
-    "Question: {question}\nFirst: {sample}\nSecond: {claim}\nSame answer, yes or no?",
-    (Pair("a car", "By automobile, in May.", "How did he travel?"), "Yes"),
-    (Pair("Lima", "Quito", "Where was she born?"), "No"),
-)
-_BEARS_OUT = _taught(
-    "Say whether the text bears out all of the claim, in any wording. Go by the text alone.",
-    "Text: {sample}\nClaim: {claim}\nBorne out, yes or no?",
-    (Pair("Berg, a Swedish poet, died in 1910.", "He wrote verse."), "Yes"),
-    (Pair("The bridge opened in 1932.", "It opened in 1923."), "No"),
-)
-_ONE_VERDICT = Query(name="judge", form="direct", stop_early=True, sampling=Sampling(temperature=0))
-_LONGEST = 1_500
-
-
+@dataclass
 class ChatJudge:
     """One call for each distinct pair. It opens its sampler only when there is one to judge."""
 
-    context = 6
+    model: str
+    opened: Callable[[], AbstractContextManager[Sampler]]  # at temperature 0
+    own_prompt: Messages | None = None
+    kind: JudgeKind = "chat"
 
-    def __init__(
-        self, model: str, opened: Callable[[Query], AbstractContextManager[Sampler]]
-    ) -> None:
-        self.name, self._opened = f"chat:{model}", opened
-
-    def same_answers(self, pairs: Sequence[Pair]) -> list[float | None]:
-        return self._verdicts(_SAME_ANSWER, pairs)
-
-    def bears_out(self, pairs: Sequence[Pair]) -> list[float | None]:
-        return self._verdicts(_BEARS_OUT, pairs)
-
-    def _verdicts(self, prompt: Messages, pairs: Sequence[Pair]) -> list[float | None]:
+    def weigh(self, matter: Matter, pairs: Sequence[Pair]) -> list[Verdict]:
         if not pairs:
             return []
-        distinct = list(dict.fromkeys(pairs))
+        usual, distinct = judge_prompt(matter), list(dict.fromkeys(pairs))
+        longest = _LONGEST_TO_WEIGH if usual.read == "probability" else None
 
-        def verdict(pair: Pair) -> float | None:
-            texts = {key: (text or "")[:_LONGEST] for key, text in pair._asdict().items()}
-            [reply] = draw_samples(sampler, render(prompt, texts), _ONE_VERDICT)
-            weighed = probability_of_yes(reply.text, reply.logprobs) if reply.logprobs else None
-            said = {"yes": 1.0, "no": 0.0}.get(read_yes_no(reply.text))
-            return said if weighed is None else weighed
+        def verdict(pair: Pair) -> Verdict:
+            texts = {key: (text or "")[:longest] for key, text in pair._asdict().items()}
+            texts |= {"first": pair.sample, "second": pair.claim}
+            return _ask(sampler, render(self.own_prompt or usual.prompt, texts), usual.read)
 
-        with self._opened(_ONE_VERDICT) as sampler:
+        with self.opened() as sampler:
             found = map_calls(sampler, verdict, distinct, Progress(len(distinct), "pairs"))
         by_pair = dict(zip(distinct, found, strict=True))
         return [by_pair[pair] for pair in pairs]
+
+
+def _ask(sampler: Sampler, prompt: Messages, read: str) -> Verdict:
+    if read == "probability":
+        [reply] = draw_samples(sampler, Chat(prompt), _ONE_VERDICT)
+    else:
+        # A verdict alone, and a whole reply only if that holds none.
+        whole = sampler.sampling
+        brief = read == "verdict" and not whole.think
+        [reply] = sampler.sample(
+            prompt, [0], sampling=whole.but(max_tokens=_VERDICT_TOKENS) if brief else whole
+        )
+        if brief and reply.finish == "length" and read_yes_no(reply.text) == "unreadable":
+            [reply] = sampler.sample(prompt, [0])
+    if read == "percentage":
+        value = None if math.isnan(share := read_percentage(reply.text)) else share
+    elif not reply.logprobs or (value := probability_of_yes(reply.text, reply.logprobs)) is None:
+        value = {"yes": 1.0, "no": 0.0}.get(read_yes_no(reply.text))
+    return Verdict(value, reply.text, reply.prompt_tokens, reply.reply_tokens)

@@ -60,11 +60,11 @@ def generate_items(
         # One subject after another, so that which of them gets a shared item is never a race.
         taken: set[str] = set()
         progress = Progress(len(subjects) * settings.count)
-        parts = [_collect(sampler, subject, settings, taken, progress) for subject in subjects]
+        parts = [collect(sampler, subject, settings, taken, progress) for subject in subjects]
     else:
         progress = Progress(len(subjects), "subjects")
         parts = map_calls(
-            sampler, lambda s: _collect(sampler, s, settings, set()), subjects, progress
+            sampler, lambda s: collect(sampler, s, settings, set()), subjects, progress
         )
     progress.finish()
     columns = _ITEMS | _LIKELIHOOD | (_WHOLE if settings.read == "answer" else {})
@@ -77,12 +77,13 @@ def generate_items(
     return items, rounds
 
 
-def _collect(
+def collect(
     sampler: Sampler,
     subject: str,
     settings: Generate,
     taken: set[str],
     progress: Progress | None = None,
+    chat: Chat | None = None,
 ) -> tuple[Rows, Rows]:
     """Ask until there are enough items, or `patience` replies in a row bring nothing new."""
     items: Rows = []
@@ -91,7 +92,7 @@ def _collect(
     fruitless = 0
     while len(items) < settings.count and fruitless < settings.patience:
         calls_before = sampler.fresh_calls
-        reply = ask_round(sampler, subject, settings, len(rounds), list(seen))
+        reply = ask_round(sampler, subject, settings, len(rounds), list(seen), chat)
         texts = items_in(reply, subject, settings.read)
         before, duplicates = len(items), 0
         for text in texts:

@@ -1,17 +1,19 @@
 """Asking about each item again."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from askagain.asking.sampler import Number, Sampler
 from askagain.asking.verdicts import weighs_yes_against_no
 from askagain.asking.workers import map_calls
+from askagain.case import Chat, said
 from askagain.config.prompts import Messages, placeholders, render
 from askagain.config.queries import Query
+from askagain.config.sampling import Sampling
 from askagain.progress import Progress
 from askagain.reading.yes_no import opening_verdict
 from askagain.serving.calls import Reply
@@ -31,6 +33,7 @@ _REPLIES = {
 # Enough for a verdict in Markdown and the mark after it, which tells "No," from "No idea".
 OPENING_TOKENS = 3
 _REDRAWS = 4
+_TOKENS_OF_A_PARAGRAPH, _TOKENS_A_WORD = 400, 2
 # Log-probabilities come before temperature, so the first sample's serve for all.
 _TOPS: dict[Number, int] = {0: 20}
 _ANSWERS = {"direct": {"enum": ["yes", "no", "unsure"]}, "indirect": {}}
@@ -38,6 +41,12 @@ _JSON_HINTS = {
     "direct": ' Reply in JSON: {"answer": ...}, with "yes", "no" or "unsure".',
     "indirect": ' Reply in JSON: {"answer": ...}.',
 }
+
+
+class Ask(NamedTuple):
+    chat: Chat
+    query: Query
+    first: int = 0  # the samples before this one are at hand already
 
 
 def ask_query(
@@ -48,25 +57,28 @@ def ask_query(
     shard: tuple[int, int] = (0, 1),
 ) -> pd.DataFrame:
     """The replies to `query`. `keys` holds each subject's `key` and `wrong`, for probes alone."""
-    prompts = item_prompts(items, query, keys)
+    asks = item_asks(items, query, sampler.sampling, keys)
     # Items with the same prompt fall in one shard, so that it is asked once.
-    distinct = {json.dumps(messages): messages for messages in prompts.values()}
-    mine = dict(list(distinct.items())[shard[0] :: shard[1]])
-    replies = dict(zip(mine, _draw_all(sampler, list(mine.values()), query), strict=True))
+    mine = dict(list({repr(ask): ask for ask in asks.values()}.items())[shard[0] :: shard[1]])
+    progress = Progress(len(mine))
+    replies = dict(zip(mine, draw_all(sampler, list(mine.values()), progress), strict=True))
+    progress.finish()
     rows = [
-        vars(reply)
-        | {"item_id": item, "sample": sample, "question": messages[-1]["content"]}
-        | {"logprobs": json.dumps(reply.logprobs) if reply.logprobs else None}
-        for item, messages in prompts.items()
-        for sample, reply in enumerate(replies.get(json.dumps(messages), []))
+        as_row(reply) | {"item_id": item, "sample": sample, "question": said(ask.chat.messages[-1])}
+        for item, ask in asks.items()
+        for sample, reply in enumerate(replies.get(repr(ask), []))
     ]
     return typed_table(rows, _REPLIES)
 
 
-def item_prompts(
-    items: pd.DataFrame, query: Query, keys: pd.DataFrame | None = None
-) -> dict[str, Messages]:
-    """Each item's prompt by id. An item that lacks something the prompt needs has none."""
+def as_row(reply: Reply) -> dict[str, Any]:
+    return vars(reply) | {"logprobs": json.dumps(reply.logprobs) if reply.logprobs else None}
+
+
+def item_asks(
+    items: pd.DataFrame, query: Query, sampling: Sampling, keys: pd.DataFrame | None = None
+) -> dict[str, Ask]:
+    """By id. An item that lacks something the prompt needs is not asked about."""
     table = items[items["answered"].ne(False)] if "answered" in items else items
     table = table.rename(columns={"text": "item"})
     needed = sorted(placeholders(query.prompt))
@@ -76,19 +88,36 @@ def item_prompts(
         table["list"] = table["subject"].map(lines.groupby(ordered["subject"]).agg("\n".join))
     if keys is not None:
         table = table.merge(keys, on="subject", how="left", validate="many_to_one")
+    return {
+        row["item_id"]: ask_of(query, sampling, row, Chat.stored(row.get("chat")))
+        for row in table.dropna(subset=needed).to_dict("records")
+    }
+
+
+def ask_of(query: Query, sampling: Sampling, values: Mapping[Any, Any], chat: Chat | None) -> Ask:
+    """An item that answers a `chat` is sampled by that very request, and has it as its subject."""
+    if chat and query.support:
+        return Ask(chat, query.but(max_tokens=room_for(values["item"], sampling), structured=False))
     template = query.prompt
     if query.structured:
         hinted = template[-1]["content"] + _JSON_HINTS[query.form]
         template = [*template[:-1], template[-1] | {"content": hinted}]
-    rows = table.dropna(subset=needed).to_dict("records")
-    return {row["item_id"]: render(template, row) for row in rows}
+    subject = {"subject": chat.transcript} if chat else {}
+    return Ask(Chat(render(template, {**values, **subject})), query)
 
 
-def _draw_all(sampler: Sampler, prompts: list[Messages], query: Query) -> list[list[Reply]]:
-    samples = list(range(query.samples))
+def room_for(answer: str, sampling: Sampling) -> int:
+    """A sample that stops short of the answer's length could not bear out its end."""
+    if "max_tokens" in sampling.model_fields_set:
+        return sampling.max_tokens
+    wanted = max(_TOKENS_OF_A_PARAGRAPH, _TOKENS_A_WORD * len(answer.split()))
+    return min(wanted, sampling.num_ctx // 2)
 
-    def units() -> Iterator[tuple[int, list[int]]]:
-        for at in range(len(prompts)):
+
+def draw_all(sampler: Sampler, asks: Sequence[Ask], progress: Progress) -> list[list[Reply]]:
+    def units() -> Iterator[tuple[int, Sequence[int]]]:
+        for at, (_, query, first) in enumerate(asks):
+            samples = range(first, query.samples)
             if query.by_prob or sampler.takes_prompts_whole:
                 # One prompt keeps one slot for all its samples, so that the server reads it once.
                 yield at, samples
@@ -97,37 +126,37 @@ def _draw_all(sampler: Sampler, prompts: list[Messages], query: Query) -> list[l
                 # between them, unless they all carry the same prompt.
                 yield from ((at, [sample]) for sample in samples)
 
-    def work(unit: tuple[int, list[int]]) -> tuple[int, list[Reply]]:
-        at, some = unit
-        if some is samples:
-            return at, draw_samples(sampler, prompts[at], query)
-        return at, _draw(sampler, prompts[at], some, query)
+    def work(unit: tuple[int, Sequence[int]]) -> tuple[int, list[Reply]]:
+        at, samples = unit
+        return at, draw_samples(sampler, asks[at].chat, asks[at].query, samples)
 
-    progress = Progress(len(prompts), steps_each=len(samples))
-    drawn: list[list[Reply]] = [[] for _ in prompts]
-    for at, replies in map_calls(sampler, work, units(), progress, lambda unit: len(unit[1])):
+    def share(unit: tuple[int, Sequence[int]]) -> float:
+        return len(unit[1]) / (asks[unit[0]].query.samples - asks[unit[0]].first)
+
+    drawn: list[list[Reply]] = [[] for _ in asks]
+    for at, replies in map_calls(sampler, work, units(), progress, share):
         drawn[at] += replies
-    progress.finish()
     return drawn
 
 
-def draw_samples(sampler: Sampler, prompt: Messages, query: Query) -> list[Reply]:
-    samples = range(query.samples)
+def draw_samples(
+    sampler: Sampler, chat: Chat, query: Query, samples: Sequence[int] = (0,)
+) -> list[Reply]:
     if not query.by_prob:
-        return _draw(sampler, prompt, samples, query)
-    first = _draw(sampler, prompt, [0], query)
+        return _draw(sampler, chat, samples, query)
+    first = _draw(sampler, chat, samples[:1], query)
     if weighs_yes_against_no(first[0]):
         return first
-    return first + _draw(sampler, prompt, samples[1:], query)
+    return first + _draw(sampler, chat, samples[1:], query)
 
 
-def _draw(sampler: Sampler, prompt: Messages, samples: Sequence[int], query: Query) -> list[Reply]:
-    schema = _schema(query.form) if query.structured else None
+def _draw(sampler: Sampler, chat: Chat, samples: Sequence[int], query: Query) -> list[Reply]:
+    prompt, schema = chat.messages, _schema(query.form) if query.structured else None
     if query.form == "indirect":
         # Thinking needs the whole budget.
         cap = None if sampler.sampling.think else query.max_tokens
         sampling = sampler.sampling.but(max_tokens=cap or sampler.sampling.max_tokens)
-        return sampler.sample(prompt, samples, sampling=sampling, schema=schema)
+        return sampler.sample(prompt, samples, sampling=sampling, schema=schema, fields=chat.fields)
     short_already = sampler.sampling.max_tokens <= OPENING_TOKENS
     if schema or short_already or sampler.sampling.think or not query.stop_early:
         return sampler.sample(prompt, samples, schema=schema, top_logprobs=_TOPS)

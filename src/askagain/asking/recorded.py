@@ -25,6 +25,7 @@ class Recorded:
     usable: pd.Series  # whether the text is an item at all
     samples: Mapping[str, pd.Series]  # by query: each row's list of replies
     distinct: Literal["subject", "task"] = "subject"
+    identities: pd.Series | None = None  # where more than these tells one item from another
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """`items` (under the rows' index), `generation` and `replies/{query}`.
@@ -34,6 +35,7 @@ class Recorded:
         keys = pd.DataFrame({"text": self.texts.str.casefold()})
         if self.distinct == "subject":
             keys["subject"] = self.subjects
+        keys["identity"] = self.identities
         kept = (~keys[self.usable].duplicated()).reindex(self.texts.index, fill_value=False)
         items = items_of(self.subjects[kept], self.texts[kept])
         replies = {f"replies/{name}": _replies(items, each) for name, each in self.samples.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 from askagain.asking.model_sampler import ModelSampler
 from askagain.asking.usage import Usage
@@ -13,6 +13,10 @@ from askagain.serving.budget import Budget
 from askagain.serving.connection import Connection
 from askagain.storage.files import PathLike
 from askagain.storage.journal import AnyJournal, Journal, MemoryJournal
+
+
+class Opener(Protocol):
+    def open(self, model: Model, task: str, step: str) -> AbstractContextManager[ModelSampler]: ...
 
 
 class Samplers:

@@ -1,6 +1,6 @@
 """What one step's replies cost, whenever they were first asked for, and how they were got."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +22,19 @@ class Usage:
     options: list[dict[str, Any]]  # each distinct set that was really sent
     notes: list[Note] = field(default_factory=list)
     served_as: list[str] = field(default_factory=list)  # the models that the replies name
+
+
+def notes_of(usages: Sequence[Usage]) -> list[Note]:
+    """Of all the steps that asked one model."""
+    notes = [Note(*note) for usage in usages for note in usage.notes]
+    if len(served := served_as(usages)) > 1:
+        text = f"the endpoint's model changed during the study: replies name {' and '.join(served)}"
+        notes.append(Note("model_changed", f"{text}. To ask one model anew, set a new `revision`"))
+    return notes
+
+
+def served_as(usages: Sequence[Usage]) -> tuple[str, ...]:
+    return tuple(sorted({name for usage in usages for name in usage.served_as}))
 
 
 def notes_on(reply: Reply, sent: dict[str, Any]) -> Iterator[Note]:

@@ -3,48 +3,29 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import pandas as pd
 
-from askagain.checking.assessment import Assessment
-from askagain.checking.entries import (
-    UNLIKE_FILTER,
-    Choices,
-    EntryScorer,
-    Survey,
-    surveyed,
-)
 from askagain.checking.exports import WRITERS, write_rows
-from askagain.checking.formula import SIGNALS
 from askagain.checking.marked import as_html
 from askagain.checking.results import ResultRows
+from askagain.checking.scorer import Rows, Scorer, refuse_if_unscorable
+from askagain.checking.verdicts import UNLIKE_FILTER
 from askagain.errors import UserError
-from askagain.filtering.score_filter import ScoreFilter
-from askagain.inputs.logs import Log, LogEntry, log_name
-from askagain.progress import Progress
+from askagain.filtering.fitted import CAVEATS
+from askagain.inputs.logs import Log, log_name, read_log
+from askagain.notes import Note
+from askagain.scoring.assessment import Assessment
 from askagain.storage.files import write_text
 from askagain.storage.spool import Spool
 
+OF_THE_BATCH = (*CAVEATS, "partial_signal", "request_guessed")  # notes that are said once
+
 _PAGE = ".html"
 _MOST_TO_SHOW = 1000
-_ASKED_AT_A_TIME = 500
-_UNLIKE_IN_A_ROW = 100  # at the start of a log, which show that the filter is not meant for it
-
-
-class Asker(Protocol):
-    """What is needed of a `Checker`."""
-
-    @property
-    def usual_samples(self) -> int: ...
-
-    def complete(
-        self, entries: Sequence[LogEntry], scorer: EntryScorer, progress: Progress
-    ) -> list[LogEntry]: ...
 
 
 @dataclass
@@ -58,6 +39,7 @@ class Outcome:
     unscored: Counter[str] = field(default_factory=Counter)  # by reason
     methods: Counter[str] = field(default_factory=Counter)
     n_unlike_filter: int = 0
+    notes: dict[Note, None] = field(default_factory=dict)
     _worst: list[tuple[float, int, Assessment]] = field(default_factory=list)
 
     def add(self, found: Assessment) -> None:
@@ -67,6 +49,7 @@ class Outcome:
         self.n_sentences += len(found.sentences)
         self.n_sentences_kept += sum(bool(sentence.keep) for sentence in found.sentences)
         self.n_unlike_filter += any(note.code == UNLIKE_FILTER for note in found.notes)
+        self.notes |= dict.fromkeys(note for note in found.notes if note.code in OF_THE_BATCH)
         if found.score is None:
             self.unscored[str(found.evidence)] += 1
         else:
@@ -84,93 +67,37 @@ def check_format(output: Path) -> None:
         raise UserError(f"{output}: end the name of --output with one of {', '.join(suffixes)}.")
 
 
-def check_log(
-    path: Path,
-    output: Path,
-    choices: Choices,
-    *,
-    filter: ScoreFilter | None = None,
-    asker: Asker | None = None,
-    columns: Mapping[str, str] | None = None,
-) -> Outcome:
-    check_format(output)
-    with (
-        surveyed(path, columns, labels=False) as survey,
-        Spool[dict[str, Any]]() as rows,
-    ):
-        usual = (survey.usual_samples or asker.usual_samples) if asker else None
-        signals = survey.signals if survey.n_answered else SIGNALS
-        scorer = EntryScorer.chosen(choices, filter, usual, signals)
-        _refuse_if_unusable(str(path), survey, scorer, bool(asker), told=bool(choices.samples))
-        drawing = bool(asker) and min(survey.sample_counts) < (scorer.n_samples or 0)
-        results = ResultRows(survey.columns, drawing, has_answers=bool(survey.n_answered))
-        outcome, scores = Outcome(), []
-        for given, completed, found in _assessed(str(path), survey, scorer, asker):
-            rows.append(results.row(given, completed, found))
-            scores.append(-math.inf if found.score is None else found.score)
-            outcome.add(found)
-        if output.suffix.lower() == _PAGE:
-            write_text(as_html(outcome.worst, _title(path, outcome)), output)
+def check_log(rows: Rows, name: str, output: Path, scorer: Scorer) -> Outcome:
+    results, outcome, scores = ResultRows(rows), Outcome(), []
+    is_page = output.suffix.lower() == _PAGE
+    if not scorer.asker:
+        refuse_if_unscorable(rows, name)
+    elif not is_page:  # What the format cannot hold is told before the calls are paid for.
+        write_rows(results.columns, lambda: (row.values for row in rows), output)
+    with Spool[dict[str, Any]]() as written:
+        for checked in scorer.check(rows, f"{name}: "):
+            written.append(results.row(checked))
+            scores.append(-math.inf if checked.found.score is None else checked.found.score)
+            outcome.add(checked.found)
+        if is_page:
+            write_text(as_html(outcome.worst, _title(Path(name), outcome)), output)
         else:
             order = sorted(range(len(scores)), key=scores.__getitem__)
-            write_rows(results.columns, lambda: rows.in_order(order), output)
+            write_rows(results.columns, lambda: written.in_order(order), output)
     return outcome
 
 
-def checked_table(source: Log, filter: ScoreFilter) -> tuple[pd.DataFrame, str]:
+def checked_table(source: Log, scorer: Scorer) -> tuple[pd.DataFrame, str]:
     """The log with its verdicts, in its own order, and the name of their column."""
-    name, scorer = log_name(source), EntryScorer.chosen(Choices(), filter, None, ())
-    with surveyed(source, None, labels=False) as survey:
-        _refuse_if_unusable(name, survey, scorer, can_ask=False, told=False)
-        results = ResultRows(survey.columns, with_samples=False, has_answers=True)
-        rows = [results.row(*assessed) for assessed in _assessed(name, survey, scorer, None)]
-    table = pd.DataFrame(rows, columns=results.columns)
+    name, rows = log_name(source), list(read_log(source, labels=False))
+    refuse_if_unscorable(rows, name)
+    results = ResultRows(rows)
+    written = list(map(results.row, scorer.check(rows, f"{name}: ")))
+    table = pd.DataFrame(written, columns=results.columns)
     if isinstance(source, pd.DataFrame):  # whose index, types and headers stay
-        ours = [name for name in results.names.values() if name in table]
-        table = source.assign(**{name: table[name].array for name in ours})
+        ours = {name: table[name].array for name in results.names.values() if name in table}
+        table = source.drop(columns=results.outdated).assign(**ours)
     return table, results.names["keep"]
-
-
-def _refuse_if_unusable(
-    name: str, survey: Survey, scorer: EntryScorer, can_ask: bool, told: bool
-) -> None:
-    if not can_ask and not (survey.n_answered and (survey.usual_samples or survey.signals)):
-        lacking, role = ("samples", "samples") if survey.n_answered else ("answers", "answer")
-        raise UserError(
-            f"{name}: holds no {lacking}. Have a model give them with --model, or name their "
-            f"column with --column {role}=HEADER."
-        )
-    offered, fitted = survey.usual_samples, scorer.n_samples or 0
-    if offered < fitted and not (scorer.filter or can_ask):
-        raise UserError(
-            f"{name}: its answers have {offered} samples each, not {fitted}. Draw more with "
-            "--model, or lower --samples."
-        )
-    if scorer.filter and ((offered > fitted and not told) or (offered < fitted and not can_ask)):
-        fix = f"Add --samples {fitted}" if offered > fitted else "Draw more with --model"
-        raise UserError(
-            f"{name}: the filter was fitted on answers with {fitted} samples each, and these "
-            f"have {offered}. {fix}, or fit a filter on answers with {offered}."
-        )
-
-
-def _assessed(
-    name: str, survey: Survey, scorer: EntryScorer, asker: Asker | None
-) -> Iterator[tuple[LogEntry, LogEntry, Assessment]]:
-    """Each entry as it was given and as it was completed, with its assessment."""
-    progress, entries = Progress(len(survey), "answers"), iter(survey)
-    unlike_to_go, any_alike = min(len(survey), _UNLIKE_IN_A_ROW), False
-    while batch := list(islice(entries, _ASKED_AT_A_TIME)):
-        completed = asker.complete(batch, scorer, progress) if asker else batch
-        for given, entry in zip(batch, completed, strict=True):
-            found = scorer.leniently(entry)
-            unlike = next((note for note in found.notes if note.code == UNLIKE_FILTER), None)
-            unlike_to_go, any_alike = unlike_to_go - 1, any_alike or not unlike
-            if unlike and not any_alike and not unlike_to_go:
-                raise UserError(f"{name}: {unlike.text}")
-            if not asker:
-                progress.advance()
-            yield given, entry, found
 
 
 def _title(path: Path, outcome: Outcome) -> str:

@@ -1,23 +1,25 @@
-"""`Filter`: one name for a filter that was fitted on a log, and one that the workflow saved."""
+"""`Filter`, whether it was fitted on a log or by a study."""
 
 import logging
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any, Self
 
 import pandas as pd
 
+from askagain.case import Case
+from askagain.checking.assess import named_judge
 from askagain.checking.check_log import checked_table
-from askagain.checking.entries import Choices
-from askagain.checking.filter_file import read_filter, write_score_filter
-from askagain.checking.fitting import GRADED, fit_log
-from askagain.checking.study_filter import StudyFilter
+from askagain.checking.fitting import fit_log
+from askagain.checking.new_items import run_protocol
+from askagain.checking.scorer import Scorer
 from askagain.checking.summaries import fit_summary
 from askagain.comparing.judges import Judge
 from askagain.errors import UserError
-from askagain.filtering.score_filter import ScoreFilter, Verdict
-from askagain.inputs.logs import Log
-from askagain.notes import Note
-from askagain.scoring.method import Method, Unit
+from askagain.filtering.fitted import Fitted
+from askagain.inputs.logs import Log, LogRow
+from askagain.notes import Note, distinct
+from askagain.scoring.assessment import Assessment
 from askagain.storage.files import PathLike
 
 log = logging.getLogger(__name__)
@@ -26,10 +28,10 @@ log = logging.getLogger(__name__)
 class Filter:
     """Keeps answers so that the share of wrong ones among them is bounded. Use `fit` or `load`."""
 
-    def __init__(self, fitted: ScoreFilter | StudyFilter) -> None:
-        if not isinstance(fitted, ScoreFilter | StudyFilter):
+    def __init__(self, fitted: Fitted, path: PathLike = "filter.json") -> None:
+        if not isinstance(fitted, Fitted):
             raise UserError("Make a filter with Filter.fit(rows, fdr=0.1) or Filter.load(path).")
-        self._fitted = fitted
+        self._fitted, self._path = fitted, path
 
     @classmethod
     def fit(
@@ -51,22 +53,25 @@ class Filter:
         of each answer are used. `support_only` leaves log-probabilities out, as `assess` does.
         `columns` names your headers, as in {"answer": "reply"}.
         """
-        return cls(fit_log(rows, fdr, confidence, Choices(samples, judge, support_only), columns))
+        scorer = Scorer(samples, named_judge(judge), support_only)
+        return cls(fit_log(rows, fdr, confidence, scorer, columns))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        saved = read_filter(path)
-        loaded = cls(saved if isinstance(saved, ScoreFilter) else StudyFilter(path, saved))
+        loaded = cls(fitted := Fitted.read(path), path)
+        if (protocol := fitted.basis.protocol) and protocol.model.recording:
+            raise UserError(
+                f"{path}: fitted on a recording, which cannot be asked about new items. For a "
+                f"filter that takes further logs, run `askagain fit {protocol.model.recording}`."
+            )
+        if protocol and fitted.keeps_nothing:
+            raise UserError(f"{path}: {fitted.keeps_nothing.text}")
         for note in loaded.notes:
-            if note.code != GRADED:
-                log.warning("Warning: %s: %s", path, note.text)
+            log.warning("Warning: %s: %s", path, note.text)
         return loaded
 
     def save(self, path: PathLike) -> None:
-        if isinstance(self._fitted, ScoreFilter):
-            write_score_filter(self._fitted, path)
-        else:
-            self._fitted.saved.write(path)
+        self._fitted.write(path)
 
     def run(
         self,
@@ -83,53 +88,48 @@ class Filter:
         one. Replies are kept in the folder `journal`, so that a rerun asks only what is new.
         A filter from `fit` takes a log with samples, and asks nothing.
         """
-        if isinstance(self._fitted, ScoreFilter):
-            table, keep = checked_table(inputs, self._fitted)
+        if asks := self._fitted.basis.protocol:
+            table, keep = run_protocol(self._fitted, self._path, inputs, server, journal), "keep"
         else:
-            table, keep = self._fitted.run(inputs, server, journal), "keep"
+            table, keep = checked_table(inputs, Scorer(filter=self._fitted))
         log.info("Kept %d of %d items", table[keep].sum(), len(table))
         if not kept_only:
             return table
-        has_own_index = isinstance(inputs, pd.DataFrame) and isinstance(self._fitted, ScoreFilter)
+        has_own_index = isinstance(inputs, pd.DataFrame) and not asks
         return table[table[keep]] if has_own_index else table[table[keep]].reset_index(drop=True)
 
     @property
     def notes(self) -> tuple[Note, ...]:
         """What limits it: too few labels, a promise that is withdrawn, and the like."""
-        return self._fitted.notes
+        return tuple(distinct([self._fitted.staleness, *self._fitted.notes]))
 
     @property
     def threshold(self) -> float | None:
         """The lowest score that is kept; None if the labels certify none."""
-        return self.on_scores.threshold
+        return self._fitted.threshold
 
     @property
     def targets(self) -> pd.DataFrame:
         """What each `fdr` would keep: `threshold`, `kept`, `wrong` and `more_labels`."""
-        return pd.DataFrame([target.model_dump() for target in self.on_scores.targets], dtype=float)
-
-    @property
-    def caveats(self) -> tuple[Note, ...]:
-        return self.on_scores.caveats
-
-    @property
-    def unit(self) -> Unit:
-        return self.on_scores.unit
-
-    def verdict(self, score: float | None, method: Method) -> Verdict:
-        return self.on_scores.verdict(score, method)
-
-    @property
-    def on_scores(self) -> ScoreFilter:
-        if isinstance(self._fitted, StudyFilter):
-            raise UserError(
-                f"{self._fitted.path}: fitted by the workflow, on the scores of its own queries. "
-                "Use it with `askagain filter` or Filter.run. For single answers, fit a filter on "
-                "a labelled log with `askagain fit` or Filter.fit."
-            )
-        return self._fitted
+        return pd.DataFrame(list(map(asdict, self._fitted.targets)), dtype=float)
 
     def __repr__(self) -> str:
-        if isinstance(self._fitted, ScoreFilter):
-            return fit_summary(self._fitted)
-        return f"Filter.load({str(self._fitted.path)!r})"
+        return fit_summary(self._fitted)
+
+
+def for_answers(filter: Filter | None) -> Fitted | None:
+    """What a filter holds, if it can judge answers that it did not ask for itself."""
+    if not isinstance(filter, Filter | None):
+        raise UserError("`filter` must be a Filter. Open a saved one with Filter.load(path).")
+    if filter and filter._fitted.basis.protocol:
+        raise UserError(
+            f"{filter._path}: fitted by the workflow, on the scores of its own queries. Use it "
+            "with `askagain filter` or Filter.run. For single answers, fit a filter on a labelled "
+            "log with `askagain fit` or Filter.fit."
+        )
+    return filter._fitted if filter else None
+
+
+def assess_with(filter: Filter, case: Case, judge: Judge | None) -> Assessment:
+    [checked] = Scorer(judge=judge, filter=for_answers(filter)).check([LogRow("", {}, case)])
+    return checked.found

@@ -1,156 +1,150 @@
 """From a labelled log to a filter."""
 
 import logging
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from askagain.checking.entries import Choices, EntryScorer, Survey, surveyed
+from askagain.case import Case, Origin
+from askagain.checking.scorer import Checked, Scorer, refuse_if_unscorable, usual_samples
+from askagain.checking.verdicts import Unit, groupings, instructions_id
 from askagain.errors import UserError
-from askagain.filtering.promise import check_share
-from askagain.filtering.score_filter import ScoreFilter
+from askagain.filtering.basis import Basis, scoring_now
+from askagain.filtering.calibration import Batch
+from askagain.filtering.fitted import GRADED, Fitted
+from askagain.filtering.promise import check_share, too_few_subjects
 from askagain.identity import fingerprint
-from askagain.inputs.logs import Log, LogEntry, log_name
-from askagain.inputs.text import folded
+from askagain.inputs.logs import Log, LogRow, is_file, log_name, read_log
 from askagain.notes import Note
-from askagain.progress import Progress
 from askagain.scoring.method import Method
 
-GRADED = "graded"
+_MOST_MODELS = 10  # with more, a column `model` is about something else
 
 log = logging.getLogger(__name__)
 
 
 class _Label(NamedTuple):
-    score: float | None
+    unit: Unit
     method: Method
     correct: bool
     graded: bool
-    # What it may be wrong together with, from coarse to fine:
-    subject: str | None
-    question: str | None
-    passage: str
+    case: Case
 
 
 def fit_log(
-    source: Log, fdr: float, confidence: float, choices: Choices, columns: Mapping[str, str] | None
-) -> ScoreFilter:
+    source: Log, fdr: float, confidence: float, scorer: Scorer, columns: Mapping[str, str] | None
+) -> Fitted:
     check_share("fdr", fdr, example=0.1)
     check_share("confidence", confidence, example=0.9)
-    name = log_name(source)
-    with surveyed(source, columns, labels=True) as survey:
-        scorer = EntryScorer.chosen(choices, None, survey.usual_samples, survey.signals)
-        _refuse_if_unscorable(name, survey, scorer)
-        labels, n_samples = list(_labels(survey, scorer)), scorer.n_samples
-    if not labels:
+    name, rows = log_name(source), list(read_log(source, columns=columns))
+    refit = _refit_command(source, fdr, confidence, scorer, columns or {})
+    refuse_if_unscorable(rows, name)
+    rows = [row for row in rows if row.sentence_labels or row.correct is not None or row.gold]
+    if not rows:
         raise UserError(
             f"{name}: no answer has a label. Add a column `correct` (true or false), `gold` (the "
             "right answer) or `sentence_labels`."
         )
-    methods = Counter(label.method for label in labels if label.score is not None)
-    usable = [method for method, _ in methods.most_common() if method.n_samples == n_samples]
-    if not usable:
+    distinct = list({_repeat_id(row): row for row in rows}.values())
+    count = scorer.samples or usual_samples(distinct)
+    scorer = replace(scorer, samples=count or None)
+    labels = [label for one in scorer.check(distinct, f"{name}: ") for label in _labels(one)]
+    methods = Counter(
+        label.method
+        for label in labels
+        if label.method.n_samples == count and not label.unit.signals.lacking(label.method.signals)
+    )
+    if not methods:
         raise UserError(
-            f"{name}: no labelled answer could be scored on {n_samples} samples. "
+            f"{name}: no labelled answer could be scored on {count} samples. "
             "`askagain check` gives the reason for each."
         )
-    alike = [label for label in labels if label.method == usable[0]]
-    fitted = ScoreFilter.fit(
-        np.array([label.score for label in alike], dtype=float),
+    [(method, _)] = methods.most_common(1)
+    alike = [label for label in labels if label.method == method]
+    units, n_graded = [label.unit for label in alike], sum(label.graded for label in alike)
+    subjects, withdrawn = np.arange(len(units)), None
+    for noun, grouping in groupings(units).items():
+        if not (too_few := too_few_subjects(grouping, confidence, noun)):
+            subjects = grouping
+            break
+        # A finer grouping still gives a threshold, for more labels of these same groups.
+        withdrawn = withdrawn or too_few
+    whose = ["your labels"] * (n_graded < len(alike)) + ["our grader's labels"] * bool(n_graded)
+    origin = Origin.of_all(label.case.origin for label in alike)
+    instructions = {instructions_id(label.case) for label in alike}
+    basis = Basis(
+        method=method,
+        scoring=scoring_now(),
+        labels=" and ".join(whose),
+        refit=refit,
+        origin=origin if len(origin.models) <= _MOST_MODELS else origin._replace(models=()),
+        instructions=instructions.pop() if len(instructions) == 1 else None,
+    )
+    counts = len(rows) - len(distinct), len(labels) - len(alike), n_graded
+    fitted = Fitted.fit(
+        basis,
+        Batch.of_signals([unit.signals for unit in units], method.signals, subjects),
         np.array([label.correct for label in alike]),
-        _groupings(alike),
-        method=usable[0],
         fdr=float(fdr),
         confidence=float(confidence),
+        copied=np.array([unit.copied for unit in units]),
+        notes=[withdrawn, *_notes(method, *counts)],
     )
-    for note in (warnings := (*fitted.notes, *_warnings(alike, len(labels)))):
+    for note in fitted.notes:
         log.warning("Warning: %s: %s", name, note.text)
-    return fitted.model_copy(update={"notes": (*warnings, *_graded(alike))})
+    return fitted
 
 
-def _refuse_if_unscorable(name: str, survey: Survey, scorer: EntryScorer) -> None:
-    if not survey.n_answered or not (survey.usual_samples or scorer.signals):
-        lacking = "samples" if survey.n_answered else "answers"
-        raise UserError(
-            f"{name}: holds no {lacking}. Add a column of them, or have a model give them with "
-            "`askagain check --model`, and fit on what that writes."
-        )
+def _repeat_id(row: LogRow) -> str:
+    return fingerprint(row.identity, sorted(row.case.samples), row.correct, row.sentence_labels)
 
 
-def _labels(survey: Survey, scorer: EntryScorer) -> Iterator[_Label]:
-    progress = Progress(len(survey), "answers")
-    for entry in survey:
-        if entry.sentence_labels:
-            yield from _sentence_labels(entry, scorer)
-        elif entry.correct is not None or entry.gold:
-            found = scorer(entry)
-            graded = entry.correct is None
-            correct = _by_key(entry) if graded else bool(entry.correct)
-            # Rows with no question but the same samples are the sentences of one passage.
-            passage = entry.place if entry.question else fingerprint(entry.samples)
-            groups = entry.subject, entry.question, passage
-            yield _Label(found.score, found.method, correct, graded, *groups)
-        progress.advance()
-
-
-def _sentence_labels(entry: LogEntry, scorer: EntryScorer) -> Iterator[_Label]:
-    for found, correct in zip(scorer(entry).sentences, entry.sentence_labels or (), strict=True):
-        if correct is not None:
-            groups = entry.subject, entry.question, entry.place
-            yield _Label(found.score, found.method, correct, False, *groups)
-
-
-def _by_key(entry: LogEntry) -> bool:
-    """The best guess even where the grader is in doubt: leaving those out would bias the rest."""
+def _labels(checked: Checked) -> Iterator[_Label]:
     from askagain.comparing.grading import is_correct  # slow to import
 
-    return is_correct(entry.answer or "", entry.gold, entry.question or "")
+    row, case, found = checked
+    units = Unit.all_of(row, case, found, by_sentence=bool(row.sentence_labels))
+    if row.sentence_labels:
+        for unit, one, correct in zip(units, found.sentences, row.sentence_labels, strict=True):
+            if correct is not None:
+                yield _Label(unit, one.method, correct, False, case)
+    elif row.correct is None:
+        # The best guess even where the grader is in doubt: leaving those out would bias the rest.
+        correct = is_correct(found.answer, row.gold, case.question or "")
+        yield _Label(units[0], found.method, correct, True, case)
+    else:
+        yield _Label(units[0], found.method, row.correct, False, case)
 
 
-def _groupings(labels: list[_Label]) -> dict[str, np.ndarray]:
-    """A label with no group of one kind is in that of the next finer kind."""
-    names = [label.passage for label in labels]
-    groupings = {"passage": names}
-    for kind in ("question", "subject"):
-        own = [folded(getattr(label, kind) or "") for label in labels]
-        # One prompt for all, such as "Summarise the text", does not tell what they are about.
-        if any(own) and (kind == "subject" or len(set(own)) > 1):
-            names = [name or finer for name, finer in zip(own, names, strict=True)]
-            groupings = {kind: names} | groupings
-    return {kind: pd.Series(names).factorize()[0] for kind, names in groupings.items()}
-
-
-def _warnings(labels: list[_Label], n_labelled: int) -> Iterator[Note]:
-    method = labels[0].method
-    if len(labels) < n_labelled:
+def _notes(method: Method, n_repeats: int, n_left_out: int, n_graded: int) -> Iterator[Note]:
+    if n_repeats:
+        yield Note("repeats", f"{n_repeats:,} rows repeat another, and each counts once.")
+    if n_left_out:
         yield Note(
             "left_out",
-            f"{n_labelled - len(labels):,} of {n_labelled:,} labels are left out, since they have "
-            f"fewer than {method.n_samples} samples, or another score than `{method.name}`.",
+            f"{n_left_out:,} labels are left out, since they have fewer than {method.n_samples} "
+            f"samples, or another score than `{method.name}`.",
         )
-    scored = pd.DataFrame(labels).dropna(subset="score")
-    means = scored.groupby("correct")["score"].mean()
-    if len(means) == 1:
-        yield Note(
-            "one_label",
-            f"Every scored {method.unit} is labelled {'right' if means.index[0] else 'wrong'}. "
-            "Label a random sample: on a chosen one, the probability and the bound mean nothing.",
-        )
-    elif means[True] < means[False]:
-        yield Note(
-            "reversed_labels",
-            f"The {method.unit}s labelled wrong score higher than those labelled right. If 1 marks "
-            "a wrong one in your labels, name their column `hallucinated`.",
-        )
-
-
-def _graded(labels: list[_Label]) -> Iterator[Note]:
-    if n_graded := sum(label.graded for label in labels):
+    if n_graded:
         yield Note(
             GRADED,
-            f"{n_graded:,} labels were made by grading the answer against `gold`. The probability "
-            "and the bound take them as true.",
+            f"{n_graded:,} of the filter's labels are our grader's, from `gold`, and no person's. "
+            "The probability and the bound take them as true.",
         )
+
+
+def _refit_command(
+    source: Log, fdr: float, confidence: float, scorer: Scorer, columns: Mapping[str, str]
+) -> str:
+    words = ["askagain", "fit", log_name(source) if is_file(source) else "LOG"]
+    words += ["--fdr", str(fdr), "--confidence", str(confidence)]
+    words += ["--samples", str(scorer.samples)] * bool(scorer.samples)
+    words += ["--support-only"] * scorer.support_only
+    if judge := scorer.judge:
+        words += ["--judge", f"nli:{judge.model}" if judge.kind == "nli" else judge.model]
+    words += [f"--column={role}={header}" for role, header in columns.items()]
+    return f"`{shlex.join(words)}`"

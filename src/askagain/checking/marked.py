@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from askagain.checking.assessment import Assessment, Sentence
 from askagain.reading.statements import plain_text
+from askagain.scoring.assessment import Assessment, Sentence
 
 # Escape sequences, lone surrogates, and the marks that reorder a line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

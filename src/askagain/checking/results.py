@@ -1,55 +1,72 @@
 """A checked log as rows: the user's columns, and ours after them."""
 
-from collections.abc import Iterable
+import re
+from itertools import takewhile
 from typing import Any
 
-from askagain.checking.assessment import Assessment
-from askagain.checking.formula import SIGNALS
+from askagain.checking.scorer import Checked, Rows
 from askagain.inputs.headers import header_key
-from askagain.inputs.log_columns import ASKED_ANSWER
-from askagain.inputs.logs import LogEntry
+from askagain.inputs.log_columns import ASKED_ANSWER, ASKED_OF
+from askagain.inputs.logs import asked_cell
+from askagain.scoring.assessment import Assessment
 
-_OURS = (
-    "answer",
-    "samples",
-    *SIGNALS,
-    "score",
-    "probability",
-    "keep",
-    "reason",
-    "sentence_checks",
-    "note",
+_DRAWN = ("answer", "samples", "logprob", "p_true")
+_RESULTS = ("score", "probability", "keep", "reason", "sentence_checks", "note")
+_OUR_REASON = re.compile(
+    r"\d+ of \d+ samples agree| is in \d+ of \d+|token probability \d|^It is a refusal\.$"
 )
 
 
 class ResultRows:
-    def __init__(self, users_columns: Iterable[str], with_samples: bool, has_answers: bool) -> None:
-        self._users, self._with_samples = list(users_columns), with_samples
+    def __init__(self, rows: Rows) -> None:
+        given = list({name: None for row in rows for name in row.values})
+        self.outdated = _earlier_results(given, rows)
+        self._users = [name for name in given if name not in self.outdated]
         taken = set(map(header_key, self._users))
         # A column of the user's is never overwritten.
-        self.names = {n: f"askagain_{n}" if header_key(n) in taken else n for n in _OURS}
-        if has_answers:  # under any header: beside `response`, `answer` would pass for the key
+        self.names = {
+            n: f"askagain_{n}" if header_key(n) in taken else n for n in _DRAWN + _RESULTS
+        }
+        if any(row.case.answer is not None for row in rows):
+            # Under any header: beside `response`, `answer` would pass for the key.
             self.names["answer"] = ASKED_ANSWER
+        self.names["asked"] = ASKED_OF
         self._filled: set[str] = set()
 
     @property
     def columns(self) -> list[str]:
         """Of the rows made so far."""
-        ours = (self.names[name] for name in _OURS if name in self._filled)
+        ours = (column for name, column in self.names.items() if name in self._filled)
         return list(dict.fromkeys([*self._users, *ours]))
 
-    def row(self, given: LogEntry, completed: LogEntry, found: Assessment) -> dict[str, Any]:
+    def row(self, checked: Checked) -> dict[str, Any]:
         """What the model added is written too, so that the result is a log to fit on."""
-        ours: dict[str, Any] = {}
-        if given.answer is None and completed.answer is not None:
-            ours["answer"] = completed.answer
-            signals = {name: getattr(completed, name) for name in SIGNALS}
-            ours |= {name: value for name, value in signals.items() if value is not None}
-        if self._with_samples and completed.samples:
-            ours["samples"] = list(completed.samples)
-        ours |= _verdict(found)
+        given, case, ours = checked.row.case, checked.case, dict[str, Any]()
+        if given.answer is None and case.answer is not None:
+            ours = {name: getattr(case, name) for name in _DRAWN if getattr(case, name) is not None}
+        if len(case.samples) > len(given.samples) or ours:
+            ours |= {"samples": list(case.samples), "asked": asked_cell(case)}
+        ours |= _verdict(checked.found)
         self._filled |= ours.keys()
-        return {**given.row, **{self.names[name]: value for name, value in ours.items()}}
+        kept = {
+            name: cell for name, cell in checked.row.values.items() if name not in self.outdated
+        }
+        return kept | {self.names[name]: value for name, value in ours.items()}
+
+
+def _earlier_results(columns: list[str], rows: Rows) -> list[str]:
+    """Those that a check wrote before. A user's own `score` has no reason of ours after it."""
+    score, reason = (
+        f"askagain_{n}" if f"askagain_{n}" in columns else n for n in ("score", "reason")
+    )
+    found = [name for name in columns if name.removeprefix("askagain_") in _RESULTS]
+    ours = [name for name in found if name.startswith("askagain_")]
+    if {score, reason} <= {*found} and any(
+        _OUR_REASON.search(str(r.values.get(reason))) for r in rows
+    ):
+        run = takewhile(found.__contains__, columns[columns.index(score) :])
+        ours += [name for name in run if f"askagain_{name}" not in ours]
+    return ours
 
 
 def _verdict(found: Assessment) -> dict[str, Any]:

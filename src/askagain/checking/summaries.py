@@ -3,20 +3,21 @@
 import textwrap
 from dataclasses import replace
 
-from askagain.checking.assessment import Assessment
-from askagain.checking.check_log import Outcome
+from askagain.checking.check_log import OF_THE_BATCH, Outcome
 from askagain.checking.marked import for_terminal
-from askagain.filtering.score_filter import CAVEATS, ScoreFilter, Target
-from askagain.notes import Note
+from askagain.filtering.confidence import Target
+from askagain.filtering.fitted import Fitted
+from askagain.notes import Note, distinct
+from askagain.scoring.assessment import Assessment
 
 _WIDTH = 100
 
 
-def check_summary(outcome: Outcome, filter: ScoreFilter | None, show: int, colour: bool) -> str:
+def check_summary(outcome: Outcome, filter: Fitted | None, show: int, colour: bool) -> str:
     shown = outcome.worst[:show]
     parts = []
     for found in shown:
-        own = tuple(note for note in found.notes if note.code not in CAVEATS)
+        own = tuple(note for note in found.notes if note.code not in OF_THE_BATCH)
         if len(found.sentences) != 1 or not found.sentences[0].doubtful:  # else its mark says it
             own = (Note("score", _in_all(found)), *own)
         parts.append(for_terminal(replace(found, notes=own), colour, _WIDTH))
@@ -26,32 +27,38 @@ def check_summary(outcome: Outcome, filter: ScoreFilter | None, show: int, colou
         lines[0] += f" Above: the lowest {len(shown)}."
     lines += [f"No score for {n:,}: {reason}" for reason, n in outcome.unscored.most_common()]
     if filter is not None:
-        lines.append(f"The filter keeps {_kept(outcome, filter)}, {_promise(filter)}.")
+        lines.append(
+            f"The filter keeps {_kept(outcome, filter)}, {filter.promise([*outcome.notes])}."
+        )
     if outcome.n_unlike_filter:
         lines.append(
             f"No verdict for {outcome.n_unlike_filter:,}, which are unlike those that the filter "
             "was fitted on. Their notes say how."
         )
+    lines += [note.text for note in outcome.notes]
     return "\n\n".join([*parts, "\n".join(textwrap.fill(line, _WIDTH) for line in lines)])
 
 
-def fit_summary(filter: ScoreFilter) -> str:
-    method = filter.method
+def fit_summary(filter: Fitted) -> str:
+    method = filter.basis.method
     samples = f" on {_count(method.n_samples, 'sample')}" if method.n_samples else ""
+    right = (
+        ""
+        if filter.n_correct is None
+        else f", {filter.n_correct / filter.n_labels:.0%} of them right"
+    )
     lines = [
-        f"Fitted on {_count(filter.n_labels, f'labelled {method.unit}')}, "
-        f"{filter.n_correct / filter.n_labels:.0%} of them right. "
-        f"The score is `{method.name}`{samples}.",
-        "",
-        f"What each target would keep, with confidence {filter.confidence:g}:",
-        f"  {'FDR':<7}{'Threshold':>9}{'Kept':>7}{'Wrong among them':>18}",
-        *(
-            f"{'*' if target.fdr == filter.fdr else ' '} {target.fdr:<7g}{_row(target)}"
-            for target in filter.targets
-        ),
-        *(f"\n{textwrap.fill(note.text, _WIDTH)}" for note in filter.notes),
+        f"Fitted on {_count(filter.n_labels, f'labelled {method.unit}')}{right}. "
+        f"The score is `{method.name}`{samples}."
     ]
-    return "\n".join(lines)
+    if filter.targets:
+        lines += [
+            f"\nWhat each target would keep {filter.terms(filter.notes)}:",
+            f"  {'FDR':<7}{'Threshold':>9}{'Kept':>7}{'Wrong among them':>18}",
+            *(f"{'*' if t == filter.rule else ' '} {t.fdr:<7g}{_row(t)}" for t in filter.targets),
+        ]
+    notes = distinct([filter.staleness, *filter.notes])
+    return "\n".join([*lines, *(f"\n{textwrap.fill(note.text, _WIDTH)}" for note in notes)])
 
 
 def _in_all(found: Assessment) -> str:
@@ -70,18 +77,10 @@ def _row(target: Target) -> str:
     return f"{'none':>9}{0:>7.0%}  {why}"
 
 
-def _kept(outcome: Outcome, filter: ScoreFilter) -> str:
-    if filter.unit == "answer":
+def _kept(outcome: Outcome, filter: Fitted) -> str:
+    if filter.basis.method.unit == "answer":
         return f"{outcome.n_kept:,}"
     return f"{outcome.n_sentences_kept:,} of {_count(outcome.n_sentences, 'sentence')}"
-
-
-def _promise(filter: ScoreFilter) -> str:
-    if filter.threshold is None:
-        return "since its labels certify no threshold"
-    if not filter.promised:
-        return "with no promise on the share of wrong ones"
-    return f"for an FDR of at most {filter.fdr:g} with confidence {filter.confidence:g}"
 
 
 def _count(number: int, noun: str) -> str:

@@ -3,10 +3,12 @@
 import threading
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
 from typing import NamedTuple
 
-from askagain.comparing.judges import Pair, is_nli
+from askagain.comparing.judges import JudgeKind, Matter, Pair, Verdict, is_nli
 from askagain.errors import UserError
+from askagain.reading.sentences import split_sentences
 
 DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-small"
 _BATCH = 16
@@ -19,19 +21,22 @@ class Inference(NamedTuple):
     contradiction: float
 
 
+def check_installed() -> None:
+    if not all(map(find_spec, ("torch", "transformers"))):
+        raise UserError(
+            'The judge "nli" needs torch and transformers. Run `pip install ".[nli]"` in '
+            "askagain's folder."
+        )
+
+
 class NliJudge:
-    context = 2
+    kind: JudgeKind = "nli"
 
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
-        self.name = f"nli:{model}"
-        try:
-            import torch  # noqa: F401
-            from transformers import AutoModelForSequenceClassification, AutoTokenizer
-        except ImportError:
-            raise UserError(
-                'The judge "nli" needs torch and transformers. Run `pip install ".[nli]"` in '
-                "askagain's folder."
-            ) from None
+        self.model = model
+        check_installed()
+        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(model)
             self._model = AutoModelForSequenceClassification.from_pretrained(
@@ -51,7 +56,15 @@ class NliJudge:
         self._columns = [labels[label] for label in Inference._fields]
         self._lock = threading.Lock()  # A fast tokenizer fails when two threads use it at once.
 
-    def same_answers(self, pairs: Sequence[Pair]) -> list[float]:
+    def weigh(self, matter: Matter, pairs: Sequence[Pair]) -> list[Verdict]:
+        if matter == "confirms":
+            return [Verdict(self._confirms(pair)) for pair in pairs]
+        if matter == "bears_out":
+            found = self.infer([(pair.sample, pair.claim) for pair in pairs])
+            return [Verdict((1 + one.entailment - one.contradiction) / 2) for one in found]
+        return list(map(Verdict, self._same_answers(pairs)))
+
+    def _same_answers(self, pairs: Sequence[Pair]) -> list[float]:
         """Either may hold more detail than the other, so either may be the premise."""
         texts = [
             [f"{(pair.question or '')[-_QUESTION_WINDOW:]} {text}".strip() for text in pair[:2]]
@@ -61,9 +74,11 @@ class NliJudge:
         both = zip(found[: len(pairs)], found[len(pairs) :], strict=True)
         return [max(one.entailment, other.entailment) for one, other in both]
 
-    def bears_out(self, pairs: Sequence[Pair]) -> list[float]:
-        found = self.infer([(pair.sample, pair.claim) for pair in pairs])
-        return [(1 + one.entailment - one.contradiction) / 2 for one in found]
+    def _confirms(self, pair: Pair) -> float:
+        """A reference is longer than the model's window, so it is read a part at a time."""
+        parts = split_sentences(pair.sample) or [pair.sample]
+        premises = [" ".join(parts[at : at + 3]) for at in range(0, len(parts), 2)]
+        return max(one.entailment for one in self.infer([(p, pair.claim) for p in premises]))
 
     def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
         """For each premise and hypothesis."""

@@ -1,11 +1,16 @@
 """Where replies and files come from. None of this changes a result."""
 
 import os
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator
 
+from askagain.config.documents import Document, merged, read_yaml
 from askagain.config.fields import OR_WHOLE_FLOAT, Count, Natural, Positive, Settings, Url, must_be
+from askagain.errors import UserError
+from askagain.storage.files import PathLike
+from askagain.workspace import RESULTS
 
 
 class ServerSettings(Settings):
@@ -40,9 +45,23 @@ class Access(ServerSettings):
     mirror: str | None = None
     tags: tuple[str, ...] = ()  # the study's models in Ollama, which may be unloaded to make room
 
+    def capped(self, caps: Caps | None) -> Self:
+        return self.but(most_money=caps.money, most_calls=caps.calls) if caps else self
+
     @property
     def has_budget(self) -> bool:
         return bool(self.most_money or self.most_calls)
+
+
+def study_budget(journal: PathLike | None, own: object = None) -> Document:
+    """The caps of the study whose journal this is, if it is a study's, and over them `own`."""
+    if own is not None and journal is None:
+        raise UserError("A `budget` is counted in a journal. Name a folder as `journal`.")
+    given = [own]
+    if journal and (folder := Path(journal).absolute()).match(RESULTS.journals):
+        config = folder.parents[1] / "config.yaml"
+        given.insert(0, read_yaml(config).get("budget") if config.is_file() else None)
+    return merged({}, *(c if isinstance(c, dict) else {"money": c} for c in given if c is not None))
 
 
 def may_go_online() -> bool:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from askagain.bundle import ROOT
-from askagain.config.access import CapsEntry, ServerSettings
+from askagain.config.access import Access, CapsEntry, ServerSettings, may_go_online
 from askagain.config.documents import Document, merged, read_yaml
 from askagain.config.fields import Count, Flag, Seed, Settings, Share, Whole, must_be, suggestion
 from askagain.config.models import ModelEntry
@@ -68,6 +68,11 @@ class ConfigFile(Settings):
     online: Flag = True
     budget: CapsEntry | None = None
     plan_may_pay: Flag = False
+
+    @property
+    def access(self) -> Access:
+        online = self.online and may_go_online()
+        return Access(**dict(self.server), online=online, mirror=self.mirror).capped(self.budget)
 
     @property
     def for_each_task(self) -> Document:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer, SerializationInfo
 
+from askagain.comparing.judges import is_nli
 from askagain.config.fields import (
     ADDRESS,
     OR_WHOLE_FLOAT,
@@ -23,7 +24,7 @@ from askagain.config.sampling import Sampling
 from askagain.config.secrets import hidden
 from askagain.errors import UserError
 
-_SOURCES = ("ollama", "huggingface", "path", "openai", "recording")
+_SOURCES = ("ollama", "huggingface", "path", "openai", "nli", "recording")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:/+@-]*")
 # Everything else that lives directly in the workspace.
 _RESERVED = re.compile(
@@ -76,12 +77,13 @@ class Endpoint(Settings):
 
 
 class Source(Settings):
-    """Where weights come from: one of the first four."""
+    """Where weights come from: one of the first five."""
 
     ollama: Text | None = None
     huggingface: Text | None = None
     path: File | None = None
     openai: Endpoint | None = None
+    nli: Text | None = None  # a classifier that runs in our own process, and can only judge
     revision: Text | None = None
     quantize: Quantisation | None = None
 
@@ -122,6 +124,8 @@ class Model(Source):
 
 
 def _named(entry: Any) -> Any:
+    if is_nli(entry):
+        return {"name": entry, "nli": entry}
     return {"name": entry} if isinstance(entry, str) and entry else entry
 
 
@@ -170,6 +174,8 @@ def check_models(models: list[Model], grid: list[Model], origin: str) -> None:
     _check_revisions(models, origin)
     owners = [model.name for model in grid if not model.items_from]
     for model in grid:
+        if model.nli:
+            raise UserError(f"{origin}: `{model.name}` can only be a `judge` or a `grader`.")
         if model.items_from and model.items_from not in owners:
             raise UserError(
                 f"{origin}: model `{model.name}` takes items from `{model.items_from}`, which is "

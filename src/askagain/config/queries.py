@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from askagain.comparing.judges import JudgeKind
 from askagain.config.fields import Settings, Text, must_be
 from askagain.config.prompts import Prompt, placeholders
 from askagain.config.sampling import Sampling, SamplingChanges
@@ -64,7 +65,8 @@ class Query(Settings):
     max_tokens: int | None = None
     compare: str | None = None
     check: str | None = None
-    judge_prompt: Prompt | None = None  # set where a model judges the replies
+    judge_prompt: Prompt | None = None  # set where a model judges lists of authors
+    weighed_by: JudgeKind | None = None  # set where a judge weighs the support
 
     @property
     def second_score(self) -> str:
@@ -80,6 +82,10 @@ class Query(Settings):
         if self.stated or self.compare == "sentences":
             return (self.name,)
         return self.name, self.second_score, *([self.agreement_score] if self.support else [])
+
+    @property
+    def is_judged(self) -> bool:
+        return bool(self.judge_prompt or self.weighed_by)
 
     @property
     def judge_step(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from askagain.config.access import Access, may_go_online
+from askagain.config.access import Access
 from askagain.config.config_file import ConfigFile, read_config
 from askagain.config.fields import Settings
 from askagain.config.models import Model, check_models, check_prices, resolve_model
@@ -25,10 +25,7 @@ class Study(Settings):
 
     @property
     def access(self) -> Access:
-        online = self.settings.online and may_go_online()
-        access = Access(**dict(self.settings.server), online=online, mirror=self.settings.mirror)
-        caps = self.settings.budget
-        return access.but(most_money=caps.money, most_calls=caps.calls) if caps else access
+        return self.settings.access
 
     @property
     def models_in_use(self) -> list[Model]:

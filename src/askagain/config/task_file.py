@@ -130,6 +130,7 @@ class TaskFile(Labelling):
     direct: dict[DirectName, DirectEntry] = Field(default_factory=dict)
     confidence_prompt: Prompt | None = None
     detector: OwnDetector = "queries"
+    judged: Flag = False
 
 
 def read_task(entry: str | Document, of_study: Document, origin: str) -> tuple[TaskFile, str]:

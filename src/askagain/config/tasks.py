@@ -7,9 +7,10 @@ from askagain.bundle import ROOT
 from askagain.config.config_file import ConfigFile
 from askagain.config.documents import Document
 from askagain.config.fields import Settings, suggestion
+from askagain.config.judging import judge_prompt
 from askagain.config.labelling import SERVICES, Labelling, looks_like_a_service
 from askagain.config.models import Model
-from askagain.config.prompts import as_turns, check_placeholders, placeholders
+from askagain.config.prompts import check_placeholders, placeholders
 from askagain.config.queries import DirectEntry, IndirectEntry, Query
 from askagain.config.sampling import Sampling
 from askagain.config.task_file import (
@@ -26,12 +27,9 @@ from askagain.workspace import RESULTS
 
 THE_USER = "the user"
 _CONFIDENCE = "dq_confidence"
+_ASKED_AGAIN = ("answer", "support")
 _FROM_THE_KEY = {"key", "wrong"}
 _IN_QUERIES = {"item", "subject", "position", "list", *_FROM_THE_KEY}
-_JUDGE_PROMPT = (
-    "Here are two lists of authors.\nFirst: {first}\nSecond: {second}\nWhat percentage of the "
-    "people are on both lists? Reply with one number from 0 to 100."
-)
 _OPTIONS_OF = {
     "catalogues": "catalogues",
     "airport_table": "airports",
@@ -98,7 +96,7 @@ class Task(Settings):
 
     @property
     def is_judged(self) -> bool:
-        return any(query.judge_prompt for query in self.queries)
+        return any(query.is_judged for query in self.queries)
 
     @property
     def has_probes(self) -> bool:
@@ -214,10 +212,17 @@ def _query(
             stop_early=config.stop_early,
             by_prob=(entry.score or config.direct_score) == "prob",
         )
-    judge_prompt = None
-    if config.judge and entry.compare == "authors":
-        judge_prompt, pair = entry.judge_prompt or as_turns(_JUDGE_PROMPT), {"first", "second"}
-        check_placeholders(judge_prompt, pair, pair, f"{where}: `{name}.judge_prompt`")
+    kind = config.judge and ("nli" if config.judge.nli else "chat")
+    if kind == "chat" and entry.compare == "authors":
+        prompt = entry.judge_prompt or judge_prompt("same_authors").prompt
+        pair = {"first", "second"}
+        check_placeholders(prompt, pair, pair, f"{where}: `{name}.judge_prompt`")
+        query = query.but(judge_prompt=prompt)
+    weighable = entry.compare == "sentences" or (entry.compare, entry.score) == _ASKED_AGAIN
+    if weighable and (task.judged or kind == "nli"):
+        if not kind:
+            raise UserError(f"{where}: `judged` needs a model. Name one as `judge`.")
+        query = query.but(weighed_by=kind)
     if config.indirect_temperature is not None:
         of_study = Sampling(temperature=config.indirect_temperature)
         query = query.but(sampling=of_study.overlaid(entry.sampling))
@@ -234,7 +239,6 @@ def _query(
         support=entry.score == "support" and entry.compare != "sentences",
         compare=entry.compare,
         check=entry.check,
-        judge_prompt=judge_prompt,
     )
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from askagain.config.queries import ITEM_SCORES, Query
 from askagain.errors import UserError
 from askagain.evaluation.joining import aligned, item_index
-from askagain.scoring.default import default_score
+from askagain.scoring.default import LOGPROB, Formula, Signals, shared_formula
 
 Scores = Mapping[str, pd.DataFrame]
 
@@ -30,12 +29,17 @@ class Detector:
     members: tuple[str, ...] = ()  # the detectors that it is the mean of
 
 
-def combine(items: pd.DataFrame, scores: Scores, queries: Sequence[Query]) -> pd.DataFrame:
-    """One column per query score and fixed ensemble, indexed by item_id in the items' order."""
+def combine(
+    items: pd.DataFrame, scores: Scores, queries: Sequence[Query], formula: Formula | None = None
+) -> pd.DataFrame:
+    """One column per query score and fixed ensemble, indexed by item_id in the items' order.
+
+    `formula` holds `default` to a filter's signals, whatever these items have.
+    """
     table = pd.DataFrame(index=item_index(items, "items"))
     for detector in fixed_detectors(scores, queries):
         if detector.name == DEFAULT:
-            table[DEFAULT] = _default(table, queries)
+            table[DEFAULT] = _default(items, table, queries, formula)
         elif detector.members:
             table[detector.name] = mean_score(table[list(detector.members)])
         else:
@@ -97,16 +101,24 @@ def fixed_detectors(scores: Scores, queries: Sequence[Query]) -> list[Detector]:
     return detectors
 
 
-def _default(table: pd.DataFrame, queries: Sequence[Query]) -> pd.Series:
+def signals_of(items: pd.DataFrame, table: pd.DataFrame, queries: Sequence[Query]) -> list[Signals]:
+    """Those of each item, from the queries' columns of `combine`."""
     fair = _in_ensembles(queries)
     verdicts = [query.second_score for query in fair if query.form == "direct"]
-    support = mean_score(table[list(supports := _supports(fair))])
+    support = mean_score(table[list(_supports(fair))])
     p_true = mean_score(table.reindex(columns=[*verdicts, "p_true"]))
-    with np.errstate(divide="ignore"):
-        logprob = np.log(table.reindex(columns=["logprob"])["logprob"])
-    score = pd.Series(map(default_score, support, logprob, p_true), table.index, dtype=float)
-    # With neither samples nor probabilities, the verdicts are all that there is.
-    return score if supports else score.fillna(table["dq"])
+    logprob = table.reindex(columns=["logprob"])["logprob"]
+    return list(map(Signals, support, logprob, p_true, items.get("wordy", [False] * len(items))))
+
+
+def _default(
+    items: pd.DataFrame, table: pd.DataFrame, queries: Sequence[Query], formula: Formula | None
+) -> pd.Series:
+    signals = signals_of(items, table, queries)
+    formula = formula or shared_formula(signals)
+    if LOGPROB not in formula and not _supports(_in_ensembles(queries)):
+        return table["dq"]  # With neither samples nor probabilities, verdicts are all there is.
+    return pd.Series([row.score(formula) for row in signals], table.index, dtype=float)
 
 
 def _in_ensembles(queries: Sequence[Query]) -> list[Query]:

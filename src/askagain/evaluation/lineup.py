@@ -11,16 +11,19 @@ from askagain.errors import UserError
 from askagain.evaluation import audit
 from askagain.evaluation.baselines import BASELINES, baseline_scores
 from askagain.evaluation.detectors import (
+    DEFAULT,
     Detector,
     Scores,
     combine,
     fixed_detectors,
     mean_score,
     own_ensemble,
+    signals_of,
 )
 from askagain.evaluation.learned import learned_scores
 from askagain.evaluation.replies import mean_tokens
 from askagain.notes import Note, distinct
+from askagain.scoring.default import left_out, shared_formula
 
 LEARNED = ("learned", "learned_queries")
 _FREE_SIGNALS = "uses free signals (length, position, log-probabilities), not only self-knowledge"
@@ -51,6 +54,9 @@ def line_up(
     detectors = fixed_detectors(scores, queries)
     tokens = {each.name: mean_tokens(scores, each.sources) for each in detectors}
     notes = {each.name: _notes(each, table, scores, queries) for each in detectors}
+    if DEFAULT in table:
+        signals = signals_of(items, table, queries)
+        notes[DEFAULT] = distinct([*notes[DEFAULT], left_out(signals, shared_formula(signals))])
     own_sources = next(each.sources for each in detectors if each.name == own)
     all_sources = [query.name for query in queries if not query.probe]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from askagain.config.queries import Query
-from askagain.evaluation.detectors import Scores, combine, own_ensemble
+from askagain.evaluation.detectors import DEFAULT, Scores, combine, own_ensemble, signals_of
 from askagain.evaluation.features import (
     ONLY_OF_OWN_ITEMS,
     free_signals,
@@ -19,75 +20,95 @@ from askagain.evaluation.features import (
     without_probes,
 )
 from askagain.evaluation.learned import Columns, LinearDetector, as_columns, can_fit, take
-from askagain.filtering.confidence import certified_threshold
+from askagain.filtering.confidence import Candidates, Target
 from askagain.filtering.conformal import select
+from askagain.filtering.promise import effective_subjects
+from askagain.scoring.default import NEARLY_ALL, SUPPORT, Formula, Signals, shared_formula
 
-MIN_LABELS_TO_SPLIT = 100
+LABELS_TO_LEARN = 100
+# The fixed formula is a good mix already, so to replace it pays only with more.
+LABELS_TO_LEARN_WEIGHTS = 500
 FIT_SHARE = 0.3  # a handful of coefficients needs fewer labels than a small p-value does
 
 
 @dataclass(frozen=True)
 class Batch:
-    """All that a filter may know of some items, in the order of item_id. It holds no label."""
+    """All that a filter may know of some items. It holds no label."""
 
-    ids: pd.Index
+    ids: NDArray
     subjects: NDArray[np.intp]
     features: Columns
-    ensemble: NDArray[np.float64]
+    unlearned: NDArray[np.float64]  # the score of a detector that needs no labels
+    formula: Formula
+    labels_to_learn: float = LABELS_TO_LEARN
 
     @classmethod
-    def of(
-        cls, items: pd.DataFrame, scores: Scores, queries: Sequence[Query], own_items: bool = True
+    def of_study(
+        cls,
+        items: pd.DataFrame,
+        scores: Scores,
+        queries: Sequence[Query],
+        own_items: bool = True,
+        formula: Formula | None = None,
     ) -> Self:
+        """In the order of item_id. Without `own_items`, only what supplied items have is used."""
         fair = without_probes(queries)
-        name = own_ensemble(fair)
+        name, table = own_ensemble(fair), combine(items, scores, fair, formula)
+        if name == DEFAULT and not formula:
+            formula = shared_formula(signals_of(items, table, fair))
         free = free_signals(items, () if own_items else ONLY_OF_OWN_ITEMS)
         features = query_features(items, scores, fair).join(free)
-        ensemble = combine(items, scores, fair)[name].reindex(features.index).to_numpy(dtype=float)
-        return cls(features.index, subject_codes(items), as_columns(features), ensemble)
+        own = table[name].reindex(features.index).to_numpy(dtype=float)
+        ids, subjects = features.index.to_numpy(), subject_codes(items)
+        return cls(ids, subjects, as_columns(features), own, formula or (SUPPORT,))
+
+    @classmethod
+    def of_signals(cls, rows: Sequence[Signals], formula: Formula, subjects: NDArray) -> Self:
+        features = {name: np.array([getattr(row, name) for row in rows]) for name in formula}
+        scores = np.array([row.score(formula) for row in rows])
+        # With fewer subjects, those left to calibrate on might not bear a promise.
+        can_learn = len(formula) > 1 and effective_subjects(subjects) >= LABELS_TO_LEARN
+        needed = LABELS_TO_LEARN_WEIGHTS if can_learn else np.inf
+        return cls(np.arange(len(rows)), subjects, features, scores, formula, needed)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __getitem__(self, rows: NDArray[np.bool_]) -> "Batch":
-        return Batch(
-            self.ids[rows], self.subjects[rows], take(self.features, rows), self.ensemble[rows]
-        )
+        parts = self.ids[rows], self.subjects[rows], take(self.features, rows), self.unlearned[rows]
+        return Batch(*parts, self.formula, self.labels_to_learn)
 
-    @property
-    def answered(self) -> NDArray[np.bool_]:
-        return ~np.isnan(self.ensemble)
+    def lacking(self, detector: LinearDetector | None) -> dict[str, NDArray[np.bool_]]:
+        """Who is without each feature that nearly all of the fitted items had."""
+        terms = detector.terms if detector else ()
+        optional = {term.feature for term in terms if term.is_null and term.mean > 1 - NEARLY_ALL}
+        needed = {term.feature for term in terms} - optional
+        return {name: np.isnan(self.features[name]) for name in sorted(needed)}
 
     def scored_by(self, detector: LinearDetector | None) -> NDArray[np.float64]:
-        """With no learned detector, the score is the method's own ensemble."""
-        return self.ensemble if detector is None else detector.score(self.features, self.answered)
+        if detector is None:
+            return self.unlearned
+        lacks = np.any([np.isnan(self.unlearned), *self.lacking(detector).values()], axis=0)
+        return detector.score(self.features, ~lacks)
 
 
 @dataclass(frozen=True)
 class ConformalRule:
     fdr: float
-    scores: NDArray[np.float64]
-    grounded: NDArray[np.bool_]
+    scores: tuple[float | None, ...]
+    grounded: tuple[bool, ...]
 
     def keeps(self, scores: NDArray[np.float64], seed: int) -> NDArray[np.bool_]:
         return select(
             scores,
-            calibration_scores=self.scores,
-            calibration_grounded=self.grounded,
+            calibration_scores=np.array(self.scores, dtype=float),
+            calibration_grounded=np.array(self.grounded, dtype=bool),
             fdr=self.fdr,
             seed=seed,
         )
 
 
-@dataclass(frozen=True)
-class ThresholdRule:
-    threshold: float | None  # None: no threshold passed its test
-
-    def keeps(self, scores: NDArray[np.float64], seed: int) -> NDArray[np.bool_]:
-        return scores >= (np.inf if self.threshold is None else self.threshold)
-
-
-Rule = ConformalRule | ThresholdRule
+Rule = ConformalRule | Target
 
 
 @dataclass(frozen=True)
@@ -98,41 +119,30 @@ class Calibration:
     scores: NDArray[np.float64]
     grounded: NDArray[np.bool_]
     groups: NDArray[np.intp]
-    fitted_scores: NDArray[np.float64]
     subjects: NDArray[np.intp]
 
     def rule(self, fdr: float, confidence: float | None) -> Rule:
-        if confidence is None:
-            return ConformalRule(fdr, self.scores, self.grounded)
-        return ThresholdRule(
-            certified_threshold(
-                self.scores,
-                self.grounded,
-                self.groups,
-                reference_scores=self.fitted_scores,
-                fdr=fdr,
-                confidence=confidence,
-            )
-        )
+        if confidence is not None:
+            return self.candidates.target(fdr, confidence)
+        scores = np.where(np.isnan(self.scores), None, self.scores)  # type: ignore[call-overload]
+        return ConformalRule(fdr, tuple(scores), tuple(self.grounded.tolist()))
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return Candidates.of(self.scores, self.grounded, self.groups)
 
 
 def calibrate(labelled: Batch, grounded: NDArray[np.bool_], seed: int) -> Calibration:
     groups = shuffled_groups(labelled.subjects, np.random.default_rng([seed, 1]))
-    fit_share = FIT_SHARE if len(labelled) >= MIN_LABELS_TO_SPLIT else 0
+    fit_share = FIT_SHARE if len(labelled) >= labelled.labels_to_learn else 0
     set_aside = groups < round(fit_share * len(np.unique(groups)))
-    fit_on = set_aside & labelled.answered
+    fit_on = set_aside & ~np.isnan(labelled.unlearned)
     # Where the part set aside proves too one-sided to learn from, it still stays out of the
     # calibration: letting it in because of its labels would bias the p-values.
     detector = None
     if can_fit(grounded[fit_on]):
         detector = LinearDetector.fit(take(labelled.features, fit_on), grounded[fit_on])
-    scores = labelled.scored_by(detector)
-    rest = ~set_aside
+    scores, rest = labelled.scored_by(detector), ~set_aside
     return Calibration(
-        detector,
-        scores[rest],
-        grounded[rest],
-        groups[rest],
-        scores[set_aside],
-        labelled.subjects[rest],
+        detector, scores[rest], grounded[rest], groups[rest], labelled.subjects[rest]
     )

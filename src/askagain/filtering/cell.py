@@ -1,24 +1,23 @@
 """One model and task: a verdict for every item, the held-out trials, and the filter to save."""
 
 import logging
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from askagain.config.queries import Query
 from askagain.evaluation.detectors import Scores
 from askagain.evaluation.features import folds, label_flags, splits_by_subject
+from askagain.evaluation.learned import LinearDetector
 from askagain.evaluation.resampling import ENOUGH_SUBJECTS
-from askagain.filtering.calibration import Batch, calibrate
-from askagain.filtering.fitted import FittedFilter
+from askagain.filtering.basis import Basis
+from askagain.filtering.calibration import Batch, Rule, calibrate
+from askagain.filtering.fitted import TARGETS, WITHDRAWN, Fitted
 from askagain.filtering.notes import why_nothing_is_kept
 from askagain.filtering.trials import held_out_trials
 
 log = logging.getLogger(__name__)
 
-_TARGETS = (0.05, 0.1, 0.2, 0.3)
 _N_SPLITS = 200
 _PARTLY_FOUND = (
     "Look-ups are incomplete. The target holds for all items with this note together, "
@@ -28,34 +27,26 @@ _PARTLY_FOUND = (
 
 def filter_cell(
     *,
-    model: str,
+    basis: Basis,
     task: str,
     items: pd.DataFrame,
     labels: pd.DataFrame,
     scores: Scores,
-    queries: Sequence[Query],
     fdr: float,
     confidence: float | None = None,
     seed: int = 0,
-    own_items: bool = True,
-) -> tuple[pd.DataFrame, pd.DataFrame, FittedFilter | None]:
-    """The verdicts, the trials, and the filter (None if it would keep nothing of any batch)."""
-    fitted = FittedFilter.fit(
-        items,
-        labels,
-        scores,
-        queries,
-        fdr=fdr,
-        confidence=confidence,
-        seed=seed,
-        own_items=own_items,
-    )
-    batch = Batch.of(items, scores, queries, own_items)
+) -> tuple[pd.DataFrame, pd.DataFrame, Fitted]:
+    """The verdicts, the trials, and the filter. Only comparable labelled items are fitted on."""
+    assert basis.protocol
+    model, own_items = basis.protocol.model.name, bool(basis.protocol.generate)
+    batch = Batch.of_study(items, scores, basis.protocol.queries, own_items)
     flags = label_flags(labels, batch.ids)
     usable, labelled = flags["usable"].to_numpy(), flags["labelled"].to_numpy()
     known, grounded = batch[usable], flags["grounded"].to_numpy()[usable]
 
-    rest = _by_filter(fitted, batch[~usable])
+    fitted = Fitted.fit(basis, known, grounded, fdr=fdr, confidence=confidence, seed=seed)
+    why_none = fitted.keeps_nothing or why_nothing_is_kept(len(known), fdr, confidence)
+    rest = verdicts_on(batch[~usable], fitted.detector, fitted.rule, seed, why_none.text)
     if (labelled & ~usable).any():
         # Only all the rest is like the calibration items: without the titles that a catalogue
         # happened to find, it is richer in invented ones.
@@ -69,14 +60,13 @@ def filter_cell(
         .join(pd.concat(judged).join(flags["labelled"]), on="item_id", validate="one_to_one")
     )[["item_id", "text", "score", "keep", "labelled", "note", "subject"]]
     unlabelled = verdicts[~verdicts["labelled"]]
-    if fitted.note or (len(unlabelled) and not unlabelled["keep"].any()):
-        reason = why_nothing_is_kept(fitted.n_labels, fdr, confidence)
-        log.warning("%s, %s: %s", model, task, reason)
+    if fitted.keeps_nothing or (len(unlabelled) and not unlabelled["keep"].any()):
+        log.warning("%s, %s: %s", model, task, why_none.text)
 
     trials = held_out_trials(
         known,
         grounded,
-        targets=sorted({*_TARGETS, fdr}),
+        targets=sorted({*TARGETS, fdr}),
         confidence=confidence,
         n_splits=_N_SPLITS,
         seed=seed,
@@ -85,53 +75,54 @@ def filter_cell(
         _trial_note(known, target, kept, confidence)
         for target, kept in zip(trials["target"], trials["kept"], strict=True)
     ]
-    trials["promised"] = fitted.no_promise is None
-    if fitted.no_promise:
-        log.warning("%s, %s: %s", model, task, fitted.no_promise.text)
+    withdrawn = [note.text for note in fitted.notes if note.code in WITHDRAWN]
+    trials["promised"], trials["labels"] = not withdrawn, basis.labels
+    for text in withdrawn:
+        log.warning("%s, %s: %s", model, task, text)
         for table in (verdicts, trials):
-            table["note"] = (table["note"].astype("str") + " " + fitted.no_promise.text).str.strip()
+            table["note"] = (table["note"].astype("str") + " " + text).str.strip()
     trials.insert(0, "task", task)
     trials.insert(0, "model", model)
-    return verdicts, trials, None if fitted.note else fitted
+    return verdicts, trials, fitted
 
 
-def _by_filter(fitted: FittedFilter, batch: Batch) -> pd.DataFrame:
-    scores = batch.scored_by(fitted.detector)
-    keep = fitted.rule.keeps(scores, fitted.seed)
-    reason = why_nothing_is_kept(fitted.n_labels, fitted.fdr, fitted.confidence)
-    return _verdicts(batch, scores, keep, reason)
+def have_subjects(items: pd.DataFrame) -> bool:
+    """An item that was supplied without a subject is its own."""
+    return bool((items["subject"] != items["text"]).any())
 
 
-def _cross_fitted(
-    fitted: FittedFilter, known: Batch, grounded: NDArray[np.bool_]
-) -> list[pd.DataFrame]:
-    """Each fold as a batch of its own, judged by a filter that saw only the other folds."""
-    judged = []
-    for fold in folds(known.subjects, np.random.default_rng([fitted.seed, 3])):
-        calibration = calibrate(known[~fold], grounded[~fold], fitted.seed)
-        scores = known[fold].scored_by(calibration.detector)
-        keep = calibration.rule(fitted.fdr, fitted.confidence).keeps(scores, fitted.seed)
-        reason = why_nothing_is_kept(int((~fold).sum()), fitted.fdr, fitted.confidence)
-        reason = fitted.note or f"In this fold, judged by the other folds' labels: {reason}"
-        judged.append(_verdicts(known[fold], scores, keep, reason))
-    return judged
-
-
-def _verdicts(
-    batch: Batch, scores: NDArray[np.float64], keep: NDArray[np.bool_], if_none_kept: str
+def verdicts_on(
+    batch: Batch, detector: LinearDetector | None, rule: Rule, seed: int, if_none_kept: str = ""
 ) -> pd.DataFrame:
-    note = np.where(np.isnan(scores), "No query gave this item a score.", "")
-    table = pd.DataFrame({"score": scores, "keep": keep, "note": note}, index=batch.ids)
-    return table if keep.any() else table.assign(note=if_none_kept)
+    """`score`, `keep` and `note`, by item_id."""
+    scores = batch.scored_by(detector)
+    table = pd.DataFrame({"score": scores, "keep": rule.keeps(scores, seed)}, index=batch.ids)
+    table["note"] = np.where(np.isnan(scores), "It lacks a signal that its score is made of.", "")
+    for feature, lacks in batch.lacking(detector).items():
+        table.loc[lacks, "note"] = f"It has no {feature}, which the filter was fitted with."
+    return table.assign(note=if_none_kept) if if_none_kept and not table["keep"].any() else table
+
+
+def _cross_fitted(fitted: Fitted, known: Batch, grounded: NDArray[np.bool_]) -> list[pd.DataFrame]:
+    """Each fold as a batch of its own, judged by a filter that saw only the other folds."""
+    judged, fdr, confidence = [], fitted.rule.fdr, fitted.confidence
+    for fold in folds(known.subjects, np.random.default_rng([fitted.seed, 3])):
+        found = calibrate(known[~fold], grounded[~fold], fitted.seed)
+        reason = why_nothing_is_kept(int((~fold).sum()), fdr, confidence).text
+        reason = f"In this fold, judged by the other folds' labels: {reason}"
+        reason = fitted.keeps_nothing.text if fitted.keeps_nothing else reason
+        rule = found.rule(fdr, confidence)
+        judged.append(verdicts_on(known[fold], found.detector, rule, fitted.seed, reason))
+    return judged
 
 
 def _trial_note(known: Batch, target: float, kept: float, confidence: float | None) -> str:
     if len(known) < 2:
-        return why_nothing_is_kept(len(known), target, confidence)
+        return why_nothing_is_kept(len(known), target, confidence).text
     notes = []
     if not kept:
         notes.append(f"Each trial uses half of the {len(known)} labels.")
-        notes.append(why_nothing_is_kept(len(known) // 2, target, confidence))
+        notes.append(why_nothing_is_kept(len(known) // 2, target, confidence).text)
     elif confidence is not None:
         notes.append(f"Thresholds are chosen with confidence {confidence:g}.")
     if not splits_by_subject(known.subjects):

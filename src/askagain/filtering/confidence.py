@@ -6,8 +6,10 @@ points share the allowed error, a passed test hands its share on, and a failed o
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -17,6 +19,23 @@ from scipy.special import betainc
 _PERCENTS_KEPT = np.arange(1, 101)
 # The strictest thresholds keep too few items to pass a test, so one start would not do.
 STARTS = (5, 10, 20, 40)
+_STARTS_FOR_FEW = (10, 22, 22, 22)
+_FEW = 15  # times the clean labels that one test needs
+_MORE_LABELS = [1.1**power for power in range(1, 74)]  # up to a thousand times as many
+
+
+@dataclass(frozen=True)
+class Target:
+    """What the labels certify at one FDR."""
+
+    fdr: float
+    threshold: float | None = None  # None: nothing is certified, so nothing is kept
+    kept: float = 0  # of the calibration items
+    wrong: float | None = None  # among those kept
+    more_labels: int | None = None  # to certify a threshold; None if more like these would not
+
+    def keeps(self, scores: NDArray[np.float64], seed: int) -> NDArray[np.bool_]:
+        return scores >= (np.inf if self.threshold is None else self.threshold)
 
 
 @dataclass(frozen=True)
@@ -28,27 +47,37 @@ class Candidates:
     n_kept: NDArray[np.float64]
     n_wrong: NDArray[np.float64]
     inflation: NDArray[np.float64]
+    groups: NDArray[np.intp]
 
     @classmethod
     def of(
-        cls,
-        scores: NDArray[np.float64],
-        grounded: NDArray[np.bool_],
-        groups: NDArray[np.intp],
-        reference_scores: NDArray[np.float64],
+        cls, scores: NDArray[np.float64], grounded: NDArray[np.bool_], groups: NDArray[np.intp]
     ) -> Self:
-        """The candidates are percentiles of `reference_scores`, so no label chooses them.
-
-        Items with the same number in `groups` may be hallucinated together.
-        """
-        thresholds, places = _percentiles(reference_scores)
+        """No label chooses them. Items with one number in `groups` may be wrong together."""
+        steps = np.percentile(score_steps(scores), 100 - _PERCENTS_KEPT, method="nearest")
+        thresholds, places = np.unique(steps, return_inverse=True)
+        thresholds, places = thresholds[::-1], len(thresholds) - 1 - places
         keeps = (scores[:, None] >= thresholds).astype(float)
         wrong = (~grounded).astype(float)
         inflation = _design_effect(keeps, wrong, scores, groups)
-        return cls(thresholds, places, keeps.sum(axis=0), wrong @ keeps, inflation)
+        return cls(thresholds, places, keeps.sum(axis=0), wrong @ keeps, inflation, groups)
 
-    def lowest_certified(
-        self, fdr: float, confidence: float, starts: Sequence[int] = STARTS, times: float = 1
+    def target(self, fdr: float, confidence: float) -> Target:
+        n, needed = len(self.groups), clean_items_needed(fdr, confidence, share_kept=0.05)
+        starts = _STARTS_FOR_FEW if len(np.unique(self.groups)) < _FEW * needed else STARTS
+        lowest = partial(self._lowest_certified, fdr, confidence, starts)
+        if (at := lowest()) is not None:
+            kept, wrong = float(self.n_kept[at]), float(self.n_wrong[at])
+            return Target(fdr, float(self.thresholds[at]), kept / n, wrong / kept, more_labels=0)
+        first = bisect_left(_MORE_LABELS, True, key=lambda times: lowest(times) is not None)
+        if first == len(_MORE_LABELS):
+            return Target(fdr)
+        more = n * (_MORE_LABELS[first] - 1)
+        step = 10 ** max(len(str(int(more))) - 2, 0)  # two figures
+        return Target(fdr, more_labels=math.ceil(more / step) * step)
+
+    def _lowest_certified(
+        self, fdr: float, confidence: float, starts: Sequence[int], times: float = 1
     ) -> int | None:
         """The place of the lowest threshold that passes, if there were `times` as many labels."""
         wrong, kept = self.n_wrong * times, self.n_kept * times
@@ -70,34 +99,16 @@ class Candidates:
         return lowest
 
 
-def certified_threshold(
-    scores: NDArray[np.float64],
-    grounded: NDArray[np.bool_],
-    groups: NDArray[np.intp],
-    *,
-    reference_scores: NDArray[np.float64],
-    fdr: float,
-    confidence: float,
-) -> float | None:
-    """The lowest threshold shown to be within `fdr` on these calibration items, if any."""
-    candidates = Candidates.of(scores, grounded, groups, reference_scores)
-    place = candidates.lowest_certified(fdr, confidence)
-    return None if place is None else float(candidates.thresholds[place])
+def score_steps(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Finer steps keep hardly more, and leave no margin for the estimated design effect."""
+    scored = scores[~np.isnan(scores)]
+    return np.percentile(scored if len(scored) else [1], np.linspace(0, 100, 41), method="nearest")
 
 
 def clean_items_needed(fdr: float, confidence: float, share_kept: float = 1.0) -> int:
     """How many calibration items, none hallucinated, must reach a threshold for it to pass."""
     started = sum(start <= 100 * share_kept for start in STARTS) / len(STARTS)
     return math.ceil(math.log(started * (1 - confidence)) / math.log1p(-fdr))
-
-
-def _percentiles(reference: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-    reference = reference[~np.isnan(reference)]
-    if not len(reference):
-        reference = np.arange(101) / 100
-    percentiles = np.percentile(reference, 100 - _PERCENTS_KEPT, method="nearest")
-    thresholds, places = np.unique(percentiles, return_inverse=True)
-    return thresholds[::-1], len(thresholds) - 1 - places
 
 
 def _design_effect(

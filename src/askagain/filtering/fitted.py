@@ -1,178 +1,163 @@
-"""A filter fitted on labelled items, to be applied to new ones and stored as JSON."""
+"""A fitted filter: what it was fitted on, a detector, a calibration and a rule."""
 
-import logging
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
-from askagain.config.queries import ITEM_SCORES, Query
+from askagain.config.fields import Settings, Share
 from askagain.errors import UserError
-from askagain.evaluation.detectors import DEFAULT, Scores, own_ensemble
-from askagain.evaluation.features import label_flags, without_probes
-from askagain.evaluation.learned import LinearDetector, Term
-from askagain.filtering.calibration import Batch, ConformalRule, Rule, ThresholdRule, calibrate
-from askagain.filtering.notes import why_nothing_is_kept
-from askagain.filtering.promise import NO_PROMISE, check_share, withdrawn_promise
-from askagain.filtering.stored import FORMAT, check_stored
-from askagain.notes import Note
+from askagain.evaluation.learned import LinearDetector
+from askagain.filtering.basis import Basis
+from askagain.filtering.calibration import Batch, Calibration, Rule, calibrate
+from askagain.filtering.confidence import Target
+from askagain.filtering.notes import NOTHING_KEPT, why_nothing_is_kept
+from askagain.filtering.promise import NO_PROMISE, check_share, effective_subjects, too_few_subjects
+from askagain.filtering.shift import SHIFTED, Reference
+from askagain.identity import checksum
+from askagain.migrations import FILTER_FORMAT, current_filter
+from askagain.notes import Note, distinct
+from askagain.storage.files import PathLike, write_json
 
-# What decides the part that a query plays in the detectors.
-_OF_A_QUERY = {"name", "form", "support", "stated", "for_default"}
-_NO_VALUE = (
-    "No item has a value for %s, which the filter was fitted with. These items may be unlike the "
-    "calibration items, and then the guarantee does not hold."
-)
-
-log = logging.getLogger(__name__)
+TARGETS = (0.05, 0.1, 0.2, 0.3)
+GRADED = "graded"
+WITHDRAWN = (NO_PROMISE, "one_label", SHIFTED)
+CAVEATS = (*WITHDRAWN, *NOTHING_KEPT, GRADED)  # the notes that belong beside each verdict
 
 
-@dataclass(frozen=True, eq=False)
-class FittedFilter:
-    queries: tuple[Query, ...]  # the queries that new items must be asked; never a probe
-    detector: LinearDetector | None  # None: the method's own ensemble
+class Fitted(Settings):
+    basis: Basis
+    detector: LinearDetector | None = None  # None: the score needs no labels
     rule: Rule
-    fdr: float
-    confidence: float | None
-    seed: int
+    confidence: Share | None
+    seed: int = 0
     n_labels: int
-    no_promise: Note | None = None
-    with_logprob: bool = False  # its score is `default`, and that had the answers' probabilities
+    n_correct: int | None = None
+    curve: tuple[tuple[float, float], ...] = ()  # from a score to the probability of being right
+    targets: tuple[Target, ...] = ()
+    reference: Reference = Reference()
+    notes: tuple[Note, ...] = ()
 
     @classmethod
     def fit(
         cls,
-        items: pd.DataFrame,
-        labels: pd.DataFrame,
-        scores: Scores,
-        queries: Sequence[Query],
+        basis: Basis,
+        labelled: Batch,
+        grounded: NDArray[np.bool_],
         *,
         fdr: float,
-        confidence: float | None = None,
+        confidence: float | None,
         seed: int = 0,
-        own_items: bool = True,
+        copied: NDArray[np.bool_] | None = None,
+        notes: Sequence[Note | None] = (),
     ) -> Self:
-        """Fit and calibrate on the comparable items that have a label. Others play no part.
+        from askagain.filtering.probability import probability_curve  # only fitting pays for it
 
-        Without `own_items`, new items will be supplied, and only what those have is learned from.
-        """
         check_share("fdr", fdr, example=0.1)
         if confidence is not None:
             check_share("confidence", confidence, example=0.9)
-        batch = Batch.of(items, scores, queries, own_items)
-        flags = label_flags(labels, batch.ids)
-        usable = flags["usable"].to_numpy()
-        calibration = calibrate(batch[usable], flags["grounded"].to_numpy()[usable], seed)
+        found = calibrate(labelled, grounded, seed)
+        scored, rule = ~np.isnan(found.scores), found.rule(fdr, confidence)
+        # A subject is worth something between one label and all of its labels.
+        n_independent = math.sqrt(scored.sum() * effective_subjects(found.subjects[scored]))
+        if not rule.keeps(np.array([2.0]), seed).any():
+            more = rule.more_labels if isinstance(rule, Target) else None
+            notes = [why_nothing_is_kept(len(labelled), fdr, confidence, more), *notes]
+        if not any(note and note.code == NO_PROMISE for note in notes):
+            notes = [*notes, too_few_subjects(found.subjects, confidence)]
+        if copied is not None:
+            copied = copied[np.isin(labelled.subjects, found.subjects)]
+        fdrs = sorted({*TARGETS, fdr})
+        method = replace(basis.method, signals=labelled.formula, learned=bool(found.detector))
         return cls(
-            queries=tuple(
-                Query(**query.model_dump(include=_OF_A_QUERY)) for query in without_probes(queries)
-            ),
-            detector=calibration.detector,
-            rule=calibration.rule(fdr, confidence),
-            fdr=float(fdr),
-            confidence=None if confidence is None else float(confidence),
-            seed=int(seed),
-            n_labels=int(usable.sum()),
-            no_promise=withdrawn_promise(calibration.subjects, confidence),
-            with_logprob=own_ensemble(queries) == DEFAULT and _has_logprob(scores),
+            basis=basis.but(method=method),
+            detector=found.detector,
+            rule=rule,
+            confidence=confidence,
+            seed=seed,
+            n_labels=len(labelled),
+            n_correct=int(grounded.sum()),
+            curve=probability_curve(found.scores[scored], found.grounded[scored], n_independent),
+            targets=tuple(found.candidates.target(t, confidence) for t in fdrs if confidence),
+            reference=Reference.of(found.scores, found.subjects, copied),
+            notes=tuple(distinct([*notes, *_doubts_about_labels(found, method.unit)])),
         )
-
-    @property
-    def note(self) -> str:
-        """Empty, unless the filter would keep nothing of any batch. Then it says why."""
-        above_any_score = np.array([2.0])
-        if self.rule.keeps(above_any_score, self.seed).any():
-            return ""
-        return why_nothing_is_kept(self.n_labels, self.fdr, self.confidence)
-
-    def apply(self, items: pd.DataFrame, scores: Scores) -> pd.DataFrame:
-        """`item_id`, `text`, `score` and `keep`, in the items' order.
-
-        Without `confidence` the items are one batch, and each verdict depends on all of them.
-        """
-        # `default` takes whatever there is, but the rule holds for one formula alone.
-        if not self.with_logprob:
-            scores = {name: table for name, table in scores.items() if name not in ITEM_SCORES}
-        batch = Batch.of(items, scores, self.queries)
-        if self.with_logprob and not self.detector and len(batch) and not _has_logprob(scores):
-            log.warning(_NO_VALUE, "logprob")
-        self._check_features(batch)
-        score = batch.scored_by(self.detector)
-        verdicts = pd.DataFrame(
-            {"score": score, "keep": self.rule.keeps(score, self.seed)}, index=batch.ids
-        )
-        ids = items[["item_id", "text"]].astype({"item_id": "str"}).reset_index(drop=True)
-        return ids.join(verdicts, on="item_id", validate="one_to_one")
-
-    def to_dict(self) -> dict[str, Any]:
-        detector = None
-        if self.detector is not None:
-            terms = [asdict(term) for term in self.detector.terms]
-            detector = {"intercept": self.detector.intercept, "terms": terms}
-        return {
-            "version": FORMAT,
-            "fdr": self.fdr,
-            "confidence": self.confidence,
-            "seed": self.seed,
-            "n_labels": self.n_labels,
-            "queries": [
-                q.model_dump(include=_OF_A_QUERY, exclude_defaults=True) for q in self.queries
-            ],
-            "detector": detector,
-            "rule": _stored_rule(self.rule),
-            **({"with_logprob": True} if self.with_logprob else {}),
-        } | ({NO_PROMISE: self.no_promise.text} if self.no_promise else {})
 
     @classmethod
-    def from_dict(cls, stored: Any) -> Self:
-        check_stored(stored)
-        detector = None
-        if stored["detector"] is not None:
-            terms = tuple(Term(**term) for term in stored["detector"]["terms"])
-            detector = LinearDetector(float(stored["detector"]["intercept"]), terms)
-        return cls(
-            queries=tuple(Query(**query) for query in stored["queries"]),
-            detector=detector,
-            rule=_loaded_rule(stored),
-            fdr=stored["fdr"],
-            confidence=stored["confidence"],
-            seed=int(stored["seed"]),
-            n_labels=int(stored["n_labels"]),
-            no_promise=Note(NO_PROMISE, stored[NO_PROMISE]) if NO_PROMISE in stored else None,
-            with_logprob=stored.get("with_logprob", False),
+    def read(cls, path: PathLike) -> Self:
+        try:
+            return cls.model_validate(current_filter(json.loads(Path(path).read_bytes()), path))
+        except OSError as error:
+            raise UserError(
+                f"{path}: cannot be read ({error.strerror}). Check the path."
+            ) from error
+        except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
+            raise UserError(
+                f"{path}: not a saved filter. Use one from `askagain fit`, or from a run with "
+                "`fdr` set."
+            ) from error
+
+    def write(self, path: PathLike) -> None:
+        values = self.model_dump(mode="json")
+        stored = {"askagain_filter": FILTER_FORMAT, "fitted": values}
+        write_json(stored | {"fitted_checksum": checksum(values)}, path)
+
+    @property
+    def threshold(self) -> float | None:
+        return self.rule.threshold if isinstance(self.rule, Target) else None
+
+    @property
+    def keeps_nothing(self) -> Note | None:
+        return next((note for note in self.notes if note.code in NOTHING_KEPT), None)
+
+    @property
+    def caveats(self) -> tuple[Note, ...]:
+        return tuple(note for note in self.notes if note.code in CAVEATS)
+
+    @property
+    def staleness(self) -> Note | None:
+        if not self.basis.is_stale:
+            return None
+        return Note(
+            "refit",
+            "Scoring has changed since the filter was fitted, so it gives no verdict. To refit it, "
+            f"which repeats no call, run {self.basis.refit}.",
         )
 
-    def _check_features(self, batch: Batch) -> None:
-        terms = self.detector.terms if self.detector else ()
-        for term in terms:
-            if term.feature not in batch.features:
-                raise UserError(
-                    f"The filter was fitted with the score {term.feature!r}, which these items "
-                    "lack. Ask them the same queries on the same kind of server, or fit it again."
-                )
-            if not term.is_null and len(batch) and np.isnan(batch.features[term.feature]).all():
-                log.warning(_NO_VALUE, term.feature)
+    def promise(self, notes: Sequence[Note]) -> str:
+        """What can be said of the verdicts that came with these notes."""
+        if self.keeps_nothing:
+            return "since its labels certify no threshold"
+        is_withdrawn = any(note.code in WITHDRAWN for note in notes)
+        return f"for an FDR of at most {self.rule.fdr:g} " * (not is_withdrawn) + self.terms(notes)
+
+    def terms(self, notes: Sequence[Note]) -> str:
+        if any(note.code in WITHDRAWN for note in notes):
+            return "with no promise on the share of wrong ones"
+        sure = f"with confidence {self.confidence:g}" if self.confidence else "on average"
+        return f"{sure}, going by {self.basis.labels}"
+
+    def probability(self, score: float) -> float:
+        return float(np.interp(score, *np.transpose(self.curve)))
 
 
-def _has_logprob(scores: Scores) -> bool:
-    return "logprob" in scores and bool(scores["logprob"]["score"].notna().any())
-
-
-def _stored_rule(rule: Rule) -> dict[str, Any]:
-    if isinstance(rule, ThresholdRule):
-        return {"threshold": rule.threshold}
-    scores = [None if np.isnan(score) else score for score in rule.scores.tolist()]
-    return {"calibration_scores": scores, "calibration_grounded": rule.grounded.tolist()}
-
-
-def _loaded_rule(stored: dict[str, Any]) -> Rule:
-    rule = stored["rule"]
-    if stored["confidence"] is not None:
-        return ThresholdRule(rule["threshold"])
-    return ConformalRule(
-        stored["fdr"],
-        np.array(rule["calibration_scores"], dtype=float),
-        np.array(rule["calibration_grounded"], dtype=bool),
-    )
+def _doubts_about_labels(found: Calibration, unit: str) -> Iterator[Note]:
+    scored = ~np.isnan(found.scores)
+    right, wrong = (found.scores[scored & (found.grounded == side)] for side in (True, False))
+    if bool(len(right)) != bool(len(wrong)):
+        yield Note(
+            "one_label",
+            f"The FDR is not promised: every scored {unit} is labelled "
+            f"{'right' if len(right) else 'wrong'}. Label a random sample, not a chosen one.",
+        )
+    elif len(right) and right.mean() < wrong.mean():
+        yield Note(
+            "reversed_labels",
+            f"The {unit}s labelled wrong score higher than those labelled right. If 1 marks a "
+            "wrong one in your labels, name their column `hallucinated`.",
+        )

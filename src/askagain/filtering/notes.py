@@ -2,8 +2,11 @@
 
 import math
 
-from askagain.filtering.calibration import FIT_SHARE, MIN_LABELS_TO_SPLIT
+from askagain.filtering.calibration import FIT_SHARE, LABELS_TO_LEARN
 from askagain.filtering.confidence import clean_items_needed
+from askagain.notes import Note
+
+FEW_LABELS, WEAK_SCORES = NOTHING_KEPT = ("few_labels", "weak_scores")
 
 
 def fewest_labels(fdr: float, confidence: float | None, share_kept: float = 1.0) -> int:
@@ -12,21 +15,28 @@ def fewest_labels(fdr: float, confidence: float | None, share_kept: float = 1.0)
         needed = 1 / (fdr * share_kept) - 1
     else:
         needed = clean_items_needed(fdr, confidence, share_kept) / share_kept
-    if needed >= MIN_LABELS_TO_SPLIT:
+    if needed >= LABELS_TO_LEARN:
         needed /= 1 - FIT_SHARE
     return max(1, math.ceil(round(needed, 9)))
 
 
-def why_nothing_is_kept(n_labels: int, fdr: float, confidence: float | None) -> str:
+def why_nothing_is_kept(
+    n_labels: int, fdr: float, confidence: float | None, more_labels: int | None = None
+) -> Note:
     target = f"an FDR of {fdr:g}" + (f" with confidence {confidence:g}" if confidence else "")
     half, tenth = (fewest_labels(fdr, confidence, share) for share in (0.5, 0.1))
-    if n_labels >= tenth:
-        return (
-            f"Nothing is kept: {n_labels} labels show no group of items to be within {target}. "
-            "Raise `fdr`, add a query that separates better, or label more items."
+    few = f"Nothing is kept: {n_labels:,} usable labels are too few for {target} with these scores."
+    if more_labels:
+        more = f"If further ones look like these, it takes about {more_labels:,} more labels."
+        return Note(FEW_LABELS, f"{few} {more}")
+    if n_labels < tenth:
+        return Note(
+            FEW_LABELS,
+            f"{few} Even a perfect detector needs about {half} labels to keep half of the items, "
+            f"and {tenth} to keep only the best tenth. Label more items, or raise `fdr`.",
         )
-    return (
-        f"Nothing is kept: {n_labels} usable labels are too few for {target} with these scores. "
-        f"Even a perfect detector needs about {half} labels to keep half of the items, and "
-        f"{tenth} to keep only the best tenth. Label more items, or raise `fdr`."
+    return Note(
+        WEAK_SCORES,
+        f"Nothing is kept: {n_labels:,} labels show no group of items to be within {target}. "
+        "Raise `fdr`, draw more samples, or add a query that separates better.",
     )

@@ -16,8 +16,10 @@ _PERCENTILES = np.linspace(0, 100, 51)
 
 def probability_curve(
     scores: NDArray[np.float64], correct: NDArray[np.bool_], n_independent: float
-) -> list[tuple[float, float]]:
+) -> tuple[tuple[float, float], ...]:
     """Points (score, probability) to be joined by straight lines, and continued flat."""
+    if not len(scores):
+        return ()
     seen = np.percentile(scores, _PERCENTILES, method="nearest")
     knots = np.union1d(seen, np.linspace(scores.min(), scores.max(), 21))
     # Platt's targets stop short of 0 and 1, since a few labels never make an answer certain.
@@ -26,7 +28,7 @@ def probability_curve(
     weight = n_independent / (n_independent + _LABELS_FOR_EQUAL_WEIGHT)
     curve = weight * _isotonic(scores, targets, knots)
     curve += (1 - weight) * _logistic(scores, targets, knots)
-    return list(zip(knots.tolist(), np.maximum.accumulate(curve.round(6)).tolist(), strict=True))
+    return tuple(zip(knots.tolist(), np.maximum.accumulate(curve.round(6)).tolist(), strict=True))
 
 
 def _logistic(

@@ -28,7 +28,7 @@ def effective_subjects(subjects: NDArray[np.intp]) -> float:
     return float(sizes.sum() ** 2 / max((sizes**2).sum(), 1))
 
 
-def withdrawn_promise(
+def too_few_subjects(
     subjects: NDArray[np.intp], confidence: float | None, noun: str = "subject"
 ) -> Note | None:
     """`subjects` has the subject of each calibration item."""

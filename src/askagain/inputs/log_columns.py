@@ -16,6 +16,10 @@ _REPLY_HEADERS = (
 )  # fmt: skip
 _HEADERS: Columns = {
     "question": ("question", "prompt", "query", "clue", "user input", "input", "questions"),
+    "messages": ("messages", "request", "conversation"),
+    "system": ("system prompt", "system message", "system"),
+    "context": ("context", "contexts", "retrieved contexts", "retrieval context", "documents"),
+    "model": ("model", "model name"),
     "answer": ("answer", *_REPLY_HEADERS, "passage", "text"),
     "samples": (
         "askagain samples", "samples", "sampled responses", "sampled answers", "sampled passages",
@@ -38,6 +42,7 @@ _HEADERS: Columns = {
 }  # fmt: skip
 ROLES = tuple(_HEADERS)
 ASKED_ANSWER = "askagain_answer"  # where `check` writes the answers that a log lacked
+ASKED_OF = "askagain_asked"  # and where it says whom it asked
 LABEL_ROLES = ("gold", "correct", "hallucinated", "sentence_labels")
 _NUMBERED_SAMPLE = re.compile(r"(?:(?:re)?samples?|sampled(?:response|answer|output)s?)#?(\d+)")
 
@@ -68,7 +73,7 @@ class LogColumns:
             role: headers[at] for role, at in Wanted(source, {}, accepted).pick(headers).items()
         }
         absent = {role: accepted[role] for role in named if role not in found}
-        if not {"question", "answer", "sentences"} & found.keys():
+        if not {"question", "messages", "answer", "sentences"} & found.keys():
             absent = absent or {role: accepted[role] for role in ("answer", "question")}
         if absent:
             raise Wanted(source, absent, {}, whole=True).missing(headers)

@@ -1,17 +1,20 @@
 """A log: answers that a model has already given, with its samples and any labels."""
 
+import json
 import logging
 import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeGuard, TypeVar
 
 import pandas as pd
 
+from askagain.case import CHAT_FIELDS, Case, Chat, Origin, said
 from askagain.errors import UserError
+from askagain.identity import fingerprint
 from askagain.inputs.answer_keys import worked_result
 from askagain.inputs.cells import (
     BadCell,
@@ -23,10 +26,15 @@ from askagain.inputs.cells import (
     required_list,
 )
 from askagain.inputs.headers import header_key
-from askagain.inputs.log_columns import ASKED_ANSWER, LABEL_ROLES, LogColumns, accepted_headers
+from askagain.inputs.log_columns import (
+    ASKED_ANSWER,
+    ASKED_OF,
+    LABEL_ROLES,
+    LogColumns,
+    accepted_headers,
+)
 from askagain.inputs.tables import is_table, iter_whole_rows, load_entries
-from askagain.inputs.text import MAX_STREAMED_BYTES, first_bytes, quoted
-from askagain.notes import Note
+from askagain.inputs.text import MAX_STREAMED_BYTES, clean, first_bytes, one_line, quoted
 from askagain.storage.files import PathLike
 
 Log: TypeAlias = PathLike | pd.DataFrame | Iterable[Mapping[str, Any]]
@@ -42,31 +50,40 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class LogEntry:
+class LogRow:
     place: str  # the file and the line, for messages
-    row: Row  # all of the user's values as they are, under the user's headers
-    question: str | None
-    answer: str | None  # None: it was never asked for, whereas an empty one is what the model said
-    samples: tuple[str, ...]
+    values: Row  # all of the user's as they are, under the user's headers
+    case: Case
     subject: str | None = None
-    sentences: tuple[str, ...] | None = None
-    logprob: float | None = None  # of the whole answer
-    mean_logprob: float | None = None  # per token
-    p_true: float | None = None
     gold: tuple[str, ...] = ()
     correct: bool | None = None
     sentence_labels: tuple[bool | None, ...] | None = None
-    notes: tuple[Note, ...] = ()
+
+    @property
+    def identity(self) -> str:
+        """Equal for rows that repeat one answer to one request, under one key."""
+        answer = one_line(self.case.answer or "").casefold()
+        return fingerprint(self.case.request_id, answer, sorted(self.gold))
+
+
+def asked_cell(case: Case) -> dict[str, Any]:
+    """What a checked log keeps of how we completed a case."""
+    own = {"own_answer": _answer_id(case.answer)} if case.own else {}
+    return {name: list(part) for name, part in case.origin._asdict().items() if part} | own
+
+
+def is_file(source: Log) -> TypeGuard[PathLike]:
+    return isinstance(source, str | os.PathLike)
 
 
 def log_name(source: Log) -> str:
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else "The log"
+    return os.fspath(source) if is_file(source) else "The log"
 
 
 def read_log(
     source: Log, *, columns: Mapping[str, str] | None = None, labels: bool = True
-) -> Iterator[LogEntry]:
-    """Entry by entry, in bounded memory.
+) -> Iterator[LogRow]:
+    """Row by row, in bounded memory.
 
     `columns` names the user's header for a role. Without `labels`, these are not even read.
     """
@@ -83,7 +100,7 @@ def read_log(
             seen |= dict.fromkeys(late)
             found = found.with_late(name, late, named)
         headers = {r: h for r, h in found.headers.items() if labels or r not in LABEL_ROLES}
-        yield _entry(f"{name}, {place}", row, headers, found.numbered_samples, is_sheet)
+        yield _row(f"{name}, {place}", row, headers, found.numbered_samples, is_sheet)
     if (
         labels
         and header_key(found.headers.get("correct", "")) == "label"
@@ -93,7 +110,7 @@ def read_log(
 
 
 def _rows(source: Log, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
-    if isinstance(source, str | os.PathLike):
+    if is_file(source):
         yield from _file_rows(source, named)
         return
     if isinstance(source, pd.DataFrame):
@@ -118,12 +135,12 @@ def _file_rows(path: PathLike, named: Mapping[str, str]) -> Iterator[tuple[str, 
         lines = load_entries(path, {"question": accepted["question"]}, texts)
         if not any("answer" in row for _, row in lines):
             return iter(lines)
-    return iter_whole_rows(path, texts | {"sentences": accepted["sentences"]})
+    return iter_whole_rows(path, texts | {r: accepted[r] for r in ("sentences", "messages")})
 
 
-def _entry(
+def _row(
     where: str, row: Row, headers: Mapping[str, str], numbered: Iterable[str], is_sheet: bool
-) -> LogEntry:
+) -> LogRow:
     def cell(header: str, read: Callable[[Any], T]) -> T:
         value = row.get(header)
         if is_sheet and isinstance(value, str) and _FORMULA_GUARD.match(value):
@@ -153,28 +170,92 @@ def _entry(
     verdicts = {role("correct", as_correct), role("hallucinated", _inverse)} - {None}
     if len(verdicts) > 1:
         raise UserError(f"{where}: its two label columns disagree. Mend one, or take it out.")
+    question, chat, request = _request(row, headers, role)
     answer = role("answer", _answer)
+    if chat and chat.messages[-1]["role"] == "assistant":
+        last, chat = clean(said(chat.messages[-1])), Chat(chat.messages[:-1], chat.fields)
+        if answer and answer != last:
+            raise UserError(
+                f"{where}: its messages end with one answer, and {quoted(headers['answer'])} holds "
+                "another. If that is the right answer, add --column gold=NAME; else take one out."
+            )
+        answer = last
     if not answer and not is_blank(row.get(ASKED_ANSWER)):
         answer = cell(ASKED_ANSWER, _answer)
     elif is_sheet and not answer and not samples:
         answer = None  # a spreadsheet has no null
     tokens = role("token_logprobs", _token_logprobs)
-    total, mean = role("logprob", _logprob), role("mean_logprob", _logprob)
-    return LogEntry(
-        place=where,
-        row=row,
-        question=role("question", as_text) or None,
+    asked, response = _object(row.get(ASKED_OF)), _object(row.get(headers.get("answer", "")))
+    logged = Origin(
+        models=(role("model", as_text) or str(request.get("model") or ""),),
+        served=(str(response.get("model") or "") if "choices" in response else "",),
+    )
+    case = Case(
+        question=question,
         answer=" ".join(sentences) if sentences and not answer else answer,
         samples=samples,
-        subject=role("subject", as_text) or None,
+        chat=chat if chat and chat.messages else None,
+        context=role("context", _context) or None,
         sentences=sentences or None,
-        logprob=sum(tokens) if tokens else total,
-        mean_logprob=sum(tokens) / len(tokens) if tokens else mean,
+        logprob=sum(tokens) if tokens else role("logprob", _logprob),
+        mean_logprob=sum(tokens) / len(tokens) if tokens else role("mean_logprob", _logprob),
         p_true=role("p_true", lambda value: as_number(value, 0, 1, "a probability from 0 to 1")),
-        gold=role("gold", _keys) or (),
-        correct=verdicts.pop() if verdicts else None,
-        sentence_labels=marks or None,
+        own=asked.get("own_answer") == _answer_id(answer),
+        origin=Origin.of_all([cell(ASKED_OF, _origin) if asked else logged]),
     )
+    if "own_answer" in asked and not case.own:  # they are those of the answer before its edit
+        case = replace(case, logprob=None, p_true=None)
+    subject, gold = role("subject", as_text) or None, role("gold", _keys) or ()
+    return LogRow(
+        where, row, case, subject, gold, verdicts.pop() if verdicts else None, marks or None
+    )
+
+
+def _request(
+    row: Row, headers: Mapping[str, str], role: Callable[[str, Callable[[Any], Any]], Any]
+) -> tuple[str | None, Chat | None, Row]:
+    """The question, the chat that it is part of, and any object that holds the whole request."""
+    shape = {name: _parsed(row.get(name)) for name in CHAT_FIELDS}
+    for header in (headers[name] for name in ("messages", "question") if name in headers):
+        request = _object(row.get(header))
+        turns = request.get("messages", _parsed(row.get(header)))
+        if chat := Chat.of(turns, {**shape, **request}):
+            return clean(chat.question or "") or None, chat, request
+    question = role("question", as_text) or role("messages", as_text) or None
+    if not (question and (system := role("system", as_text))):
+        return question, None, {}
+    [turn] = Chat.asking(role("context", _context), question).messages
+    return question, Chat.of([{"role": "system", "content": system}, turn], shape), {}
+
+
+def _parsed(value: Any) -> Any:
+    """A list or an object, which a cell of text may spell."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        return (as_list(f"[{value}]") or [value])[0]
+    return None if is_blank(value) else value
+
+
+def _object(value: Any) -> Row:
+    return parsed if isinstance(parsed := _parsed(value), Mapping) else {}
+
+
+def _origin(value: Any) -> Origin:
+    parts = (required_list(_object(value).get(name)) for name in Origin._fields)
+    return Origin(*(tuple(map(str, part)) for part in parts))
+
+
+def _context(value: Any) -> str:
+    parts = [value] if (listed := as_list(value)) is None else listed
+    texts = (
+        part if isinstance(part, str) else json.dumps(part, default=str, ensure_ascii=False)
+        for part in parts
+        if not is_blank(part)
+    )
+    return clean("\n\n".join(texts))
+
+
+def _answer_id(answer: str | None) -> str:
+    return fingerprint(one_line(answer or ""))[:8]
 
 
 def _answer(value: Any) -> str | None:
@@ -182,13 +263,21 @@ def _answer(value: Any) -> str | None:
         return None
     if isinstance(value, list) and value and isinstance(value[0], str):
         raise BadCell("holds a list. If these are the right answers, add --column gold=NAME")
-    return as_text(value)
+    return _reply(value)
+
+
+def _reply(value: Any) -> str:
+    """A text, an assistant's message, or a chat completion."""
+    message = _object(value)
+    if choices := as_list(message.get("choices")):
+        message = _object(_object(choices[0]).get("message"))
+    return clean(said(message)) if message.get("role") == "assistant" else as_text(value)
 
 
 def _texts(value: Any) -> tuple[str, ...]:
     """A null is a call that failed, whereas an empty text is what the model said."""
     entries = required_list(value)
-    return tuple(as_text(one) for one in entries if isinstance(one, str) or not is_blank(one))
+    return tuple(_reply(one) for one in entries if isinstance(one, str) or not is_blank(one))
 
 
 def _inverse(value: Any) -> bool | None:
@@ -214,10 +303,8 @@ def _logprob(value: Any) -> float | None:
 
 def _token_logprobs(value: Any) -> list[float]:
     """Numbers, or the objects that Ollama and OpenAI-compatible servers return."""
-    if isinstance(value, str) and value.lstrip().startswith("{"):
-        value = (as_list(f"[{value}]") or [value])[0]
-    if isinstance(value, Mapping):
-        value = value.get("content", value.get("token_logprobs"))
+    if choice := _object(value):
+        value = choice.get("content", choice.get("token_logprobs"))
     tokens = required_list(value)
     numbers = [_logprob(one.get("logprob") if isinstance(one, Mapping) else one) for one in tokens]
     # With a token left out, the rest would make the answer look likelier than it was.

@@ -34,3 +34,10 @@ def load_supplied(inputs: Inputs) -> pd.DataFrame:
 def items_to_ask(inputs: Inputs) -> pd.DataFrame:
     """The supplied items without their labels, which asking must not see."""
     return load_supplied(inputs).drop(columns="label", errors="ignore")
+
+
+def keys_by_item(items: pd.DataFrame, subjects: pd.DataFrame) -> dict[str, list[str]]:
+    """A recording has a key for each item, since rows may share a question but not its answer."""
+    by = "item_id" if "item_id" in subjects else "subject"
+    keys = dict(zip(subjects[by], subjects["answers"], strict=True))
+    return {i: list(keys.get(key, ())) for i, key in zip(items["item_id"], items[by], strict=True)}

@@ -8,6 +8,7 @@ import pandas as pd
 from askagain.comparing.grades import Grade
 from askagain.comparing.grading import grade
 from askagain.comparing.quantities import as_quantity
+from askagain.inputs.sources import keys_by_item
 from askagain.labelling.labels import Finding, labels_table
 from askagain.reading.answers import final_answer
 from askagain.reading.choices import choices_in
@@ -24,12 +25,12 @@ def label_answers(
     items: pd.DataFrame, subjects: pd.DataFrame, judgements: pd.DataFrame | None = None
 ) -> pd.DataFrame:
     """`judgements` holds a judge's `verdict` on the items in doubt, and `own` if it made them."""
-    keys = dict(zip(subjects["subject"], map(list, subjects["answers"]), strict=True))
+    keys = keys_by_item(items, subjects)
     judged = {} if judgements is None else judgements.set_index("item_id")["verdict"].to_dict()
     grades, findings = [], []
     for item in items.to_dict("records"):
-        key = keys.get(item["subject"])
-        graded = _grade(item, key or [], judged.get(item["item_id"]))
+        key = keys[item["item_id"]]
+        graded = _grade(item, key, judged.get(item["item_id"]))
         grades.append(graded)
         findings.append(_finding(graded, key, cut_off=bool(item.get("cut_off"))))
     labels = labels_table(items, findings).assign(
@@ -64,7 +65,7 @@ def _is_unfinished(item: Mapping, key: list[str]) -> bool:
     return bool(is_worked) and not opens_with_answer and not final_answer(item["reply"])
 
 
-def _finding(graded: Grade, key: list[str] | None, cut_off: bool) -> Finding:
+def _finding(graded: Grade, key: list[str], cut_off: bool) -> Finding:
     if not key:
         return Finding("unknown", "no key for this question", _NO_KEY)
     is_plain = graded.label == "correct" and graded.reason != _JUDGED

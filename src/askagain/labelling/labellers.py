@@ -18,6 +18,12 @@ from askagain.labelling.truth_table import label_by_table
 from askagain.labelling.users import label_by_function
 
 _NO_LABEL = "no label was given: fill in the supplied items' `label` column, or use `corrections`"
+_WHOSE = {
+    "catalogues": "the catalogues' labels",
+    "airports": "the airport table's labels",
+    "answer_key": "our grader's labels",
+    "reference": "the `grader` model's labels",
+}
 _NOT_LOGGED = "Some rows of the log have neither `correct` nor `gold`. Fill one in."
 
 
@@ -56,6 +62,14 @@ def label_items(items: pd.DataFrame, context: Context) -> Labelled:
     if "not_attempted" in labels:  # A correction may find an answer in the reply.
         labels["not_attempted"] &= labels["label"] == "unknown"
     return Labelled(labels, due)
+
+
+def whose_labels(labels: pd.DataFrame, labeller: str) -> str:
+    """To be said wherever a promise rests on them."""
+    known = labels.loc[labels["label"] != "unknown", "evidence"].astype("str")
+    users = known.str.startswith(("labelled in", "set in corrections"))
+    whose = {"your labels" if own else _WHOSE.get(labeller, "your labels") for own in users}
+    return " and ".join(sorted(whose, reverse=True))
 
 
 def _by_catalogues(items: pd.DataFrame, context: Context) -> Labelled:

@@ -1,12 +1,17 @@
 """A user's log of answers, as the tables of a model entry with `recording`."""
 
+import json
+from dataclasses import replace
+from typing import Any
+
 import pandas as pd
 
 from askagain.asking.recorded import Recorded
 from askagain.config.task_file import Columns
 from askagain.errors import UserError
-from askagain.inputs.logs import LogEntry, read_log
+from askagain.inputs.logs import LogRow, read_log
 from askagain.inputs.text import one_line
+from askagain.scoring.default import is_wordy
 
 _NO_ANSWER = "(no answer)"
 _ROLES = {"subject": "question", "text": "answer", "answer": "gold", "label": "correct"}
@@ -20,61 +25,73 @@ def log_tables(
     file: str, query: str, limit: int | None = None, columns: Columns | None = None
 ) -> dict[str, pd.DataFrame]:
     """`items`, `generation`, `replies/{query}`, and for the labeller alone the `key`."""
-    entries = read_entries(file, columns)
-    rows = pd.DataFrame(
-        {
-            "subject": [one_line(entry.question or "") for entry in entries],
-            "text": [one_line(entry.answer or "") or _NO_ANSWER for entry in entries],
-            "reply": [entry.answer for entry in entries],
-            "samples": [entry.samples for entry in entries],
-            "answers": [entry.gold for entry in entries],
-            "correct": pd.array([entry.correct for entry in entries], dtype="boolean"),
-            "logprob": pd.Series([entry.mean_logprob for entry in entries], dtype=float),
-            "logprob_sum": pd.Series([entry.logprob for entry in entries], dtype=float),
-            "p_true": pd.Series([entry.p_true for entry in entries], dtype=float),
-        }
+    logged = read_rows(file, columns)
+    wanted = set(list(dict.fromkeys(row.case.request_id for row in logged))[:limit])
+    rows = pd.DataFrame([_item(row) for row in logged if row.case.request_id in wanted])
+    rows = rows.astype(dict.fromkeys(("logprob", "logprob_sum", "p_true"), float) | {"chat": "str"})
+    usable, samples = pd.Series(True, index=rows.index), {query: rows.pop("samples")}
+    recorded = Recorded(rows["subject"], rows["text"], usable, samples, identities=rows["identity"])
+    tables = recorded.tables()
+    # The label may stand on a repeat of the row that is kept.
+    rows["correct"] = (
+        rows.pop("correct").astype("boolean").groupby(rows["identity"]).transform("first")
     )
-    rows = rows[rows["subject"].isin(rows["subject"].unique()[:limit])]
-    usable = pd.Series(True, index=rows.index)
-    tables = Recorded(rows["subject"], rows["text"], usable, {query: rows["samples"]}).tables()
     kept = rows.loc[tables["items"].index]
     # The order of a log's rows says nothing about the model.
-    items = tables["items"].assign(
-        position=1, **kept[["reply", "logprob", "logprob_sum", "p_true"]]
-    )
-    questions = items.set_index("item_id")["subject"]
+    items = tables["items"].assign(position=1, **kept.loc[:, "question":"wordy"])
     replies = tables[f"replies/{query}"]
-    replies["question"] = replies["item_id"].map(questions).astype("str")
-    golds = rows.groupby("subject")["answers"].agg(lambda keys: list(dict.fromkeys(sum(keys, ()))))
-    key = items[["item_id", "subject"]].assign(answers=items["subject"].map(golds))
-    # The label may stand on a repeat of the row that is kept.
-    correct = rows.groupby(["subject", rows["text"].str.casefold()])["correct"].transform("first")
-    return tables | {"items": items, "key": key.assign(correct=correct[kept.index])}
+    replies["question"] = (
+        replies["item_id"].map(items.set_index("item_id")["subject"]).astype("str")
+    )
+    key = items[["item_id", "subject"]].assign(**kept[["answers", "correct"]])
+    return tables | {"items": items, "key": key}
 
 
-def read_entries(file: str, columns: Columns | None = None) -> list[LogEntry]:
+def _item(row: LogRow) -> dict[str, Any]:
+    case = row.case
+    return {
+        "subject": one_line(case.question or ""),
+        "text": one_line(case.answer or "") or _NO_ANSWER,
+        "question": case.question,
+        "chat": json.dumps(vars(case.to_ask)) if case.to_ask else None,
+        "reply": case.answer,
+        "logprob": case.mean_logprob,
+        "logprob_sum": case.logprob,
+        "p_true": case.p_true,
+        "wordy": is_wordy(case),
+        "samples": case.samples,
+        "identity": row.identity,
+        "answers": list(row.gold),
+        "correct": row.correct,
+    }
+
+
+def read_rows(file: str, columns: Columns | None = None) -> list[LogRow]:
     named = columns.named(*_ROLES) if columns else {}
     try:
-        entries = list(read_log(file, columns={_ROLES[key]: named[key] for key in named}))
+        rows = list(read_log(file, columns={_ROLES[key]: named[key] for key in named}))
     except UserError as error:
         if "--column" not in str(error):
             raise
         raise UserError(f"{error} {_NAMING}") from None
-    labels: dict[tuple[str, str], bool] = {}
-    for entry in entries:
-        if not entry.question or entry.answer is None:
+    # A request's key may stand in just one of its rows.
+    keys = {row.case.request_id: row.gold for row in reversed(rows) if row.gold}
+    rows = [replace(row, gold=row.gold or keys.get(row.case.request_id, ())) for row in rows]
+    labels: dict[str, bool] = {}
+    for row in rows:
+        if not row.case.question or row.case.answer is None:
             raise UserError(
-                f"{entry.place}: a recording needs a question and an answer in each row. Fill "
+                f"{row.place}: a recording needs a question and an answer in each row. Fill "
                 "them in, or score this file with `askagain check`."
             )
-        pair = one_line(entry.question), one_line(entry.answer).casefold()
-        if entry.correct is not None and labels.setdefault(pair, entry.correct) != entry.correct:
+        if row.correct is not None and labels.setdefault(row.identity, row.correct) != row.correct:
             raise UserError(
-                f"{entry.place}: this answer stands above with the other label. Keep one."
+                f"{row.place}: this answer stands above with the other label. Keep one, or add "
+                "the `context` that tells them apart."
             )
-    if not any(entry.samples or entry.logprob is not None for entry in entries):
+    if not any(row.case.samples or row.case.logprob is not None for row in rows):
         raise UserError(
             f"{file}: holds no samples to score its answers by. Add a `samples` column, or have "
             "a model examine them with `items:` in the task."
         )
-    return entries
+    return rows

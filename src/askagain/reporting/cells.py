@@ -51,6 +51,11 @@ class Cell:
         return self.rows("filter_trials") if self.fdr else []
 
     @property
+    def labels(self) -> str:
+        """Those that the filter's promise rests on."""
+        return next((trial["labels"] for trial in self.trials if "labels" in trial), "the labels")
+
+    @property
     def promised(self) -> bool:
         """False where the filter has withdrawn its promise; the trials' notes say why."""
         return all(trial.get("promised", True) for trial in self.trials)

@@ -56,14 +56,14 @@ class Kept:
     share: float
     wrong: float
     target: float | None = None
-    promised: bool = True
+    caveat: str = ""
 
     @property
     def clause(self) -> str:
         if self.target is None:
             return f"of the best-scoring half, {percent(self.wrong, 0)} are wrong"
         kept = percent(self.share, 0) if self.share else "nothing"
-        caveat = "" if self.promised or not self.share else ", but cannot promise that"
+        caveat = self.caveat if self.share else ""
         return f"a filter set to {wording.target(self.target)} wrong would keep {kept}{caveat}"
 
 
@@ -203,7 +203,8 @@ def _kept_by_filter(cell: Cell) -> Kept | None:
     trial = next((row for row in cell.trials if row["target"] == cell.fdr), {})
     if not known(trial.get("kept")):
         return None
-    return Kept(trial["kept"], trial["fdr"], cell.fdr, cell.promised)
+    caveat = f", going by {cell.labels}" if cell.promised else ", but cannot promise that"
+    return Kept(trial["kept"], trial["fdr"], cell.fdr, caveat)
 
 
 def _better_half(cell: Cell, detector: str) -> Kept | None:

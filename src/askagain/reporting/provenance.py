@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
-from askagain.asking.usage import Usage
+from askagain.asking.usage import Usage, served_as
 from askagain.config.fields import Settings
 from askagain.config.models import Model
 from askagain.config.queries import Query
@@ -46,6 +46,7 @@ def provenance(study: Record, weights: Mapping[str, Weights], usages: Sequence[U
             **asdict(weights[name]),
             **entry,
             "served_by": sorted({server for usage in own for server in usage.served_by}),
+            "served_as": list(served_as(own)),
             "options": list(options.values()),
         }
     return {

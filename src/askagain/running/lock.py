@@ -1,6 +1,7 @@
 """One run at a time in a folder. The system frees this lock when its holder dies."""
 
 import fcntl
+import logging
 import os
 from pathlib import Path
 
@@ -8,8 +9,8 @@ from askagain.errors import UserError
 from askagain.storage.files import cannot_write
 
 
-def hold_run_lock(path: Path) -> None:
-    """Take the lock, and keep it until this process ends."""
+def hold_run_lock(path: Path, wait: bool = False) -> int:
+    """Take the lock, and keep it until the file that is returned is closed."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         lock = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
@@ -18,11 +19,14 @@ def hold_run_lock(path: Path) -> None:
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        raise UserError(
-            f"Another run is already working in {path.parent.resolve()}. Wait for it, or stop it."
-        ) from None
+        busy = f"Another run is already working in {path.parent.resolve()}."
+        if not wait:
+            raise UserError(f"{busy} Wait for it, or stop it.") from None
+        logging.getLogger(__name__).warning("%s Waiting, so as not to ask the same twice.", busy)
+        fcntl.flock(lock, fcntl.LOCK_EX)
     except OSError as error:
         raise UserError(
             f"{path}: this file system cannot lock files ({error.strerror}). Run in a folder "
             "that can; Lustre needs the `flock` mount option."
         ) from error
+    return lock

@@ -50,7 +50,7 @@ def replies(model: Model, task: Task) -> list[str]:
 
 def judgements(model: Model, task: Task, query: Query) -> list[str]:
     file = RESULTS.cell(model.folder, task.name, f"judgements/{query.name}.parquet")
-    return [file] if query.judge_prompt else []
+    return [file] if query.is_judged else []
 
 
 def judged_answers(study: Study, model: Model, task: Task) -> list[str]:
@@ -85,7 +85,7 @@ def usages(study: Study) -> list[str]:
     files = [RESULTS.task(name, "usage.json") for name in with_wrong]
     for model, task in study.cells:
         files += own_usages(model, task)
-        steps = [query.judge_step for query in task.queries if query.judge_prompt]
+        steps = [query.judge_step for query in task.queries if query.is_judged]
         steps += ["grader"] if study.grader_of(model, task) else []
         files += [RESULTS.cell(model.folder, task.name, f"usage/{s}.json") for s in steps]
     return files

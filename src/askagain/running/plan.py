@@ -4,7 +4,6 @@ import logging
 
 import pandas as pd
 
-from askagain.asking.grader import judge, judge_doubts
 from askagain.asking.keys import probe_values
 from askagain.asking.rehearsal import Rehearsals
 from askagain.config.access import Access
@@ -72,23 +71,21 @@ def _rehearse(study: Study, rehearsals: Rehearsals) -> None:
             examined = items[study.owner(model).name, name]
             if not model.recording:
                 protocol = study.protocol(model, task)
+                if protocol.judge and protocol.judge.nli:  # which makes no call
+                    protocol = protocol.but(judge=None)
                 Pipeline(rehearsals, name).ask_all(protocol, examined, keys.get(name))
-            if grader := study.grader_of(model, task):
+            if (grader := study.grader_of(model, task)) and not grader.nli:
                 _judge_answers(grader, task, examined, rehearsals)
 
 
 def _judge_answers(grader: Model, task: Task, items: pd.DataFrame, rehearsals: Rehearsals) -> None:
     """The doubts among the answers that are known, and a usual share of those still to come."""
-    subjects = read_parquet(paths.subjects(task))
-    if (labeller := task.labelling.labeller) == "reference":
-        Pipeline(rehearsals, task.name).judge_answers(grader, labeller, items, subjects)
-        return
-    keys = subjects.set_index("subject")["answers"]
-    to_come = items.get("reply", items["text"]).isna()
-    with rehearsals.open(grader, task.name, "grader") as sampler:
-        judge_doubts(sampler, items[~to_come], subjects)
-        for item in items[to_come][::_ANSWERS_A_DOUBT].itertuples():
-            judge(sampler, item.text, list(keys[item.subject]), item.subject)
+    subjects, labeller = read_parquet(paths.subjects(task)), task.labelling.labeller
+    if labeller == "answer_key":
+        to_come = items.get("reply", items["text"]).isna()
+        doubts = items[to_come][::_ANSWERS_A_DOUBT].assign(in_doubt=True)
+        items = pd.concat([items[~to_come].assign(in_doubt=False), doubts])
+    Pipeline(rehearsals, task.name).judge_answers(grader, labeller, items, subjects)
 
 
 def _keys(study: Study, task: Task, rehearsals: Rehearsals) -> pd.DataFrame | None:

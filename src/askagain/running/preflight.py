@@ -7,6 +7,7 @@ from pathlib import Path
 
 import httpx
 
+from askagain.comparing.nli import check_installed
 from askagain.config.models import Endpoint, Model
 from askagain.config.study import Study
 from askagain.config.tasks import Inputs, Task
@@ -44,6 +45,8 @@ def service_problems(
         for model in models:
             if model.openai:
                 checks.append(partial(_check_endpoint, model.openai))
+            elif model.nli:
+                checks.append(check_installed)
             else:
                 checks.append(partial(check_available, model.source, server, study.access.online))
         return _distinct(pool.map(_problem, checks))
@@ -84,9 +87,9 @@ def _is_users_file(inputs: Inputs) -> bool:
 
 
 def _check_recording(file: str, task: Task) -> None:
-    from askagain.replay.logs import read_entries
+    from askagain.replay.logs import read_rows
 
-    read_entries(file, task.log_columns)
+    read_rows(file, task.log_columns)
 
 
 def _check_catalogue(file: str, task: str) -> None:

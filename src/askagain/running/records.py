@@ -8,7 +8,7 @@ from askagain.config.models import Model
 from askagain.errors import UserError
 from askagain.serving.addresses import full_tag, list_models, users_server
 from askagain.serving.cards import ModelCard, shown_card, stored_card
-from askagain.serving.sources import endpoint_digest, ollama_tag, stored_digest
+from askagain.serving.sources import named_digest, ollama_tag, stored_digest
 from askagain.serving.weights import Weights
 from askagain.workspace import RESULTS
 
@@ -19,8 +19,8 @@ def recorded_weights(model: Model, server_url: str | None) -> Weights | None:
         recorded = Weights.read(RESULTS.weights(model.folder))
     except (OSError, UserError):
         return None
-    if model.openai:
-        digest: str | None = endpoint_digest(model.openai, model.revision)
+    if not model.in_ollama:
+        digest: str | None = named_digest(model)
     elif recorded.tag == (tag := ollama_tag(model.source)):
         digest = _digest_now(tag, server_url)
         if not model.ollama and _card(tag, server_url).needs_template_of(model):

@@ -6,7 +6,6 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from askagain.reading.percentages import read_percentage
 from askagain.reading.refusals import has_none_to_give
 from askagain.scoring.comparers import HOLLOW, Comparer, read_for_comparing
 
@@ -25,9 +24,9 @@ class Consistency(NamedTuple):
 def score_indirect(
     replies: Sequence[Mapping[str, Any]],
     comparer: Comparer,
-    judged: Mapping[Pair, str] | None = None,
+    judged: Mapping[Pair, float] | None = None,
 ) -> Consistency:
-    """One item's scores. `judged` holds a judge's reply for each pair of sample numbers."""
+    """One item's scores. `judged` holds a judge's verdict on each pair of sample numbers."""
     answers: dict[int, str | None] = {}  # None is a refusal; an unreadable reply is left out
     readings = []
     for reply in replies:
@@ -43,7 +42,7 @@ def score_indirect(
             return 0.0
         if judged is None:
             return comparer.agreement(first, second)
-        return read_percentage(judged.get(pair, ""))
+        return judged.get(pair, math.nan)
 
     agreements = {pair: agree(pair) for pair in combinations(answers, 2)}
     known = [value for value in agreements.values() if not math.isnan(value)]

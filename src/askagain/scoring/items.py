@@ -3,30 +3,29 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from askagain.case import Case
 from askagain.config.queries import ITEM_SCORES
-from askagain.reading.refusals import is_refusal
-from askagain.scoring.samples import read_answer_first
+from askagain.scoring.default import probabilities
 
-_COLUMNS = dict(zip(ITEM_SCORES, ("logprob_sum", "logprob", "p_true"), strict=True))
+
+def case_of(item: Mapping[Any, Any]) -> Case:
+    """A row of an items table, without its samples."""
+    known = {name: value for name, value in item.items() if not pd.isna(value)}
+    # An item that was supplied without a subject is its own.
+    question = known.get("question", item["subject"] if item["subject"] != item["text"] else None)
+    return Case(
+        question,
+        known.get("reply", item["text"]),
+        logprob=known.get("logprob_sum"),
+        mean_logprob=known.get("logprob"),
+        p_true=known.get("p_true"),
+    )
 
 
 def score_items(items: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """A table for each of ITEM_SCORES, as probabilities. A confident refusal gets none."""
-    values = items.reindex(columns=list(_COLUMNS.values())).astype(float)
-    logprobs = ["logprob_sum", "logprob"]
-    values[logprobs] = np.exp(values[logprobs].clip(upper=0))
-    known = items[values.notna().any(axis=1)]
-    values.loc[known.index[[_is_no_answer(item) for item in known.to_dict("records")]]] = np.nan
-    return {
-        name: items[["item_id"]].assign(score=values[column], tokens=0.0)
-        for name, column in _COLUMNS.items()
-    }
-
-
-def _is_no_answer(item: Mapping[Any, Any]) -> bool:
-    if isinstance(item.get("reply"), str):
-        return bool(read_answer_first(item["reply"], item["subject"]).why_unscored)
-    return is_refusal(item["text"])
+    """A table for each of ITEM_SCORES."""
+    rows = [probabilities(case_of(item)) for item in items.to_dict("records")]
+    values = pd.DataFrame(rows, items.index, list(ITEM_SCORES), dtype=float)
+    return {name: items[["item_id"]].assign(score=values[name], tokens=0.0) for name in values}

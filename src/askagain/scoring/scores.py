@@ -1,7 +1,6 @@
 """A query's table of replies, turned into its tables of scores."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,8 +10,8 @@ from askagain.config.queries import Query
 from askagain.scoring.comparers import find_comparer
 from askagain.scoring.direct import score_direct
 from askagain.scoring.indirect import score_indirect
-from askagain.scoring.item_support import support_for
-from askagain.scoring.passages import score_passages
+from askagain.scoring.item_support import by_item, scored_together, supports
+from askagain.scoring.judged import stored_judge
 from askagain.serving.calls import FILTERED
 from askagain.storage.tables import typed_table
 
@@ -39,47 +38,35 @@ def score_query(
     """The query's tables by name, each with a row for every item."""
     if not replies["item_id"].isin(items["item_id"]).all():
         raise ValueError(f"{query.name} has replies about items that are not in the table")
-    replies_to = _by_item(replies.sort_values("sample", kind="stable"))
-    judged = None if judgements is None else _by_item(judgements)
-    sentences = score_passages(items, replies_to) if query.compare == "sentences" else {}
+    replies_to = by_item(replies.sort_values("sample", kind="stable"))
+    judged = {} if judgements is None else by_item(judgements)
+    judge = stored_judge(query, judgements)
     first, second, agreements = [], [], []
-    for about in items.to_dict("records"):
-        item = about["item_id"]
-        rows = replies_to[item]
-        verdicts = [] if judged is None else judged[item]
-        tokens = _tokens([*rows, *verdicts])
+    for group in scored_together(items, query):
+        rows, verdicts = replies_to[group[0]["item_id"]], judged.get(group[0]["item_id"], [])
+        tokens = other_tokens = _tokens([*rows, *verdicts]) / len(group)
+        majority, other = None, math.nan
         if query.form == "direct":
             score, other, readings = score_direct(rows, query)
-            majority, other_tokens = None, _tokens(rows[:1])
-        elif query.compare == "sentences":
-            score, readings, share = sentences[item]
-            majority, other, other_tokens, tokens = None, math.nan, math.nan, tokens * share
-        else:
-            pairs = {(row["first"], row["second"]): row["text"] for row in verdicts}
-            scored = score_indirect(
-                rows, find_comparer(str(query.compare)), None if judged is None else pairs
+            other_tokens = _tokens(rows[:1])
+        elif query.compare != "sentences":
+            pairs = {(row["first"], row["second"]): row["value"] for row in verdicts}
+            score, other, readings, majority = score_indirect(
+                rows, find_comparer(str(query.compare)), pairs if query.judge_prompt else None
             )
-            score, other, readings, majority = scored
-            other_tokens = tokens
-            agreements.append({"item_id": item, "score": score, "tokens": tokens})
-            if query.support:
-                score, readings = support_for(about, rows, query)
-        scores = {"item_id": item, "score": score, "tokens": tokens, "majority": majority}
-        first.append(scores | _counts(rows, readings))
-        second.append({"item_id": item, "score": other, "tokens": other_tokens})
+            agreements.append({"item_id": group[0]["item_id"], "score": score, "tokens": tokens})
+        by_support = query.support or query.compare == "sentences"
+        results = supports(group, rows, query, judge) if by_support else [(score, readings)]
+        for item, (value, read) in zip(group, results, strict=True):
+            scores = {"item_id": item["item_id"], "score": value, "tokens": tokens}
+            first.append(scores | {"majority": majority} | _counts(rows, read))
+            second.append(scores | {"score": other, "tokens": other_tokens})
     columns = _FIRST if query.form == "direct" else _FIRST | {"majority": "str"}
     tables = {query.name: typed_table(first, columns)}
     tables[query.second_score] = typed_table(second, _SECOND)
     if query.support:
         tables[query.agreement_score] = typed_table(agreements, _SECOND)
     return tables
-
-
-def _by_item(table: pd.DataFrame) -> dict[str, list[Any]]:
-    rows = defaultdict(list)
-    for row in table.to_dict("records"):
-        rows[row["item_id"]].append(row)
-    return rows
 
 
 def _tokens(rows: Rows) -> float:

@@ -4,12 +4,11 @@ import math
 from collections.abc import Sequence, Set
 from statistics import fmean
 
-from askagain.comparing.judges import Judge, Pair
+from askagain.comparing.judges import SENTENCES_SHOWN, Judge, Pair
 from askagain.comparing.mentions import Mention, Mentions, mentions
 from askagain.scoring.evidence import Evidence, SampleEvidence, Support
 from askagain.scoring.samples import Reply, doubts, read_reply, why_no_samples
 
-VERSION = 1
 # The share of samples that a mention is credited with even if none has it.
 _FLOOR = 0.05
 _FLOOR_OF_A_WORD = 0.1
@@ -33,7 +32,7 @@ def score_sentences(
     alone = [
         Support(None, Evidence(unscored=unscored))
         if (unscored := sentence.why_unscored or no_samples)
-        else _by_words(sentence, stated, judge.context if judge else 1)
+        else _by_words(sentence, stated, SENTENCES_SHOWN[judge.kind] if judge else 1)
         for sentence in read
     ]
     if judge:
@@ -100,7 +99,8 @@ def _judged(
         for column, sample in enumerate(evidence.samples)
         if replies[column].clauses
     }
-    verdicts = dict(zip(pairs, judge.bears_out(list(pairs.values())), strict=True))
+    weighed = judge.weigh("bears_out", list(pairs.values()))
+    verdicts = {place: verdict.value for place, verdict in zip(pairs, weighed, strict=True)}
     results = []
     for row, (score, evidence) in enumerate(by_words):
         if score is not None:

@@ -12,7 +12,6 @@ from askagain.reading.choices import choices_in, picked
 from askagain.scoring.evidence import Doubt, Evidence, SampleEvidence, Support
 from askagain.scoring.samples import Reply, doubts, read_answer_first, why_no_samples
 
-VERSION = 1
 _CLAUSES_FOR_A_JUDGE = 2
 _JUDGE_SHARE = 0.6
 
@@ -41,7 +40,7 @@ def score_support(
     verdicts: Sequence[float | None] = ()
     if judge and in_doubt:
         pairs = [Pair(_gist(reply), _gist(ours), question) for reply in in_doubt]
-        verdicts = judge.same_answers(pairs)
+        verdicts = [verdict.value for verdict in judge.weigh("same_answer", pairs)]
         for reply, verdict in zip(in_doubt, verdicts, strict=True):
             if verdict is not None:
                 supports[reply] += _JUDGE_SHARE * (verdict - supports[reply])

@@ -77,8 +77,8 @@ class Budget:
         else:
             return
         raise BudgetSpent(
-            f"{BudgetSpent.OPENING}. Raise `budget.{cap}` and run the same command again; every "
-            "finished call is kept."
+            f"{BudgetSpent.OPENING}. Raise `budget.{cap}`, or the command's --budget, and run it "
+            "again; every finished call is kept."
         )
 
     @contextmanager

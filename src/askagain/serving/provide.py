@@ -18,7 +18,7 @@ from askagain.serving.importing import (
     supply_template,
 )
 from askagain.serving.server import Server
-from askagain.serving.sources import endpoint_digest, ollama_tag
+from askagain.serving.sources import named_digest, ollama_tag
 from askagain.serving.weights import Weights
 
 if TYPE_CHECKING:
@@ -32,8 +32,8 @@ log = logging.getLogger(__name__)
 
 def identify(source: Source, server: Server, online: bool) -> Weights:
     """Which weights `source` stands for. A model that the server lacks is fetched first."""
-    if source.openai:
-        return Weights(endpoint_digest(source.openai, source.revision))
+    if not source.in_ollama:
+        return Weights(named_digest(source))
     tag = ollama_tag(source)
     if not source.ollama:
         _import(source, tag, server, online)

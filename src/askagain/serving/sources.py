@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from askagain.config.models import Endpoint, Source
+from askagain.config.models import Source
 from askagain.identity import fingerprint
 from askagain.serving.addresses import full_tag
 
@@ -50,9 +50,11 @@ def template_stamp(source: Source) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()[:12] if file and file.is_file() else ""
 
 
-def endpoint_digest(endpoint: Endpoint, revision: str | None) -> str:
-    """An endpoint reveals no digest: its `revision`, else its address, stands in for one."""
-    return fingerprint(revision or endpoint.url.rstrip("/"), endpoint.model)
+def named_digest(source: Source) -> str:
+    """Outside Ollama no digest is revealed, so `revision`, else the address, stands in for one."""
+    if endpoint := source.openai:
+        return fingerprint(source.revision or endpoint.url.rstrip("/"), endpoint.model)
+    return fingerprint(source.nli)
 
 
 def stored_digest(tag: str) -> str | None:

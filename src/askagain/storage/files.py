@@ -1,15 +1,21 @@
 """Writing a file so that a reader sees all of it or none."""
 
+import filecmp
 import json
+import logging
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from askagain.errors import UserError
 
 PathLike = str | os.PathLike[str]
+
+log = logging.getLogger(__name__)
 
 
 def cannot_write(path: PathLike, error: OSError) -> UserError:
@@ -37,6 +43,25 @@ def replacing(path: PathLike) -> Iterator[Path]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+@contextmanager
+def keeping_the_earlier(path: Path) -> Iterator[Path]:
+    """As `replacing`, but a file that differs from the new one is kept, under a numbered name."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".askagain-", dir=path.parent) as folder:
+            try:
+                yield (draft := Path(folder, path.name))
+            except UserError as error:
+                raise UserError(str(error).replace(str(draft), str(path))) from None
+            if path.exists() and not filecmp.cmp(path, draft, shallow=False):
+                names = (path.with_stem(f"{path.stem}.{number}") for number in count(1))
+                earlier = path.rename(next(name for name in names if not name.exists()))
+                log.warning("The earlier %s is kept as %s", path, earlier)
+            draft.replace(path)
+    except OSError as error:
+        raise cannot_write(path, error) from error
 
 
 def write_text(text: str, path: PathLike) -> None:

@@ -10,12 +10,14 @@ from askagain.storage.files import cannot_write
 
 T = TypeVar("T")
 
+_MOST_IN_MEMORY = 1 << 22
+
 
 class Spool(Generic[T]):
     """Its file has no name and ends with it, so only what we pickled is ever unpickled."""
 
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._file = tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
         self._starts = array("q", [0])
 
     def __enter__(self) -> Self:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from askagain.notes import Note
+from askagain.scoring.default import Signals
 from askagain.scoring.evidence import Evidence
 from askagain.scoring.method import Method
 
@@ -42,3 +43,4 @@ class Assessment:
     notes: tuple[Note, ...] = ()
     probability: float | None = None  # that it is right; it takes a filter, as `keep` does
     keep: bool | None = None
+    signals: Signals = field(kw_only=True, repr=False, compare=False)

@@ -1,0 +1,119 @@
+"""A filter that a study saved, run on new subjects or items."""
+
+import json
+import logging
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+from askagain.asking.samplers import Samplers
+from askagain.asking.usage import served_as
+from askagain.case import Origin
+from askagain.checking.filter_secrets import with_secrets
+from askagain.config.access import Access, Caps, may_go_online, study_budget
+from askagain.config.protocol import Protocol
+from askagain.config.tasks import Inputs
+from askagain.errors import UserError
+from askagain.filtering.calibration import Batch
+from askagain.filtering.cell import have_subjects, verdicts_on
+from askagain.filtering.fitted import Fitted
+from askagain.inputs.cells import as_text
+from askagain.inputs.sources import items_to_ask, load_subjects
+from askagain.inputs.text import quoted
+from askagain.notes import distinct
+from askagain.pipeline import Pipeline
+from askagain.serving.provide import identify
+from askagain.serving.server import Server
+from askagain.serving.sources import ollama_tags
+from askagain.storage.files import PathLike
+
+log = logging.getLogger(__name__)
+
+
+def run_protocol(
+    fitted: Fitted, path: PathLike, inputs: Any, server: str | None, journal: PathLike | None
+) -> pd.DataFrame:
+    basis = fitted.basis
+    assert basis.protocol
+
+    def refuse(why: str | None) -> None:
+        if why:
+            raise UserError(f"{path}: {why}")
+
+    refuse(fitted.staleness and fitted.staleness.text)
+    protocol, items = with_secrets(basis.protocol, path), _read(inputs, basis.protocol)
+    if not protocol.generate and basis.items_have_subjects and not have_subjects(items):
+        refuse(
+            "fitted on supplied or borrowed items with their subjects, so it takes the same. "
+            "Give pairs, or a table with the columns `subject` and `text`."
+        )
+    access = Access(online=may_go_online(), tags=ollama_tags(protocol.models)).but(url=server)
+    access = access.capped(Caps.checked(study_budget(journal), "`budget`"))
+    with Server(access) as asked:
+        digests = {m.name: identify(m.source, asked, access.online).digest for m in protocol.models}
+    refuse(basis.why_not_from(Origin(weights=tuple(digests.values()))))
+    for query in protocol.queries if not protocol.generate else ():
+        if query.compare == "answer" and not query.support and not query.uses("item"):
+            log.warning(
+                "Warning: %s: %s measures how well the samples agree with each other, and never "
+                "looks at your answers, so a wrong answer to an easy question may be kept. Refit "
+                "the filter with `score: support` on that query.",
+                *(path, query.name),
+            )
+    with (
+        TemporaryDirectory() as scratch,
+        Samplers(access, digests, journal or scratch, "0") as used,
+    ):
+        pipeline = Pipeline(used, "filter")
+        if protocol.generate:
+            items, _ = pipeline.generate(protocol.model, protocol.generate, items)
+            refuse(basis.why_not_from(Origin(served=served_as(used.usages))))
+        scores = pipeline.scores(protocol, items)
+    own = [usage for usage in used.usages if usage.model == protocol.model.name]
+    refuse(basis.why_not_from(Origin(served=served_as(own))))
+    batch = Batch.of_study(items, scores, protocol.queries, formula=basis.method.signals)
+    verdicts = verdicts_on(batch, fitted.detector, fitted.rule, fitted.seed)
+    shift = fitted.reference.shift(verdicts["score"].to_numpy(), batch.subjects, None)
+    caveats = " ".join(note.text for note in distinct([*fitted.caveats, shift]))
+    verdicts["note"] = (verdicts["note"].astype("str") + " " + caveats).str.strip()
+    if shift:
+        log.warning("Warning: %s: %s", path, shift.text)
+    return items[["item_id", "subject", "text"]].join(verdicts, on="item_id", validate="1:1")
+
+
+def _read(inputs: Any, protocol: Protocol) -> pd.DataFrame:
+    load = load_subjects if protocol.generate else items_to_ask
+    if isinstance(inputs, str | os.PathLike):
+        return load(Inputs.model_construct(source=os.fspath(inputs)))
+    if isinstance(inputs, Mapping):
+        raise UserError("`inputs` is one dict. Give a list of them, or a DataFrame.")
+    rows = list(inputs.to_dict("records") if isinstance(inputs, pd.DataFrame) else inputs)
+    if not any(isinstance(row, Mapping | tuple | list) for row in rows):
+        return load(Inputs.model_construct(source=rows))
+    # By way of a file, so that headers and cells are read just as they are from one.
+    with TemporaryDirectory() as scratch:
+        file = Path(scratch, "inputs.jsonl")
+        lines = (json.dumps(_named(row, protocol), default=as_text) + "\n" for row in rows)
+        file.write_text("".join(lines), encoding="utf-8")
+        try:
+            return load(Inputs.model_construct(source=str(file)))
+        except UserError as error:
+            said = str(error).replace(f"{file}, line", f"{file}, row")
+            raise UserError(said.replace(str(file), "`inputs`")) from None
+
+
+def _named(row: Any, protocol: Protocol) -> dict[str, Any]:
+    if isinstance(row, Mapping):
+        return {str(header): cell for header, cell in row.items()}
+    if protocol.generate:
+        raise UserError(
+            "The filter was fitted on items that the model produced, so it takes subjects alone. "
+            "To judge answers that you have, use Checker or `askagain check`."
+        )
+    if not isinstance(row, tuple | list) or len(row) != 2:
+        raise UserError(f"`inputs`: {quoted(str(row))} is not a pair of subject and text.")
+    return {"subject": row[0], "text": row[1]}

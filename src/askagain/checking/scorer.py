@@ -1,0 +1,170 @@
+"""The way of every batch outside a study: completed, scored by one formula, and filtered."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from statistics import fmean
+from typing import NamedTuple
+
+from askagain.case import Case
+from askagain.checking.asker import Asker
+from askagain.checking.verdicts import Verdicts, why_unlike
+from askagain.comparing.judges import Judge
+from askagain.errors import UserError
+from askagain.filtering.fitted import Fitted
+from askagain.inputs.logs import LogRow
+from askagain.pipeline import chat_to_put
+from askagain.progress import Progress
+from askagain.scoring.assessment import Assessment
+from askagain.scoring.cases import assess_case, by_formula
+from askagain.scoring.default import (
+    LOGPROB,
+    NEARLY_ALL,
+    P_TRUE,
+    SIGNALS,
+    SUPPORT,
+    left_out,
+    shared_formula,
+)
+from askagain.storage.spool import Spool
+
+Rows = Sequence[LogRow] | Spool[LogRow]
+
+_ASKED_AT_A_TIME = 500
+
+
+class Checked(NamedTuple):
+    row: LogRow
+    case: Case  # as it was completed
+    found: Assessment
+
+
+@dataclass(frozen=True)
+class Scorer:
+    samples: int | None = None  # only the first so many are used
+    judge: Judge | None = None
+    support_only: bool = False
+    filter: Fitted | None = None
+    asker: Asker | None = None
+    long: bool = False
+
+    def __post_init__(self) -> None:
+        if (count := self.samples) is not None and (type(count) is not int or count < 1):
+            raise UserError(f"`samples` must be a whole number from 1, such as 5, not {count!r}.")
+        if self.filter and (stale := self.filter.staleness):
+            raise UserError(stale.text)
+        if self.filter and count and count != (fitted := self.filter.basis.method.n_samples):
+            raise UserError(
+                f"The filter was fitted on answers with {fitted} samples each, not {count}. Leave "
+                f"`samples` out, or fit a filter for {count}."
+            )
+
+    def check(self, rows: Rows, name: str = "") -> Iterator[Checked]:
+        """In the rows' order. What cannot work is refused before anything is asked."""
+        verdicts, signals = self.filter and Verdicts(self.filter, self.judge), []
+        with Spool[tuple[Case, Assessment]]() as scored:
+            for row, case in self._completed(rows, name):
+                scored.append((case, found := assess_case(case, self.judge, self._by_sentence)))
+                signals.append(found.signals)
+                if verdicts:
+                    verdicts.add(row, case, found)
+            formula = shared_formula(signals)
+            unused = tuple(filter(None, [left_out(signals, formula)]))
+            for row, (case, found) in zip(rows, scored, strict=True):
+                if verdicts:
+                    yield Checked(row, case, verdicts.next(case, found))
+                else:
+                    found = by_formula(found, formula, found.signals.score(formula))
+                    yield Checked(row, case, replace(found, notes=(*found.notes, *unused)))
+
+    @property
+    def _by_sentence(self) -> bool:
+        return bool(self.filter and self.filter.basis.method.unit == "sentence")
+
+    def _completed(self, rows: Rows, name: str) -> Iterator[tuple[LogRow, Case]]:
+        count, signals = self._samples_to_use(rows, name), self._signals_to_ask_for(rows)
+        long = self.long or self._by_sentence
+
+        def prepared(case: Case) -> tuple[Case, bool]:
+            lacks = case.answer is None or len(case.samples) < (count or 0)
+            if len(case.samples) > (count or math.inf):
+                case = replace(case, samples=case.samples[:count])
+            if self.asker and lacks and (case.question or case.chat):
+                return self.asker.to_be_asked(case, long), True
+            return case, False
+
+        def expected(case: Case, asked: bool) -> Case:
+            if asked and case.answer is None:
+                known = None if chat_to_put(case, long) else 0.0
+                case = replace(case, logprob=known, p_true=known)
+            return replace(case, samples=("",) * (count or 0)) if asked else case
+
+        prompts, unlike = 0, Counter[str | None]()
+        for case, asked in (prepared(row.case) for row in rows):
+            prompts += asked * (1 + (case.answer is None) * (1 + (P_TRUE in signals)))
+            unlike[why_unlike(self.filter, expected(case, asked), self.judge)] += 1
+        if None not in unlike:
+            raise UserError(f"{name}{unlike.most_common(1)[0][0]}")
+        asking, scoring, waiting = (
+            Progress(prompts, "prompts"),
+            Progress(len(rows), "answers"),
+            iter(rows),
+        )
+        # Only a reply tells that an endpoint serves another model, so one row goes ahead.
+        size = 1 if self.filter and self.filter.basis.origin.served else _ASKED_AT_A_TIME
+        while chunk := list(islice(waiting, size)):
+            cases, asked_for = map(list, zip(*(prepared(row.case) for row in chunk), strict=True))
+            if self.asker and (places := [at for at, asked in enumerate(asked_for) if asked]):
+                given, size = [cases[at] for at in places], _ASKED_AT_A_TIME
+                done = self.asker.complete(given, count or 0, P_TRUE in signals, long, asking)
+                for at, case in zip(places, done, strict=True):
+                    if self.filter and (why := self.filter.basis.why_not_from(case.origin)):
+                        raise UserError(f"{name}{why}")
+                    cases[at] = case
+            for row, case in zip(chunk, cases, strict=True):
+                yield row, case if LOGPROB in signals else replace(case, logprob=None, p_true=None)
+                scoring.advance(cached=bool(prompts))
+
+    def _signals_to_ask_for(self, rows: Rows) -> tuple[str, ...]:
+        if self.filter or self.support_only:
+            return self.filter.basis.method.signals if self.filter else (SUPPORT,)
+        will_have = (row.case.answer is None or row.case.p_true is not None for row in rows)
+        return SIGNALS if fmean(will_have) >= NEARLY_ALL else (SUPPORT, LOGPROB)
+
+    def _samples_to_use(self, rows: Rows, name: str) -> int | None:
+        offered = usual_samples(rows)
+        if self.filter:
+            fitted = self.filter.basis.method.n_samples
+            if offered > fitted > 0 and not self.samples:
+                raise UserError(
+                    f"{name}The filter was fitted on answers with {fitted} samples each, and these "
+                    f"have {offered}. Add --samples {fitted}, or fit a filter for {offered}."
+                )
+            return fitted
+        if self.asker:
+            return self.samples or offered or self.asker.usual_samples
+        if offered < (self.samples or 0):
+            raise UserError(
+                f"{name}Its answers have {offered} samples each, not {self.samples}. Draw more "
+                "with `askagain check --model`, or lower --samples."
+            )
+        return self.samples
+
+
+def usual_samples(rows: Rows) -> int:
+    """The commonest number of samples among the rows that have any."""
+    counts = Counter(len(row.case.samples) for row in rows if row.case.samples)
+    return max(sorted(counts), key=counts.__getitem__, default=0)
+
+
+def refuse_if_unscorable(rows: Rows, name: str) -> None:
+    """For a log that no model will complete."""
+    answered = [row.case for row in rows if row.case.answer is not None]
+    if not any(case.samples or case.logprob is not None for case in answered):
+        lacking, role = ("samples", "samples") if answered else ("answers", "answer")
+        raise UserError(
+            f"{name}: holds no {lacking}. Have a model give them with `askagain check --model`, "
+            f"or name their column with --column {role}=HEADER."
+        )

@@ -1,0 +1,139 @@
+"""From one case to its assessment."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from askagain.case import Case
+from askagain.comparing.judges import Judge
+from askagain.notes import Note
+from askagain.reading.sentences import split_sentences
+from askagain.reading.statements import WINDOW, plain_text
+from askagain.scoring.assessment import Assessment, Sentence
+from askagain.scoring.default import (
+    LOGPROB,
+    P_TRUE,
+    SUPPORT,
+    Formula,
+    Signals,
+    is_wordy,
+    probabilities,
+)
+from askagain.scoring.evidence import REFUSAL, UNREADABLE, Evidence, SampleEvidence
+from askagain.scoring.method import Method, Unit
+from askagain.scoring.sentence_support import score_sentences
+from askagain.scoring.support import score_support
+
+SIGNAL_NAMES = {SUPPORT: "readable sample", LOGPROB: "token probability", P_TRUE: "P(True)"}
+
+_FEW_SAMPLES = 3
+_LONGEST_PHRASE = 30
+
+
+def method_of(case: Case, judge: Judge | None, unit: Unit = "answer") -> Method:
+    """With no question to answer, every sentence counts alike."""
+    whole = "support" if case.question else "mean_sentence_support"
+    base = whole if unit == "answer" else "sentence_support"
+    return Method(f"{base}+{judge.kind}:{judge.model}" if judge else base, len(case.samples), unit)
+
+
+def sentences_of(case: Case) -> Sequence[str]:
+    given = case.sentences
+    return split_sentences(plain_text(case.answer or "")) if given is None else given
+
+
+def assess_case(case: Case, judge: Judge | None = None, by_sentence: bool = False) -> Assessment:
+    """By its support alone. `by_formula` adds the other signals."""
+    question, answer, parts = case.question, case.answer or "", sentences_of(case)
+    whole, each = method_of(case, judge), method_of(case, judge, "sentence")
+    is_passage = question is None and (len(parts) > 1 or len(answer) > _LONGEST_PHRASE)
+    score, evidence = score_support(question, answer, case.samples, None if is_passage else judge)
+    if is_passage or by_sentence or len(parts) > 1 or case.sentences is not None:
+        results = score_sentences(question, parts, case.samples, judge)
+        scored = tuple(
+            Sentence(part, result.score, each, result.evidence)
+            for part, result in zip(parts, results, strict=True)
+        )
+        if is_passage:
+            score, evidence = _of_passage(scored, evidence)
+    else:
+        scored = tuple(Sentence(part, score, whole, evidence) for part in parts)
+    probability, _, p_true = probabilities(case)
+    signals = Signals(math.nan if score is None else score, probability, p_true, is_wordy(case))
+    notes = (*_notes(answer, evidence, scored), *case.notes)
+    return Assessment(question, answer, score, whole, evidence, scored, notes, signals=signals)
+
+
+def by_formula(
+    found: Assessment, formula: Formula, score: float, learned: bool = False
+) -> Assessment:
+    """`found` with the `score` that was made of the formula's signals."""
+    if formula == (SUPPORT,):
+        return found
+    method = replace(found.method, signals=formula, learned=learned)
+    evidence, notes = found.evidence, found.notes
+    if not math.isnan(score):
+        used = [(SIGNAL_NAMES[s], getattr(found.signals, s)) for s in formula if s != SUPPORT]
+        evidence = replace(evidence, unscored=None, signals=tuple(used))
+        notes = tuple(note for note in notes if note.code != "no_score")
+    elif not evidence.unscored:
+        why = lacks(found.signals.lacking(formula))
+        evidence, notes = replace(evidence, unscored=why), (*notes, Note("lacks_signal", why))
+    value, sentences = None if math.isnan(score) else score, found.sentences
+    if found.score is None or all(sentence.method == found.method for sentence in sentences):
+        sentences = (Sentence(found.answer, value, method, evidence),)
+    return replace(
+        found, score=value, method=method, evidence=evidence, sentences=sentences, notes=notes
+    )
+
+
+def lacks(signals: Iterable[str]) -> str:
+    named = " and no ".join(SIGNAL_NAMES[signal] for signal in signals)
+    return f"It has no {named}, which the score is made of."
+
+
+def _of_passage(sentences: Sequence[Sentence], whole: Evidence) -> tuple[float | None, Evidence]:
+    scored = [sentence for sentence in sentences if sentence.score is not None]
+    if not scored:
+        return None, replace(whole, unscored=whole.unscored or "It states nothing.")
+    worst = min(scored, key=lambda sentence: sentence.score or 0)
+    by_sample = zip(*(sentence.evidence.samples for sentence in scored), strict=True)
+    samples = tuple(
+        SampleEvidence(sample.text, sample.reading, _mean(one.support for one in each))
+        for sample, each in zip(whole.samples, by_sample, strict=True)
+    )
+    return _mean(sentence.score for sentence in scored), replace(worst.evidence, samples=samples)
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return round(fmean(known), 12) if known else None
+
+
+def _notes(answer: str, evidence: Evidence, sentences: Sequence[Sentence]) -> Iterator[Note]:
+    if evidence.unscored:
+        yield Note("no_score", f"The answer has no score. {evidence.unscored}")
+        return
+    readings = [sample.reading for sample in evidence.samples]
+    total, left_out = len(readings), sum(sample.support is None for sample in evidence.samples)
+    if refusals := readings.count(REFUSAL):
+        yield Note("refusals", f"{refusals} of {total} samples refuse, and so support nothing.")
+    if left_out:
+        yield Note(UNREADABLE, f"{left_out} of {total} samples state nothing, and are left out.")
+    if total - left_out < _FEW_SAMPLES:
+        yield Note("few_samples", "The score rests on fewer than 3 samples.")
+    verdicts = [v for each in sentences for v in each.evidence.verdicts]
+    if unread := verdicts.count(None):
+        yield Note(
+            "judge_unreadable",
+            f"{unread} of the judge's {len(verdicts)} replies gave no verdict. The words decided.",
+        )
+    if total > 1 and len(answer) > 200 and all(s.text == answer for s in evidence.samples):
+        yield Note(
+            "identical_samples",
+            "Every sample is a copy of this long answer, as at temperature 0 or from a cache. "
+            "Such samples support any answer: draw them at a temperature near 1.",
+        )
+    if max(len(answer), *(len(sample.text) for sample in evidence.samples)) > WINDOW:
+        yield Note("long_text", f"Only the first {WINDOW:,} characters of a reply are read.")
