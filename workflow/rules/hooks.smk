@@ -1,8 +1,13 @@
+# What surrounds a run. Each change to Snakemake says why no supported way serves, and has a test
+# in tests/workflow/test_hooks.py.
+
 import atexit
 import subprocess
 import sys
 import time
 from dataclasses import replace
+
+from snakemake_interface_logger_plugins.common import LogEvent
 
 from askagain.running.cluster import fetch_for_nodes, ignore_running_ollama, install_for_nodes
 from askagain.running.display import Display
@@ -23,23 +28,46 @@ OUR_RULES = {rule.name for rule in workflow.rules if rule.conda_env == ENVIRONME
 os.environ[RUN_PID] = str(os.getpid())
 
 
+def stop_for_lack_of(part):
+    sys.exit(
+        f"askagain needs {part}, which this Snakemake lacks. "
+        f"Install the versions in {ROOT / 'envs/requirements.txt'}."
+    )
+
+
+def patch(owner, name, replacement):
+    """Gives what it replaces. To set a name that Snakemake has dropped would do nothing, unseen."""
+    if not hasattr(owner, name):
+        stop_for_lack_of(f"{owner.__name__}.{name}")
+    usual = getattr(owner, name)
+    setattr(owner, name, replacement)
+    return usual
+
+
 def quieten_snakemake():
-    """Its dozen lines a job stay in its log. `--quiet` would hide errors, and a dry run's jobs."""
-    events = "job_info job_started job_finished progress resources_info run_info".split()
-    lines = ("Select jobs to", "Execute ", "Building DAG", "Using shell", "Conda environments")
-    lines += ("Assuming unrestricted shared", "Elapsed time")
+    """Keep its dozen lines a job off the terminal, and in its log.
+
+    `quiet` would also hide a job's error, a dry run's jobs and the user's own rules. A logger
+    plugin would get these same records.
+    """
+    events = {LogEvent.JOB_INFO, LogEvent.JOB_STARTED, LogEvent.JOB_FINISHED, LogEvent.PROGRESS}
+    events |= {LogEvent.RESOURCES_INFO, LogEvent.RUN_INFO}
+    # These carry no event, and have the same level as "Nothing to be done".
+    lines = ("Assuming unrestricted shared", "Building DAG", "Using shell", "Conda environments")
+    lines += ("Select jobs to", "Elapsed time")
 
     def is_shown(record):
         from_user = getattr(record, "rule_name", "all") not in {"all", "replay", *OUR_RULES}
         is_routine = getattr(record, "event", None) in events or str(record.msg).startswith(lines)
-        is_routine = is_routine or budget_stopped_a_job(STUDY, STARTED)
-        if from_user or not is_routine:
+        if shown := from_user or not (is_routine or budget_stopped_a_job(STUDY, STARTED)):
             DISPLAY.make_room()
-        return from_user or not is_routine
+        return shown
 
-    for handler in logger.handlers:
-        if handler.name == "DefaultStreamHandler":
-            handler.addFilter(is_shown)
+    handlers = {handler.name: handler for handler in logger.handlers}
+    if terminal := handlers.get("DefaultStreamHandler"):
+        terminal.addFilter(is_shown)
+    elif not workflow.output_settings.log_handler_settings:  # `--logger` may take its place
+        stop_for_lack_of("the log handler DefaultStreamHandler")
 
 
 def show_one_display(jobs):
@@ -53,7 +81,10 @@ def show_one_display(jobs):
 
 
 def fork_our_jobs():
-    """Snakemake would start a new Python for each."""
+    """`script:` starts a new Python for each, and `run:` a new Snakemake.
+
+    An executor plugin would not get the local rules, which are most of the jobs.
+    """
     from snakemake.script import PythonScript
 
     def execute_script(script, file, **options):
@@ -63,13 +94,16 @@ def fork_our_jobs():
         elif status := launcher.run(file):
             raise subprocess.CalledProcessError(status, script.rulename)
 
-    launcher, start_python = Launcher(), PythonScript.execute_script
-    PythonScript.execute_script = execute_script
+    launcher = Launcher()
+    start_python = patch(PythonScript, "execute_script", execute_script)
     atexit.register(launcher.close)
 
 
 def resubmit_preempted_jobs():
-    """The executor would wait for ever on a job that Slurm has pre-empted and not requeued."""
+    """The executor would wait for ever on a job that Slurm has pre-empted and not requeued.
+
+    `slurm-requeue` does not help where the cluster's `PreemptMode` is CANCEL.
+    """
     import snakemake_executor_plugin_slurm as slurm
 
     async def with_preempted_as_cancelled(*arguments):
@@ -78,19 +112,21 @@ def resubmit_preempted_jobs():
             states = {job: state.replace("PREEMPTED", "CANCELLED") for job, state in states.items()}
         return states, seconds
 
-    if query := getattr(slurm, "query_job_status", None):
-        slurm.query_job_status = with_preempted_as_cancelled
+    query = patch(slurm, "query_job_status", with_preempted_as_cancelled)
 
 
 def retry_no_job_that_the_budget_stopped():
-    """On a cluster it would queue for a GPU ten more times, only to stop again."""
+    """On a cluster it would queue for a GPU ten more times, only to stop again.
+
+    `retries` takes only a number, and a resource that refuses a second attempt ends the whole run.
+    """
     from snakemake.jobs import Job
 
     def restart_times(job):
         is_stopped = job.rule.name in OUR_RULES and budget_stopped(job.log[0], STARTED)
         return 0 if is_stopped else usual.fget(job)
 
-    usual, Job.restart_times = Job.restart_times, property(restart_times)
+    usual = patch(Job, "restart_times", property(restart_times))
 
 
 def recipe_of(job):
@@ -99,7 +135,10 @@ def recipe_of(job):
 
 
 def rerun_stale_jobs():
-    """Snakemake has no trigger for "not made from these settings and contents", so add one."""
+    """Snakemake has no trigger for "not made from these settings and contents", so add one.
+
+    A param cannot be it: Snakemake compares params with `.snakemake/`, which a copy may lack.
+    """
     from snakemake.dag import DAG
 
     async def with_stale_jobs_forced(dag, *arguments, **options):
@@ -115,8 +154,8 @@ def rerun_stale_jobs():
         warn_of_replaced(edited)
         await update_needrun(dag, *arguments, **options)
 
-    checked, update_needrun = set(), DAG.update_needrun
-    DAG.update_needrun = with_stale_jobs_forced
+    checked = set()
+    update_needrun = patch(DAG, "update_needrun", with_stale_jobs_forced)
 
 
 if workflow.is_main_process:
@@ -128,6 +167,12 @@ if workflow.is_main_process:
 
 
 onstart:
+    if workflow.non_local_exec:
+        resubmit_preempted_jobs()
+    if STUDY.access.has_budget:
+        retry_no_job_that_the_budget_stopped()
+    if can_fork():
+        fork_our_jobs()
     with plain_errors():
         jobs = [job for job in workflow.dag.needrun_jobs() if job.rule.name in OUR_RULES]
         in_use = {str(file) for job in workflow.dag.jobs for file in (*job.input, *job.output)}
@@ -139,11 +184,6 @@ onstart:
         check_services(STUDY, work)
         if workflow.non_local_exec:
             fetch_for_nodes(STUDY, work.asked)
-            resubmit_preempted_jobs()
-    if STUDY.access.has_budget:
-        retry_no_job_that_the_budget_stopped()
-    if can_fork():
-        fork_our_jobs()
     show_one_display(jobs)
 
 
