@@ -86,7 +86,7 @@ def test_our_jobs_are_forked_and_the_users_are_not(tmp_path):
 
 def test_a_job_that_slurm_stops_is_submitted_again_at_once(server, tmp_path):
     study = Study(tmp_path, server, tasks=[one_query()], limit=1)
-    states = ["PREEMPTED", "TIMEOUT"]
+    states = ["PREEMPTED", "CANCELLED by 1000", "TIMEOUT"]
     calls = stand_in_for_slurm(study, states)
     study.run(ITEMS, *ON_SLURM, "--retries", str(len(states) - 1), succeeds=False)
     assert calls.read_text().splitlines() == [x for state in states for x in ("submitted", state)]

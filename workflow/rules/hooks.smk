@@ -99,20 +99,21 @@ def fork_our_jobs():
     atexit.register(launcher.close)
 
 
-def resubmit_preempted_jobs():
-    """The executor would wait for ever on a job that Slurm has pre-empted and not requeued.
+def resubmit_stopped_jobs():
+    """The executor takes PREEMPTED and sacct's "CANCELLED by 1000" for running, and waits for ever.
 
     `slurm-requeue` does not help where the cluster's `PreemptMode` is CANCEL.
     """
     import snakemake_executor_plugin_slurm as slurm
 
-    async def with_preempted_as_cancelled(*arguments):
+    async def with_stopped_as_cancelled(*arguments):
         states, seconds = await query(*arguments)
-        if states:
-            states = {job: state.replace("PREEMPTED", "CANCELLED") for job, state in states.items()}
+        for job, state in (states or {}).items():
+            if state.startswith(("PREEMPTED", "CANCELLED")):
+                states[job] = "CANCELLED"
         return states, seconds
 
-    query = patch(slurm, "query_job_status", with_preempted_as_cancelled)
+    query = patch(slurm, "query_job_status", with_stopped_as_cancelled)
 
 
 def retry_no_job_that_the_budget_stopped():
@@ -168,7 +169,7 @@ if workflow.is_main_process:
 
 onstart:
     if workflow.non_local_exec:
-        resubmit_preempted_jobs()
+        resubmit_stopped_jobs()
     if STUDY.access.has_budget:
         retry_no_job_that_the_budget_stopped()
     if can_fork():
