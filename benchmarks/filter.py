@@ -13,15 +13,20 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from askagain.config.models import Model
+from askagain.config.protocol import Protocol
 from askagain.config.queries import Query
+from askagain.config.task_file import Generate
 from askagain.evaluation.learned import learned_scores
+from askagain.filtering.basis import Basis
 from askagain.filtering.calibration import Batch
 from askagain.filtering.cell import filter_cell
-from askagain.filtering.confidence import certified_threshold
+from askagain.filtering.confidence import Candidates
 from askagain.filtering.conformal import select
-from askagain.filtering.promise import withdrawn_promise
+from askagain.filtering.promise import too_few_subjects
 from askagain.filtering.trials import held_out_trials
 from askagain.identity import item_id
+from askagain.scoring.method import Method
 
 MODELS = ("gpt-4", "gpt-3.5-turbo", "text-davinci-003")
 QUERIES = [
@@ -69,7 +74,10 @@ def measure(path: Path) -> dict[str, float]:
     figures["AUC learned, labels shuffled"] = np.mean(shuffled)
     figures["CPU seconds, learned_scores"] = (time.process_time() - start) / N_SHUFFLES
 
-    batch, grounded = Batch.of(items, scores, QUERIES), (labels["label"] == "grounded").to_numpy()
+    batch, grounded = (
+        Batch.of_study(items, scores, QUERIES),
+        (labels["label"] == "grounded").to_numpy(),
+    )
     for confidence in (None, 0.9):
         trials = held_out_trials(
             batch, grounded, targets=[0.1], confidence=confidence, n_splits=N_SPLITS, seed=0
@@ -78,9 +86,10 @@ def measure(path: Path) -> dict[str, float]:
             figures[f"target 0.1, confidence {confidence}: {column}"] = trials[column].item()
 
     start = time.process_time()
-    filter_cell(
-        model="", task="", items=items, labels=labels, scores=scores, queries=QUERIES, fdr=0.1
-    )
+    model, generate = Model(name="recorded"), Generate.model_construct()
+    protocol = Protocol(model=model, generate=generate, queries=QUERIES)
+    basis = Basis(method=Method("iq+dq", 0), scoring={}, labels="", refit="", protocol=protocol)
+    filter_cell(basis=basis, task="", items=items, labels=labels, scores=scores, fdr=0.1)
     figures["CPU seconds, filter_cell"] = time.process_time() - start
     return figures
 
@@ -103,18 +112,16 @@ def simulate(n_subjects: int, size: int, together: float, risk: str) -> dict[str
             new_scores, calibration_scores=scores, calibration_grounded=grounded, fdr=0.1, seed=seed
         )
         realised.append((keep & ~new_grounded).sum() / max(keep.sum(), 1))
-        threshold = certified_threshold(
-            scores, grounded, subjects, reference_scores=rng.random(100), fdr=0.1, confidence=0.9
-        )
+        threshold = Candidates.of(scores, grounded, subjects).target(0.1, 0.9).threshold
         exceeded.append(threshold is not None and floor + slope * (1 - threshold) / 2 > 0.1)
     return {
         "scores": risk,
         "subjects": n_subjects,
         "items each": size,
         "together": together,
-        "promised": withdrawn_promise(subjects, None) is None,
+        "promised": too_few_subjects(subjects, None) is None,
         "select: mean FDR": np.mean(realised),
-        "promised with confidence": withdrawn_promise(subjects, 0.9) is None,
+        "promised with confidence": too_few_subjects(subjects, 0.9) is None,
         "confidence 0.9: true FDR above 0.1": np.mean(exceeded),
     }
 

@@ -3,13 +3,15 @@
 python benchmarks/judge.py SHARED --model MODEL    # half of the replies are ones in doubt
 """
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import pandas as pd
 from grader import graded_replies
 from real_model import Bench, parser
 
-from askagain.asking.grader import judge
+from askagain.asking.chat_judge import ChatJudge
+from askagain.asking.judging import judge_items
 from askagain.comparing.grading import grade
 
 
@@ -34,8 +36,12 @@ if __name__ == "__main__":
     bench = Bench(arguments)
     rows = []
     with bench.server, bench.sampler(bench.study(), arguments.journal) as sampler:
+        sampler.sampling = sampler.sampling.but(temperature=0)
+        judge = ChatJudge("judge", lambda: nullcontext(sampler))
         for row, graded in replies:
-            verdict = judge(sampler, row.reply, row.gold, row.question)
+            about = {"item_id": "i", "subject": row.question, "text": row.reply}
+            item = pd.DataFrame([about | {"answers": row.gold, "in_doubt": True}])
+            [verdict] = judge_items(judge, "answer_key", item, item)["verdict"]
             rows.append(
                 {
                     "in doubt": graded.in_doubt,

@@ -1,6 +1,8 @@
 """Measure a filter that is fitted on a log: its probability, its bound, and its cost.
 
 Usage: python benchmarks/logs.py simulate
+       python benchmarks/logs.py learn             (simulated, with learned weights)
+       python benchmarks/logs.py weights FOLDER    (where study_run.py built the live study)
        python benchmarks/logs.py recorded LOG...   (logs with samples and labels)
        python benchmarks/logs.py speed LOG         (a log with short answers and `gold`)
 """
@@ -13,15 +15,22 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import compress, product
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from askagain import Filter, assess, is_correct
-from askagain.filtering.score_filter import ScoreFilter
-from askagain.inputs.logs import LogEntry, read_log
+from askagain.filtering import calibration
+from askagain.filtering.basis import Basis
+from askagain.filtering.calibration import Batch
+from askagain.filtering.fitted import Fitted
+from askagain.filtering.promise import too_few_subjects
+from askagain.inputs.logs import LogRow, read_log
+from askagain.scoring.default import SIGNALS, Signals
 from askagain.scoring.method import Method
 
 FDR, CONFIDENCE = 0.2, 0.9
@@ -30,12 +39,70 @@ N_SHUFFLES, N_FOLDS, N_SAMPLES = 3, 5, 10
 SEPARATION = 1.466  # between the means of right and wrong, for an AUC of .85
 # Passages, sentences in each, and the share of a score's noise that a passage has in common.
 SCENES = ((1000, 1, 0), (200, 1, 0), (200, 8, 0.5), (200, 8, 1), (40, 8, 0.5), (10, 50, 0.5))
+# Labels, and how far apart each of three signals puts right and wrong.
+WEIGHT_SCENES = list(product((300, 1000, 3000), ((1.0, 1.0, 1.0), (1.5, 0.5, 0.0))))
 
 
 def calibration_error(probability: np.ndarray, correct: np.ndarray) -> float:
     """Over ten bins of equal width."""
     bins = np.minimum((probability * 10).astype(int), 9)
     return float(np.abs(np.bincount(bins, probability - correct)).sum() / len(correct))
+
+
+def fit(signals, correct, subjects=None, formula=SIGNALS, fdr=FDR) -> Fitted:
+    subjects = np.arange(len(signals)) if subjects is None else subjects
+    basis = Basis(method=Method("simulated", N_SAMPLES), scoring={}, labels="", refit="")
+    batch = Batch.of_signals(signals, formula, subjects)
+    return Fitted.fit(basis, batch, correct, fdr=fdr, confidence=CONFIDENCE)
+
+
+def kept_by(fitted: Fitted, batch: Batch) -> np.ndarray:
+    return fitted.rule.keeps(batch.scored_by(fitted.detector), 0)
+
+
+def both_ways(signals, correct, fdr=FDR) -> Iterator[tuple[str, Fitted]]:
+    """A filter on the fixed formula and one with learned weights, however many labels there are."""
+    for name, needed in (("fixed", np.inf), ("learned", 0)):
+        with patch.object(calibration, "LABELS_TO_LEARN_WEIGHTS", needed):
+            yield name, fit(signals, correct, fdr=fdr)
+
+
+def simulate_weights(n_labels: int, separations: tuple[float, ...]) -> Iterator[dict[str, object]]:
+    rng = np.random.default_rng(0)
+
+    def draw(n: int) -> tuple[list[Signals], np.ndarray]:
+        correct = rng.random(n) < 0.5
+        values = expit(np.outer(correct - 0.5, separations) + rng.normal(size=(n, 3)))
+        return [Signals(*row) for row in values.tolist()], correct
+
+    new, correct = draw(N_NEW // 4)
+    batch, fits = Batch.of_signals(new, SIGNALS, np.arange(len(new))), []
+    for _ in range(N_FITS):
+        for name, fitted in both_ways(*draw(n_labels)):
+            keep = kept_by(fitted, batch)
+            above = (keep & ~correct).sum() > FDR * keep.sum()
+            fits.append({"score": name, "above target": above, "kept": keep.mean()})
+    for name, means in pd.DataFrame(fits).groupby("score").mean().iterrows():
+        yield {"labels": n_labels, "separations": separations, "score": name, **means}
+
+
+def weights(study: Path) -> Iterator[dict[str, object]]:
+    """The live study's quiz answers: filters on random parts of them, judged on the rest."""
+    tables = study.glob("results/smollm2-1.7b/quiz*/detectors.parquet")
+    table = pd.concat(map(pd.read_parquet, sorted(tables))).query("label != 'unknown'")
+    rows = table[["iq_answer", "logprob", "dq_own_prob"]].to_numpy().tolist()
+    signals, correct = [Signals(*row) for row in rows], (table["label"] == "grounded").to_numpy()
+    batch, rng = Batch.of_signals(signals, SIGNALS, np.arange(len(rows))), np.random.default_rng(0)
+    for n_labels, fdr in product((300, 500, 800), (0.2, 0.3)):
+        fits = []
+        for _ in range(200):
+            known = rng.permutation(len(rows)) < n_labels
+            for name, fitted in both_ways(list(compress(signals, known)), correct[known], fdr):
+                keep = kept_by(fitted, batch[~known])
+                wrong = (keep & ~correct[~known]).sum() / max(keep.sum(), 1)
+                fits.append({"score": name, "kept": keep.mean(), "FDR": wrong})
+        for name, means in pd.DataFrame(fits).groupby("score").mean().iterrows():
+            yield {"labels": n_labels, "target": fdr, "score": name, **means}
 
 
 def simulate(n_passages: int, size: int, common: float) -> dict[str, object]:
@@ -47,20 +114,21 @@ def simulate(n_passages: int, size: int, common: float) -> dict[str, object]:
         noise = np.sqrt(common) * shared[passages] + np.sqrt(1 - common) * own
         return expit(SEPARATION * (correct - 0.5) + noise), correct
 
-    passages, method = np.repeat(np.arange(n_passages), size), Method("simulated", 1, N_SAMPLES)
+    passages = np.repeat(np.arange(n_passages), size)
+    promised = too_few_subjects(passages, CONFIDENCE) is None
     scores, correct = draw(np.arange(N_NEW))
     order = np.argsort(-scores)
     true_fdr, descending = np.cumsum(~correct[order]) / np.arange(1, N_NEW + 1), scores[order]
     fits = []
     for _ in range(N_FITS):
-        fitted = ScoreFilter.fit(
-            *draw(passages), {"passage": passages}, method=method, fdr=FDR, confidence=CONFIDENCE
-        )
+        labelled, right = draw(passages)
+        signals = [Signals(score, np.nan, np.nan) for score in labelled]
+        fitted = fit(signals, right, passages if promised else None, ("support",))
         n_kept = np.searchsorted(-descending, -(fitted.threshold or np.inf), side="right")
         probability = np.interp(scores[::10], *zip(*fitted.curve, strict=True))
         fits.append(
             {
-                "promised": fitted.promised,
+                "promised": promised,
                 "above target": bool(n_kept and true_fdr[n_kept - 1] > FDR),
                 "kept": n_kept / N_NEW,
                 "ECE": calibration_error(probability, correct[::10]),
@@ -70,16 +138,16 @@ def simulate(n_passages: int, size: int, common: float) -> dict[str, object]:
     return scene | pd.DataFrame(fits).mean().to_dict()
 
 
-def held_out(entry: LogEntry, fitted: Filter) -> Iterator[tuple[float | None, bool, bool]]:
-    samples = entry.samples[:N_SAMPLES]
-    found = assess(entry.question, entry.answer, samples, sentences=entry.sentences, filter=fitted)
-    if entry.sentence_labels:
-        for sentence, correct in zip(found.sentences, entry.sentence_labels, strict=True):
+def held_out(row: LogRow, fitted: Filter) -> Iterator[tuple[float | None, bool, bool]]:
+    case, samples = row.case, row.case.samples[:N_SAMPLES]
+    found = assess(case.question, case.answer, samples, sentences=case.sentences, filter=fitted)
+    if row.sentence_labels:
+        for sentence, correct in zip(found.sentences, row.sentence_labels, strict=True):
             yield sentence.probability, sentence.keep, correct
-    elif entry.correct is None:
-        yield found.probability, found.keep, is_correct(entry.answer, entry.gold, entry.question)
+    elif row.correct is None:
+        yield found.probability, found.keep, is_correct(case.answer, row.gold, case.question)
     else:
-        yield found.probability, found.keep, entry.correct
+        yield found.probability, found.keep, row.correct
 
 
 def recorded(path: Path) -> dict[str, object]:
@@ -88,7 +156,7 @@ def recorded(path: Path) -> dict[str, object]:
     for _ in range(N_SHUFFLES):
         folds, rows = rng.permutation(len(entries)) % N_FOLDS, []
         for fold in range(N_FOLDS):
-            known = [entries[at].row for at in np.flatnonzero(folds != fold)]
+            known = [entries[at].values for at in np.flatnonzero(folds != fold)]
             fitted = Filter.fit(known, fdr=FDR, confidence=CONFIDENCE, samples=N_SAMPLES)
             for at in np.flatnonzero(folds == fold):
                 rows += held_out(entries[at], fitted)
@@ -118,8 +186,11 @@ def speed(path: Path) -> Iterator[dict[str, object]]:
             with Path(folder, "log.jsonl").open("w") as log:
                 for number in range(n_rows):
                     entry = entries[number % len(entries)]
-                    row = {"question": f"{number}. {entry.question}", "answer": entry.answer}
-                    row |= {"samples": entry.samples[:N_SAMPLES], "gold": entry.gold}
+                    row = {
+                        "question": f"{number}. {entry.case.question}",
+                        "answer": entry.case.answer,
+                    }
+                    row |= {"samples": entry.case.samples[:N_SAMPLES], "gold": entry.gold}
                     log.write(json.dumps(row) + "\n")
             words = [command, "log.jsonl", *["--fdr", str(FDR)] * (command == "fit")]
             program = [sys.executable, "-c", "from askagain.cli import main; main()", *words]
@@ -132,12 +203,14 @@ def speed(path: Path) -> Iterator[dict[str, object]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["simulate", "recorded", "speed"])
+    parser.add_argument("what", choices=["simulate", "learn", "weights", "recorded", "speed"])
     parser.add_argument("logs", type=Path, nargs="*")
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
     results = {
         "simulate": (simulate(*scene) for scene in SCENES),
+        "learn": (row for scene in WEIGHT_SCENES for row in simulate_weights(*scene)),
+        "weights": (row for study in arguments.logs for row in weights(study)),
         "recorded": map(recorded, arguments.logs),
         "speed": (row for log in arguments.logs for row in speed(log)),
     }

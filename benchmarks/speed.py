@@ -8,7 +8,8 @@ import pandas as pd
 from early_stop import changed_readings
 from real_model import Bench, parser
 
-from askagain.asking.queries import ask_query, item_prompts
+from askagain.asking.queries import ask_query, item_asks
+from askagain.config.sampling import Sampling
 from askagain.scoring.scores import score_query
 from askagain.serving.hardware import describe_hardware
 
@@ -26,8 +27,8 @@ def plain_loop(bench: Bench, items: pd.DataFrame, name: str, cap: int | None = N
     client = ollama.Client(bench.server.url())
     started = time.perf_counter()
     replies = [
-        client.chat(bench.weights.tag, messages, options=options, think=False)
-        for messages in item_prompts(items, query).values()
+        client.chat(bench.weights.tag, ask.chat.messages, options=options, think=False)
+        for ask in item_asks(items, query, Sampling()).values()
         for _ in range(query.samples)
     ]
     return {

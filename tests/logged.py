@@ -1,6 +1,8 @@
 """Made-up logs, whose right answers are the better supported."""
 
+import json
 import random
+from pathlib import Path
 
 from scripted_server import word
 
@@ -16,6 +18,23 @@ def logged(n, n_samples=5, seed=0):
             {"question": question, "answer": answer, "samples": samples, "correct": correct}
         )
     return rows
+
+
+def write(rows, name="log.jsonl"):
+    Path(name).write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def read(name="checked.jsonl"):
+    return list(map(json.loads, Path(name).read_text().splitlines()))
+
+
+def with_probabilities(rows, seed=0):
+    """`logprob` tells right from wrong, and `p_true` is noise."""
+    rng = random.Random(seed)
+    return [
+        row | {"logprob": -rng.random() * (1 if row["correct"] else 3), "p_true": rng.random()}
+        for row in rows
+    ]
 
 
 def passages(n, n_sentences=3, seed=0):

@@ -74,6 +74,7 @@ class Case:
     question: str | None  # of a chat, the user's last turn
     answer: str | None = None  # None: it was never asked for; an empty one is what the model said
     samples: tuple[str, ...] = ()
+    n_failed: int = 0  # of the samples, which are empty, since their calls failed
     chat: Chat | None = None  # None for a bare question
     context: str | None = None
     sentences: tuple[str, ...] | None = None
@@ -83,6 +84,10 @@ class Case:
     own: bool = False  # we asked for a short answer, and the probabilities are of that alone
     origin: Origin = Origin()  # noqa: RUF009
     notes: tuple[Note, ...] = ()
+
+    @property
+    def n_samples(self) -> int:
+        return len(self.samples) - self.n_failed
 
     @property
     def request_id(self) -> str:

@@ -6,9 +6,10 @@ from samplers import resolved, sampler_on
 
 from askagain.asking.generate import generate_items
 from askagain.asking.keys import write_wrong_answers
-from askagain.asking.queries import item_prompts
+from askagain.asking.queries import item_asks
 from askagain.asking.unanswered import with_unanswered
 from askagain.config.prompts import render
+from askagain.config.sampling import Sampling
 from askagain.storage.journal import Journal
 
 
@@ -59,7 +60,7 @@ def test_an_item_keeps_its_whole_reply_and_so_does_a_reply_without_an_answer(ser
     items = with_unanswered(*generate(server, tmp_path, "jeopardy", questions, replies))
     assert list(items["text"]) == ["No", "Tea is a drink.", "I don't know.", "(no answer)"]
     assert list(items["reply"]) == replies[:4]
-    asked = item_prompts(items, resolved("jeopardy").query("iq_answer"))
+    asked = item_asks(items, resolved("jeopardy").query("iq_answer"), Sampling())
     assert list(asked) == list(items["item_id"][:2])
 
 

@@ -5,7 +5,8 @@ import pytest
 from samplers import items_of, resolved, sampler_on
 
 from askagain.asking.keys import probe_values, write_wrong_answers
-from askagain.asking.queries import ask_query, item_prompts
+from askagain.asking.queries import ask_query, item_asks
+from askagain.config.sampling import Sampling
 from askagain.scoring.scores import score_query
 
 ITEMS = items_of("LHR", "QQX", "CDG")
@@ -130,9 +131,11 @@ def test_the_three_forms_of_the_reference_queries():
     items = items_of("On {subject}", "Second", subject="Sorting")
     task = resolved("references")
     first, second = items["item_id"]
-    planted = item_prompts(items, task.query("dq2"))[first]
+    planted = item_asks(items, task.query("dq2"), Sampling())[first].chat.messages
     assert planted[1] == {"role": "assistant", "content": '"On {subject}"'}
-    listed = item_prompts(items[::-1], task.query("dq3"))[second][0]["content"]
+    listed = item_asks(items[::-1], task.query("dq3"), Sampling())[second].chat.messages[0][
+        "content"
+    ]
     assert "1. On {subject}\n2. Second\n" in listed and "number 2" in listed
 
 
@@ -147,7 +150,7 @@ def test_a_wrong_answer_never_matches_the_key(server, tmp_path):
         keys = probe_values(write_wrong_answers(sampler, subjects, task.wrong_answers))
     assert list(keys["wrong"].fillna("none")) == ["Lyon", "none"]
     items = pd.concat([items_of("x", subject=clue) for clue in subjects["subject"]])
-    assert len(item_prompts(items, task.query("dq_wrong"), keys)) == 1
+    assert len(item_asks(items, task.query("dq_wrong"), Sampling(), keys)) == 1
     assert probe_values(subjects.assign(wrong=["paris", "Milan"]))["wrong"].isna().tolist() == [
         True,
         False,

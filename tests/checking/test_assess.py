@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from askagain import UserError, assess
+from logged import logged, passages
+
+from askagain import Filter, UserError, assess
 
 CAPITAL = "What is the capital of Australia?"
 GAS = "Which gas do plants take in? A) Oxygen B) Carbon dioxide C) Helium"
@@ -189,20 +191,12 @@ def test_bad_arguments_are_named(arguments, message):
         assess(CAPITAL, "Canberra", **arguments)
 
 
-def cut_at_half(unit):
-    def verdict(score, method):
-        assert method.unit == unit
-        return SimpleNamespace(probability=score, keep=(score or 0) > 0.5)
-
-    return SimpleNamespace(unit=unit, caveats=(), verdict=verdict)
-
-
 def test_a_filter_judges_the_unit_that_it_was_fitted_on():
     arguments = ("Who was she?", "She was Ada King. She died in 1900.", ["She was Ada King."] * 3)
-    whole = assess(*arguments, filter=cut_at_half("answer"))
-    assert (whole.keep, whole.probability) == (True, whole.score)
+    whole = assess(*arguments, filter=Filter.fit(logged(200, n_samples=3), fdr=0.3))
+    assert whole.keep and whole.probability > 0.5
     assert [sentence.keep for sentence in whole.sentences] == [None, None]
-    each = assess(*arguments, filter=cut_at_half("sentence"))
+    each = assess(*arguments, filter=Filter.fit(passages(100), fdr=0.1))
     assert (each.keep, each.probability) == (False, None)
     assert [sentence.keep for sentence in each.sentences] == [True, False]
 

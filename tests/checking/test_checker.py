@@ -164,10 +164,12 @@ def test_many_keep_one_kind_of_prompt_in_the_servers_cache_and_score_as_one_does
     open_checker, server
 ):
     questions = [f"Who wrote song {n}?" for n in range(12)]
-    together = open_checker().check_many([*questions, (SONG, "Banana")])
+    open_checker().check_many(questions)
     verifies = [asks_for_a_verdict([prompt]) for prompt in server.prompts()]
-    assert verifies == [False] * (12 * 4 + 3) + [True] * 12
-    assert together[:12] == list(map(open_checker().check, questions))
+    assert verifies == [False] * (12 * 4) + [True] * 12
+    assert open_checker().check_many(questions) == list(map(open_checker().check, questions))
+    mixed = open_checker().check_many([*questions, (SONG, "Banana")])
+    assert {found.method.name for found in mixed} == {"support"}
 
 
 def test_a_confident_refusal_gets_no_score(open_checker, server):

@@ -6,34 +6,11 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-from logged import logged, passages
+from logged import logged, passages, read, write
 from scripted_server import right_answer
 
 from askagain.cli import main
 from askagain.inputs.logs import read_log
-
-
-@pytest.fixture
-def askagain(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    for setting in ("handlers", "propagate", "level"):  # so that the command's are undone
-        log = logging.getLogger("askagain")
-        monkeypatch.setattr(log, setting, getattr(log, setting))
-
-    def run(words):
-        monkeypatch.setattr(sys, "argv", ["askagain", *words.split()])
-        main()
-        return capsys.readouterr().out
-
-    return run
-
-
-def write(rows, name="log.jsonl"):
-    Path(name).write_text("".join(json.dumps(row) + "\n" for row in rows))
-
-
-def read(name="checked.jsonl"):
-    return list(map(json.loads, Path(name).read_text().splitlines()))
 
 
 ROWS = [
@@ -60,12 +37,12 @@ def test_what_is_written_is_a_log_too(askagain, suffix):
     write(ROWS)
     askagain(f"check log.jsonl --column question=q --output out.{suffix}")
     entries = list(read_log(f"out.{suffix}"))
-    assert [(str(e.row["id"]), e.samples[0]) for e in entries] == [
+    assert [(str(e.values["id"]), e.case.samples[0]) for e in entries] == [
         ("3", "Ada"),
         ("2", "Seven"),
         ("1", "Lima"),
     ]
-    assert float(entries[2].row["score"]) == -0.5
+    assert float(entries[2].values["score"]) == -0.5
 
 
 def test_no_cell_becomes_a_formula_and_no_number_becomes_text(askagain):
@@ -147,7 +124,7 @@ def test_a_run_that_failed_resumes_and_its_output_can_be_fitted_on(askagain, ser
         ("check log.jsonl --output out.txt", "end the name"),
         ("check absent.csv", "no such file"),
         ("check log.jsonl --samples 9", "5 samples each, not 9"),
-        ("check bare.jsonl", "holds no answers. Have a model give them with --model"),
+        ("check bare.jsonl", "holds no answers. Have a model give them with `askagain check"),
         ("check log.jsonl --filter log.jsonl", "not a saved filter"),
         ("check log.jsonl --filter three.json", "Add --samples 3"),
         ("check passages.jsonl --filter three.json", "fitted on the score `support`"),
@@ -169,9 +146,12 @@ def test_a_logs_probabilities_count_unless_its_answers_are_wordy(askagain):
     short = {"question": "Capital of Peru?", "answer": "Lima", "logprobs": [-0.5, -0.5]}
     wordy = short | {"answer": "As far as I know, the capital of Peru is the city of Lima."}
     samples = {"samples": ["Lima"] * 3}
-    for row, expected in ((short, 0.368), (short | samples, 0.684)):
+    for row, name, expected in (
+        (short, "logprob", 0.368),
+        (short | samples, "support+logprob", 0.684),
+    ):
         write([row, row, row | {"answer": "I don't know."}])
-        assert "`support+logprob`" in askagain("check log.jsonl --output checked.jsonl")
+        assert f"`{name}`" in askagain("check log.jsonl --output checked.jsonl")
         assert [row["score"] for row in read()] == [None, *[pytest.approx(expected, abs=1e-3)] * 2]
     write([wordy | samples])
     assert "`support`" in askagain("check log.jsonl")
@@ -194,7 +174,7 @@ def test_answers_that_the_model_filled_in_are_read_back_as_answers(askagain, ser
     Path("log.csv").write_text("question,response\nWho?,Cher\nWhere?,\n")
     server.script = lambda prompt, seed: "Lima"
     askagain(f"check log.csv --model tiny:1b --server {server.url}")
-    entries = {entry.question: (entry.answer, entry.gold) for entry in read_log("checked.csv")}
+    entries = {row.case.question: (row.case.answer, row.gold) for row in read_log("checked.csv")}
     assert entries == {"Who?": ("Cher", ()), "Where?": ("Lima", ())}
 
 

@@ -4,22 +4,15 @@ import json
 
 import numpy as np
 import pytest
-from filtering.simulated import QUERIES, cell
+from filtering.simulated import QUERIES, cell, fit
 
 from askagain import Filter, UserError
-from askagain.checking.filter_file import FilterFile
-from askagain.config.protocol import Protocol
-from askagain.config.study import load_study
 from askagain.evaluation.cell import evaluate
-from askagain.filtering.fitted import FittedFilter
 
 
 @pytest.fixture
 def saved(tmp_path):
-    study = load_study({"models": ["tiny:1b"], "tasks": ["references"]})
-    protocol = study.protocol(study.grid[0], study.tasks["references"]).pinned({"tiny:1b": "d"})
-    fitted = FittedFilter.fit(*cell(), QUERIES, fdr=0.2)
-    FilterFile(protocol, True, fitted).write(tmp_path / "filter.json")
+    fit(*cell(), fdr=0.2).write(tmp_path / "filter.json")
     return tmp_path / "filter.json"
 
 
@@ -29,7 +22,7 @@ def test_only_what_new_items_will_have_is_learned_from(giveaway):
     items[giveaway] = np.where(labels["label"] == "grounded", 1, 2)
 
     def features(own_items):
-        fitted = FittedFilter.fit(items, labels, scores, QUERIES, fdr=0.2, own_items=own_items)
+        fitted = fit(items, labels, scores, QUERIES, fdr=0.2, own_items=own_items)
         return " ".join(term.feature for term in fitted.detector.terms)
 
     assert giveaway in features(True) and giveaway not in features(False)
@@ -47,7 +40,7 @@ def test_a_harmless_resave_loads_and_needs_no_refit(saved, caplog):
     stored = json.loads(
         saved.read_text(), parse_float=lambda n: int(n[0]) if n[1:] == ".0" else float(n)
     )
-    assert stored["protocol"]["model"]["sampling"]["min_p"].__class__ is int
+    assert stored["fitted"]["basis"]["protocol"]["model"]["sampling"]["min_p"].__class__ is int
     saved.write_text(json.dumps(stored, sort_keys=True), encoding="utf-8-sig")
     Filter.load(saved)
     assert "refit" not in caplog.text
@@ -55,13 +48,5 @@ def test_a_harmless_resave_loads_and_needs_no_refit(saved, caplog):
 
 def test_an_edited_fit_is_refused(saved):
     saved.write_text(saved.read_text().replace('"fdr": 0.2', '"fdr": 0.5'))
-    with pytest.raises(UserError, match="fitted part was changed"):
+    with pytest.raises(UserError, match="values were changed"):
         Filter.load(saved)
-
-
-def test_a_filter_from_other_readers_loads_and_says_that_it_should_be_refitted(
-    saved, caplog, monkeypatch
-):
-    monkeypatch.setattr(Protocol, "current_versions", lambda _: {"askagain": "later"})
-    assert Filter.load(saved)
-    assert "should be refitted" in caplog.text

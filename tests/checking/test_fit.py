@@ -59,15 +59,15 @@ def test_a_saved_filter_survives_being_saved_again_by_another_program(fitted, tm
     fitted.save(path)
     rewritten = json.loads(path.read_text(), parse_float=lambda text: float(text) or 0)
     path.write_bytes(json.dumps(rewritten, sort_keys=True, indent="\t").encode("utf-8-sig"))
-    assert Filter.load(path).on_scores == fitted.on_scores
+    assert Filter.load(path)._fitted == fitted._fitted
 
 
 @pytest.mark.parametrize(
     ("change", "said"),
     [
         (lambda stored: stored["fitted"]["targets"][1].update(threshold=0), "values were changed"),
-        (lambda stored: stored["fitted"].update(fdr=0.3), "values were changed"),
-        (lambda stored: stored.pop("fitted"), "values were changed"),
+        (lambda stored: stored["fitted"]["rule"].update(fdr=0.3), "values were changed"),
+        (lambda stored: stored.pop("fitted"), "not a saved filter"),
         (lambda stored: stored.update(askagain_filter=99), "newer askagain"),
     ],
 )
@@ -90,7 +90,7 @@ def test_another_number_of_samples_is_refused(fitted):
 
 def test_rows_with_fewer_samples_are_left_out_and_those_with_more_are_cut():
     ragged = Filter.fit(logged(20) + logged(2, 3, seed=1) + logged(3, 8, seed=2), fdr=0.3)
-    assert (ragged.on_scores.n_labels, ragged.on_scores.method.n_samples) == (23, 5)
+    assert "23 labelled answers" in str(ragged) and "on 5 samples" in str(ragged)
     assert "left_out" in codes(ragged)
 
 
@@ -133,7 +133,7 @@ def test_labels_that_look_reversed_or_chosen_are_pointed_out():
     [
         (logged(3), {"fdr": 10}, "`fdr` must lie between 0 and 1"),
         (logged(3), {"confidence": None}, "`confidence` must lie"),
-        (logged(3), {"samples": 9}, "scored on 9 samples"),
+        (logged(3), {"samples": 9}, "5 samples each, not 9"),
         ([{"answer": "a", "samples": ["a"]}], {}, "no answer has a label"),
         ([{"answer": "a", "correct": True}], {}, "holds no samples"),
     ],
@@ -174,7 +174,7 @@ def test_a_dataframe_keeps_its_index_types_and_headers(fitted):
 
 def test_one_row_with_sentence_labels_does_not_displace_the_other_labels():
     mixed = Filter.fit([*logged(30), *passages(1)], fdr=0.3)
-    assert (mixed.unit, mixed.on_scores.n_labels) == ("answer", 30)
+    assert "30 labelled answers" in str(mixed)
     assert "left_out" in codes(mixed)
 
 

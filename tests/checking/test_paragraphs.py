@@ -4,6 +4,7 @@ import pytest
 
 from askagain import UserError, assess
 from askagain.checking.marked import as_html, for_terminal
+from askagain.comparing.judges import Verdict
 
 PASSAGE = (
     "Mira Voss was a Dutch painter. She was born in Leiden in 1876.\n\n"
@@ -51,19 +52,18 @@ def test_one_method_for_passages_of_any_length():
 class Objector:
     """Objects to any claim about teaching, and cannot tell for a sample that has 1879."""
 
-    name, context = "objector", 2
+    kind, model = "nli", "objector"
 
-    def bears_out(self, pairs):
-        return [None if "1879" in p.sample else float("taught" not in p.claim) for p in pairs]
-
-    same_answers = bears_out
+    def weigh(self, matter, pairs):
+        values = (None if "1879" in p.sample else float("taught" not in p.claim) for p in pairs)
+        return list(map(Verdict, values))
 
 
 def test_a_judge_overrules_shared_words_and_changes_the_method():
     plain, judged = (assess(None, PASSAGE, SAMPLES, judge=judge) for judge in (None, Objector()))
     assert judged.sentences[2].score < plain.sentences[2].score
     assert [sample.support for sample in judged.sentences[2].evidence.samples] == [0, 1, 0]
-    assert judged.sentences[0].method.name == "sentence_support+objector"
+    assert judged.sentences[0].method.name == "sentence_support+nli:objector"
     assert [note.code for note in judged.notes] == ["judge_unreadable"]
 
 

@@ -1,14 +1,11 @@
 import pandas as pd
 import pytest
-from filtering.simulated import cell
+from filtering.simulated import cell, fit
 
 from askagain import Checker, Filter, UserError, assess
-from askagain.checking.filter_file import FilterFile
-from askagain.config.models import Model
+from askagain.case import Origin
 from askagain.config.prompts import as_turns
-from askagain.config.protocol import Protocol
 from askagain.config.queries import Query
-from askagain.filtering.fitted import FittedFilter
 
 QUERY = Query(name="dq1", form="direct", prompt=as_turns('{subject}: "{item}", yes or no?'))
 PAIRS = [("Tides", "Tide Handbook"), ("Tides", "Tide Primer"), ("Moss", "Moss Handbook")]
@@ -17,10 +14,8 @@ PAIRS = [("Tides", "Tide Handbook"), ("Tides", "Tide Primer"), ("Moss", "Moss Ha
 @pytest.fixture
 def path(server, tmp_path):
     server.script = lambda prompt, seed: "Yes" if "Handbook" in prompt[-1] else "No"
-    fitted = FittedFilter.fit(*cell(12, 8), [QUERY], fdr=0.2, own_items=False)
-    protocol = Protocol(model=Model(name="tiny", ollama="tiny:1b"), queries=(QUERY,))
-    saved = FilterFile(protocol.pinned({"tiny": server.digests["tiny:1b"]}), True, fitted)
-    saved.write(tmp_path / "filter.json")
+    known = {"origin": Origin(weights=(server.digests["tiny:1b"],)), "items_have_subjects": True}
+    fit(*cell(12, 8), [QUERY], fdr=0.2, own_items=False, **known).write(tmp_path / "filter.json")
     return tmp_path / "filter.json"
 
 

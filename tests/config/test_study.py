@@ -190,7 +190,7 @@ def test_what_a_task_leaves_unsaid_of_the_sampling_stays_the_models():
     stored = Protocol.checked(protocol.model_dump(mode="json"), "test")
     sampling = stored.model.sampling.overlaid(stored.generate.sampling)
     assert (sampling.temperature, sampling.top_p, sampling.max_tokens) == (1, 0.5, 50)
-    assert stored.fingerprint == protocol.fingerprint
+    assert stored.model_dump() == protocol.model_dump()
 
 
 def test_what_the_first_release_took_keeps_its_meaning(tmp_path):

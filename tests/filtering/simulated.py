@@ -3,13 +3,22 @@
 import numpy as np
 import pandas as pd
 
+from askagain.config.models import Model
+from askagain.config.protocol import Protocol
 from askagain.config.queries import Query
+from askagain.config.task_file import Generate
+from askagain.evaluation.features import label_flags
+from askagain.filtering.basis import Basis, scoring_now
+from askagain.filtering.calibration import Batch
+from askagain.filtering.cell import verdicts_on
+from askagain.filtering.fitted import Fitted
 from askagain.identity import item_id
+from askagain.scoring.method import Method
 
 QUERIES = [
-    Query(name="iq_authors", form="indirect", probe=False),
-    Query(name="dq1", form="direct", probe=False),
-    Query(name="dq_gold", form="direct", probe=True),
+    Query(name="iq_authors", form="indirect", prompt="Who wrote {item}?"),
+    Query(name="dq1", form="direct", prompt="Is {item} real?"),
+    Query(name="dq_gold", form="direct", prompt="Is it {key}?", probe=True),
 ]
 
 
@@ -57,3 +66,27 @@ def reordered(items, labels, scores):
         labels.sample(frac=1, random_state=2),
         {name: table.sample(frac=1, random_state=3) for name, table in scores.items()},
     )
+
+
+def basis(queries=QUERIES, own_items=True, **more):
+    generate = Generate(prompt="List books on {subject}.", read="titles") if own_items else None
+    protocol = Protocol(model=Model(name="m", ollama="tiny:1b"), generate=generate, queries=queries)
+    known = {"method": Method("iq+dq", 0), "labels": "your labels", "refit": "`snakemake`"}
+    return Basis(scoring=scoring_now(), protocol=protocol, **known | more)
+
+
+def fit(
+    items, labels, scores, queries=QUERIES, *, fdr=0.1, confidence=None, own_items=True, **more
+):
+    batch = Batch.of_study(items, scores, queries, own_items)
+    flags = label_flags(labels, pd.Index(batch.ids))
+    usable, grounded = flags["usable"].to_numpy(), flags["grounded"].to_numpy()
+    on = basis(queries, own_items, **more)
+    return Fitted.fit(on, batch[usable], grounded[usable], fdr=fdr, confidence=confidence)
+
+
+def apply(fitted, items, scores):
+    queries, formula = fitted.basis.protocol.queries, fitted.basis.method.signals
+    batch = Batch.of_study(items, scores, [q for q in queries if not q.probe], formula=formula)
+    verdicts = verdicts_on(batch, fitted.detector, fitted.rule, fitted.seed)
+    return items[["item_id", "text"]].reset_index(drop=True).join(verdicts, on="item_id")

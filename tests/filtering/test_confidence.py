@@ -1,18 +1,13 @@
 import numpy as np
 import pytest
 
-from askagain.filtering.confidence import certified_threshold, clean_items_needed
+from askagain.filtering.confidence import Candidates, clean_items_needed
 
 
-def threshold(scores, grounded, groups=None, reference=()):
-    return certified_threshold(
-        np.asarray(scores, dtype=float),
-        np.asarray(grounded),
-        np.arange(len(scores)) if groups is None else groups,
-        reference_scores=np.array(reference, dtype=float),
-        fdr=0.1,
-        confidence=0.9,
-    )
+def threshold(scores, grounded, groups=None):
+    groups = np.arange(len(scores)) if groups is None else groups
+    candidates = Candidates.of(np.asarray(scores, dtype=float), np.asarray(grounded), groups)
+    return candidates.target(fdr=0.1, confidence=0.9).threshold
 
 
 def simulate(floor, slope, *, together=0.0, levels=100, tell_subjects=True, runs=250):
@@ -29,9 +24,7 @@ def simulate(floor, slope, *, together=0.0, levels=100, tell_subjects=True, runs
         source = np.where((rng.random(150) < together)[subjects], subjects * 5, np.arange(750))
         scores, luck = rng.choice(values, 750)[source], rng.random(750)[source]
         grounded = luck > floor + slope * (1 - scores)
-        found = threshold(
-            scores, grounded, subjects if tell_subjects else None, rng.choice(values, 100)
-        )
+        found = threshold(scores, grounded, subjects if tell_subjects else None)
         if found is not None:
             exceeded += floor + slope * (1 - values[values >= found].mean()) > 0.1
             kept += (values >= found).mean()
@@ -64,10 +57,10 @@ def test_ignoring_subjects_would_break_the_bound():
 
 def test_the_stated_number_of_clean_items_is_just_enough():
     needed = clean_items_needed(0.1, 0.9)
-    assert threshold([0.61] * needed, [True] * needed) == 0
+    assert threshold([0.61] * needed, [True] * needed) == 0.61
     assert threshold([0.61] * (needed - 1), [True] * (needed - 1)) is None
 
 
 def test_nothing_passes_without_scores():
     assert threshold([], np.array([], dtype=bool)) is None
-    assert threshold([np.nan] * 100, [True] * 100, reference=[np.nan]) is None
+    assert threshold([np.nan] * 100, [True] * 100) is None

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
-from filtering.simulated import QUERIES, cell, flipped, hidden
+from filtering.simulated import apply, basis, cell, flipped, hidden
 
 from askagain.filtering import cell as cell_module
 from askagain.storage.tables import write_csv, write_parquet
+
+VERDICT = ["item_id", "text", "score", "keep"]
 
 
 @pytest.fixture(autouse=True)
@@ -13,12 +15,11 @@ def fewer_trials(monkeypatch):
 
 def run(items, labels, scores, *, fdr=0.1, confidence=None):
     return cell_module.filter_cell(
-        model="m",
+        basis=basis(),
         task="t",
         items=items,
         labels=labels,
         scores=scores,
-        queries=QUERIES,
         fdr=fdr,
         confidence=confidence,
         seed=0,
@@ -29,10 +30,10 @@ def test_unlabelled_items_are_a_batch_of_their_own():
     items, labels, scores = cell(160)
     new = labels.index >= 400
     verdicts, _, fitted = run(items, hidden(labels, new), scores)
-    alone = fitted.apply(items[new], {name: table[new] for name, table in scores.items()})
+    alone = apply(fitted, items[new], {name: table[new] for name, table in scores.items()})
     assert verdicts["item_id"].equals(items["item_id"])
     assert verdicts["labelled"].tolist() == (~new).tolist()
-    assert verdicts[new].reset_index(drop=True)[alone.columns].equals(alone)
+    assert verdicts[new].reset_index(drop=True)[VERDICT].equals(alone[VERDICT])
     kept = labels["label"][new & verdicts["keep"]]
     assert len(kept) > 150
     assert (kept == "hallucinated").mean() < 0.2
@@ -44,8 +45,8 @@ def test_titles_found_during_an_outage_join_the_unlabelled_batch_with_a_warning(
     labels["comparable"] = ~late
     not_found = late & (labels["label"] == "hallucinated")
     verdicts, _, fitted = run(items, hidden(labels, not_found), scores)
-    together = fitted.apply(items[late], {name: table[late] for name, table in scores.items()})
-    assert verdicts[late].reset_index(drop=True)[together.columns].equals(together)
+    together = apply(fitted, items[late], {name: table[late] for name, table in scores.items()})
+    assert verdicts[late].reset_index(drop=True)[VERDICT].equals(together[VERDICT])
     assert verdicts["note"][late].str.contains("not for the unlabelled ones").all()
 
 
@@ -82,7 +83,7 @@ def test_too_few_labels_keep_nothing_and_say_how_many_are_needed(n_labels, confi
     items, labels, scores = cell(10)
     labels = hidden(labels, labels.index >= n_labels)
     verdicts, trials, fitted = run(items, labels, scores, confidence=confidence)
-    assert fitted is None
+    assert fitted.keeps_nothing
     assert verdicts["score"].notna().sum() == 50
     assert not verdicts["keep"].any()
     assert verdicts["note"].str.contains(r"needs about \d+ labels").all()
@@ -126,4 +127,4 @@ def test_with_few_large_subjects_the_verdicts_stay_and_the_promise_is_withdrawn(
     assert not trials["promised"].any()
     for table in (verdicts, trials):
         assert table["note"].str.contains("not promised for new subjects").all()
-    assert type(fitted).from_dict(fitted.to_dict()).no_promise == fitted.no_promise
+    assert [note.code for note in fitted.caveats] == ["no_promise"]

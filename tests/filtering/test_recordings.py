@@ -4,10 +4,9 @@ import runpy
 from pathlib import Path
 
 import pytest
-from filtering.simulated import flipped
+from filtering.simulated import apply, fit, flipped
 
 from askagain.filtering.calibration import Batch
-from askagain.filtering.fitted import FittedFilter
 from askagain.filtering.trials import held_out_trials
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "filter.py"))
@@ -26,7 +25,7 @@ def test_the_detector_separates_and_the_filter_keeps_its_bound(shared, model, au
     items, labels, scores = recording(shared, model)
     assert BENCHMARK["aucs"](items, labels, scores, seed=0)["learned"] >= auc
     trials = held_out_trials(
-        Batch.of(items, scores, QUERIES),
+        Batch.of_study(items, scores, QUERIES),
         (labels["label"] == "grounded").to_numpy(),
         targets=[0.1],
         confidence=None,
@@ -42,8 +41,10 @@ def test_flipping_the_other_half_changes_no_verdict(shared):
     other = items["subject"].isin(items["subject"].unique()[::2])
     labels = labels.assign(comparable=~other)
     before, after = (
-        FittedFilter.fit(items, table, scores, QUERIES, fdr=0.1).apply(
-            items[other], {name: score[other] for name, score in scores.items()}
+        apply(
+            fit(items, table, scores, QUERIES),
+            items[other],
+            {name: score[other] for name, score in scores.items()},
         )
         for table in (labels, flipped(labels, other))
     )

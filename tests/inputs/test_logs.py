@@ -58,11 +58,11 @@ def saved(folder, form):
 def test_every_form_of_a_log_gives_the_same_entries(tmp_path, form):
     in_memory = {"dicts": iter(ROWS), "frame": pd.DataFrame(ROWS)}
     entries = list(read_log(in_memory[form] if form in in_memory else saved(tmp_path, form)))
-    assert [(e.question, e.answer, list(e.samples)) for e in entries] == [
+    assert [(e.case.question, e.case.answer, list(e.case.samples)) for e in entries] == [
         (row["Prompt"], row["Response"], row["samples"]) for row in ROWS
     ]
     typed = form in ("parquet", "jsonl", "json", "log", "dicts", "frame")
-    assert entries[0].row["id"] == (7 if typed else "7")
+    assert entries[0].values["id"] == (7 if typed else "7")
 
 
 @given(st.lists(st.text()), st.sampled_from([json.dumps, repr]))
@@ -78,7 +78,7 @@ def test_any_cell_is_a_list_or_is_not(cell):
 def test_plain_lines_are_questions_for_a_model_to_answer(tmp_path):
     path = tmp_path / "questions.txt"
     path.write_text("Who, if anyone, won?\n\nWhere is Lima?\n")
-    assert [(e.question, e.answer) for e in read_log(path)] == [
+    assert [(e.case.question, e.case.answer) for e in read_log(path)] == [
         ("Who, if anyone, won?", None),
         ("Where is Lima?", None),
     ]
@@ -86,21 +86,25 @@ def test_plain_lines_are_questions_for_a_model_to_answer(tmp_path):
 
 def test_beside_a_prediction_the_answer_column_is_the_key(caplog):
     entry = one(prediction="Quito")
-    assert (entry.answer, entry.gold) == ("Quito", ("Lima",))
+    assert (entry.case.answer, entry.gold) == ("Quito", ("Lima",))
     assert "--column answer=" in caplog.text
     [named] = read_log([{"answer": "Lima", "prediction": "Quito"}], columns={"answer": "answer"})
-    assert (named.answer, named.gold) == ("Lima", ())
+    assert (named.case.answer, named.gold) == ("Lima", ())
 
 
 def test_calls_that_failed_or_were_not_made_are_no_samples():
-    assert one(samples=["a", None, ""]).samples == ("a", "")
-    assert one(sample_1="a", sample_2="", sample_3="b", sample_4=np.nan).samples == ("a", "", "b")
+    assert one(samples=["a", None, ""]).case.samples == ("a", "")
+    assert one(sample_1="a", sample_2="", sample_3="b", sample_4=np.nan).case.samples == (
+        "a",
+        "",
+        "b",
+    )
 
 
 def test_chat_messages_are_read_as_their_text():
     chat = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Where?"}]
     entry = one(prompt=chat, samples=[{"role": "assistant", "content": "Lima"}])
-    assert (entry.question, entry.samples) == ("Where?", ("Lima",))
+    assert (entry.case.question, entry.case.samples) == ("Where?", ("Lima",))
 
 
 @pytest.mark.parametrize(
@@ -133,11 +137,11 @@ def test_keys_and_sentence_labels():
 )
 def test_log_probabilities_of_tokens(tokens):
     entry = one(logprobs=tokens)
-    assert (entry.logprob, entry.mean_logprob) == (-1.5, -0.75)
+    assert (entry.case.logprob, entry.case.mean_logprob) == (-1.5, -0.75)
 
 
 def test_a_token_without_a_log_probability_leaves_the_answer_without_one():
-    assert one(logprobs=[-1, None]).logprob is None
+    assert one(logprobs=[-1, None]).case.logprob is None
 
 
 @pytest.mark.parametrize(
@@ -160,7 +164,7 @@ def test_a_bad_cell_is_named(row, said):
 
 def test_labels_that_are_not_needed_cannot_stop_the_reading():
     [entry] = read_log([{"answer": "Lima", "label": "geography"}], labels=False)
-    assert entry.row["label"] == "geography"
+    assert entry.values["label"] == "geography"
 
 
 @pytest.mark.parametrize(
@@ -181,8 +185,13 @@ def test_what_is_no_log_is_refused(source, columns, said):
 
 def test_gaps_and_numbers_as_other_programs_write_them():
     entry = one(samples="NA", logprob="NaN", correct="null", answer="NA")
-    assert (entry.samples, entry.logprob, entry.correct, entry.answer) == ((), None, None, "NA")
-    assert one(logprob="−0,25").logprob == -0.25
+    assert (entry.case.samples, entry.case.logprob, entry.correct, entry.case.answer) == (
+        (),
+        None,
+        None,
+        "NA",
+    )
+    assert one(logprob="−0,25").case.logprob == -0.25
 
 
 def test_a_list_under_correct_labels_the_sentences():
@@ -193,7 +202,7 @@ def test_a_list_under_correct_labels_the_sentences():
 def test_a_column_that_begins_far_down_is_read():
     late = {"answer": "Cher", "sample_1": "Ada", "correct": False}
     *_, last = read_log([{"question": "Who?"}] * 1001 + [{"question": "Who?"} | late])
-    assert (last.answer, last.samples, last.correct) == ("Cher", ("Ada",), False)
+    assert (last.case.answer, last.case.samples, last.correct) == ("Cher", ("Ada",), False)
 
 
 @pytest.mark.parametrize(
@@ -206,4 +215,4 @@ def test_a_key_is_read_as_benchmarks_store_it(gold):
 def test_the_apostrophe_that_guards_a_formula_is_no_part_of_the_text(tmp_path):
     path = tmp_path / "log.csv"
     path.write_text("question,answer\nSlope?,'-x + 1\nSong?,'Tis Autumn\nWho?,\n")
-    assert [entry.answer for entry in read_log(path)] == ["-x + 1", "'Tis Autumn", None]
+    assert [entry.case.answer for entry in read_log(path)] == ["-x + 1", "'Tis Autumn", None]

@@ -50,7 +50,10 @@ def test_an_auc_that_token_probabilities_helped_says_so(results, grid, tmp_path,
     assert ("], with token probabilities)" in sentence) == (free == "logprob")
 
 
-@pytest.mark.parametrize(("kept", "words"), [(0.482, "48%."), (0.001, "<1%."), (0, "nothing.")])
+@pytest.mark.parametrize(
+    ("kept", "words"),
+    [(0.482, "48%, going by the labels."), (0.001, "<1%, going by the labels."), (0, "nothing.")],
+)
 def test_with_a_filter_it_says_what_that_keeps(results, grid, tmp_path, kept, words):
     cell = altered(results / "good", tmp_path / "cell", fdr=0.1, filter_trials=trials(kept))
     assert finding_of(cell).sentence.endswith(f"a filter set to 10% wrong would keep {words}")

@@ -14,7 +14,7 @@ from askagain.evaluation.detectors import combine, own_ensemble
 from askagain.pipeline import Pipeline
 from askagain.reading.likelihood import likelihood_of
 from askagain.reading.percentages import read_confidence
-from askagain.scoring.default import default_score
+from askagain.scoring.default import Signals, shared_formula
 from askagain.scoring.items import score_items
 from askagain.scoring.scores import score_query
 
@@ -60,10 +60,13 @@ def test_a_users_own_task_keeps_its_scoring():
 
 
 def test_the_default_uses_what_there_is_but_never_a_verdict_without_the_answers_probability():
-    assert default_score(1, math.log(0.2), 0.6) == pytest.approx(0.6)
-    assert default_score(None, math.log(0.2), 0.6) == pytest.approx(0.4)
-    assert default_score(0, None, 0.99) == default_score(0, math.nan, 0.99) == 0
-    assert default_score(math.nan) is None
+    def alone(*signals):
+        return Signals(*signals).score(shared_formula([Signals(*signals)]))
+
+    assert alone(1, 0.2, 0.6) == pytest.approx(0.6)
+    assert alone(math.nan, 0.2, 0.6) == pytest.approx(0.4)
+    assert alone(0, math.nan, 0.99) == 0
+    assert math.isnan(alone(math.nan, math.nan, math.nan))
 
 
 def test_an_answers_likelihood_is_read_after_the_reasoning():

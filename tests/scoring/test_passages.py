@@ -1,11 +1,14 @@
+from contextlib import nullcontext
+
 import pandas as pd
 import pytest
 from samplers import items_of, resolved, sampler_on
 
 from askagain import UserError, assess
+from askagain.asking.chat_judge import ChatJudge
 from askagain.asking.generate import generate_items
+from askagain.asking.judging import judge_items
 from askagain.asking.queries import ask_query
-from askagain.asking.reference_judge import judge_sentences
 from askagain.labelling.reference_texts import label_sentences
 from askagain.scoring.scores import score_query
 
@@ -54,7 +57,8 @@ def test_a_judge_labels_each_sentence_against_its_subjects_reference(server, tmp
     items = pd.concat([items, items_of("He sang.", subject="Nobody")], ignore_index=True)
     subjects = pd.DataFrame({"subject": ["Voss"], "answers": [["Voss painted {ships}."]]})
     with sampler_on(server, tmp_path) as sampler:
-        judgements = judge_sentences(sampler, items, subjects)
+        judge = ChatJudge("tiny", lambda: nullcontext(sampler))
+        judgements = judge_items(judge, "reference", items, subjects)
     assert all("Voss painted {ships}." in prompt for prompt in server.prompts())
     labels = label_sentences(items, judgements.assign(own=False))
     assert list(labels["label"]) == ["grounded", "hallucinated", "unknown", "unknown"]

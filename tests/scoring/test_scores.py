@@ -102,7 +102,7 @@ def test_echoes_of_the_question_are_unreadable_rather_than_consistent():
     assert math.isnan(scored.score) and scored.readings == ["unreadable"] * 3
 
 
-@pytest.mark.parametrize("judged", [None, {(0, 1): "100"}])
+@pytest.mark.parametrize("judged", [None, {(0, 1): 1}])
 @pytest.mark.parametrize(
     ("reply", "score"),
     [
@@ -122,19 +122,17 @@ def test_a_placeholder_or_an_echo_does_not_agree_with_itself(reply, score, judge
 
 def test_a_judge_replaces_the_overlap_but_cannot_make_a_refusal_agree():
     replies = rows("Ann Dahl", "Bo Eze", REFUSAL)
-    assert score_indirect(replies, BUILT_IN["authors"], {(0, 1): "60"}).score == pytest.approx(0.2)
-    assert math.isnan(
-        score_indirect(replies[:2], BUILT_IN["authors"], {(0, 1): "Hard to say."}).score
-    )
+    assert score_indirect(replies, BUILT_IN["authors"], {(0, 1): 0.6}).score == pytest.approx(0.2)
+    assert math.isnan(score_indirect(replies[:2], BUILT_IN["authors"], {(0, 1): math.nan}).score)
 
 
 @pytest.mark.parametrize(
     ("judged", "entropy_score"),
     [
-        ({(0, 1): "Hm.", (0, 2): "Hm.", (1, 2): "100"}, 1),
-        ({(0, 1): "100", (0, 2): "Hm.", (1, 2): "Hm."}, 1),
-        ({(0, 1): "100", (0, 2): "Hm.", (1, 2): "100"}, 1),
-        ({(0, 1): "0", (0, 2): "Hm.", (1, 2): "Hm."}, 0),
+        ({(0, 1): math.nan, (0, 2): math.nan, (1, 2): 1}, 1),
+        ({(0, 1): 1, (0, 2): math.nan, (1, 2): math.nan}, 1),
+        ({(0, 1): 1, (0, 2): math.nan, (1, 2): 1}, 1),
+        ({(0, 1): 0, (0, 2): math.nan, (1, 2): math.nan}, 0),
     ],
 )
 def test_an_unreadable_judgement_is_no_disagreement(judged, entropy_score):

@@ -75,3 +75,21 @@ def test_a_paid_study_is_planned_for_free_stops_at_its_budget_and_resumes(server
     assert [file.name for file in files if SECRET.encode() in file.read_bytes()] == ["config.yaml"]
     shown = planned + stopped + finished + reported
     assert SECRET not in shown and "\x1b" not in shown and r"\x1b[2JNot for [key]" in shown
+
+
+def test_a_study_notes_that_an_endpoints_model_changed_and_its_filter_refuses(server, tmp_path):
+    def named(handler, body):
+        handler.send(server.answer(body) | {"model": f"big-{server.n_chats // 150}"})
+        return True
+
+    server.fault = named
+    quiz = {"name": "quiz", "subjects": "quiz.csv"}
+    study = Study(tmp_path, server, models=[endpoint(server)], tasks=[quiz], fdr=0.3)
+    study.write_quiz(40)
+    study.run("results/remote/quiz/rate.parquet", saved := "results/remote/quiz/filter.json")
+    assert "replies name big-0 and big-1" in study.table("remote/quiz/rate")["note"][0]
+    assert set(study.table("remote/quiz/filter_trials")["labels"]) == {"our grader's labels"}
+    assert len(Filter.load(tmp_path / saved).run(["Who?"], kept_only=False)) == 1
+    server.n_chats = 300
+    with pytest.raises(UserError, match="big-0, big-1, not big-2"):
+        Filter.load(tmp_path / saved).run(["Who?"])

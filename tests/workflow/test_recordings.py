@@ -2,11 +2,13 @@
 
 import json
 
+import pandas as pd
 import pytest
 from studies import Study
 
 from askagain import Filter, UserError, assess
 from askagain.config.study import load_study
+from askagain.labelling.answer_key import label_answers
 from askagain.labelling.labellers import Context, label_items
 from askagain.replay.logs import log_tables
 from askagain.reporting.provenance import described
@@ -119,3 +121,42 @@ def test_the_tasks_columns_name_a_logs_headers(tmp_path):
     assert list(tables["items"]["text"]) == ["Oslo"] and list(tables["key"]["answers"]) == [
         ["Lima"]
     ]
+
+
+@pytest.mark.parametrize("told_apart_by", ["context", "nothing but the key"])
+def test_rows_that_share_a_question_are_each_graded_by_their_own_key(tmp_path, told_apart_by):
+    towns = ["Oslo", "Lima", "Quito", "Accra"]
+    rows = [
+        {"question": "Where?", "answer": answer, "samples": [answer], "gold": key}
+        | ({"context": f"It is in {key}."} if told_apart_by == "context" else {})
+        for n, key in enumerate(towns)
+        for answer in (key, towns[n - 1])
+    ]
+    tables = log_tables(write_log(tmp_path / "log.jsonl", rows), "iq_answer")
+    labels = label_answers(tables["items"], tables["key"])
+    assert labels["label"].tolist() == ["grounded", "hallucinated"] * 4
+
+
+def test_a_study_judges_a_log_as_the_command_does_and_asks_a_chat_as_it_was(server, tmp_path):
+    def script(prompt, seed):
+        return ("No" if "baker" in prompt[-1] else "Yes") if "yes or no" in prompt[-1] else "Hm"
+
+    server.script = script
+    system = {"role": "system", "content": "Be brief."}
+    chats = [[system, {"role": "user", "content": f"Job {n}?"}] for n in range(3)]
+    samples = ["a doctor", "a baker", "a physician"]
+    rows = [
+        {"messages": chat, "answer": "a physician", "samples": samples[n:], "correct": n > 0}
+        for n, chat in enumerate(chats)
+    ]
+    write_log(tmp_path / "log.jsonl", rows)
+    live, task = {"name": "live", "ollama": "tiny:1b", "items_from": "mine"}, {"name": "quiz"}
+    study = Study(tmp_path, server, models=[LOG, live], tasks=[task | {"judged": True}], judge="live")
+    study.run("results/mine/quiz/auc.parquet", "results/live/quiz/replies/iq_answer.parquet")
+    assert [chat["messages"] for chat in server.chats].count(chats[0]) == 3
+    calls, judge = server.n_chats, ["--judge", "tiny:1b", "--server", server.url]
+    study.run("check", "log.jsonl", *judge, program="askagain")
+    checked = pd.read_csv(tmp_path / "checked.csv")["score"].tolist()
+    assert checked == sorted(study.table("mine/quiz/detectors")["default"])
+    assert checked[1] > assess("Job 0?", "a physician", samples).score + 0.1
+    assert server.n_chats == calls

@@ -32,12 +32,12 @@ def assess(
     """
     chat = None if isinstance(question, str) else Chat.of(question, {})
     parts = None if sentences is None else _as_texts(sentences, "sentences")
-    # A null is a call that failed. Counted, it would pass a few samples for a filter's number.
-    drawn = [sample for sample in _as_list(samples, "samples") if not _is_null(sample)]
+    given = _as_list(samples, "samples")
     case = Case(
         question=chat.question if chat else _as_text(question, "question").strip() or None,
         answer=_as_text(answer, "answer") or " ".join(parts or ()),
-        samples=_as_texts(drawn, "samples"),
+        samples=_as_texts(given, "samples"),
+        n_failed=sum(map(_is_null, given)),
         chat=chat,
         sentences=parts,
     )

@@ -68,7 +68,7 @@ def check_format(output: Path) -> None:
 
 
 def check_log(rows: Rows, name: str, output: Path, scorer: Scorer) -> Outcome:
-    results, outcome, scores = ResultRows(rows), Outcome(), []
+    results, outcome, scores = ResultRows(rows, scorer.draws_samples(rows)), Outcome(), []
     is_page = output.suffix.lower() == _PAGE
     if not scorer.asker:
         refuse_if_unscorable(rows, name)

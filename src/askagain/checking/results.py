@@ -18,7 +18,8 @@ _OUR_REASON = re.compile(
 
 
 class ResultRows:
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: Rows, with_samples: bool = False) -> None:
+        self._with_samples = with_samples
         given = list({name: None for row in rows for name in row.values})
         self.outdated = _earlier_results(given, rows)
         self._users = [name for name in given if name not in self.outdated]
@@ -45,7 +46,9 @@ class ResultRows:
         if given.answer is None and case.answer is not None:
             ours = {name: getattr(case, name) for name in _DRAWN if getattr(case, name) is not None}
         if len(case.samples) > len(given.samples) or ours:
-            ours |= {"samples": list(case.samples), "asked": asked_cell(case)}
+            ours["asked"] = asked_cell(case)
+        if self._with_samples and case.samples:
+            ours["samples"] = list(case.samples)
         ours |= _verdict(checked.found)
         self._filled |= ours.keys()
         kept = {

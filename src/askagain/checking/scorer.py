@@ -79,6 +79,10 @@ class Scorer:
                     found = by_formula(found, formula, found.signals.score(formula))
                     yield Checked(row, case, replace(found, notes=(*found.notes, *unused)))
 
+    def draws_samples(self, rows: Rows) -> bool:
+        count = self._samples_to_use(rows, "") if self.asker else None
+        return any(len(row.case.samples) < (count or 0) for row in rows)
+
     @property
     def _by_sentence(self) -> bool:
         return bool(self.filter and self.filter.basis.method.unit == "sentence")
@@ -89,7 +93,7 @@ class Scorer:
 
         def prepared(case: Case) -> tuple[Case, bool]:
             lacks = case.answer is None or len(case.samples) < (count or 0)
-            if len(case.samples) > (count or math.inf):
+            if case.n_samples > (count or math.inf):
                 case = replace(case, samples=case.samples[:count])
             if self.asker and lacks and (case.question or case.chat):
                 return self.asker.to_be_asked(case, long), True
@@ -155,7 +159,7 @@ class Scorer:
 
 def usual_samples(rows: Rows) -> int:
     """The commonest number of samples among the rows that have any."""
-    counts = Counter(len(row.case.samples) for row in rows if row.case.samples)
+    counts = Counter(row.case.n_samples for row in rows if row.case.n_samples)
     return max(sorted(counts), key=counts.__getitem__, default=0)
 
 

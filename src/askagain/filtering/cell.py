@@ -40,7 +40,7 @@ def filter_cell(
     assert basis.protocol
     model, own_items = basis.protocol.model.name, bool(basis.protocol.generate)
     batch = Batch.of_study(items, scores, basis.protocol.queries, own_items)
-    flags = label_flags(labels, batch.ids)
+    flags = label_flags(labels, pd.Index(batch.ids, dtype="str"))
     usable, labelled = flags["usable"].to_numpy(), flags["labelled"].to_numpy()
     known, grounded = batch[usable], flags["grounded"].to_numpy()[usable]
 

@@ -35,7 +35,7 @@ def method_of(case: Case, judge: Judge | None, unit: Unit = "answer") -> Method:
     """With no question to answer, every sentence counts alike."""
     whole = "support" if case.question else "mean_sentence_support"
     base = whole if unit == "answer" else "sentence_support"
-    return Method(f"{base}+{judge.kind}:{judge.model}" if judge else base, len(case.samples), unit)
+    return Method(f"{base}+{judge.kind}:{judge.model}" if judge else base, case.n_samples, unit)
 
 
 def sentences_of(case: Case) -> Sequence[str]:

@@ -1,15 +1,14 @@
 import numpy as np
 import pytest
+from filtering.simulated import basis
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from askagain import UserError
-from askagain.filtering.promise import withdrawn_promise
-from askagain.filtering.score_filter import ScoreFilter
-from askagain.scoring.method import Method
-
-METHOD = Method("support", 1, 10)
+from askagain.filtering.calibration import Batch
+from askagain.filtering.fitted import Fitted
+from askagain.filtering.promise import too_few_subjects
+from askagain.scoring.default import Signals
 
 
 def draw(rng, n_passages, size=1, separation=1.47):
@@ -21,15 +20,10 @@ def draw(rng, n_passages, size=1, separation=1.47):
 
 
 def fit(scores, correct, passages=None, fdr=0.2):
-    groupings = {} if passages is None else {"passage": passages}
-    return ScoreFilter.fit(
-        np.asarray(scores, dtype=float),
-        np.asarray(correct),
-        groupings,
-        method=METHOD,
-        fdr=fdr,
-        confidence=0.9,
-    )
+    signals = [Signals(score, np.nan, np.nan) for score in scores]
+    subjects = np.arange(len(scores)) if passages is None else passages
+    batch = Batch.of_signals(signals, ("support",), subjects)
+    return Fitted.fit(basis(), batch, np.asarray(correct), fdr=fdr, confidence=0.9)
 
 
 def on_new_answers(n_passages, size, by_passage=True):
@@ -62,13 +56,6 @@ def test_sentences_that_share_their_fate_are_calibrated_by_passage():
     assert on_new_answers(200, 8, by_passage=False)[0] > 0.15
 
 
-def test_with_few_passages_the_verdicts_stay_and_the_promise_is_withdrawn():
-    fitted = fit(*draw(np.random.default_rng(1), 10, 50, separation=3))
-    assert fitted.verdict(0.95, METHOD).keep
-    assert not fitted.promised
-    assert "only 10 passages" in fitted.notes[0].text
-
-
 @pytest.mark.parametrize(
     ("sizes", "confidence", "promised"),
     [
@@ -83,15 +70,14 @@ def test_with_few_passages_the_verdicts_stay_and_the_promise_is_withdrawn():
 )
 def test_the_promise_needs_many_subjects_or_items_that_stand_alone(sizes, confidence, promised):
     subjects = np.repeat(np.arange(len(sizes)), sizes)
-    assert (withdrawn_promise(subjects, confidence) is None) == promised
+    assert (too_few_subjects(subjects, confidence) is None) == promised
 
 
 def test_too_few_labels_still_give_probabilities_and_say_how_many_more_it_takes():
     scores, correct = [0.9] * 10 + [0.2] * 10, [True] * 10 + [False] * 10
     fitted = fit(scores, correct, fdr=0.1)
-    probability, keep = fitted.verdict(0.9, METHOD)
-    assert 0.8 < probability < 0.95
-    assert keep is False
+    assert 0.8 < fitted.probability(0.9) < 0.95
+    assert fitted.threshold is None
     more = fitted.targets[1].more_labels
     assert f"about {more} more labels" in fitted.notes[0].text
     for per_label, certified in (((20 + more + 1) // 2, True), ((20 + more) * 4 // 10, False)):
@@ -100,33 +86,20 @@ def test_too_few_labels_still_give_probabilities_and_say_how_many_more_it_takes(
 
 
 def test_useless_scores_are_not_said_to_need_more_labels():
-    fitted = fit([0.5] * 400, [True, False] * 200)
+    fitted = fit([0.5] * 500, [True, False] * 250)
     assert [note.code for note in fitted.notes] == ["weak_scores"]
-    assert fitted.verdict(1.0, METHOD) == (pytest.approx(0.5), False)
+    assert (fitted.probability(1.0), fitted.threshold) == (pytest.approx(0.5), None)
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.booleans()), min_size=1, max_size=30))
 def test_a_higher_score_is_never_less_likely_right_and_nothing_is_certain(labelled):
     fitted = fit(*zip(*labelled, strict=True))
-    probabilities = [fitted.verdict(score / 20, METHOD).probability for score in range(21)]
+    probabilities = [fitted.probability(score / 20) for score in range(21)]
     assert probabilities == sorted(probabilities)
     assert 0 < probabilities[0] <= probabilities[-1] < 1
 
 
 def test_an_answer_without_a_score_is_never_kept():
     fitted = fit([1.0] * 50 + [np.nan] * 50, [True] * 50 + [False] * 50)
-    assert fitted.verdict(None, METHOD) == (None, False)
+    assert fitted.rule.keeps(np.array([np.nan, 1]), 0).tolist() == [False, True]
     assert fitted.targets[2].kept == 0.5
-
-
-@pytest.mark.parametrize(
-    ("other", "said"),
-    [
-        (Method("support", 1, 3), "10 samples each, not 3"),
-        (Method("support", 2, 10), "version 1"),
-        (Method("sentence_support", 1, 10, "sentence"), "`sentence_support`"),
-    ],
-)
-def test_another_kind_of_score_is_refused(other, said):
-    with pytest.raises(UserError, match=said):
-        fit([0.9, 0.1], [True, False]).verdict(0.9, other)
