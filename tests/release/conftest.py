@@ -6,12 +6,13 @@ from types import SimpleNamespace
 
 import pytest
 from catalogue_servers import CatalogueServer
-from release.released import ARCHIVE, TAGS, write_settings
+from release import format_2
+from release.released import ARCHIVE, HERE, TAGS, write_settings
 from scripted_server import ScriptedServer
 
 
-def unpack(folder):
-    with tarfile.open(ARCHIVE) as archive:
+def unpack(folder, path=ARCHIVE):
+    with tarfile.open(path) as archive:
         archive.extractall(folder, filter="data")
     return folder / "study"
 
@@ -40,3 +41,29 @@ def stored(tmp_path_factory):
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     yield from served(unpack(tmp_path_factory.mktemp("study")))
+
+
+def served_2(root):
+    """`folder` is the study, and `recording` the one beside it."""
+    folder = unpack(root, format_2.ARCHIVE)
+    with (
+        ScriptedServer(format_2.chatty, models=TAGS) as chat,
+        CatalogueServer("openalex") as catalogue,
+    ):
+        [cache] = folder.glob("results/cache/catalogues/openalex-*")
+        cache.rename(cache_of(folder, catalogue.url))
+        write_settings(root, chat, catalogue, HERE / "format_2_settings")
+        yield SimpleNamespace(
+            folder=folder, recording=root / "recording", chat=chat, catalogue=catalogue
+        )
+
+
+@pytest.fixture(scope="module")
+def stored_2(tmp_path_factory):
+    """The study's folder as release 81c1dbd left it, beside `recording`. Not to be changed."""
+    return unpack(tmp_path_factory.mktemp("stored_2"), format_2.ARCHIVE)
+
+
+@pytest.fixture(scope="module")
+def study_2(tmp_path_factory):
+    yield from served_2(tmp_path_factory.mktemp("study_2"))

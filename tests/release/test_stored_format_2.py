@@ -1,0 +1,81 @@
+"""What release 81c1dbd stored is rebuilt by today's version, with no call and no search."""
+
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from release.format_2 import CHECKS, TABLES
+from release.released import run
+
+pytestmark = pytest.mark.xdist_group("release_2")
+
+
+@pytest.fixture(scope="module")
+def rerun(study_2):
+    run(study_2.folder, "snakemake", *TABLES)
+    run(study_2.recording, "snakemake", "results/auc.parquet")
+    return study_2
+
+
+@pytest.fixture(params=["study", "recording"])
+def files(request, stored_2, rerun):
+    """Each stored file of `results/` that fits a pattern: its name, its old path and its new."""
+
+    def matching(pattern):
+        found = sorted((stored_2.parent / request.param / "results").glob(pattern))
+        assert found, pattern
+        names = [old.relative_to(stored_2.parent) for old in found]
+        return [(str(n), stored_2.parent / n, rerun.folder.parent / n) for n in names]
+
+    return matching
+
+
+def assert_same(files, key, columns=None):
+    for name, *paths in files:
+        old, new = (pd.read_parquet(path).set_index(key).sort_index() for path in paths)
+        wanted = columns or list(old.columns)
+        assert_frame_equal(new[wanted], old[wanted], check_dtype=False, obj=name)
+
+
+def test_every_table_is_rebuilt_and_nothing_is_asked(rerun, files):
+    for name, old, new in files("**/*.parquet"):
+        assert new.stat().st_mtime > old.stat().st_mtime, name
+    assert (rerun.chat.prompts(), rerun.catalogue.queries) == ([], [])
+
+
+def test_journals_and_caches_keep_their_lines(stored_2, rerun):
+    journals = list(stored_2.glob("results/journal/**/*.jsonl"))
+    assert journals
+    for old in journals:
+        new = rerun.folder / old.relative_to(stored_2)
+        assert new.read_bytes().startswith(old.read_bytes()), new
+    [old], [new] = (list(f.glob("results/cache/**/*.jsonl")) for f in (stored_2, rerun.folder))
+    assert new.read_bytes() == old.read_bytes()
+
+
+def test_items_and_replies_are_unchanged(files):
+    assert_same(files("*/*/items.parquet"), "item_id")
+    assert_same(files("*/*/generation.parquet"), ["subject", "round"])
+    assert_same(files("*/*/replies/*.parquet"), ["item_id", "sample"])
+
+
+def test_scores_and_labels_are_unchanged(files):
+    assert_same(files("*/*/scores/*.parquet"), "item_id", ["score"])
+    assert_same(files("*/*/labels.parquet"), "item_id", ["label", "comparable"])
+
+
+def test_aucs_are_unchanged(files):
+    assert_same(files("*/*/auc.parquet"), "detector", ["auc"])
+
+
+@pytest.mark.parametrize("output", CHECKS)
+def test_a_check_reruns_with_no_call_and_the_same_scores(stored_2, study_2, output):
+    flags = ["--output", output, "--server", study_2.chat.url]
+    run(study_2.folder, "askagain", *CHECKS[output].split(), *flags)
+    assert study_2.chat.prompts() == []
+    old, new = (
+        (pd.read_csv(path) if path.suffix == ".csv" else pd.read_json(path, lines=True))
+        for path in (stored_2 / output, study_2.folder / output)
+    )
+    old, new = (table.set_index("question").sort_index() for table in (old, new))
+    wanted = [name for name in ("answer", "samples", "logprob", "p_true", "score") if name in old]
+    assert_frame_equal(new[wanted], old[wanted], check_dtype=False)
