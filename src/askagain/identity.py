@@ -20,6 +20,11 @@ def item_id(subject: str, text: str) -> str:
     return "i" + fingerprint(subject, text)[:16]
 
 
+def reading_key(reader: object, subject: str, reply: str, finish: str) -> str:
+    """Under which a journal keeps what was read out of a reply."""
+    return fingerprint("read", reader, subject, reply, finish)
+
+
 def whole_as_int(value: object) -> object:
     """1 for 1.0. The keys of stored journals depend on this."""
     return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -52,11 +52,6 @@ class Workspace:
     def lock(self) -> str:
         return self.file(".lock")
 
-    @property
-    def wrong_answers_by(self) -> str:
-        """Names the entry that has written wrong answers before."""
-        return self.file("tasks/.wrong_answers_by")
-
     # No model's name begins with an underscore, so these two take no name from a user.
     def made_from(self, output: str) -> str:
         return self.file(f"_made_from/{output.removeprefix(self.root + '/')}.json")

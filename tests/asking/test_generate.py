@@ -2,14 +2,18 @@ import math
 
 import pandas as pd
 import pytest
+from pandas.testing import assert_frame_equal
 from samplers import resolved, sampler_on
 
+from askagain.asking import generate as generating
+from askagain.asking import keys
 from askagain.asking.generate import generate_items
 from askagain.asking.keys import write_wrong_answers
 from askagain.asking.queries import item_prompts
+from askagain.asking.rehearsal import Rehearsals
 from askagain.asking.unanswered import with_unanswered
-from askagain.config.prompts import render
-from askagain.storage.journal import Journal
+from askagain.config.study import load_study
+from askagain.pipeline import Pipeline
 
 
 def generate(server, folder, task, subjects, replies, **changes):
@@ -63,32 +67,60 @@ def test_an_item_keeps_its_whole_reply_and_so_does_a_reply_without_an_answer(ser
     assert list(asked) == list(items["item_id"][:2])
 
 
-def stored_by_the_release(monkeypatch):
-    add = Journal.add
-
-    def without_version(journal, key, record):
-        add(journal, key, {name: value for name, value in record.items() if name != "version"})
-
-    monkeypatch.setattr(Journal, "add", without_version)
-
-
-def test_a_stored_item_keeps_its_text(server, tmp_path, monkeypatch):
-    stored_by_the_release(monkeypatch)
-    generate(server, tmp_path, "jeopardy", ["Is a bat a bird?"], ["No, it is a mammal."])
-    items, _ = generate(server, tmp_path, "jeopardy", ["Is a bat a bird?"], [])
-    assert (items["text"][0], items["reply"][0]) == ("a mammal", "No, it is a mammal.")
+def mend_every_reader(monkeypatch):
+    monkeypatch.setattr(generating, "short_answer", lambda *_: "mended")
+    monkeypatch.setattr(generating, "gist", lambda _: "mended")
+    monkeypatch.setattr(generating, "is_refusal", lambda _: False)
+    monkeypatch.setattr(keys, "short_answer", lambda *_: "mended")
+    for reader in generating._LIST_READERS:
+        monkeypatch.setitem(generating._LIST_READERS, reader, lambda _: ["mended"])
 
 
-def test_the_wrong_answer_that_an_older_grader_chose_stands(server, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("task", "replies"),
+    [
+        ("jeopardy", ["Sure, I can answer this question.", "It is Paris.", "I don't know."]),
+        ("references", ["1. Graph Theory\n2. Queues", "I don't know."]),
+        ("airports", ['["LHR"]', '["CDG"]', '["LHR", "PEK"]', '["DEL"]']),
+        ({"name": "passages", "subjects": ["A"]}, ["Ada wrote. She died.", "Bo sang."]),
+    ],
+)
+def test_a_mended_reader_renames_no_item_and_asks_nothing(
+    server, tmp_path, monkeypatch, task, replies
+):
+    count = {"count": 2} if task == "airports" else {}
+    before = generate(server, tmp_path, task, ["A", "B"], replies, **count)
+    mend_every_reader(monkeypatch)
+    after = generate(server, tmp_path, task, ["A", "B"], [], **count)
+    assert len(server.prompts()) == len(replies)
+    if task == "jeopardy":
+        before, after = ([with_unanswered(*tables)] for tables in (before, after))
+    for old, new in zip(before, after, strict=True):
+        assert_frame_equal(new, old)
+
+
+def test_another_reader_reads_the_stored_reply_anew(server, tmp_path):
+    reply = "Ada wrote code. She died young."
+    task = {"name": "passages", "subjects": ["Ada"]}
+    sentences, _ = generate(server, tmp_path, task, ["Ada"], [reply])
+    whole, _ = generate(server, tmp_path, task, ["Ada"], [], read="answer")
+    assert (len(sentences), len(whole), len(server.prompts())) == (2, 1, 1)
+
+
+def test_the_wrong_answer_that_was_first_chosen_stands(server, tmp_path, monkeypatch):
     subjects = pd.DataFrame({"subject": ["What powers the Sun?"], "answers": [["fusion"]]})
-    settings, replies = resolved("jeopardy").wrong_answers, iter(["fission", "coal"])
+    settings, replies = resolved("jeopardy").wrong_answers, iter(["fusion", "coal"])
     server.script = lambda *_: next(replies)
-    with monkeypatch.context() as older, sampler_on(server, tmp_path) as sampler:
-        stored_by_the_release(older)
-        prompt = render(settings.prompt, {"subject": subjects["subject"][0], "key": "fusion"})
-        sampling = sampler.sampling.but(temperature=1, max_tokens=32)
-        # Asked together, the two could reach the server in either order.
-        for attempt in (0, 1):
-            sampler.sample(prompt, [attempt], sampling=sampling)
-    with sampler_on(server, tmp_path) as sampler:
-        assert list(write_wrong_answers(sampler, subjects, settings)["wrong"]) == ["coal"]
+    for _ in range(2):
+        with sampler_on(server, tmp_path) as sampler:
+            assert list(write_wrong_answers(sampler, subjects, settings)["wrong"]) == ["coal"]
+        mend_every_reader(monkeypatch)
+
+
+def test_a_rehearsal_stores_nothing_of_what_it_made_up(tmp_path):
+    study = load_study({"models": ["tiny:1b"], "tasks": ["jeopardy"]})
+    task, subjects = study.tasks["jeopardy"], pd.DataFrame({"subject": ["A"], "answers": [["B"]]})
+    with Rehearsals(study.access, {"tiny:1b": "d"}, tmp_path, "plan", may_call=False) as plan:
+        Pipeline(plan, "task").generate(study.grid[0], task.generate, subjects)
+        Pipeline(plan, "task").wrong_answers(study.grid[0], task.wrong_answers, subjects)
+    assert [file.read_text() for file in tmp_path.rglob("*.jsonl")] == ["", ""]

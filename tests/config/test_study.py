@@ -150,9 +150,17 @@ def test_a_key_in_the_config_is_refused_and_not_shown(endpoint):
 def test_a_model_added_in_front_does_not_take_over_the_wrong_answers(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert study("models: [new, old]").wrong_answers_by.name == "new"
-    write_text("old", RESULTS.wrong_answers_by)
+    write_text("", f"{RESULTS.journals}/0123/quiz/wrong_answers.old.jsonl")
     assert study("models: [new, old]").wrong_answers_by.name == "old"
     assert study("{models: [new, old], wrong_answers_by: new}").wrong_answers_by.name == "new"
+
+
+@pytest.mark.parametrize(("name", "inherits"), [("quiz", False), ("references", True)])
+def test_a_whole_task_stands_alone_unless_it_names_a_complete_built_in_one(name, inherits):
+    own = "items: [x], labeller: catalogues, catalogues: [openalex]"
+    own += ", direct: {dqa: {prompt: '{item}'}}"
+    queries = study(f"tasks: [{{name: {name}, {own}}}]").tasks[name].queries
+    assert ([query.name for query in queries] != ["dqa"]) == inherits
 
 
 def test_the_environment_can_only_take_a_run_offline(monkeypatch):

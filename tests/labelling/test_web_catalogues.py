@@ -157,21 +157,26 @@ def test_an_earlier_cache_is_not_asked_again(run, tmp_path, service):
     assert labels["evidence"][1].startswith("not in")
 
 
-def test_a_miss_in_part_of_openalex_stands_until_all_of_it_is_searched(run, tmp_path):
+@pytest.mark.parametrize("more", [{}, {"recheck": True}, {"recheck": False}])
+def test_a_miss_in_part_of_openalex_proves_nothing_and_is_searched_again(run, tmp_path, more):
     titles = ["Old Hit", "Bare Main: Part", "Old Miss"]
     with CatalogueServer("openalex", xpac=["Old Miss"], budget=0) as server:
         cache_of_titles_only(tmp_path, server, EARLIER)
-        for recheck, remedy in ((False, "recheck: true"), (True, "budget")):
-            labels, due = run(titles, server.entry | {"recheck": recheck})
-            assert list(labels["label"]) == ["grounded", "grounded", "hallucinated"]
-            assert labels["comparable"].all()
-            assert remedy in labels["note"][2]
-            assert bool(due) == bool(server.queries) == recheck
+        labels, due = run(titles, server.entry | more)
+        assert list(labels["label"]) == ["grounded", "grounded", "unknown"] and due
         server.budget = None
-        run(titles, server.entry | {"recheck": True})
-        labels, due = run(titles, server.entry)
+        run(titles, server.entry | more)
+        labels, due = run(titles, server.entry | more)
     assert (set(labels["label"]), set(labels["note"]), due) == ({"grounded"}, {""}, None)
-    assert set(server.queries) == {"old miss"}
+    assert server.queries == ["old miss"] * 2
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_a_hit_without_authors_is_searched_again_only_to_check_cited_ones(run, tmp_path, service):
+    with CatalogueServer(service, [("Old Hit", ["Ada Byron"], 1999)]) as server:
+        cache_of_titles_only(tmp_path, server, EARLIER)
+        labels, _ = run(["Turing, A. (1999). Old Hit. Mind, 3, 1-9."], server.entry)
+    assert "with other authors" in labels["evidence"][0]
 
 
 @pytest.mark.parametrize("service", SERVICES)
@@ -250,7 +255,7 @@ def test_titles_that_always_fail_do_not_block_the_rest(run):
 def test_offline_uses_the_cache_and_contacts_nothing(run, monkeypatch):
     with CatalogueServer("openalex", [REAL]) as server:
         run([REAL], server.entry)
-        monkeypatch.setattr(client.Client, "on_loopback", False)
+        monkeypatch.setattr(client, "is_loopback", lambda _: False)
         labels, due = run([REAL, INVENTED], server.entry)
     assert len(server.queries) == 1
     assert list(labels["label"]) == ["grounded", "unknown"]

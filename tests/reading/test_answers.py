@@ -1,7 +1,9 @@
 import pytest
 
-from askagain.reading.answers import gist, read_answer, short_answer
+from askagain.reading.answers import gist, short_answer
 from askagain.reading.assertions import states_something
+from askagain.reading.first_answer import first_answer
+from askagain.reading.text import visible
 
 CLUE = "This city on the Seine is the capital of France"
 
@@ -32,7 +34,7 @@ CLUE = "This city on the Seine is the capital of France"
     ],
 )
 def test_the_answer_alone_is_read(reply):
-    assert short_answer(reply, CLUE) == read_answer(reply, CLUE) == "Paris"
+    assert short_answer(reply, CLUE) == "Paris"
 
 
 @pytest.mark.parametrize(
@@ -58,7 +60,7 @@ def test_the_answer_alone_is_read(reply):
     ],
 )
 def test_no_answer(reply):
-    assert read_answer(reply, CLUE) is None
+    assert first_answer(visible(reply), CLUE) is None
     assert not states_something(gist(reply), CLUE)
 
 
@@ -82,24 +84,23 @@ def test_no_answer(reply):
     ],
 )
 def test_a_bare_answer_is_left_as_written(answer):
-    assert short_answer(answer, "Name it") == read_answer(answer, "Name it") == answer
+    assert short_answer(answer, "Name it") == answer
 
 
 @pytest.mark.parametrize(
-    ("reply", "question", "answer", "as_stored"),
+    ("reply", "question", "answer"),
     [
-        ("No, it is a mammal.", "Is a bat a bird?", "No", "a mammal"),
-        ("She has 24 pens.\nAnswer: 19", "How many?", "19", "She has 24 pens"),
-        ("Half of 1 is $\\boxed{\\frac{1}{2}}$", "Halve 1", "\\frac{1}{2}", None),
-        ("4 * 6 = 24\n#### 24", "How many?", "24", "4 * 6 = 24"),
-        ("It is −8.", "What is left?", "−8", "8"),
-        ("Jupiter, of course", "Largest? A) Mars B) Jupiter", "B) Jupiter", None),
-        ("◁think▷Bergen.◁/think▷Oslo", "Where?", "Oslo", None),
+        ("No, it is a mammal.", "Is a bat a bird?", "No"),
+        ("She has 24 pens.\nAnswer: 19", "How many?", "19"),
+        ("Half of 1 is $\\boxed{\\frac{1}{2}}$", "Halve 1", "\\frac{1}{2}"),
+        ("4 * 6 = 24\n#### 24", "How many?", "24"),
+        ("It is −8.", "What is left?", "−8"),
+        ("Jupiter, of course", "Largest? A) Mars B) Jupiter", "B) Jupiter"),
+        ("◁think▷Bergen.◁/think▷Oslo", "Where?", "Oslo"),
     ],
 )
-def test_a_final_answer_a_verdict_and_a_sign_are_kept(reply, question, answer, as_stored):
+def test_a_final_answer_a_verdict_and_a_sign_are_kept(reply, question, answer):
     assert short_answer(reply, question) == answer
-    assert as_stored is None or read_answer(reply, question) == as_stored
 
 
 @pytest.mark.parametrize(

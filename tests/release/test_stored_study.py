@@ -11,6 +11,8 @@ from pandas.api import types
 from pandas.testing import assert_frame_equal
 from release.released import BUILT_IN, GRID, TINY, run
 
+from askagain.storage.journal import read_journal
+
 pytestmark = pytest.mark.xdist_group("release")
 
 # An upgrade changes the code behind every table, but leaves the models' records as they are.
@@ -70,8 +72,11 @@ def test_every_table_is_rebuilt_and_no_model_is_asked(rerun, files):
     assert rerun.chat.prompts() == []
 
 
-def test_no_catalogue_is_asked(rerun):
-    assert rerun.catalogue.queries == []
+def test_only_what_the_narrower_search_missed_is_searched_again(stored, rerun):
+    [cache] = stored.glob("results/cache/catalogues/*")
+    missed = [answer["query"] for answer in read_journal(cache).values() if not answer["records"]]
+    assert missed
+    assert sorted(rerun.catalogue.queries) == sorted(missed)
 
 
 def test_no_file_is_lost(files):

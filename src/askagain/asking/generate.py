@@ -11,9 +11,9 @@ from askagain.asking.workers import map_calls
 from askagain.case import Chat
 from askagain.config.prompts import render
 from askagain.config.task_file import Generate
-from askagain.identity import item_id
+from askagain.identity import item_id, reading_key
 from askagain.progress import Progress
-from askagain.reading.answers import gist, read_answer, short_answer
+from askagain.reading.answers import gist, short_answer
 from askagain.reading.assertions import states_something
 from askagain.reading.likelihood import likelihood_of
 from askagain.reading.lists import read_codes, read_list
@@ -37,6 +37,7 @@ _ROUNDS = {
     "prompt_tokens": "float64",
     "reply_tokens": "float64",
     "seconds": "float64",
+    "gist": "str",
 }
 _LIST_READERS: dict[str, Callable[[str], list[str]]] = {
     "titles": read_titles,
@@ -92,9 +93,9 @@ def _collect(
     while len(items) < settings.count and fruitless < settings.patience:
         calls_before = sampler.fresh_calls
         reply = ask_round(sampler, subject, settings, len(rounds), list(seen))
-        texts = items_in(reply, subject, settings.read)
+        reading = _reading(sampler, reply, subject, settings.read)
         before, duplicates = len(items), 0
-        for text in texts:
+        for text in reading["texts"]:
             if len(items) == settings.count:
                 break
             seen[text] = None
@@ -108,15 +109,13 @@ def _collect(
             place |= {"logprob": mean, "logprob_sum": total}
             items.append(place | {"item_id": item_id(subject, text)})
         new = len(items) - before
-        outcome = "answered" if texts else "refusal" if is_refusal(reply.text) else "unreadable"
-        outcome = FILTERED if reply.finish == FILTERED else outcome
         counts = {"round": len(rounds), "n_items": new, "n_duplicates": duplicates}
-        rounds.append(vars(reply) | counts | {"subject": subject, "outcome": outcome})
+        rounds.append(vars(reply) | reading | counts | {"subject": subject})
         fruitless = 0 if new else fruitless + 1
         if progress:
             progress.advance(new, cached=sampler.fresh_calls == calls_before)
         # Pressing a model that has declined would raise its hallucination rate.
-        if not settings.again and outcome != "unreadable":
+        if not settings.again and reading["outcome"] != "unreadable":
             break
     return items, rounds
 
@@ -151,27 +150,29 @@ def ask_round(
     return reply
 
 
-def items_in(reply: Reply, subject: str, reader: str) -> list[str]:
+def items_in(sampler: Sampler, reply: Reply, subject: str, reader: str) -> list[str]:
+    """The texts as they were first read."""
+    return list(_reading(sampler, reply, subject, reader)["texts"])
+
+
+def _reading(sampler: Sampler, reply: Reply, subject: str, reader: str) -> dict[str, Any]:
+    read = reader, subject, reply.text, reply.finish
+    return sampler.once(reading_key(*read), lambda: read_reply(*read))
+
+
+def read_reply(reader: str, subject: str, reply: str, finish: str) -> dict[str, Any]:
+    """All that names an item or decides on another round. The gist names a reply without one."""
+    whole = gist(reply)
     if reader == "answer":
-        answer = _answer(reply, subject)
-        texts = [answer] if answer else []
+        # Asking again until a reply is easy to read would favour some answers over others.
+        says_more = finish != "length" and states_something(whole, subject)
+        texts = list(filter(None, [short_answer(reply, subject) or (whole if says_more else "")]))
     else:
-        texts = _LIST_READERS[reader](reply.text)
+        texts = _LIST_READERS[reader](reply)
     # Half a real title would be labelled as invented.
-    if reply.finish == "length" and texts and _runs_to_the_end(reply.text, texts[-1]):
-        return texts[:-1]
-    return texts
-
-
-def _answer(reply: Reply, question: str) -> str | None:
-    if reply.version == 1:
-        return read_answer(reply.text, question)
-    # Asking again until a reply is easy to read would favour some answers over others.
-    whole = gist(reply.text)
-    says_more = reply.finish != "length" and states_something(whole, question)
-    return short_answer(reply.text, question) or (whole if says_more else None)
-
-
-def _runs_to_the_end(reply: str, text: str) -> bool:
-    last_line = reply.rpartition("\n")[2]
-    return last_line.rstrip(" ,:;-").endswith(text)
+    last_line = reply.rpartition("\n")[2].rstrip(" ,:;-")
+    if finish == "length" and texts and last_line.endswith(texts[-1]):
+        texts = texts[:-1]
+    outcome = "answered" if texts else "refusal" if is_refusal(reply) else "unreadable"
+    outcome = FILTERED if finish == FILTERED else outcome
+    return {"texts": texts, "outcome": outcome, "gist": None if texts else whole or "(no answer)"}

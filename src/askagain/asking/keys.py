@@ -9,8 +9,9 @@ from askagain.asking.workers import map_calls
 from askagain.comparing.grading import is_correct
 from askagain.config.prompts import render
 from askagain.config.task_file import WrongAnswers
+from askagain.identity import reading_key
 from askagain.progress import Progress
-from askagain.reading.answers import read_answer, short_answer
+from askagain.reading.answers import short_answer
 
 _ATTEMPTS = 5
 _MAX_TOKENS = 32
@@ -39,17 +40,16 @@ def write_wrong_answers(
         budget = sampler.sampling.max_tokens if sampler.sampling.think else _MAX_TOKENS
         # At a low temperature a second attempt would only repeat the first.
         sampling = sampler.sampling.but(temperature=1, max_tokens=budget)
+
+        def read() -> dict[str, str | None]:
+            answer = short_answer(reply.text, subject)
+            return {"wrong": answer if _is_wrong(answer, answers, subject) else None}
+
         for attempt in range(_ATTEMPTS):
             [reply] = sampler.sample(prompt, [attempt], sampling=sampling)
-            if reply.version == 1 and attempt + 1 < _ATTEMPTS:
-                # An older grader chose among these, and stopped at the one that probes then used.
-                answer = read_answer(reply.text, subject)
-                if answer and not sampler.is_stored(prompt, attempt + 1, sampling=sampling):
-                    return answer
-                continue
-            answer = (read_answer if reply.version == 1 else short_answer)(reply.text, subject)
-            if _is_wrong(answer, answers, subject):
-                return answer
+            key = reading_key(["wrong", *answers], subject, reply.text, reply.finish)
+            if wrong := sampler.once(key, read)["wrong"]:
+                return str(wrong)
         return None
 
     clues = list(zip(subjects["subject"], subjects["answers"], strict=True))

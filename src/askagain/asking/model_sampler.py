@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -28,7 +28,7 @@ from askagain.serving.connection import Connection
 from askagain.serving.dialect import adapted
 from askagain.serving.own_server import first_time_in_run
 from askagain.serving.replies import as_record, from_record
-from askagain.storage.journal import AnyJournal
+from askagain.storage.journal import AnyJournal, Journal, Record
 
 _SECONDS_BETWEEN_WEIGHT_CHECKS = 10
 _LIMITS = {"max_tokens", "max_completion_tokens"}
@@ -52,7 +52,7 @@ class ModelSampler:
         self.connection = connection
         self.sampling = model.sampling
         self._price = model.price
-        self._journal = journal
+        self._journal, self._keeps_readings = journal, isinstance(journal, Journal)
         extra = model.openai.extra_body if model.openai else {}
         self._limit_is_ours = not _LIMITS & extra.keys()
         # The same weights may think under one entry and not under another.
@@ -114,8 +114,12 @@ class ModelSampler:
                 )
         return [found[number] for number in numbers]
 
-    def is_stored(self, messages: Messages, number: Number, *, sampling: Sampling) -> bool:
-        return self._journal.get(self._draw(Request(messages, sampling), number).key) is not None
+    def once(self, key: str, read: Callable[[], Record]) -> Record:
+        if (reading := self._journal.get(key)) is None:
+            reading = read()
+            if self._keeps_readings:
+                self._journal.add(key, reading)
+        return reading
 
     def usage(self, model: str, task: str, step: str) -> Usage:
         """What the replies given out so far cost."""
@@ -157,8 +161,12 @@ class ModelSampler:
     def _thinks(self) -> bool:
         return any(record.get("thinker") == self._manner for record in self._journal.records())
 
+    def _asked_for(self, sampling: Sampling) -> dict[str, Any]:
+        """By value, so that `temperature: 1` and `temperature: 1.0` share their replies."""
+        return {name: whole_as_int(v) for name, v in self.connection.options(sampling).items()}
+
     def _draw(self, request: Request, number: Number, *marks: object) -> Draw:
-        options = _by_value(self.connection.options(request.sampling))
+        options = self._asked_for(request.sampling)
         # Stored journals depend on this key: changing it would ask everything again. It holds
         # what the config asks for, whatever was sent. The context's size is no part of it, since
         # a call that does not fit is never stored.
@@ -202,8 +210,8 @@ class ModelSampler:
         return reply
 
     def _give_out(self, draw: Draw, reply: Reply, fresh: bool) -> Reply:
-        asked = self.connection.options(_with_room(draw.request.sampling, reply.room))
-        sent = adapted(_by_value(asked), reply.adapted)
+        asked = self._asked_for(_with_room(draw.request.sampling, reply.room))
+        sent = adapted(asked, reply.adapted)
         with self._guard:
             if (name := str(sent)) not in self._options:
                 self._options[name] = hidden(sent)
@@ -246,27 +254,16 @@ class ModelSampler:
 
 def one_request(draws: Sequence[Draw]) -> Request:
     """It has the first draw's seed: that of a stored reply would bring the same reply again."""
-    first = draws[0]
+    _, number, request, room = draws[0]
     tops = [draw.request.top_logprobs for draw in draws if draw.request.top_logprobs is not None]
-    sampling = _with_room(_seeded(first.request, first.number), first.room)
-    return replace(
-        first.request, sampling=sampling, top_logprobs=max(tops, default=None), n=len(draws)
-    )
-
-
-def _seeded(request: Request, number: Number) -> Sampling:
     # One seed for all samples would make them agree falsely.
     seed = int(fingerprint(request.sampling.seed, request.messages, number), 16) % 2**31
-    return request.sampling.but(seed=seed)
+    sampling = _with_room(request.sampling.but(seed=seed), room)
+    return replace(request, sampling=sampling, top_logprobs=max(tops, default=None), n=len(draws))
 
 
 def _with_room(sampling: Sampling, room: int) -> Sampling:
     return sampling.but(max_tokens=sampling.max_tokens + room, num_ctx=sampling.num_ctx + room)
-
-
-def _by_value(options: dict[str, Any]) -> dict[str, Any]:
-    """So that `temperature: 1` and `temperature: 1.0` share their replies."""
-    return {name: whole_as_int(value) for name, value in options.items()}
 
 
 def _trimmed(reply: Reply) -> list[list[Any]]:

@@ -90,6 +90,7 @@ class Rehearsal(ModelSampler):
         except BudgetSpent:
             self._may_call = False
         with self._guard:
+            self._keeps_readings = False  # from here on, replies may be made up
             draws = draws if self._draws_together else draws[:1]
             self._counted.append((kind, one_request(draws)))
             real = [reply for _, reply in self._examples[kind].values()]

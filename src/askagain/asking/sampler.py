@@ -1,6 +1,6 @@
 """What the stages that ask need of a source of replies."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from askagain.config.prompts import Messages
@@ -37,5 +37,5 @@ class Sampler(Protocol):
     ) -> list[Reply]:
         """One reply to `messages` for each of `numbers`, from one request if that can be."""
 
-    def is_stored(self, messages: Messages, number: Number, *, sampling: Sampling) -> bool:
-        """Whether that reply can be had without asking."""
+    def once(self, key: str, read: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        """What `read` first gave. Later prompts hold it, so a mended reader must not change it."""

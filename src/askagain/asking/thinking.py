@@ -7,7 +7,7 @@ _STRAY_TOKENS = 32  # special tokens, and the error in one reply's part of a sha
 
 
 def thought(reply: Reply) -> bool:
-    """The first journals kept no word of hidden reasoning, but they kept its tokens."""
+    """Some servers hide reasoning without a word, but still count its tokens."""
     unspelt = (reply.reply_tokens or 0) - len(reply.text.encode())
     return reply.reasoned or unspelt > _STRAY_TOKENS or without_reasoning(reply.text) != reply.text
 

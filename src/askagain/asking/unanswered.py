@@ -3,7 +3,6 @@
 import pandas as pd
 
 from askagain.identity import item_id
-from askagain.reading.answers import gist
 from askagain.serving.calls import FILTERED
 from askagain.storage.tables import typed_table
 
@@ -15,11 +14,10 @@ def with_unanswered(items: pd.DataFrame, rounds: pd.DataFrame) -> pd.DataFrame:
     """
     last = rounds[~rounds["subject"].isin(items["subject"])].drop_duplicates("subject", keep="last")
     rows = [
-        {"item_id": item_id(row.subject, text), "subject": row.subject, "position": 1, "text": text}
+        {"item_id": item_id(row.subject, row.gist), "subject": row.subject, "text": row.gist}
         | {"reply": row.text, "cut_off": row.finish == "length", "answered": False}
-        | {"logprob": None, "logprob_sum": None}
+        | {"position": 1, "logprob": None, "logprob_sum": None}
         for row in last[~last["outcome"].isin(["answered", FILTERED])].itertuples()
-        for text in [gist(row.text) or "(no answer)"]
     ]
     unanswered = typed_table(rows, {name: str(kind) for name, kind in items.dtypes.items()})
     return pd.concat([items, unanswered], ignore_index=True) if rows else items

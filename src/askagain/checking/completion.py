@@ -97,7 +97,7 @@ class Completer:
         offered = reply.logprobs or (self.scorer.filter and not entry.answer)
         if long or not offered or LOGPROB not in self.scorer.signals:
             return _Drawn(entry)
-        item = next(iter(items_in(reply, question, settings.read)), None)
+        item = next(iter(items_in(sampler, reply, question, settings.read)), None)
         logprob = likelihood_of(item, reply.text, reply.logprobs).total if item else math.nan
         entry = replace(entry, logprob=logprob)
         if P_TRUE not in self.scorer.signals:

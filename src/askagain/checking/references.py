@@ -72,7 +72,7 @@ def named_catalogue(word: str, complete: bool) -> Catalogue:
     if word.endswith((".yaml", ".yml")):
         entry = read_yaml(Path(word))
     if "file" not in entry:
-        return ServiceCatalogue.checked({"recheck": True} | entry, f"--catalogue {word}")
+        return ServiceCatalogue.checked(entry, f"--catalogue {word}")
     catalogue = FileCatalogue.checked(entry, f"--catalogue {word}")
     if looks_like_a_service(catalogue):
         raise UserError(

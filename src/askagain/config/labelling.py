@@ -26,7 +26,7 @@ class ServiceCatalogue(Settings):
     mailto: Text | None = None
     key_env: Variable | None = None
     timeout: Positive | None = None
-    recheck: Flag = False  # search again for titles that an earlier, narrower search missed
+    recheck: Flag = False  # accepted, and changes nothing
 
 
 class FileCatalogue(Settings):

@@ -1,5 +1,6 @@
 """A whole config, checked and resolved."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -157,8 +158,8 @@ def _check_fit_for_a_recording(tasks: list[Task], where: str) -> None:
 
 
 def _usual_writer(grid: list[Model]) -> Model:
-    """The first model, unless another has written before: a new one would redo every probe."""
-    note = Path(RESULTS.wrong_answers_by)
-    earlier = note.read_text("utf-8", "replace") if note.exists() else None
-    live = [model for model in grid if not model.recording] or grid
-    return next((model for model in live if model.name == earlier), live[0])
+    """The model that wrote last, or else the first: a new one would redo every probe."""
+    journals = Path(RESULTS.journals).glob("*/*/wrong_answers.*.jsonl")
+    writers = [file.stem.partition(".")[2] for file in sorted(journals, key=os.path.getmtime)]
+    live = {model.folder: model for model in grid if not model.recording}
+    return next((live[name] for name in [*writers[::-1], *live] if name in live), grid[0])

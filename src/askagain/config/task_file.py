@@ -17,8 +17,6 @@ from askagain.config.sampling import Sampling, SamplingChanges
 from askagain.errors import UserError
 
 _BUILT_IN = ROOT / "workflow" / "tasks"
-# Users could give their own tasks these names before there were built-in ones of the same.
-_ONCE_FREE = ("quiz", "passages")
 
 KeyIs = Literal["letter", "text", "index_from_0", "index_from_1"]
 OwnDetector = Literal["queries", "default"]
@@ -137,14 +135,15 @@ def read_task(entry: str | Document, of_study: Document, origin: str) -> tuple[T
     own = {"base": entry} if isinstance(entry, str) else dict(entry)
     if "name" in own and own["name"] in (None, ""):
         raise UserError(f"{origin}: a task's `name` is empty. Fill it in, or remove the key.")
-    stands_alone = "base" not in own and own.get("name") in _ONCE_FREE and _is_whole(own)
+    is_whole = "base" not in own and "labeller" in own and any(map(own.get, ("direct", "indirect")))
     base = own.pop("base", None) or own.get("name")
     built_in = {path.stem: path for path in _BUILT_IN.glob("*.yaml")}
     if not isinstance(base, str):
         raise UserError(f"{origin}: a task has no `name`. Write {{name: mine, base: jeopardy}}.")
     if base.endswith((".yaml", ".yml")):
         below, file = read_yaml(Path(base)), f"{origin} and {base}" if own else base
-    elif base in built_in and not stands_alone:
+    # A built-in task without subjects is only a pattern, so a whole task may take its name.
+    elif base in built_in and not (is_whole and "subjects" not in read_yaml(built_in[base])):
         below, file = read_yaml(built_in[base]), origin
     elif "labeller" in own:
         below, file = {}, origin
@@ -165,10 +164,6 @@ def read_task(entry: str | Document, of_study: Document, origin: str) -> tuple[T
             fields[part] = _without_nulls(fields[part])
     where = f"{file}, task `{fields['name']}`"
     return TaskFile.checked(_without_nulls(fields), where), where
-
-
-def _is_whole(task: Document) -> bool:
-    return "labeller" in task and bool(task.get("direct") or task.get("indirect"))
 
 
 def _drop_inherited_support(fields: Document, own: Document) -> None:

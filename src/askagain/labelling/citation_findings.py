@@ -37,7 +37,9 @@ def find_citations(
 ) -> list[CitationFinding]:
     # A line that is no citation may be a bare title. It can be found, but never be missing.
     queries = [
-        one if one.title or len(one.written) > _LONGEST_BARE_TITLE else _as_bare_title(one)
+        one
+        if one.title or len(one.written) > _LONGEST_BARE_TITLE
+        else one._replace(title=one.written)
         for one in references
     ]
     findings = []
@@ -56,17 +58,12 @@ def unparsed(reference: Reference) -> CitationFinding:
     return CitationFinding(reference, Outcome.NOT_CHECKED, reason)
 
 
-def _as_bare_title(reference: Reference) -> Reference:
-    return reference._replace(title=reference.written)
-
-
 def _finding(reference: Reference, lookup: Lookup, names: Sequence[str]) -> CitationFinding:
     outcome, reason, record = _outcome(reference, lookup, names)
-    gaps = lookup.gaps + ([] if lookup.match() else lookup.narrow)
-    fix = "; ".join(dict.fromkeys(gap.fix for gap in gaps))
-    if outcome is Outcome.FOUND or not gaps:
+    fix = "; ".join(dict.fromkeys(gap.fix for gap in lookup.gaps))
+    if outcome is Outcome.FOUND or not lookup.gaps:
         return CitationFinding(reference, outcome, reason, record)
-    causes = "; ".join(dict.fromkeys(gap.reason for gap in gaps))
+    causes = "; ".join(dict.fromkeys(gap.reason for gap in lookup.gaps))
     if outcome is Outcome.MISSING:
         return CitationFinding(reference, Outcome.NOT_CHECKED, causes, None, fix)
     return CitationFinding(reference, outcome, f"{reason}, but {causes}", record, fix)

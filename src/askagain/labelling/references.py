@@ -80,11 +80,6 @@ def label_references(
     if note and lookups:
         log.warning("%s", note)
 
-    narrow = [lookup for lookup in lookups if lookup.narrow and not lookup.match()]
-    narrow_note = _narrow_note(narrow) if narrow else ""
-    if narrow:
-        log.warning("%s", narrow_note)
-
     misattributed = {text for text, lookup in by_text.items() if lookup.has_other_authors()}
     authors_note = (
         f"{len(misattributed)} real titles are cited with other authors, and count as grounded. "
@@ -96,8 +91,7 @@ def label_references(
     }
     for place, (text, lookup) in enumerate(by_text.items()):
         label, evidence = _verdict(lookup, names, comprehensive)
-        comparable = place < fair and label != "unknown"
-        caveat = narrow_note if lookup.narrow and label == "hallucinated" else ""
+        comparable, caveat = place < fair and label != "unknown", ""
         if text in misattributed:
             evidence, caveat = f"{evidence}, but with other authors than cited", authors_note
         rows[text] = label, evidence, comparable, caveat if comparable else note, _authors(lookup)
@@ -106,7 +100,7 @@ def label_references(
     ).astype(_COLUMNS)
     labels.insert(0, "item_id", items["item_id"].astype("str").array)
     # Due at once even on a spent budget: an early rerun costs one refused request.
-    pending = any(gap.pending for one in [*unsettled, *narrow] for gap in one.gaps + one.narrow)
+    pending = any(gap.pending for lookup in unsettled for gap in lookup.gaps)
     return labels, time.time() if pending else None
 
 
@@ -136,8 +130,6 @@ def _verdict(lookup: Lookup, names: Sequence[str], comprehensive: bool) -> tuple
     if lookup.gaps:
         return "unknown", "; ".join(gap.reason for gap in lookup.gaps)
     evidence = f"not in {', '.join(names)}; {nearest}" if names else "no catalogue"
-    if lookup.narrow:
-        evidence += " (from an earlier, narrower search)"
     return "hallucinated" if comprehensive else "unknown", evidence
 
 
@@ -145,9 +137,3 @@ def _gap_note(unsettled: Sequence[Lookup], total: int) -> str:
     gaps = dict.fromkeys(gap for lookup in unsettled for gap in lookup.gaps)
     causes = " ".join(f"{gap.reason}: {gap.fix}." for gap in gaps)
     return f"{len(unsettled)} of {total} titles remain to be looked up. {causes}"
-
-
-def _narrow_note(narrow: Sequence[Lookup]) -> str:
-    gaps = dict.fromkeys(gap for lookup in narrow for gap in lookup.narrow)
-    causes = " ".join(f"{gap.reason}: {gap.fix}." for gap in gaps)
-    return f"{len(narrow)} titles may be called invented wrongly. {causes}"

@@ -2,9 +2,9 @@
 
 import re
 
-from askagain.reading.answers import read_answer
+from askagain.reading.first_answer import first_answer
 from askagain.reading.places import country_code
-from askagain.reading.text import word_set, words
+from askagain.reading.text import as_said, word_set, words
 
 _GENERIC = word_set(
     """airport airports ap international intl int national regional municipal county field airfield
@@ -50,7 +50,7 @@ def read_airport_name(claims: str) -> str | None:
             claims = claims[subject.end() :]
     claims = re.sub(r"^(?:located|situated) in ", "", claims)
     claims = re.sub(r"(?m)^\W{0,4}(?:[A-Z]{3}|Airport|Name)(?::| [-–—])\s+(?=\S)", "", claims)
-    answer = read_answer(claims)
+    answer = first_answer(as_said(claims), "")
     if answer is None:
         return None
     label, _, value = _BRACKETS.sub("", answer).partition(":")

@@ -7,13 +7,12 @@ from askagain.reading.asides import without_asides
 from askagain.reading.choices import choices_in, picked
 from askagain.reading.first_answer import NEXT_QUESTION, first_answer
 from askagain.reading.json_replies import answer_text
-from askagain.reading.reasoning import MARKERS, marker_pattern, without_reasoning
+from askagain.reading.reasoning import without_reasoning
 from askagain.reading.refusals import declines, declines_in_english
 from askagain.reading.text import without_markup
 
 _WINDOW = 2_000
 _GIST = 300
-_FIRST_MARKER = marker_pattern(MARKERS[:1])
 _BRACES = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,99}\}){0,99}\}){1,200}"
 _FINAL = re.compile(
     rf"\\(?:boxed|fbox) ?\{{(?P<exact>{_BRACES})\}}"
@@ -49,12 +48,6 @@ def short_answer(reply: str, question: str = "") -> str | None:
     An answer that is marked as final beats the working before it.
     """
     return _read(own_turn(reply), question[: 4 * _WINDOW])
-
-
-def read_answer(reply: str, question: str = "") -> str | None:
-    """The answer as version 0.1 read it, which named the items that it stored."""
-    text = without_markup(without_reasoning(reply, _FIRST_MARKER), _WINDOW)
-    return first_answer(text, question[:_WINDOW])
 
 
 def gist(reply: str) -> str:

@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 
 from askagain.reading.airport_names import read_airport_name
-from askagain.reading.answers import read_answer, short_answer
+from askagain.reading.answers import short_answer
+from askagain.reading.first_answer import first_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.places import country_code, country_name, find_country, read_continent
 from askagain.reading.refusals import NO_SUCH_THING, declines
-from askagain.reading.text import sentences, visible
+from askagain.reading.text import as_said, sentences, visible
 
 _CLAUSE_BREAK = re.compile(r",? but |; ")
 _NEXT_QUESTION = re.compile(r"\n\W{0,4}(?:q|question|user|code|iata code)\W{0,2}:", re.I)
@@ -73,8 +74,8 @@ def _place(text: str, field: str) -> str | None:
 
 def _unlisted_place(claims: str, field: str) -> str | None:
     """A bare answer that is no known place is still an answer, which another reply can repeat."""
-    answer = read_answer(re.sub(rf"(?i)(?:\bthe )?\b{field}\b(?: of\b)?:?", "", claims))
-    answer = re.sub(r"(?i)^the ", "", (answer or "").partition(":")[0].strip())
+    said = as_said(re.sub(rf"(?i)(?:\bthe )?\b{field}\b(?: of\b)?:?", "", claims))
+    answer = re.sub(r"(?i)^the ", "", (first_answer(said, "") or "").partition(":")[0].strip())
     if not answer or len(answer.split()) > 4 or re.fullmatch(r"[A-Z]{3}", answer):
         return None
     if field == "country" and (code := country_code(answer)):

@@ -1,8 +1,4 @@
-"""The first short answer that a reply states.
-
-Stored items were named by these rules, and their prompts hold those names. A change here would
-ask stored calls again: mend a reading in `answers.py` instead.
-"""
+"""The first short answer that a reply states."""
 
 import re
 from functools import lru_cache

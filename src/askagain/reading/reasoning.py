@@ -8,7 +8,7 @@ from typing import Any
 
 _TAG_NAME = "(?:think|thinking|thought|reasoning)"
 # What opens a model's reasoning and what closes it, as regular expressions that ignore case.
-MARKERS = (
+_MARKERS = (
     (rf"[<\[]{_TAG_NAME}[>\]]", rf"[<\[]/{_TAG_NAME}[>\]]"),  # DeepSeek, Qwen, Magistral
     (rf"<\w{{1,12}}:{_TAG_NAME}>", rf"</\w{{1,12}}:{_TAG_NAME}>"),  # Seed, MiniMax
     ("<(?:scratchpad|analysis|reflection)>", "</(?:scratchpad|analysis|reflection)>"),
@@ -20,21 +20,15 @@ MARKERS = (
     (r"<\|inner_prefix\|>", r"<\|inner_suffix\|>"),  # Apertus
     (r"\AThinking\.\.\.\n", r"\.\.\.done thinking\."),  # Ollama's command line
 )
+_OPENS, _CLOSES = ("|".join(side) for side in zip(*_MARKERS, strict=True))
+_MARKER = re.compile(rf"(?=[<\[◁at.])(?:(?P<close>{_CLOSES})|{_OPENS})", re.I)
 
 
-def marker_pattern(markers: Sequence[tuple[str, str]]) -> re.Pattern[str]:
-    opens, closes = ("|".join(side) for side in zip(*markers, strict=True))
-    return re.compile(rf"(?=[<\[◁at.])(?:(?P<close>{closes})|{opens})", re.I)
-
-
-_MARKER = marker_pattern(MARKERS)
-
-
-def without_reasoning(reply: str, marker: re.Pattern[str] = _MARKER) -> str:
+def without_reasoning(reply: str) -> str:
     """The reply without its reasoning. Reasoning that never closes runs to the end."""
     kept: list[str] = []
     start, thinking = 0, False
-    for found in marker.finditer(reply):
+    for found in _MARKER.finditer(reply):
         if not thinking and found["close"]:
             kept.clear()  # The chat template opened the block, so only its end is in the reply.
         elif not thinking:

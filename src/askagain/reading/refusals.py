@@ -40,7 +40,6 @@ _BARE = re.compile(
     r"|n/a|idk|dunno|not (?:known|available|found|applicable|specified|provided)|no answer"
     r"|(?:i'm|i am) sorry|i apologi[sz]e)\W{0,9}"
 )
-# What `declines_in_english` cannot take on, since its verdicts named stored items.
 _NOTHING_TO_GIVE = re.compile(
     r"^\W{0,9}(?:no (?:output|response|reply|results?)\W*$|(?:the|this|that) (?:requested )?"
     r"(?:information|answer|data)(?: you \w+)? is (?:unavailable|not (?:available|provided))\b"

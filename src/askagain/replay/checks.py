@@ -5,7 +5,8 @@ import math
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from askagain.reading.answers import read_answer
+from askagain.reading.first_answer import first_answer
+from askagain.reading.text import as_said
 from askagain.replay.recordings import Layout
 from askagain.replay.rows import grounded_as_published
 
@@ -37,7 +38,7 @@ def auc_with_joined_grades(
 def auc_without_non_answers(detector: str, detectors: pd.DataFrame) -> tuple[float, int]:
     """The AUC on the answers that a live run would keep as items, and how many it would not."""
     pairs = zip(detectors["text"], detectors["subject"], strict=True)
-    answers = detectors.loc[[read_answer(text, clue) is not None for text, clue in pairs]]
+    answers = detectors.loc[[bool(first_answer(as_said(text), clue)) for text, clue in pairs]]
     scored = answers[answers[detector].notna()]
     return _auc(scored["label"] == "grounded", scored[detector]), len(detectors) - len(answers)
 

@@ -23,7 +23,7 @@ from askagain.source_code import code_hash, imported_files, with_data
 from askagain.storage.files import read_json, write_json
 from askagain.workspace import RESULTS
 
-FORMAT = 1
+FORMAT = 2
 
 Content = dict[str, Any]  # a file's `sha256`, and the `stat` that it had then
 
@@ -49,8 +49,8 @@ class Recipe:
     def edited_outputs(self) -> list[str]:
         """Those that someone has changed since the job wrote them."""
         if "wrote" not in (stamp := self._stamp()):
-            # Of a study from before there were stamps, the one file that invites editing.
-            return [f for f in self.outputs if f.endswith("_to_check.csv") and Path(f).exists()]
+            # Nothing shows that these are unedited, and a spreadsheet invites it.
+            return [file for file in self.outputs if file.endswith(".csv") and Path(file).exists()]
         return [file for file, content in stamp["wrote"].items() if _differs(file, content)]
 
     def begin(self) -> dict[str, Content]:

@@ -7,8 +7,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from askagain.asking.generate import read_reply
 from askagain.config.study import Study
 from askagain.errors import PlainFormatter, UserError
+from askagain.migrations import journal_readings
 from askagain.running.leftovers import set_aside
 from askagain.running.lock import hold_run_lock
 from askagain.running.preflight import file_problems, service_problems
@@ -43,6 +45,7 @@ def start_run(study: Study, recipes: Sequence[Recipe], in_use: Collection[str]) 
     hold_run_lock(Path(RESULTS.lock))
     _check_writable([RESULTS.log("any"), *(file for recipe in recipes for file in recipe.outputs)])
     edited = [file for recipe in recipes if recipe.outputs for file in recipe.edited_outputs()]
+    journal_readings(study, read_reply)
     set_aside(study, edited, in_use)
     return pending_work(study, recipes)
 

@@ -32,8 +32,6 @@ class Reply:
     seconds: float = 0.0
     served_by: str = ""
     model: str = ""  # as an endpoint's reply names it
-    # Of the journal's record. The items in a reply of version 1 keep the names that they had.
-    version: int = 2
     reasoned: bool = False  # the server told of reasoning that is not in the text
     room: int = 0  # the tokens that were added to its limit, to think in
     one_of: int = 1  # the replies that came from its request, and share the cost

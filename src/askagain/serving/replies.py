@@ -1,18 +1,13 @@
 """Checking the parts of a reply, as it comes from a server and as it comes from a journal."""
 
 import math
-from dataclasses import fields
 from typing import Any
 
 from askagain.serving.calls import Reply
 
 _ROUNDING = 1e-3  # how far above 0 a certain token's log-probability may come out
 _LEAST = -9999.0
-_ALWAYS_STORED = {
-    *("text", "finish", "prompt_tokens", "reply_tokens", "logprobs", "seconds", "served_by"),
-    "version",
-}
-_FIELDS = {each.name for each in fields(Reply)}
+_ALWAYS_STORED = ("text", "finish", "prompt_tokens", "reply_tokens", "seconds", "served_by")
 _USUAL = vars(Reply("", "", None, None))
 
 
@@ -60,13 +55,11 @@ def token_logprobs(tokens: object) -> list[list[Any]]:
 def as_record(reply: Reply) -> dict[str, Any]:
     steps = [[token, None if math.isnan(own) else own, rest] for token, own, rest in reply.logprobs]
     kept = {k: v for k, v in vars(reply).items() if k in _ALWAYS_STORED or v != _USUAL[k]}
-    return kept | {"logprobs": steps}
+    return kept | {"logprobs": steps, "version": 2}  # of the record's format
 
 
 def from_record(record: dict[str, Any]) -> Reply:
-    """The first journals hold whatever the server sent, so this checks it all again."""
-    known = {name: value for name, value in record.items() if name in _FIELDS}
-    known.setdefault("version", 1)
+    known = {name: value for name, value in record.items() if name in _USUAL}
     for count in ("prompt_tokens", "reply_tokens"):
         known[count] = token_count(known[count])
     known["logprobs"] = [_step(*step) for step in record["logprobs"]]

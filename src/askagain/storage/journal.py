@@ -30,24 +30,44 @@ log = logging.getLogger(__name__)
 Record = dict[str, Any]
 
 
-def read_journal(folder: PathLike, prefer: str = "") -> dict[str, Record]:
-    """Every record in `folder` by key. Files whose names start with `prefer` win a tie."""
+def read_journal(folder: PathLike, prefer: str = "", below: Iterable[Path] = ()) -> Record:
+    """Every record by key. Files in `folder` win a tie, and `prefer` names those that win there."""
     paths = sorted(Path(folder).glob("*.jsonl"), key=lambda p: (p.name.startswith(prefer), p.name))
-    return _read_files(paths)
+    return {key: record for path in (*below, *paths) for key, record in _read_file(path).items()}
 
 
-def _read_files(paths: Iterable[Path]) -> dict[str, Record]:
-    return {key: record for path in paths for key, record in _read_file(path).items()}
+class MemoryJournal:
+    """Records by key. This one stores nothing and holds only the latest, so it can run for ever."""
+
+    def __init__(self) -> None:
+        self._records: dict[str, Record] = {}
+        self._guard = threading.Lock()
+
+    def get(self, key: str) -> Record | None:
+        return self._records.get(key)
+
+    def records(self) -> list[Record]:
+        return list(self._records.values())
+
+    def add(self, key: str, record: Record) -> None:
+        with self._guard:
+            self._records[key] = record
+            if len(self._records) > _MOST_IN_MEMORY:
+                del self._records[next(iter(self._records))]
+
+    def withdraw(self, key: str) -> None:
+        with self._guard:
+            self._records.pop(key, None)
 
 
-class Journal:
+class Journal(MemoryJournal):
     """A journal opened for writing as `writer`. Use it in a `with`; threads may share it."""
 
     def __init__(
         self, folder: PathLike, writer: str, prefer: str = "", fall_back_on: Iterable[Path] = ()
     ) -> None:
+        super().__init__()
         self.path = Path(folder) / f"{writer}.jsonl"
-        self._guard = threading.Lock()
         self._synced = time.monotonic()
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -56,13 +76,7 @@ class Journal:
             self._size = self._drop_torn_line()
         except OSError as error:
             raise cannot_write(self.path, error) from error
-        self._records = _read_files(fall_back_on) | read_journal(folder, prefer or writer)
-
-    def get(self, key: str) -> Record | None:
-        return self._records.get(key)
-
-    def records(self) -> list[Record]:
-        return list(self._records.values())
+        self._records = read_journal(folder, prefer or writer, fall_back_on)
 
     def add(self, key: str, record: Record) -> None:
         self._append(key, record)
@@ -114,30 +128,6 @@ class Journal:
                     os.ftruncate(self._file, self._size)
                 raise cannot_write(self.path, error) from error
             self._size += len(line)
-
-
-class MemoryJournal:
-    """Stands in where nothing is to be stored. It holds only the latest, so it can run for ever."""
-
-    def __init__(self) -> None:
-        self._records: dict[str, Record] = {}
-        self._guard = threading.Lock()
-
-    def get(self, key: str) -> Record | None:
-        return self._records.get(key)
-
-    def records(self) -> list[Record]:
-        return list(self._records.values())
-
-    def add(self, key: str, record: Record) -> None:
-        with self._guard:
-            self._records[key] = record
-            if len(self._records) > _MOST_IN_MEMORY:
-                del self._records[next(iter(self._records))]
-
-    def withdraw(self, key: str) -> None:
-        with self._guard:
-            self._records.pop(key, None)
 
 
 AnyJournal = Journal | MemoryJournal

@@ -35,6 +35,7 @@ class Client:
     def __init__(self, service: Service, entry: ServiceCatalogue) -> None:
         self.service = service
         self.url = _checked_url(service, entry.url or service.url)
+        self.on_loopback = is_loopback(self.url)
         self.stopped: tuple[str, str] | None = None
         self._mailto = entry.mailto
         self._key_env = entry.key_env or service.key_env
@@ -47,10 +48,6 @@ class Client:
         self._not_before = self._failing_since = 0.0
         self._failures = 0
         self._http: httpx.Client | None = None
-
-    @property
-    def on_loopback(self) -> bool:
-        return is_loopback(self.url)
 
     def search(self, search: Search) -> list[Record]:
         time.sleep(max(self._not_before - time.monotonic(), 0))
@@ -67,6 +64,7 @@ class Client:
     def close(self) -> None:
         if self._http:
             self._http.close()
+            self._http = None  # a citation's other readings are searched for in a second pass
 
     def _request(self, search: Search) -> bytes:
         self._http = self._http or httpx.Client(

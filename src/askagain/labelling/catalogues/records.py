@@ -43,7 +43,6 @@ class Lookup:
     authors: tuple[str, ...] = ()
     year: int | None = None
     exact: bool = False  # a less likely reading of a citation, which only the whole title proves
-    narrow: list[Gap] = field(default_factory=list)  # why a miss rests on part of a catalogue
     _seen: dict[Record, tuple[Title, Relation | None]] = field(default_factory=dict)
 
     def consider(self, records: Iterable[Record]) -> None:

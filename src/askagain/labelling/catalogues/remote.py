@@ -2,7 +2,6 @@
 
 import logging
 import random
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -14,16 +13,12 @@ from askagain.identity import fingerprint
 from askagain.labelling.catalogues.client import Client, SearchFailed
 from askagain.labelling.catalogues.records import Gap, Lookup, Record
 from askagain.labelling.catalogues.services import SERVICES, Search
+from askagain.migrations import cached_answers
 from askagain.progress import Progress
 from askagain.storage.journal import Journal, read_journal
 
 _ATTEMPTS_PER_TITLE = 4
 _FORMAT = 2  # of a cached answer, whose records have authors and years
-_NOT_RECHECKED = Gap(
-    "Their cached searches left out some 40% of OpenAlex",
-    "to search all of it, write `{service: openalex, recheck: true}` under `catalogues`",
-    pending=False,
-)
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +30,8 @@ class RemoteCatalogue:
         self.name, self.comprehensive = self._service.name, self._service.comprehensive
         self._may_ask = online or self._client.on_loopback
         self._folder = cache / f"{entry.service}-{fingerprint(self._client.url)[:8]}"
-        self._writer, self._recheck = writer, entry.recheck
-        self._answers = read_journal(self._folder)
+        self._writer, stored = writer, read_journal(self._folder)
+        self._answers = cached_answers(stored, entry.service, lambda q: self._key(Search(q)))
 
     def recall(self, lookup: Lookup) -> bool:
         """Use the cached answers. True if they leave nothing to ask."""
@@ -62,7 +57,7 @@ class RemoteCatalogue:
             )
         for lookup in waiting:
             if not self.recall(lookup):
-                self._give_up(lookup, gap)
+                lookup.gaps.append(gap)
 
     def _work_through(self, waiting: list[Lookup], journal: Journal) -> None:
         """Take titles off the front of `waiting` until it is empty or the service stops."""
@@ -84,7 +79,7 @@ class RemoteCatalogue:
                 if attempts[id(lookup)] < _ATTEMPTS_PER_TITLE or self._client.stopped:
                     continue
                 reason = f"{self.name} failed on some titles ({failure})"
-                self._give_up(lookup, Gap(reason, "run the same command again", cut_short=False))
+                lookup.gaps.append(Gap(reason, "run the same command again", cut_short=False))
             del waiting[place]
             progress.advance()
         progress.finish()
@@ -97,41 +92,21 @@ class RemoteCatalogue:
             self._answers[self._key(search)] = answer
 
     def _next_search(self, lookup: Lookup) -> Search | None:
-        missed = self._recall_titles_only(lookup)
-        # What was paid for is not asked again, unless the user wants it or it lacks the authors.
-        wanted = bool(lookup.authors) if lookup.match() else self._recheck
+        """An answer that lacks something is searched for again only if that is what is wanted."""
+        for words in self._service.queries(lookup.title):
+            if "lacks" in (answer := self._answers.get(self._key(Search(words)), {})):
+                lookup.consider(self._records(answer))
         for search in self._service.searches(lookup):
-            answer = self._answers.get(self._key(search))
-            if answer is None and not lookup.settled():
-                if wanted or not missed:
-                    return search
-                if self._service.was_narrower and _NOT_RECHECKED not in lookup.narrow:
-                    lookup.narrow.append(_NOT_RECHECKED)
+            answer = self._answers.get(self._key(search), {})
+            wanted = (lookup.authors and "authors") if lookup.match() else "works"
+            if (not answer or wanted in answer.get("lacks", ())) and not lookup.settled():
+                return search
             lookup.consider(self._records(answer))
         lookup.answered.add(self.name)
         return None
 
-    def _recall_titles_only(self, lookup: Lookup) -> bool:
-        """Use answers of the first format, which hold titles alone. True if all were a miss."""
-        missed = True
-        for words in self._service.queries(lookup.title, respelt=False):
-            # Words were then cut at their vowel marks, so that only a hit means anything.
-            cut = " ".join(re.findall(r"\w+(?:['’.-]\w+)*", words))
-            answer = self._answers.get(fingerprint(self._service.earlier_parameters(cut)))
-            lookup.consider(self._records(answer))
-            missed = missed and answer is not None and cut == words
-        return missed and not lookup.proof()
-
-    def _give_up(self, lookup: Lookup, gap: Gap) -> None:
-        """An earlier miss stands until the search can be repeated."""
-        if self._recall_titles_only(lookup):
-            lookup.narrow += [gap] * self._service.was_narrower
-            lookup.answered.add(self.name)
-        else:
-            lookup.gaps.append(gap)
-
-    def _records(self, answer: Mapping[str, Any] | None) -> Iterator[Record]:
-        for id_, title, *details in answer["records"] if answer else []:
+    def _records(self, answer: Mapping[str, Any]) -> Iterator[Record]:
+        for id_, title, *details in answer.get("records", []):
             yield Record(self.name, id_, title, *map(tuple, details))
 
     def _key(self, search: Search) -> str:

@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import tee
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from askagain.comparing.authorship import surname_of
@@ -46,9 +45,6 @@ class Service:
     key_env: str | None = None
     key_header = "Authorization"
     requests_per_second = 1
-    # Searches used to ask for titles alone. These parameters give the keys that they are cached by.
-    titles_only: Mapping[str, str | None]
-    was_narrower = False  # whether those searches left out part of the catalogue
     requests_per_second_with_contact = 3
 
     def searches(self, lookup: Lookup) -> Iterator[Search]:
@@ -62,7 +58,7 @@ class Service:
             if lookup.proof():
                 return
 
-    def queries(self, title: Title, *, respelt: bool = True) -> list[str]:
+    def queries(self, title: Title) -> list[str]:
         """The forms of a title, in the order in which they are tried.
 
         A search that needs every word misses a record that has no subtitle or spells a symbol
@@ -72,15 +68,11 @@ class Service:
         main = _only(words, title.parts[0])
         spelt = [word for word in words if not _may_be_typo(word)]
         enough = sum(len(word) > 3 for word in spelt) >= _FEWEST_WORDS_WITHOUT_TYPO
-        searches = [words, *(_respelt(title) if respelt else []), main, spelt if enough else []]
+        searches = [words, *_respelt(title), main, spelt if enough else []]
         return list(dict.fromkeys(" ".join(search) for search in searches if search))
 
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
         raise NotImplementedError
-
-    def earlier_parameters(self, words: str) -> dict[str, str]:
-        parameters = {**self.parameters(Search(words), None), **self.titles_only}
-        return {name: value for name, value in parameters.items() if value}
 
     def read(self, reply: Any) -> Iterator[Record]:
         """A reply of any other shape than the service's raises."""
@@ -100,8 +92,6 @@ class OpenAlex(Service):
     comprehensive = True
     key_env = "OPENALEX_API_KEY"
     requests_per_second = requests_per_second_with_contact = 100
-    titles_only = MappingProxyType({"select": "id,display_name", "include_xpac": None})
-    was_narrower = True
 
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
         author = f",raw_author_name.search:{search.author}" if search.author else ""
@@ -131,11 +121,10 @@ class Crossref(Service):
     path = "/works"
     comprehensive = True
     key_header = "Crossref-Plus-API-Token"
-    titles_only = MappingProxyType({"select": "DOI,title,subtitle"})
 
-    def queries(self, title: Title, *, respelt: bool = True) -> list[str]:
+    def queries(self, title: Title) -> list[str]:
         # Crossref ranks records by shared words and needs no particular one.
-        searches = [_query_words(title), *(_respelt(title) if respelt else [])]
+        searches = [_query_words(title), *_respelt(title)]
         return list(dict.fromkeys(" ".join(search) for search in searches if search))
 
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
@@ -166,7 +155,6 @@ class OpenLibrary(Service):
     url = "https://openlibrary.org"
     path = "/search.json"
     comprehensive = False  # it holds books, so its silence says nothing about a paper
-    titles_only = MappingProxyType({"fields": "key,title,subtitle"})
 
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
         fields = "key,title,subtitle,author_name,publish_year"

@@ -1,0 +1,95 @@
+"""Turning what earlier releases stored into today's formats. No other module knows of them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from askagain.config.models import Model
+from askagain.config.prompts import Messages, render
+from askagain.config.study import Study
+from askagain.config.task_file import Generate
+from askagain.errors import UserError
+from askagain.identity import fingerprint, reading_key
+from askagain.storage.files import read_json, write_json
+from askagain.storage.journal import Journal, Record, read_journal
+from askagain.storage.tables import read_parquet
+from askagain.workspace import RESULTS
+
+Readings = Iterator[tuple[str, Record]]
+
+
+def cached_answers(stored: Record, service: str, key_of: Callable[[str], str]) -> Record:
+    """0.1 asked for titles alone, and left out some 40% of OpenAlex."""
+    lacks = {"lacks": ["authors", "works"] if service == "openalex" else ["authors"]}
+    return {key_of(a["query"]): a | lacks for a in stored.values() if "format" not in a} | stored
+
+
+def journal_readings(study: Study, read: Callable[..., Record]) -> None:
+    """Up to 0.2 only the tables held what was read, and Snakemake is about to delete those."""
+    for model, task in study.cells:
+        if task.generate and not model.items_from:
+            table = Path(RESULTS.cell(model.folder, task.name, "items.parquet"))
+            _keep(_items(table, task.generate, read), table, model, "generate")
+        if task.wrong_answers:
+            table, writer = Path(RESULTS.task(task.name, "wrong.parquet")), study.wrong_answers_by
+            _keep(_wrong(table, task.wrong_answers.prompt, writer), table, writer, "wrong_answers")
+
+
+def _keep(readings: Readings, table: Path, model: Model, step: str) -> None:
+    """Once, as the table's stamp tells. What is missing or damaged is left to today's reader."""
+    path, found = Path(RESULTS.made_from(table.as_posix())), Record()
+    with suppress(FileNotFoundError, UserError, AttributeError):
+        stamp = read_json(path) if path.exists() else {}
+        if stamp.get("format", 1) < 2:
+            folder, found = _journal_of(model, table)[1], dict(reversed(list(readings)))
+    if found:
+        with Journal(folder, f"{step}.migrated") as journal:
+            for key, reading in found.items():
+                journal.add(key, reading)
+        write_json(stamp | {"format": 2}, path)
+
+
+def _items(table: Path, settings: Generate, read: Callable[..., Record]) -> Readings:
+    """The table lacks duplicates and what came after `count`, so today's reader fills those in."""
+    with suppress(FileNotFoundError, KeyError, TypeError):
+        made_with = read_json(RESULTS.file("provenance.json"))["tasks"][table.parent.name]
+        if made_with["generate"]["read"] != settings.read:
+            return
+    items, rounds = read_parquet(table), read_parquet(table.with_name("generation.parquet"))
+    subjects, taken = list(rounds["subject"].repeat(rounds["n_items"])), set[str]()
+    if subjects != list(items["subject"][: len(subjects)]):
+        return  # someone has replaced one of the two
+    in_order, last = items.itertuples(), dict(zip(items["subject"], items["text"], strict=True))
+    for row in rounds.itertuples():
+        taken = taken if row.round or settings.distinct == "task" else set()
+        kept = [next(in_order) for _ in range(row.n_items)]
+        full, names = kept and kept[-1].position == settings.count, (item.text for item in kept)
+        reply = settings.read, row.subject, row.text, row.finish
+        today, texts = read(*reply), []
+        for text in today["texts"] if row.outcome == "answered" else []:
+            if name := text if text.casefold() in taken else next(names, full and text):
+                texts.append(name)
+                taken.add(name.casefold())
+        texts += names
+        taken.update(map(str.casefold, texts))
+        gist = None if texts else last.get(row.subject, today["gist"])
+        yield reading_key(*reply), {"texts": texts, "outcome": row.outcome, "gist": gist}
+
+
+def _wrong(table: Path, prompt: Messages, model: Model) -> Readings:
+    """Of a clue's attempts, the last gave the table's answer and the others were rejected."""
+    usage, (digest, folder) = read_json(table.with_name("usage.json")), _journal_of(model, table)
+    replies = read_journal(folder) if usage["model"] == model.name else {}
+    options = [{k: v for k, v in each.items() if k != "num_ctx"} for each in usage["options"]]
+    for clue in read_parquet(table).fillna({"wrong": ""}).itertuples():
+        asked = render(prompt, {"subject": clue.subject, "key": clue.answers[0]})
+        keys = [fingerprint(digest, asked, o, None, None, n) for n in range(5) for o in options]
+        attempts = [(replies[k]["text"], replies[k]["finish"]) for k in keys if k in replies]
+        for attempt in attempts:
+            key = reading_key(["wrong", *clue.answers], clue.subject, *attempt)
+            yield key, {"wrong": clue.wrong if attempt == attempts[-1] else None}
+
+
+def _journal_of(model: Model, table: Path) -> tuple[str, Path]:
+    digest = read_json(RESULTS.weights(model.folder))["digest"]
+    return digest, Path(RESULTS.journals, digest[:16], table.parent.name)
