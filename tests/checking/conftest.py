@@ -19,5 +19,3 @@ def askagain(tmp_path, monkeypatch, capsys):
         return capsys.readouterr().out
 
     return run
-
-

@@ -2,12 +2,10 @@ import doctest
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from logged import logged, passages
 
 from askagain import Filter, UserError, assess

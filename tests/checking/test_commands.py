@@ -1,6 +1,3 @@
-import json
-import logging
-import sys
 from pathlib import Path
 
 import openpyxl
@@ -9,9 +6,7 @@ import pytest
 from logged import logged, passages, read, write
 from scripted_server import right_answer
 
-from askagain.cli import main
 from askagain.inputs.logs import read_log
-
 
 ROWS = [
     {"id": 1, "q": "Capital of Peru?", "answer": "Lima", "samples": ["Lima"] * 3, "score": -0.5},

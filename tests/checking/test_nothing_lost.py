@@ -1,7 +1,6 @@
 """Neither a user's work nor their money."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -33,7 +32,9 @@ sys.exit(any(failed) or checker.check("Later", "Later").score != 1)
 
 def test_forked_workers_get_their_own_replies(server, tmp_path):
     server.script = lambda prompt, seed: prompt[-1].removeprefix("Clue: ")
-    subprocess.run([sys.executable, "-c", FORKING, server.url], cwd=tmp_path, check=True, timeout=600)
+    subprocess.run(
+        [sys.executable, "-c", FORKING, server.url], cwd=tmp_path, check=True, timeout=600
+    )
     assert server.n_chats == 3 * (60 + 2)
 
 
@@ -41,7 +42,7 @@ def test_an_output_with_labels_in_it_is_kept_when_the_same_command_reruns(askaga
     write(logged(3))
     askagain("check log.jsonl")
     askagain("check log.jsonl")
-    assert sorted(os.listdir()) == ["checked.csv", "log.jsonl"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["checked.csv", "log.jsonl"]
     fresh = Path("checked.csv").read_bytes()
     for number in (1, 2):
         pd.read_csv("checked.csv").assign(mine=number).to_csv("checked.csv", index=False)

@@ -60,7 +60,9 @@ def as_a_recording(log):
 
 
 @given(logs())
-@example([{"question": "Peru?", "answer": WORDY, "samples": ["Lima"], "logprob": -9, "context": "0"}])
+@example(
+    [{"question": "Peru?", "answer": WORDY, "samples": ["Lima"], "logprob": -9, "context": "0"}]
+)
 def test_assess_check_and_a_recording_agree(rows):
     with TemporaryDirectory() as folder:
         write(rows, log := Path(folder, "log.jsonl"))
@@ -85,7 +87,9 @@ def test_a_row_gains_nothing_by_lacking_a_signal(askagain):
 def test_a_row_that_lacks_a_filters_signal_is_not_kept_and_says_why():
     fitted = Filter.fit(with_probabilities(logged(300)), fdr=0.1)
     rows = with_probabilities(logged(100, seed=1))
-    judged = fitted.run([*rows[:50], *(row | {"logprob": None} for row in rows[50:])], kept_only=False)
+    judged = fitted.run(
+        [*rows[:50], *(row | {"logprob": None} for row in rows[50:])], kept_only=False
+    )
     assert judged["keep"][:50].any() and not judged["keep"][50:].any()
     assert judged["note"][50:].str.contains("no token probability").all()
     assert (judged["note"][:50] == "").all()

@@ -100,7 +100,9 @@ def test_an_edit_to_the_scoring_changes_its_version_and_a_comment_does_not(tmp_p
         return subprocess.check_output([sys.executable, "-c", script], env=env, text=True).strip()
 
     now = assess("q", "a", ["a"]).method.version
-    assert version_after("scoring/support.py", '"""How far', '# A remark.\n\n"""Just how far') == now
+    assert (
+        version_after("scoring/support.py", '"""How far', '# A remark.\n\n"""Just how far') == now
+    )
     changed = version_after("scoring/support.py", "_JUDGE_SHARE = 0.6", "_JUDGE_SHARE = 0.5")
     assert len({now, changed, version_after("reading/refusals.py", "sorry", "sad")}) == 3
 

@@ -1,61 +1,66 @@
-"""Filters that the release saved keep the same items, from the journal that it wrote."""
+"""Filters that releases saved keep the same items, or say how to refit them without a call."""
 
-from pathlib import Path
+import json
 
 import pandas as pd
 import pytest
-from logged import logged
 from pandas.testing import assert_frame_equal
-from release.released import FILTERS, run
+from release.format_2 import FILTER_RUNS, FITS
+from release.released import FILTERS, TINY, run
 
-from askagain import Checker, Filter
+from askagain import Filter, UserError
 
 pytestmark = pytest.mark.xdist_group("release_filters")
 
 
-def assert_as_released(verdicts, released):
-    old, new = (table.set_index("item_id").sort_index() for table in (released, verdicts))
-    assert_frame_equal(new[old.columns], old, check_dtype=False)
+def verdicts(path):
+    table = pd.read_csv(path) if path.suffix == ".csv" else pd.read_json(path, lines=True)
+    return table.filter(["item_id", "question", "text", "score", "probability", "keep"])
 
 
 @pytest.mark.parametrize("name", FILTERS)
-def test_the_library_keeps_the_same_items(study, name):
-    folder = study.folder / "filters"
-    released = pd.read_parquet(folder / f"{name}.parquet")
-    saved = Filter.load(path=folder / f"{name}.json")
-    topics = list(released["subject"].unique())
-    where = {"server": study.chat.url, "journal": folder / "journal"}
-    assert_as_released(saved.run(inputs=topics, kept_only=False, **where), released)
-    kept = saved.run(study.folder / "new_topics.txt", **where)
-    assert_as_released(kept, released[released["keep"]])
-    assert study.chat.prompts() == []
+def test_one_from_other_readers_opens_and_gives_no_verdict(study, name):
+    saved = Filter.load(path=study.folder / f"filters/{name}.json")
+    assert saved.notes[0].code == "refit"
+    with pytest.raises(UserError, match="run `snakemake` in its study"):
+        saved.run(study.folder / "new_topics.txt", server=study.chat.url)
 
 
-def test_the_command_keeps_the_same_items(study):
-    flags = ["--output", "all.csv", "--server", study.chat.url, "--journal", "filters/journal"]
-    run(study.folder, "askagain", "filter", "filters/plain.json", "new_topics.txt", *flags, "--all")
+def test_once_refitted_it_keeps_the_same_items_from_its_journal(study):
+    run(study.folder, "snakemake", saved := f"{TINY}/refs/filter.json")
     released = pd.read_parquet(study.folder / "filters/plain.parquet")
-    assert_as_released(pd.read_csv(study.folder / "all.csv"), released)
+    where = {"server": study.chat.url, "journal": study.folder / "filters/journal"}
+    topics = list(released["subject"].unique())
+    found = Filter.load(study.folder / saved).run(inputs=topics, kept_only=False, **where)
+    assert_frame_equal(found[released.columns], released, check_dtype=False)
     assert study.chat.prompts() == []
 
 
 def test_a_borrowers_filter_on_an_endpoint_loads(stored):
-    # It is not run, since it names the address that the endpoint had then.
     assert isinstance(Filter.load(stored / "results/remote/refs/filter.json"), Filter)
 
 
-def test_p_true_is_asked_for_as_when_the_filter_was_fitted(server, tmp_path):
-    """Commit f5e503c fitted the stored one on these rows, and asked in the first of these ways."""
-    rows = [row | {"logprob": -1.2, "p_true": 0.75} for row in logged(120, n_samples=3)]
-    stored = Filter.load(Path(__file__).with_name("log_filter_format_2.json"))
-    asked = {
-        "Quiz clue: Who?\nProposed answer: Ada\n"
-        "Is the proposed answer right? Reply yes or no.": stored,
-        "Who?\nIs it Ada?": Filter.fit(rows, fdr=0.2),
-    }
-    server.script = lambda prompt, seed: "Yes" if "Ada" in prompt[-1] else "Ada"
-    for prompt, fitted in asked.items():
-        fitted.save(saved := tmp_path / "filter.json")
-        with Checker("tiny:1b", server=server.url, filter=Filter.load(saved)) as checker:
-            assert checker.check("Who?").keep
-        assert server.prompts()[-1] == prompt
+@pytest.mark.parametrize("output", FILTER_RUNS)
+def test_the_last_releases_filters_give_the_same_verdicts(study_2, stored_2, output):
+    """If this fails since scoring has changed, see `_AS_RELEASED` in migrations.py."""
+    words = FILTER_RUNS[output].split()
+    run(study_2.folder, "askagain", *words, "--output", output, "--server", study_2.chat.url)
+    assert_frame_equal(verdicts(study_2.folder / output), verdicts(stored_2 / output))
+    assert study_2.chat.prompts() == []
+
+
+@pytest.mark.parametrize("output", FITS)
+def test_the_same_labels_give_the_same_filter_and_it_can_be_saved_again(stored_2, tmp_path, output):
+    Filter.load(stored_2 / output).save(tmp_path / "saved.json")
+    run(stored_2, "askagain", *FITS[output].split(), "--output", tmp_path / "new.json")
+    old, new = (Filter.load(tmp_path / name) for name in ("saved.json", "new.json"))
+    assert_frame_equal(new.targets, old.targets)
+
+
+def test_an_edited_one_is_still_refused(stored, stored_2, tmp_path):
+    for path in (stored / "filters/plain.json", stored_2 / "filters/plain.json"):
+        edited = json.loads(path.read_text())
+        edited["protocol"]["generate"]["max_tokens"] = 9
+        (tmp_path / "edited.json").write_text(json.dumps(edited))
+        with pytest.raises(UserError, match="values were changed"):
+            Filter.load(tmp_path / "edited.json")

@@ -7,8 +7,11 @@ import signal
 import threading
 import zipfile
 
+import pytest
+from samplers import endpoint
 from studies import Study, one_query, wait_until
 
+from askagain import Filter, UserError
 from askagain.notes import read_notes
 
 SECRET = "open-sesame"

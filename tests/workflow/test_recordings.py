@@ -151,7 +151,9 @@ def test_a_study_judges_a_log_as_the_command_does_and_asks_a_chat_as_it_was(serv
     ]
     write_log(tmp_path / "log.jsonl", rows)
     live, task = {"name": "live", "ollama": "tiny:1b", "items_from": "mine"}, {"name": "quiz"}
-    study = Study(tmp_path, server, models=[LOG, live], tasks=[task | {"judged": True}], judge="live")
+    study = Study(
+        tmp_path, server, models=[LOG, live], tasks=[task | {"judged": True}], judge="live"
+    )
     study.run("results/mine/quiz/auc.parquet", "results/live/quiz/replies/iq_answer.parquet")
     assert [chat["messages"] for chat in server.chats].count(chats[0]) == 3
     calls, judge = server.n_chats, ["--judge", "tiny:1b", "--server", server.url]

@@ -39,10 +39,15 @@ class Rehearsal(ModelSampler):
     """A counted call gets real replies of its kind, or made-up ones, which are never stored."""
 
     def __init__(
-        self, connection: Connection, journal: AnyJournal, model: Model, may_call: bool
+        self,
+        connection: Connection,
+        journal: AnyJournal,
+        model: Model,
+        may_call: bool,
+        answers: bool,
     ) -> None:
         super().__init__(connection, journal, model)
-        self._may_call, self._fans_out = may_call, False
+        self._may_call, self._answers, self._fans_out = may_call, answers, False
         self._examples: dict[Kind, dict[str, tuple[Request, Reply]]] = defaultdict(dict)
         self._pretended: dict[str, Reply] = {}
         self._timed: dict[Kind, list[float]] = defaultdict(list)  # a reply's seconds, by call
@@ -90,12 +95,17 @@ class Rehearsal(ModelSampler):
         except BudgetSpent:
             self._may_call = False
         with self._guard:
+            self._keeps_readings = False  # from here on, replies may be made up
             draws = draws if self._draws_together else draws[:1]
             self._counted.append((kind, one_request(draws)))
             real = [reply for _, reply in self._examples[kind].values()]
             real = [reply for reply in real if kind[1] or not cut_off_by_thinking(reply)]
             for draw in draws:
-                reply = real[len(self._pretended) % len(real)] if real else _made_up(draw)
+                reply = (
+                    real[len(self._pretended) % len(real)]
+                    if real
+                    else _made_up(draw, self._answers)
+                )
                 logprobs = reply.logprobs or next((r.logprobs for r in real if r.logprobs), [])
                 self._pretended[draw.key] = replace(
                     reply, logprobs=logprobs, room=draw.room, one_of=len(draws)
@@ -129,9 +139,11 @@ class Rehearsal(ModelSampler):
 
 
 class Rehearsals(Samplers):
-    def __init__(self, *arguments: Any, may_call: bool = True, may_pay: bool = False) -> None:
+    def __init__(
+        self, *arguments: Any, may_call: bool = True, may_pay: bool = False, answers: bool = False
+    ) -> None:
         super().__init__(*arguments)
-        self._may_call, self._may_pay = may_call, may_pay
+        self._may_call, self._may_pay, self._answers = may_call, may_pay, answers
         self.costs: list[tuple[str, str, Cost]] = []  # of each step, with its model and task
 
     @contextmanager
@@ -143,17 +155,18 @@ class Rehearsals(Samplers):
 
     def _sampler(self, connection: Connection, journal: AnyJournal, model: Model) -> Rehearsal:
         may_call = self._may_call and (self._may_pay or not model.costs_money)
-        return Rehearsal(connection, journal, model, may_call)
+        return Rehearsal(connection, journal, model, may_call, self._answers)
 
 
 def _kind(draw: Draw) -> Kind:
     return draw.request.sampling.max_tokens, draw.room
 
 
-def _made_up(draw: Draw) -> Reply:
+def _made_up(draw: Draw, answers: bool) -> Reply:
     """One that leads to the usual further calls: no second round, and a judge for its names."""
     if str(draw.number).startswith("generate"):
-        return Reply("I don't know.", "stop", None, None)
+        text = "Ada" if answers else "I don't know."
+        return Reply(text, "stop", None, None, [[text, -0.7, []]])
     if draw.request.top_logprobs or draw.request.sampling.max_tokens <= OPENING_TOKENS:
         return Reply("Yes", "stop", None, None, _VERDICT)
     return Reply("Ada Lovelace, Alan Turing", "stop", None, None)
