@@ -42,7 +42,10 @@ class _Loader(yaml.SafeLoader):
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode) and key.value != "<<":
                 if key.value in lines:
-                    raise _Repeated(key.value, lines[key.value], key.start_mark.line + 1)
+                    raise UserError(
+                        f"line {key.start_mark.line + 1}: `{key.value}` is written twice (first on "
+                        f"line {lines[key.value]}), and only the last would count. Merge the two."
+                    )
                 lines[key.value] = key.start_mark.line + 1
         return node
 
@@ -65,10 +68,6 @@ _Loader.add_implicit_resolver(
 )
 
 
-class _Repeated(Exception):
-    pass
-
-
 def read_yaml(path: Path) -> Document:
     try:
         content = path.read_bytes()
@@ -77,12 +76,10 @@ def read_yaml(path: Path) -> Document:
         document = yaml.load(content, _Loader)
     except OSError as error:
         raise UserError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
-    except _Repeated as error:
-        key, first, second = error.args
-        raise UserError(
-            f"{path}, line {second}: `{key}` is written twice (first on line {first}), and only "
-            "the last would count. Merge the two."
-        ) from None
+    except UserError as error:
+        raise UserError(f"{path}, {error}") from None
+    except RecursionError:
+        raise UserError(f"{path}: is nested too deeply for settings. Flatten it.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UserError(

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from askagain.inputs.grids import Record
 
@@ -11,6 +11,7 @@ SIGNATURE = {"show_number": ["show number"], "air_date": ["air date"]}
 DEFAULT_SAMPLE = 1000
 
 _LINK = re.compile(r"<a\s|href\s*=|https?://", re.IGNORECASE)
+_IN_QUOTES = re.compile(r"\A'(.*)'\Z", re.DOTALL)  # as the JSON form has every clue
 _BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _TAG = re.compile(r"</?(?:i|b|u|em|strong|a|p|span|sub|sup|del|small|big)\b[^<>]*>", re.IGNORECASE)
 
@@ -21,22 +22,15 @@ def is_kaggle_file(records: list[Record]) -> bool:
 
 def usable_clues(records: list[Record]) -> Iterator[Record]:
     """The clues without markup, less those that point to a picture or sound, or are blank."""
-    wrapped = _all_in_quotes(row["subject"] for _, row in records[:100])
+    wrapped = all(_IN_QUOTES.match(row["subject"]) for _, row in records[:100] if row["subject"])
     for place, row in records:
         if _LINK.search(row["subject"]):
             continue
-        clue = _plain(
-            row["subject"][1:-1] if wrapped and _all_in_quotes([row["subject"]]) else row["subject"]
-        )
+        clue = _plain(_IN_QUOTES.sub(r"\1", row["subject"]) if wrapped else row["subject"])
         answer = _plain(row["answer"])
         # The archive marks a clue that was never shown with a lone "=".
         if clue.strip("= ") and answer.strip("= "):
             yield place, row | {"subject": clue, "answer": answer}
-
-
-def _all_in_quotes(clues: Iterable[str]) -> bool:
-    """The JSON form puts every clue in single quotes."""
-    return all(clue.startswith("'") and clue.endswith("'") for clue in clues if clue)
 
 
 def _plain(text: str) -> str:

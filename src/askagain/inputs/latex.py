@@ -35,15 +35,11 @@ def without_latex(text: str) -> str:
 
 @cache
 def _reader() -> Any:
-    from pylatexenc.latex2text import (
-        LatexNodes2Text,
-        MacroTextSpec,
-        get_default_latex_context_db,
-    )
+    from pylatexenc import latex2text
 
-    context = get_default_latex_context_db()
-    symbols = [MacroTextSpec(name, plain) for name, plain in _SYMBOLS.items()]
+    context = latex2text.get_default_latex_context_db()
+    symbols = [latex2text.MacroTextSpec(name, plain) for name, plain in _SYMBOLS.items()]
     context.add_context_category("titles", macros=symbols, prepend=True)
     # By default a macro that pylatexenc cannot print takes its arguments with it.
-    context.set_unknown_macro_spec(MacroTextSpec("", discard=False))
-    return LatexNodes2Text(latex_context=context)
+    context.set_unknown_macro_spec(latex2text.MacroTextSpec("", discard=False))
+    return latex2text.LatexNodes2Text(latex_context=context)
