@@ -14,6 +14,7 @@ dependencies:
       - argparse-dataclass==2.0.0
       - attrs==26.1.0
       - certifi==2026.10.19.post1
+      - chardet==7.8.0
       - charset-normalizer==3.5.3
       - click==8.5.1
       - cloudpickle==3.1.3

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askagain.errors import UserError
-from askagain.inputs import tables
+from askagain.inputs import limits
 from askagain.inputs.tables import iter_lines, iter_rows, load_entries, load_records
 
 COLUMNS = {"q": ["question", "clue"], "a": ["answer"]}
@@ -149,13 +149,10 @@ def test_a_cell_that_only_looks_like_the_header_is_not_taken_for_it(tmp_path, te
         ("t.csv", "question,answer,Answer\na,b,c", "two columns are named"),
         ("t.csv", "question,answer\na,b\nBond, James,007", "line 3: 3 cells under 2"),
         ("t.csv", 'question,answer\n"a,b\nc,d', "line 2: a quotation mark"),
-        ("t.csv", "question,answer\nСтолица,Москва".encode("cp1251"), "encoding"),
-        ("t.csv", "question,answer\n日本の首都,東京".encode("shift_jis"), "encoding"),
-        ("t.csv", "question,answer\nA café?,Gödel".encode("mac_roman"), "encoding"),
-        ("t.csv", "question,answer\nMałopolska?,Książ".encode("cp1250"), "encoding"),
         ("t.csv", delimited().encode("utf-16")[:-1], "damaged"),
         ("t.csv.gz", gzip.compress(b"a", mtime=0), "Unpack"),
-        ("t.xls", b"\xd0\xcf\x11\xe0", "Save it as .xlsx"),
+        ("t.xls", b"\xd0\xcf\x11\xe0", "save it as .xlsx"),
+        ("t.txt", b"{\\rtf1 question,answer}", "not plain text"),
         ("t.xlsx", b"PK\x03\x04", "not a readable"),
         ("t.parquet", b"PAR1", "damaged"),
         ("t.jsonl", '{"question": "a", "answer": "b"}\n{"question"', "line 2: not valid JSON"),
@@ -172,15 +169,15 @@ def test_a_file_that_cannot_be_read_gets_one_line_with_the_cause(tmp_path, name,
 
 
 def test_a_file_too_large_to_load_can_still_be_streamed(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_LOADED_BYTES", 10)
+    monkeypatch.setattr(limits, "MAX_LOADED_BYTES", 10)
     path = saved(tmp_path, delimited())
     with pytest.raises(UserError, match="over the limit"):
         read_table(path, COLUMNS)
     assert next(iter_rows(path, COLUMNS)) == {"q": "Bond, James?", "a": "007"}
 
 
-def test_plain_lines_from_mixed_encodings(tmp_path):
-    content = "# notes\n#SAT, again \r\n\nCafe\u0301\r".encode() + "Gödel".encode("latin-1")
+def test_plain_lines_with_any_line_end(tmp_path):
+    content = "# notes\n#SAT, again \r\n\nCafe\u0301\rGödel"
     assert list(iter_lines(saved(tmp_path, content, "t.txt"))) == ["#SAT, again", "Café", "Gödel"]
 
 

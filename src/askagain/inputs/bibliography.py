@@ -9,14 +9,7 @@ from askagain.errors import UserError
 from askagain.inputs.bibtex import bibtex_references
 from askagain.inputs.reference import Reference
 from askagain.inputs.ris import ris_references
-from askagain.inputs.text import (
-    MAX_STREAMED_BYTES,
-    clean,
-    detect_encoding,
-    one_line,
-    quoted,
-    raw_lines,
-)
+from askagain.inputs.text import clean, one_line, quoted, raw_lines
 from askagain.storage.files import PathLike
 
 _MARKUP = re.compile(r"</?(?:i|b|em|sub|sup|scp|span)\b[^<>]*>")
@@ -31,8 +24,7 @@ def is_bibliography(path: PathLike) -> bool:
 
 def iter_entries(path: PathLike) -> Iterator[Reference]:
     """Every entry in plain text, with or without a title."""
-    encoding = detect_encoding(path, MAX_STREAMED_BYTES)
-    lines = enumerate((clean(line) + "\n" for line in raw_lines(path, encoding)), 1)
+    lines = enumerate((clean(line) + "\n" for line in raw_lines(path)), 1)
     ris = Path(path).suffix.lower() == ".ris"
     found = False
     for entry in ris_references(lines) if ris else bibtex_references(path, lines):

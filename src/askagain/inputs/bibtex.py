@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from askagain.errors import UserError
 from askagain.inputs.latex import without_latex
+from askagain.inputs.limits import MAX_CELL_CHARACTERS
 from askagain.inputs.reference import Reference, year_in
-from askagain.inputs.text import MAX_LINE_CHARACTERS
 from askagain.storage.files import PathLike
 
 _USUAL_KINDS = (
@@ -93,7 +93,7 @@ def _blocks(path: PathLike, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[
         if start:
             block.append(line)
             size += len(line)
-            if size > MAX_LINE_CHARACTERS:
+            if size > MAX_CELL_CHARACTERS:
                 raise UserError(f"{path}, line {start}: this entry never ends. Check its braces.")
     if block:
         yield start, "".join(block)

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from askagain.inputs.label_words import named_label, truth_value
+from askagain.inputs.limits import MAX_LIST_ENTRIES
 from askagain.inputs.text import clean, folded, quoted
 
 _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -80,6 +81,9 @@ def required_list(value: Any) -> list[Any]:
         return []
     if (entries := as_list(value)) is None:
         raise BadCell(f'{quoted(str(value))} is not a list. Write it as JSON, like ["a", "b"]')
+    # A long reply has a log-probability for each token, and those cost next to nothing.
+    if len(entries) > MAX_LIST_ENTRIES and not all(map(_is_logprob, entries)):
+        raise BadCell(f"holds over {MAX_LIST_ENTRIES:,} entries, the limit for a list. Keep fewer")
     return entries
 
 
@@ -108,6 +112,11 @@ def as_number(value: Any, low: float, high: float, what: str) -> float | None:
     if not low <= number <= high:
         raise BadCell(f"{quoted(str(value))} is not {what}. Mend it, or leave it empty")
     return number
+
+
+def _is_logprob(entry: Any) -> bool:
+    number = entry.get("logprob", "") if isinstance(entry, Mapping) else entry
+    return number is None or (isinstance(number, int | float | Decimal) and number < 1)
 
 
 def _is_gap(value: Any) -> bool:

@@ -1,9 +1,9 @@
 """Multiple-choice quizzes: the options that a question is shown with, and which one is the key."""
 
-import json
 import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -41,6 +41,7 @@ class Question(NamedTuple):
     place: str
     text: str
     answers: list[str]
+    wrong: str
 
 
 def with_choices(
@@ -48,8 +49,6 @@ def with_choices(
 ) -> list[Question]:
     """Each question followed by "A) ... B) ...", with its key in the form "B) ..."."""
     offered = {n: found for n, row in enumerate(rows) if len((found := _choices(row)).texts) > 1}
-    if not offered:
-        return questions
     quiz = [(questions[n], choices) for n, choices in offered.items()]
     picks = _picks(name, quiz, key_is)
     if picks is None:
@@ -63,7 +62,7 @@ def with_choices(
         ]
         if not _already_shown(question.text, choices):
             text = " ".join([question.text, *options])
-            shown[n] = Question(question.place, text, [options[at] for at in picked])
+            shown[n] = question._replace(text=text, answers=[options[at] for at in picked])
         elif any(answer.isdecimal() for answer in question.answers):
             shown[n] = question._replace(answers=[options[at] for at in picked])
     return shown
@@ -112,10 +111,7 @@ def _from_object(cell: str) -> _Choices:
     """{"A": ..., "B": ...}, or {"text": [...], "label": [...]} as Hugging Face stores it."""
     # As pandas writes that into a CSV file.
     plain = re.sub(r"array\((\[.*?\]),\s*dtype=\w+\)", r"\1", cell, flags=re.S)
-    try:
-        found = json.loads(plain)
-    except (ValueError, RecursionError):
-        [found] = (as_list(f"[{plain}]") or [{}])[:1]
+    found = (as_list(f"[{plain}]") or [{}])[0]
     if not isinstance(found, dict):
         return _Choices([], [])
     if isinstance(found.get("text"), list):
@@ -149,13 +145,10 @@ def _by_text(key: str, choices: _Choices) -> int | None:
     return None
 
 
-def _by_index(first: int) -> Callable[[str, _Choices], int | None]:
-    def pick(key: str, choices: _Choices) -> int | None:
-        found = re.fullmatch(r"(?:(?:option|choice)[ _]?)?([0-9]{1,2})(?:\.0)?", key, re.I)
-        at = int(found[1]) - first if found else -1
-        return at if 0 <= at < len(choices.texts) else None
-
-    return pick
+def _by_index(first: int, key: str, choices: _Choices) -> int | None:
+    found = re.fullmatch(r"(?:(?:option|choice)[ _]?)?([0-9]{1,2})(?:\.0)?", key, re.I)
+    at = int(found[1]) - first if found else -1
+    return at if 0 <= at < len(choices.texts) else None
 
 
 def _by_letter_or_text(key: str, choices: _Choices) -> int | None:
@@ -163,11 +156,11 @@ def _by_letter_or_text(key: str, choices: _Choices) -> int | None:
     return _by_text(key, choices) if at is None else at
 
 
-_READINGS = {
+_READINGS: dict[str, Callable[[str, _Choices], int | None]] = {
     "letter": _by_letter,
     "text": _by_text,
-    "index_from_0": _by_index(0),
-    "index_from_1": _by_index(1),
+    "index_from_0": partial(_by_index, 0),
+    "index_from_1": partial(_by_index, 1),
 }
 
 

@@ -33,6 +33,13 @@ def distinct_names(headers: Sequence[str]) -> list[str]:
     return list(names)
 
 
+def unnamed(usual: Columns, named: Columns) -> dict[str, Sequence[str]]:
+    """The usual headers of each column that the user did not name, less those named for others."""
+    taken = {header_key(header) for [header] in named.values()}
+    left = {role: [h for h in usual[role] if header_key(h) not in taken] for role in usual}
+    return {role: headers for role, headers in left.items() if role not in named}
+
+
 @dataclass(frozen=True)
 class Wanted:
     """Our column names, each with the headers that it accepts, best first."""

@@ -9,15 +9,15 @@ import pandas as pd
 from askagain.errors import UserError
 from askagain.identity import item_id
 from askagain.inputs.bibliography import is_bibliography, iter_titled_entries
+from askagain.inputs.cells import BadCell, as_correct
 from askagain.inputs.citations import opens_citation, parse_citation
 from askagain.inputs.grids import Record
-from askagain.inputs.headers import header_key
-from askagain.inputs.label_words import named_label, truth_value
+from askagain.inputs.headers import header_key, unnamed
+from askagain.inputs.label_words import truth_value
+from askagain.inputs.limits import MAX_ITEM_CHARACTERS, MAX_LOADED_BYTES
 from askagain.inputs.reference_lists import read_references
-from askagain.inputs.tables import is_table, load_entries
-from askagain.inputs.text import MAX_LOADED_BYTES, first_bytes, folded, one_line, quoted
-
-MAX_ITEM_CHARACTERS = 10_000
+from askagain.inputs.tables import is_table, listed_entries, load_entries
+from askagain.inputs.text import first_bytes, folded, one_line, quoted
 
 _TEXT_HEADERS = (
     "text", "item", "title", "reference", "claim", "items", "titles", "references", "claims",
@@ -45,12 +45,6 @@ _INVERSE_HEADERS = (
     "invented",
 )
 _INVERSE_WORD = re.compile("halluc|fake|invent|fabricat|wrong|incorrect|invalid|ungrounded")
-_GRADES = {
-    "correct": "grounded",
-    "right": "grounded",
-    "incorrect": "hallucinated",
-    "wrong": "hallucinated",
-}
 
 log = logging.getLogger(__name__)
 
@@ -126,23 +120,17 @@ def _key(text: str) -> str:
 
 def _read_records(source: str | list[str], columns: Mapping[str, str]) -> list[Record]:
     if isinstance(source, list):
-        texts = [one_line(str(entry)) for entry in source]
-        return [(f"entry {n}", {"text": text}) for n, text in enumerate(texts, 1) if text]
+        return listed_entries(source, "text")
     if is_bibliography(source):
         first_bytes(source, MAX_LOADED_BYTES)
         return [(f"entry {one.id}", {"text": one.title}) for one in iter_titled_entries(source)]
     named = {role: [columns[role]] for role in ("text", "subject", "label") if columns.get(role)}
-    taken = {header_key(header) for [header] in named.values()}
     usual = {"text": _TEXT_HEADERS, "subject": _SUBJECT_HEADERS}
     if "label" not in named:
         usual |= {"label": _LABEL_HEADERS, "inverse": _INVERSE_HEADERS}
     elif _INVERSE_WORD.search(header_key(columns["label"])):
         named["inverse"] = named.pop("label")
-    optional = {
-        role: [header for header in headers if header_key(header) not in taken]
-        for role, headers in usual.items()
-        if role not in named
-    }
+    optional = unnamed(usual, named)
     required = named if "text" in named else {"text": optional.pop("text"), **named}
     return load_entries(source, required, optional)
 
@@ -159,18 +147,10 @@ def _checked_text(where: str, cell: str) -> str:
 
 
 def _label(where: str, row: Mapping[str, str]) -> str:
-    labels = set()
-    for role, yes_is_grounded in (("label", True), ("inverse", False)):
-        cell = row.get(role, "")
-        if (truth := truth_value(cell)) is not None:
-            labels.add("grounded" if truth == yes_is_grounded else "hallucinated")
-        elif label := named_label(cell) or _GRADES.get(folded(cell)):
-            labels.add(label)
-        elif cell:
-            raise UserError(
-                f"{where}: {quoted(cell)} is not a label. Write grounded, hallucinated or "
-                "unknown, or rename the column if it holds something else."
-            )
-    if len(labels) > 1:
+    try:
+        verdicts = {as_correct(row.get(r), yes_is_right=r == "label") for r in ("label", "inverse")}
+    except BadCell as error:
+        raise UserError(f"{where}: {error}. If the column holds no labels, rename it.") from None
+    if verdicts >= {True, False}:
         raise UserError(f"{where}: its two label columns disagree. Name one in `columns`.")
-    return labels.pop() if labels else "unknown"
+    return "grounded" if True in verdicts else "hallucinated" if False in verdicts else "unknown"

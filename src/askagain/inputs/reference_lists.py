@@ -14,15 +14,9 @@ from askagain.inputs.citations import (
     opens_citation,
     parse_citation,
 )
+from askagain.inputs.limits import MAX_LOADED_BYTES
 from askagain.inputs.reference import Reference
-from askagain.inputs.text import (
-    MAX_LOADED_BYTES,
-    detect_encoding,
-    first_bytes,
-    is_remark,
-    one_line,
-    raw_lines,
-)
+from askagain.inputs.text import first_bytes, is_remark, one_line, raw_lines
 from askagain.storage.files import PathLike
 
 _HEADING = re.compile(
@@ -46,7 +40,7 @@ def read_references(path: PathLike) -> list[Reference]:
     first_bytes(path, MAX_LOADED_BYTES)
     if is_bibliography(path):
         return list(iter_entries(path))
-    return references_in(list(raw_lines(path, detect_encoding(path, MAX_LOADED_BYTES))))
+    return references_in(list(raw_lines(path)))
 
 
 def references_in(lines: Sequence[str]) -> list[Reference]:

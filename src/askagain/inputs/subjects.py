@@ -3,8 +3,7 @@
 import hashlib
 import logging
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 import pandas as pd
 
@@ -14,11 +13,10 @@ from askagain.inputs import jeopardy
 from askagain.inputs.answer_keys import as_yes_and_no, read_keys
 from askagain.inputs.choices import CHOICE_HEADERS, Question, with_choices
 from askagain.inputs.grids import Record
-from askagain.inputs.headers import header_key
-from askagain.inputs.tables import load_entries, load_records
+from askagain.inputs.headers import unnamed
+from askagain.inputs.limits import MAX_ITEM_CHARACTERS
+from askagain.inputs.tables import listed_entries, load_entries, load_records
 from askagain.inputs.text import folded, one_line, quoted
-
-MAX_SUBJECT_CHARACTERS = 10_000
 
 _TOPIC_HEADERS = (
     "subject",
@@ -41,14 +39,6 @@ _SPREADSHEET_ERROR = re.compile(r"#(N/A|(DIV/0|REF|VALUE|NUM|NULL|SPILL)!|NAME\?
 _NESTED = re.compile(r'\[?\{"[^"]*": |\[\["')
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(slots=True)
-class _Subject:
-    place: str
-    text: str
-    answers: list[str]
-    wrong: str
 
 
 def read_subjects(
@@ -103,50 +93,38 @@ def _read_records(
             raise UserError(
                 f"{name}: a quiz needs answers. Name a file with question and answer columns."
             )
-        texts = [one_line(str(entry)) for entry in source]
-        return [(f"entry {n}", {"subject": text}) for n, text in enumerate(texts, 1) if text]
+        return listed_entries(source, "subject")
     if not quiz:
         headers = [columns["subject"]] if columns.get("subject") else _TOPIC_HEADERS
         return load_entries(source, {"subject": headers})
     roles = ("subject", "answer", "wrong", "choices")
     named = {role: [columns[role]] for role in roles if columns.get(role)}
     wanted = {"subject": _CLUE_HEADERS, "answer": _ANSWER_HEADERS, **named}
-    taken = {header_key(header) for [header] in named.values()}
-    optional = {
-        role: [header for header in headers if header_key(header) not in taken]
-        for role, headers in CHOICE_HEADERS.items()
-        if role not in named
-    }
-    return load_records(
-        source, wanted, {**optional, **jeopardy.SIGNATURE, "slashed": _SLASHED_HEADERS}
-    )
+    optional = unnamed(CHOICE_HEADERS, named) | jeopardy.SIGNATURE | {"slashed": _SLASHED_HEADERS}
+    return load_records(source, wanted, optional)
 
 
 def _clues(
     name: str, records: list[Record], key_is: KeyIs | None, show_choices: bool
-) -> list[_Subject]:
+) -> list[Question]:
     rows = [row for _, row in records]
     slashed = all(row.get("slashed") == row["answer"] for row in rows)
     keys = read_keys(name, [row["answer"] for row in rows], slashed=slashed)
     clues = [_subject(name, *record, key) for record, key in zip(records, keys, strict=True)]
-    plain = [Question(clue.place, clue.text, clue.answers) for clue in clues]
-    shown = with_choices(name, plain, rows, key_is) if show_choices else plain
-    if shown == plain:
-        keys = as_yes_and_no([clue.text for clue in clues], keys)
-    else:
-        keys = [question.answers for question in shown]
-    for clue, question, key in zip(clues, shown, keys, strict=True):
-        clue.text, clue.answers = question.text, key
-    return clues
+    shown = with_choices(name, clues, rows, key_is) if show_choices else clues
+    if shown != clues:
+        return shown
+    keys = as_yes_and_no([clue.text for clue in clues], keys)
+    return [clue._replace(answers=key) for clue, key in zip(clues, keys, strict=True)]
 
 
-def _subject(name: str, place: str, row: Mapping[str, str], answers: list[str]) -> _Subject:
+def _subject(name: str, place: str, row: Mapping[str, str], answers: list[str]) -> Question:
     text = one_line(row["subject"])
     problem = None
     if not text:
         problem = "the question is empty. Fill it in or delete the row"
-    elif len(text) > MAX_SUBJECT_CHARACTERS:
-        problem = f"longer than {MAX_SUBJECT_CHARACTERS:,} characters. Put one subject on each line"
+    elif len(text) > MAX_ITEM_CHARACTERS:
+        problem = f"longer than {MAX_ITEM_CHARACTERS:,} characters. Put one subject on each line"
     elif "answer" in row and not answers:
         problem = f"{quoted(text)} has no answer. Fill it in or delete the row"
     elif _NESTED.match(row.get("answer", "")):
@@ -155,41 +133,39 @@ def _subject(name: str, place: str, row: Mapping[str, str], answers: list[str]) 
         problem = f"holds the spreadsheet error {broken[0]}. Type the text that was meant"
     if problem:
         raise UserError(f"{name}, {place}: {problem}.")
-    return _Subject(place, text, answers, one_line(row.get("wrong", "")))
+    return Question(place, text, answers, one_line(row.get("wrong", "")))
 
 
-def _distinct(subjects: Iterable[_Subject], name: str, *, prune: bool) -> list[_Subject]:
+def _distinct(subjects: list[Question], name: str, *, prune: bool) -> list[Question]:
     """Merge repeats. A clue with several keys accepts them all or, with `prune`, is dropped.
 
     In Jeopardy such a clue means something else in each category, which the model is not told.
     """
-    by_text: dict[str, _Subject] = {}
+    by_text: dict[str, Question] = {}
     disputed = set()
-    n_rows = 0
     for one in subjects:
-        n_rows += 1
         first = by_text.setdefault(one.text, one)
         if first is not one:
             known = set(map(folded, first.answers))
             if new := [answer for answer in one.answers if folded(answer) not in known]:
-                first.answers += new
+                first.answers.extend(new)
                 disputed.add(one.text)
     # "What is Co?" and "What is CO?" are two clues, so case is forgiven only if the keys agree.
-    distinct: dict[tuple[str, ...], _Subject] = {}
+    distinct: dict[tuple[str, ...], Question] = {}
     for one in by_text.values():
         if not (prune and one.text in disputed):
             distinct.setdefault((folded(one.text), *sorted(map(folded, one.answers))), one)
-    if n_rows > len(distinct) and not prune:
+    if (n_merged := len(subjects) - len(distinct)) and not prune:
         log.warning(
             "%s: merged %d repeated rows; %d clues got further answers from them",
             name,
-            n_rows - len(distinct),
+            n_merged,
             len(disputed),
         )
     return list(distinct.values())
 
 
-def _checked_wrong(name: str, one: _Subject) -> str:
+def _checked_wrong(name: str, one: Question) -> str:
     if not one.wrong or folded(one.wrong) in map(folded, one.answers):
         state = "is also the right one" if one.wrong else "is empty"
         raise UserError(

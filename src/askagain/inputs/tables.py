@@ -2,26 +2,19 @@
 
 import logging
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 from askagain.errors import UserError
+from askagain.inputs import limits
 from askagain.inputs.grids import Record, delimited_records, workbook_records
 from askagain.inputs.headers import Columns, MissingColumns, Wanted
 from askagain.inputs.records import json_records, parquet_records
-from askagain.inputs.text import (
-    MAX_LOADED_BYTES,
-    MAX_STREAMED_BYTES,
-    first_bytes,
-    numbered_lines,
-    quoted,
-)
+from askagain.inputs.text import first_bytes, numbered_lines, one_line, quoted
 from askagain.storage.files import PathLike
 
-MAX_LOADED_ROWS = 2_000_000
-
-_NONE: Columns = MappingProxyType({})
+_NONE: Columns = {}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet", *_JSON_SUFFIXES)
 _PARQUET, _WORKBOOK = b"PAR1", b"PK\x03\x04"
@@ -33,30 +26,28 @@ def iter_rows(
     path: PathLike, columns: Columns, optional: Columns = _NONE
 ) -> Iterator[dict[str, str]]:
     """Row by row in bounded memory, for a file of up to `MAX_STREAMED_BYTES`."""
-    for _, row in _records(Wanted(path, columns, optional), MAX_STREAMED_BYTES):
-        yield row
+    return (row for _, row in _records(Wanted(path, columns, optional)))
 
 
 def iter_whole_rows(path: PathLike, columns: Columns) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each row's place, and all its values as they are. Any of `columns` marks the header."""
-    return _records(Wanted(path, _NONE, columns, whole=True), MAX_STREAMED_BYTES)
+    return _records(Wanted(path, _NONE, columns, whole=True))
 
 
 def iter_lines(path: PathLike) -> Iterator[str]:
     """The entries of a file with one on each line and no header, in bounded memory."""
-    for _, line in numbered_lines(path, MAX_STREAMED_BYTES):
-        yield line
+    return (line for _, line in numbered_lines(path))
 
 
 def is_table(path: PathLike) -> bool:
     """Whether the file's name or first bytes promise columns, as opposed to plain lines."""
-    start = first_bytes(path, MAX_STREAMED_BYTES)
+    start = first_bytes(path)
     return Path(path).suffix.lower() in _TABLE_SUFFIXES or start.startswith((_PARQUET, _WORKBOOK))
 
 
 def load_records(path: PathLike, columns: Columns, optional: Columns = _NONE) -> list[Record]:
     """Each row with its place in the file, for callers that check what the cells hold."""
-    return _load(path, _records(Wanted(path, columns, optional), MAX_LOADED_BYTES))
+    return _load(path, _records(Wanted(path, columns, optional)))
 
 
 def load_entries(path: PathLike, columns: Columns, optional: Columns = _NONE) -> list[Record]:
@@ -64,8 +55,8 @@ def load_entries(path: PathLike, columns: Columns, optional: Columns = _NONE) ->
     if len(columns) > 1 or is_table(path):
         return load_records(path, columns, optional)
     [name] = columns
-    lines = numbered_lines(path, MAX_LOADED_BYTES)
-    entries = _load(path, ((f"line {number}", {name: line}) for number, line in lines))
+    lines = ((f"line {number}", {name: line}) for number, line in numbered_lines(path))
+    entries = _load(path, _within_limits(path, lines))
     if not entries:
         return entries
     wanted, first = Wanted(path, columns, optional), entries[0][1][name]
@@ -83,25 +74,44 @@ def load_entries(path: PathLike, columns: Columns, optional: Columns = _NONE) ->
     return entries
 
 
+def listed_entries(entries: list[str], name: str) -> list[Record]:
+    texts = [one_line(str(entry)) for entry in entries]
+    return [(f"entry {n}", {name: text}) for n, text in enumerate(texts, 1) if text]
+
+
 def _load(path: PathLike, records: Iterator[Record]) -> list[Record]:
-    loaded = []
-    for record in records:
-        loaded.append(record)
-        if len(loaded) > MAX_LOADED_ROWS:
-            raise UserError(
-                f"{path}: over {MAX_LOADED_ROWS:,} rows. Keep only those that you need."
-            )
+    first_bytes(path, limits.MAX_LOADED_BYTES)
+    loaded = list(islice(records, limits.MAX_LOADED_ROWS))
+    if next(records, None):
+        raise UserError(f"{path}: over {len(loaded):,} rows. Keep only those that you need.")
     return loaded
 
 
-def _records(wanted: Wanted, max_bytes: int) -> Iterator[Record]:
-    start = first_bytes(wanted.path, max_bytes)
+def _records(wanted: Wanted) -> Iterator[Record]:
+    start = first_bytes(wanted.path)
     if start.startswith(_PARQUET):
         records = parquet_records(wanted)
     elif start.startswith(_WORKBOOK):
-        records = workbook_records(wanted, max_bytes)
+        records = workbook_records(wanted)
     elif Path(wanted.path).suffix.lower() in _JSON_SUFFIXES or start.startswith((b'{"', b"[{")):
-        records = json_records(wanted, max_bytes)
+        records = json_records(wanted)
     else:
-        records = delimited_records(wanted, max_bytes)
-    return (one for one in records if any(cell not in ("", None) for cell in one[1].values()))
+        records = delimited_records(wanted)
+    filled = (one for one in records if any(cell not in ("", None) for cell in one[1].values()))
+    return _within_limits(wanted.path, filled)
+
+
+def _within_limits(path: PathLike, records: Iterator[Record]) -> Iterator[Record]:
+    total, place = 0, "the header"
+    try:
+        for place, row in records:
+            for name, value in row.items():
+                size, depth = limits.measure(value)
+                if size > limits.MAX_CELL_CHARACTERS or depth > limits.MAX_NESTING:
+                    problem = limits.TOO_DEEP if depth > limits.MAX_NESTING else limits.LONG_CELL
+                    raise UserError(f"{path}, {place}, column {quoted(name)}: {problem}.")
+                total += size
+            limits.check_unpacked(path, total, limits.MAX_TEXT_CHARACTERS)
+            yield place, row
+    except MemoryError:
+        raise UserError(f"{path}, after {place}: too large for memory. Shorten the rows.") from None

@@ -1,140 +1,88 @@
 """Text files in the encodings that people's tools save, read a line at a time."""
 
-import codecs
 import logging
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import TextIO
+
+import chardet
 
 from askagain.errors import UserError
+from askagain.inputs.limits import LONG_ROW, MAX_ROW_CHARACTERS, MAX_STREAMED_BYTES
 from askagain.storage.files import PathLike
 
-# What is held in memory whole, and what is streamed. Kaggle's Jeopardy file is some 55 MB, and
-# 7 million catalogue rows with authors and venues some 1.5 GB.
-MAX_LOADED_BYTES = 250_000_000
-MAX_STREAMED_BYTES = 20_000_000_000
-MAX_LINE_CHARACTERS = 2_000_000
-
-_CHUNK_BYTES = 1 << 20
-_BYTE_ORDER_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+# What Windows, spreadsheets and editors save. With rarer ones, Western files are misread more.
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be "
+    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp932 cp949 gb18030 big5"
 )
-_NOT_TEXT = {
-    (b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "is compressed. Unpack it first",
-    (b"\xd0\xcf\x11\xe0",): "is an old or protected Office file. Save it as .xlsx or CSV",
-    (b"PK\x03\x04", b"PAR1", b"%PDF-", b"{\\rtf"): "is not plain text. Save it as UTF-8 text",
-}
+_BLOCK_BYTES, _BLOCKS_THAT_TELL = 4096, 48
+_DOCUMENTS = (b"%PDF-", b"{\\rtf")  # which may be all ASCII
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff]")
-# In Western text, accented letters stand among plain ones, and no symbol or capital stands inside
-# a word. Another code page read as Windows-1252 breaks those rules all the time.
-_NOT_WESTERN = re.compile(
-    r"[^\x00-\x7f]{3,}|\ufffd|(?<=[a-z])[À-ÞŽŠŒŸƒˆ˜]|[¡-¬¯-³µ¶¸-¾‡‰†‚](?=[a-z]{2})(?<=[A-Za-z].)"
-)
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”‐–—", "''\"\"---")
 _REMARK = re.compile(r"\s*(# |#$|// |```)")
 
 log = logging.getLogger(__name__)
 
 
-def _as_western(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-# Byte by byte, so that a file pasted together from UTF-8 and Latin-1 parts is read right too.
-codecs.register_error("askagain-western", _as_western)
-
-
-def first_bytes(path: PathLike, max_bytes: int) -> bytes:
+def first_bytes(path: PathLike, max_bytes: int = MAX_STREAMED_BYTES) -> bytes:
     """The start of a file that exists, can be read and is not too large."""
     file = Path(path)
     if file.is_dir():
         raise UserError(f"{path}: is a folder. Name a file.")
     if not file.is_file():
         raise UserError(f"{path}: no such file (the working folder is {Path.cwd()}).")
-    check_size(path, file.stat().st_size, max_bytes)
-    try:
-        with file.open("rb") as stream:
-            return stream.read(4096)
-    except OSError as error:
-        raise UserError(f"{path}: cannot read ({error.strerror}).") from error
-
-
-def check_size(path: PathLike, size: int, max_bytes: int) -> None:
-    if size > max_bytes:
+    if (size := file.stat().st_size) > max_bytes:
         raise UserError(
             f"{path}: holds {size / 1e6:,.0f} MB, over the limit of {max_bytes / 1e6:,.0f} MB. "
             "Keep only the rows and columns that you need."
         )
+    try:
+        with file.open("rb") as stream:
+            return stream.read(_BLOCK_BYTES)
+    except OSError as error:
+        raise UserError(f"{path}: cannot read ({error.strerror}).") from error
 
 
-def detect_encoding(path: PathLike, max_bytes: int) -> str:
-    start = first_bytes(path, max_bytes)
-    for marks, problem in _NOT_TEXT.items():
-        if start.startswith(marks):
-            raise UserError(f"{path}: {problem}.")
-    for byte_order_marks, encoding in _BYTE_ORDER_MARKS:
-        if start.startswith(byte_order_marks):
-            return encoding
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 5 and min(even, odd) < len(start) / 20:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    if len(re.findall(rb"[\x01-\x08\x0e-\x1a]", start)) > max(len(start) / 20, 2):
-        raise UserError(f"{path}: is not a text file. Save it as UTF-8 text or CSV.")
-    _check_utf8_or_western(path)
-    return "utf-8-sig"
-
-
-def _check_utf8_or_western(path: PathLike) -> None:
-    decoder = codecs.getincrementaldecoder("utf-8")()
+def detect_encoding(path: PathLike) -> str:
+    start = first_bytes(path)
     with Path(path).open("rb") as stream:
-        for chunk in iter(partial(stream.read, _CHUNK_BYTES), b""):
-            try:
-                decoder.decode(chunk)
-            except UnicodeDecodeError:
-                break
-        else:
-            return
-    # Only the bytes that are not UTF-8 are judged.
-    escaped = chunk.decode("utf-8", "surrogateescape")
-    stray = re.sub(r"[^\x00-\x7f\udc80-\udcff]", " ", escaped)
-    text = stray.encode("ascii", "surrogateescape").decode("cp1252", "replace")
-    n_stray = len(text) - len(text.encode("ascii", "ignore"))
-    if sum(map(len, _NOT_WESTERN.findall(text))) > n_stray / 4:
-        raise UserError(
-            f"{path}: the encoding is not UTF-8, UTF-16 or Latin-1. Save the file as UTF-8."
-        )
-    log.warning("%s: not UTF-8, so read as Latin-1 (Windows-1252)", path)
+        blocks = iter(partial(stream.read, _BLOCK_BYTES), b"")
+        # Plain ASCII tells nothing, and a catalogue's first accent may come after gigabytes of it.
+        telling = (one for one in blocks if not one.isascii() or b"\0" in one.strip(b"\0"))
+        sample = b"".join(islice(telling, _BLOCKS_THAT_TELL))
+    found = chardet.detect(sample, include_encodings=_ENCODINGS.split(), compat_names=False)
+    if not (encoding := found["encoding"]) or start.startswith(_DOCUMENTS):
+        raise UserError(f"{path}: is not plain text. Unpack it, or save it as .xlsx, CSV or text.")
+    if not encoding.startswith(("utf", "ascii")):
+        log.warning("%s: read as %s. If letters look wrong, save it as UTF-8", path, encoding)
+    return encoding
 
 
-def open_text(path: PathLike, encoding: str) -> TextIO:
-    errors = "askagain-western" if encoding == "utf-8-sig" else "strict"
-    return Path(path).open(encoding=encoding, errors=errors)
+def pieces(path: PathLike, encoding: str, most: int) -> Iterator[str]:
+    """The lines, cut into pieces of at most `most` characters."""
+    try:
+        with Path(path).open(encoding=encoding) as stream:
+            yield from iter(partial(stream.readline, most), "")
+    except UnicodeError as error:
+        raise UserError(f"{path}: damaged {encoding} text. Save it again as UTF-8.") from error
 
 
-def raw_lines(path: PathLike, encoding: str) -> Iterator[str]:
+def raw_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     """Every line, with its line end, whichever system wrote it."""
-    with open_text(path, encoding) as stream:
-        lines = iter(partial(stream.readline, MAX_LINE_CHARACTERS + 1), "")
-        try:
-            for number, line in enumerate(lines, 1):
-                if len(line) > MAX_LINE_CHARACTERS:
-                    raise UserError(
-                        f"{path}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters. "
-                        "Put each entry on a line of its own."
-                    )
-                yield line
-        except UnicodeError as error:
-            raise UserError(f"{path}: damaged {encoding} text. Save it again as UTF-8.") from error
+    lines = pieces(path, encoding or detect_encoding(path), MAX_ROW_CHARACTERS + 1)
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_ROW_CHARACTERS:
+            raise UserError(f"{path}, line {number}: {LONG_ROW}.")
+        yield line
 
 
-def numbered_lines(path: PathLike, max_bytes: int) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: PathLike) -> Iterator[tuple[int, str]]:
     """The lines that hold an entry: not blank lines, comments or code fences."""
-    for number, line in enumerate(raw_lines(path, detect_encoding(path, max_bytes)), 1):
+    for number, line in enumerate(raw_lines(path), 1):
         if (text := clean(line)) and not is_remark(text):
             yield number, text
 
