@@ -2,15 +2,18 @@
 
 import csv
 import json
+import logging
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -21,108 +24,131 @@ from askagain.storage.tables import spreadsheet_text
 # A function, since some formats go through the rows more than once.
 Rows = Callable[[], Iterable[Mapping[str, Any]]]
 
-_NEGATIVE_NUMBER = re.compile(r"-[\d.,]*\d([eE][-+]?\d+)?%?")
+_NEGATIVE_NUMBER = re.compile(r"-([\d.,]*\d([eE][-+]?\d+)?%?|inf)")
+_SHEET_TIME = re.compile(r"((19|[2-9]\d)\d\d-\d\d-\d\d)? ?(\d\d:\d\d:\d\d(\.\d{3}000)?)?")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[\dA-Fa-f]{4}_)")
 _TOO_MANY_DIGITS = 10**15  # a spreadsheet would round such a number, which may be an id
-_MOST_IN_A_CELL, _MOST_IN_A_SHEET = 32_767, 1_048_575
+_MOST_IN_A_CELL, _MOST_ROWS, _MOST_COLUMNS = 32_767, 1_048_575, 16_384
+# JSON can hold half of a surrogate pair, and UTF-8 cannot. This spells it as JSON does.
+_SPELT = "backslashreplace"
+
+log = logging.getLogger(__name__)
 
 
 def write_rows(columns: Sequence[str], rows: Rows, path: Path) -> None:
     with replacing(path) as draft:
         try:
             WRITERS[path.suffix.lower()](columns, rows, draft)
-        except _TooLarge as error:
+        except OverflowError as error:
             raise UserError(f"{path}: {error}. Write a .csv or .jsonl file instead.") from error
 
 
-class _TooLarge(Exception):
-    pass
-
-
-def _plain(value: Any) -> Any:
-    """The value as JSON can hold it."""
-    if isinstance(value, str):
-        # Half of a surrogate pair is valid JSON, but no UTF-8 file can store it.
-        return value if value.isascii() else value.encode(errors="replace").decode()
-    if isinstance(value, float | Decimal):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, Mapping):
-        return {_plain(str(key)): _plain(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    return value if value is None or isinstance(value, int) else str(value)
-
-
 def _flat(value: Any) -> Any:
-    plain = _plain(value)
-    return json.dumps(plain, ensure_ascii=False) if isinstance(plain, list | dict) else plain
+    """The value as a text, a finite number, a truth value or None, with nothing lost."""
+    if isinstance(value, Mapping | list | tuple):
+        return _json(value)
+    if isinstance(value, bytes):
+        with suppress(UnicodeError):
+            return value.decode()
+        return f"0x{value.hex()}"
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)  # NaN is how pandas writes a gap
+    return value if value is None or isinstance(value, int | float | Decimal) else str(value)
+
+
+def _json(value: Any) -> str:
+    """Unlike json.dumps, this writes a decimal as a number with all of its digits."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_json(str(k))}: {_json(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_json, value)) + "]"
+    return str(value) if type(value) is Decimal else json.dumps(_flat(value), ensure_ascii=False)
 
 
 def _write_delimited(separator: str, columns: Sequence[str], rows: Rows, draft: Path) -> None:
     def cell(value: Any) -> Any:
-        flat = value if isinstance(value, Decimal) else _flat(value)
-        is_number = isinstance(flat, str) and _NEGATIVE_NUMBER.fullmatch(flat)
+        is_number = isinstance(flat := _flat(value), str) and _NEGATIVE_NUMBER.fullmatch(flat)
         return flat if is_number else spreadsheet_text(flat)
 
-    with draft.open("w", encoding="utf-8", newline="") as stream:
+    with draft.open("w", encoding="utf-8", errors=_SPELT, newline="") as stream:
         writer = csv.writer(stream, delimiter=separator)
         writer.writerow(map(cell, columns))
         writer.writerows([cell(row.get(name)) for name in columns] for row in rows())
 
 
 def _write_json(as_array: bool, columns: Sequence[str], rows: Rows, draft: Path) -> None:
-    with draft.open("w", encoding="utf-8") as stream:
+    with draft.open("w", encoding="utf-8", errors=_SPELT) as stream:
         stream.write("[\n" * as_array)
         for number, row in enumerate(rows()):
-            stream.write((",\n" if as_array else "\n") if number else "")
-            stream.write(json.dumps(_plain(row), ensure_ascii=False))
+            stream.write(((",\n" if as_array else "\n") if number else "") + _json(row))
         stream.write("\n]\n" if as_array else "\n")
 
 
 def _write_parquet(columns: Sequence[str], rows: Rows, draft: Path) -> None:
-    arrays = {_plain(name): _arrow([row.get(name) for row in rows()]) for name in columns}
+    arrays = {_typed(name): _arrow([row.get(name) for row in rows()]) for name in columns}
     pq.write_table(pa.table(arrays), draft)
 
 
 def _arrow(values: list[Any]) -> pa.Array:
     """With the values' own type if they have one, else as text."""
-    # Dates and bytes are Parquet's own, whereas JSON's decimals are meant as floats.
-    own = [_plain(v) if isinstance(v, str | Decimal | list | tuple | dict) else v for v in values]
-    try:
-        array = pa.array(own)
-        if "struct<>" not in str(array.type):  # which Parquet cannot store
-            return array
-    except (pa.ArrowException, OverflowError):
-        pass
-    return pa.array([None if value is None else str(_flat(value)) for value in values], pa.string())
+    for floats in (True, False):
+        with suppress(pa.ArrowException, OverflowError):
+            array = pa.array(_typed(values, floats))
+            lost = bool in map(type, values) and array.type != pa.bool_()  # true would become 1.0
+            if not lost and "struct<>" not in str(array.type):  # which Parquet cannot store
+                return array
+    return pa.array([None if one is None else _typed(str(_flat(one))) for one in values], "string")
+
+
+def _typed(value: Any, floats: bool = False) -> Any:
+    """With `floats`, a decimal is a float if that has the same digits, as most in JSON have."""
+    if isinstance(value, Mapping):
+        return {_typed(str(key)): _typed(inner, floats) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_typed(inner, floats) for inner in value]
+    if isinstance(value, pd.Timestamp):  # Arrow would take these two for microseconds
+        return pa.scalar(value, pa.timestamp("ns", value.tz))
+    if isinstance(value, pd.Timedelta):
+        return pa.scalar(value, pa.duration("ns"))
+    if floats and type(value) is Decimal and not value.compare_total(Decimal(str(float(value)))):
+        return float(value)
+    return value.encode(errors=_SPELT).decode() if isinstance(value, str) else value
 
 
 def _write_workbook(columns: Sequence[str], rows: Rows, draft: Path) -> None:
     from openpyxl import Workbook  # slow to import
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
 
-    for number, row in enumerate(rows(), 1):
-        if number > _MOST_IN_A_SHEET:
-            raise _TooLarge(f"a sheet holds at most {_MOST_IN_A_SHEET:,} rows")
-        if any(len(str(_flat(value))) > _MOST_IN_A_CELL for value in row.values()):
-            raise _TooLarge(f"a cell holds at most {_MOST_IN_A_CELL:,} characters")
-
-    def cell(value: Any) -> Any:
-        if isinstance(value, date | time) and not getattr(value, "tzinfo", None):
+    def cell(name: str, value: Any) -> Any:
+        if isinstance(value, date | time) and _SHEET_TIME.fullmatch(str(value)):
             return value
-        if isinstance(flat := _flat(value), int) and abs(flat) >= _TOO_MANY_DIGITS:
-            flat = str(flat)
-        if not isinstance(flat, str):
+        if (flat := _flat(value)) is None or isinstance(flat, bool):
             return flat
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", flat))
-        text.data_type = "s"  # never a formula
-        return text
+        text, n_escaped = _NOT_XML.subn(lambda found: f"_x{ord(found[0]):04X}_", str(flat))
+        if n_escaped:
+            escaped[name] = None
+        if len(text) > _MOST_IN_A_CELL:
+            raise OverflowError(f"a cell holds at most {_MOST_IN_A_CELL:,} characters ({name})")
+        # Given as text, a number keeps the digit that openpyxl drops, and nothing is a formula.
+        written = WriteOnlyCell(sheet, text)
+        small = not isinstance(flat, str) and abs(flat) < _TOO_MANY_DIGITS
+        fits = isinstance(flat, float) or (small and Decimal(str(float(flat))) == flat)
+        written.data_type = "n" if fits else "s"
+        return written
 
+    escaped: dict[str, None] = {}
     book = Workbook(write_only=True)
     sheet = book.create_sheet("checked")
-    sheet.append(list(map(cell, columns)))
-    for row in rows():
-        sheet.append([cell(row.get(name)) for name in columns])
-    book.save(draft)
+    try:
+        sheet.append([cell(name, name) for name in columns])
+        for number, row in enumerate(rows(), 1):
+            if number > _MOST_ROWS or len(columns) > _MOST_COLUMNS:
+                raise OverflowError(f"a sheet holds {_MOST_ROWS:,} rows of {_MOST_COLUMNS:,} cells")
+            sheet.append([cell(name, row.get(name)) for name in columns])
+    finally:
+        book.save(draft)  # which alone closes the sheet's temporary file
+    if escaped:
+        log.warning("Under %s, control characters are written as in _x001B_", ", ".join(escaped))
 
 
 WRITERS: Mapping[str, Callable[[Sequence[str], Rows, Path], None]] = {
