@@ -6,11 +6,16 @@ from matplotlib.text import Text
 from reporting.sample_cells import stacked, with_note
 
 from askagain.notes import Note
-from askagain.reporting.adjusted_plot import adjusted_figure
-from askagain.reporting.curve_plots import MOST_CURVES, fdr_figure, roc_figure, through_ties
+from askagain.reporting.cell_plots import (
+    MOST_CURVES,
+    adjusted_figure,
+    fdr_figure,
+    protocol_figure,
+    roc_figure,
+    through_ties,
+)
 from askagain.reporting.detectors import full_name
 from askagain.reporting.grid_plots import cost_figure, overview_figure
-from askagain.reporting.protocol_plot import protocol_figure
 from askagain.reporting.style import detector_looks, paper_style, save
 
 

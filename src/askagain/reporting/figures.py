@@ -6,11 +6,9 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from askagain.reporting.adjusted_plot import adjusted_figure
+from askagain.reporting.cell_plots import adjusted_figure, fdr_figure, protocol_figure, roc_figure
 from askagain.reporting.cells import Cell
-from askagain.reporting.curve_plots import fdr_figure, roc_figure
 from askagain.reporting.grid_plots import cost_figure, overview_figure
-from askagain.reporting.protocol_plot import protocol_figure
 from askagain.reporting.style import paper_style, save
 
 
