@@ -8,7 +8,6 @@ import base64
 import gzip
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -21,13 +20,8 @@ from askagain.reporting.wording import Row, is_set, known
 _ITEMS_PER_CHUNK = 200
 
 
-@dataclass(frozen=True)
-class PackedItems:
-    index: str
-    reply_chunks: list[str]
-
-
-def pack_items(cell: Cell) -> PackedItems:
+def pack_items(cell: Cell) -> tuple[str, list[str]]:
+    """The index of the items, and the chunks of their replies."""
     items = cell.required("detectors")
     detectors = [row for row in cell.detectors if row["detector"] in items]
     own = [row for row in detectors if is_set(row.get("own"))]
@@ -54,17 +48,9 @@ def pack_items(cell: Cell) -> PackedItems:
         ],
     }
     queries = [_asked(cell, row["query"]) for row in cell.queries]
-    ids = items["item_id"].tolist()
-    chunks = [
-        _pack(
-            [
-                [by_item[id_] for by_item in queries if id_ in by_item]
-                for id_ in ids[start : start + _ITEMS_PER_CHUNK]
-            ]
-        )
-        for start in range(0, len(ids), _ITEMS_PER_CHUNK)
-    ]
-    return PackedItems(_pack(index), chunks)
+    replies = [[asked[id_] for asked in queries if id_ in asked] for id_ in items["item_id"]]
+    starts = range(0, len(replies), _ITEMS_PER_CHUNK)
+    return _pack(index), [_pack(replies[start : start + _ITEMS_PER_CHUNK]) for start in starts]
 
 
 def _item(row: Row, detectors: Sequence[Row], ranking: Row | None) -> dict[str, Any]:

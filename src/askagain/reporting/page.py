@@ -53,24 +53,6 @@ class Replay:
     compared: pd.DataFrame
 
 
-@dataclass(frozen=True)
-class Download:
-    path: Path
-    data: str
-
-    @classmethod
-    def of(cls, path: Path) -> "Download":
-        return cls(path, base64.b64encode(path.read_bytes()).decode())
-
-
-@dataclass(frozen=True)
-class Image:
-    png: Download
-    pdf: Download | None
-    width: int
-    height: int
-
-
 def render_report(
     cells: Sequence[Cell],
     files: Files,
@@ -102,15 +84,15 @@ def render_report(
         with_trials=[cell for cell in cells if cell.trials],
         blocks=blocks,
         model_comparisons=differences.model_comparisons(model_differences, cells),
-        tables=list(map(Download.of, files.tables)),
-        figures={folder: _images(paths) for folder, paths in files.figures.items()},
-        overview=_images(files.overview),
+        tables=files.tables,
+        figures=files.figures,
+        overview=files.overview,
         replay=replay,
         provenance=provenance,
         packed=map(pack_items, cells),  # lazily, so that one cell's replies are in memory at a time
         style=Markup((_TEMPLATES / "report.css").read_text(encoding="utf-8")),
         script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
     )
 
 
@@ -125,6 +107,7 @@ def _template() -> jinja2.Template:
     environment.filters.update(
         decimal=wording.decimal, percent=wording.percent, number=wording.count, prose=_prose
     )
+    environment.filters.update(base64=_base64, png_size=_png_size)
     environment.tests.update(
         known=wording.known, set=wording.is_set, leaky=notes.leaks, flat_record=_is_flat_record
     )
@@ -158,13 +141,10 @@ def _is_flat_record(value: Any) -> bool:
     )
 
 
-def _images(paths: Pictures) -> dict[str, Image]:
-    images = {}
-    for name, path in paths.items():
-        # Given its size, the browser can lay out the page before it decodes a picture.
-        width, height = struct.unpack_from(">II", path.read_bytes(), offset=16)
-        pdf = path.with_suffix(".pdf")
-        images[name] = Image(
-            Download.of(path), Download.of(pdf) if pdf.exists() else None, width, height
-        )
-    return images
+def _base64(content: bytes) -> Markup:
+    return Markup(base64.b64encode(content).decode())
+
+
+def _png_size(png: Path) -> tuple[int, ...]:
+    """Given its size, the browser can lay out the page before it decodes a picture."""
+    return struct.unpack_from(">II", png.read_bytes(), offset=16)
