@@ -1,5 +1,6 @@
 """The tables in one model and task's folder."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +9,7 @@ import pandas as pd
 
 from askagain.errors import UserError
 from askagain.reporting.detectors import without_twins
-from askagain.reporting.wording import Row, is_set
+from askagain.reporting.wording import Row, is_set, one_line
 from askagain.storage.tables import read_parquet
 
 
@@ -59,6 +60,26 @@ class Cell:
     def promised(self) -> bool:
         """False where the filter has withdrawn its promise; the trials' notes say why."""
         return all(trial.get("promised", True) for trial in self.trials)
+
+    @property
+    def trial_notes(self) -> dict[str, list[float]]:
+        """The filter's distinct notes, each with the targets that it is about; none means all."""
+        about = defaultdict(list)
+        for row in self.trials:
+            if note := one_line(row.get("note")):
+                about[note].append(row["target"])
+        return {note: some if len(some) < len(self.trials) else [] for note, some in about.items()}
+
+    @cached_property
+    def facts(self) -> dict[str, pd.Series]:
+        """Each check in words, with its outcome for the items whose truth is on record."""
+        facts = {}
+        for column, outcomes in self.optional("facts").items():
+            if column == "on_continent":
+                facts["Lies on the continent asked for"] = outcomes
+            elif (field := str(column).removesuffix("_right")) != column:
+                facts[f"Majority answer for {field} is right"] = outcomes
+        return {check: outcomes.dropna().astype(float) for check, outcomes in facts.items()}
 
     def flagged(self, flag: str) -> Row | None:
         """The AUC row that is marked `own` or `best`."""

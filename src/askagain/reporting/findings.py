@@ -12,7 +12,15 @@ from askagain.notes import Note
 from askagain.reporting import wording
 from askagain.reporting.cells import Cell
 from askagain.reporting.notes import LEAK, leaks, warnings_and_remarks, why_no_auc
-from askagain.reporting.wording import Row, count, known, percent
+from askagain.reporting.wording import (
+    Row,
+    checked_rate,
+    count,
+    known,
+    n_counted,
+    not_attempted,
+    percent,
+)
 
 # With more findings than this, a table comes before the sentences.
 MOST_SENTENCES = 4
@@ -136,23 +144,6 @@ def verdict_on(row: Row) -> Verdict:
     if row["auc"] < NEGLIGIBLE:
         return Verdict.NO_SIGN
     return Verdict.ADDS_NOTHING if adds == "no" else Verdict.UNPROVEN
-
-
-def n_counted(rate: Row) -> int:
-    """The items behind a rate."""
-    return int(rate["n_grounded"] + rate["n_hallucinated"])
-
-
-def not_attempted(rate: Row) -> str:
-    """The share of questions that got no answer; empty if there are none."""
-    share = rate.get("not_attempted")
-    return percent(share, 0) if known(share) and share else ""
-
-
-def checked_rate(rate: Row, digits: int = 1) -> str:
-    """The rate that a person's checks of a sample of the labels imply, with its interval."""
-    spread = wording.percent_interval(rate["checked_ci_low"], rate["checked_ci_high"], digits)
-    return f"{percent(rate['checked_rate'], digits)} {spread}"
 
 
 def shared_cautions(findings: Sequence[Finding]) -> dict[str, list[str]]:

@@ -13,17 +13,14 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
-from askagain.reporting import details, detectors, differences, notes, wording
+from askagain.reporting import detectors, differences, notes, wording
 from askagain.reporting.cells import Cell
 from askagain.reporting.examples import examples
 from askagain.reporting.findings import (
     MOST_SENTENCES,
     by_task,
-    checked_rate,
     findings_of,
     key_to,
-    n_counted,
-    not_attempted,
     shared_cautions,
 )
 from askagain.reporting.grid import task_blocks
@@ -80,7 +77,7 @@ def render_report(
         step=run and findings and next_step(findings, run),
         cells=cells,
         every_version=every_version,
-        with_facts=[cell for cell in cells if details.checked_facts(cell)],
+        with_facts=[cell for cell in cells if cell.facts],
         with_trials=[cell for cell in cells if cell.trials],
         blocks=blocks,
         model_comparisons=differences.model_comparisons(model_differences, cells),
@@ -113,13 +110,9 @@ def _template() -> jinja2.Template:
     )
     environment.globals.update(
         wording=wording,
-        details=details,
         detectors=detectors,
         differences=differences,
         notes=notes,
-        n_counted=n_counted,
-        not_attempted=not_attempted,
-        checked_rate=checked_rate,
         by_task=by_task,
         shared_cautions=shared_cautions,
         saving=saving,

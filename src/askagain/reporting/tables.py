@@ -6,9 +6,15 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from askagain.reporting import wording
-from askagain.reporting.findings import checked_rate, n_counted, not_attempted
 from askagain.reporting.grid import Block, Entry, Line, task_blocks
-from askagain.reporting.wording import MISSING, known, one_line
+from askagain.reporting.wording import (
+    MISSING,
+    checked_rate,
+    known,
+    n_counted,
+    not_attempted,
+    one_line,
+)
 
 _KEY = (
     "AUC [95% interval]; 0.5 is chance. "

@@ -14,7 +14,6 @@ from askagain.reporting.findings import (
     by_task,
     findings_of,
     key_to,
-    n_counted,
     shared_cautions,
 )
 from askagain.reporting.invocation import Invocation
@@ -81,7 +80,7 @@ def _row(finding: Finding, filtered: bool) -> list[str]:
     auc = wording.auc_with_interval(finding.own, 2) if finding.own else MISSING
     return [
         "  " + shorten(finding.cell.model, 18),
-        wording.count(n_counted(rate) if known(rate["rate"]) else rate["n_items"]),
+        wording.count(wording.n_counted(rate) if known(rate["rate"]) else rate["n_items"]),
         percent(rate["rate"], 0),
         finding.verdict.short,
         auc.replace("0.", "."),

@@ -73,6 +73,23 @@ def rate_with_interval(rate: Row, digits: int = 1) -> str:
     return f"{percent(rate.get('rate'), digits)} {spread}".strip()
 
 
+def n_counted(rate: Row) -> int:
+    """The items behind a rate."""
+    return int(rate["n_grounded"] + rate["n_hallucinated"])
+
+
+def not_attempted(rate: Row) -> str:
+    """The share of questions that got no answer; empty if there are none."""
+    share = rate.get("not_attempted")
+    return percent(share, 0) if known(share) and share else ""
+
+
+def checked_rate(rate: Row, digits: int = 1) -> str:
+    """The rate that a person's checks of a sample of the labels imply, with its interval."""
+    spread = percent_interval(rate["checked_ci_low"], rate["checked_ci_high"], digits)
+    return f"{percent(rate['checked_rate'], digits)} {spread}"
+
+
 def unbroken(text: str) -> str:
     """`text` with each figure and its interval glued together, so that no line ends inside."""
     figure = r"(?:AUC )?[\d.]+%? \[[-\d.]+, [-\d.]+\]"
