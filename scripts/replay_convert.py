@@ -1,7 +1,5 @@
-from askagain.replay.corrected import corrected_tables
-from askagain.replay.published import published_tables
 from askagain.replay.recordings import find_recording
-from askagain.replay.rows import read_rows
+from askagain.replay.rows import corrected_tables, published_tables, read_rows
 from askagain.running.job import job
 from askagain.storage.tables import write_parquet
 

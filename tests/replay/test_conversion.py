@@ -6,9 +6,7 @@ import pytest
 from askagain.config.study import load_study
 from askagain.inputs.downloads import pins
 from askagain.replay import checks
-from askagain.replay.corrected import corrected_tables
 from askagain.replay.explanations import explain_gap
-from askagain.replay.published import published_tables
 from askagain.replay.recordings import (
     PAPER_REFERENCES,
     RECORDINGS,
@@ -16,7 +14,7 @@ from askagain.replay.recordings import (
     REPORT_JEOPARDY,
     REPORT_REFERENCES,
 )
-from askagain.replay.rows import read_rows
+from askagain.replay.rows import corrected_tables, published_tables, read_rows
 from askagain.scoring.scores import score_query
 
 SCORES = {f"neural_ans{n}_prob": str(n / 10) for n in (1, 2, 3, 4)}

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from askagain.evaluation.cell import evaluate
-from askagain.replay.corrected import corrected_tables
-from askagain.replay.published import published_tables
 from askagain.replay.recordings import find_recording
 from askagain.replay.replayed import Replayed
+from askagain.replay.rows import corrected_tables, published_tables
 from askagain.scoring.scores import score_query
 from askagain.storage.tables import write_parquet
 

@@ -10,6 +10,14 @@ from askagain.workspace import RESULTS
 PAPER = "Agrawal, Suzgun, Mackey and Kalai (2024)"
 REPORT = "Gupta, Gao and Gollapudi (2025)"
 LABEL_SETS = ("published", "corrected")
+RATE = "hallucination rate"
+
+_PAPER_MEASURES = (RATE, "iq", "dq1", "dq2", "dq3", "dq", "iq+dq")
+_PAPER_FIGURES = {
+    "gpt-4": (0.468, 0.877, 0.885, 0.842, 0.859, 0.915, 0.927),
+    "gpt-3.5-turbo": (0.596, 0.782, 0.540, 0.610, 0.528, 0.624, 0.792),
+    "text-davinci-003": (0.736, 0.695, 0.555, 0.588, 0.534, 0.621, 0.710),
+}
 
 
 @dataclass(frozen=True)
@@ -69,6 +77,13 @@ class Recording:
     @property
     def roles(self) -> list[Query]:
         return [query.role for query in self.layout.queries]
+
+    @property
+    def printed(self) -> dict[str, float]:
+        """The study's figures, only ever shown. Of the report's, just its headline is on record."""
+        if self.layout == PAPER_REFERENCES:
+            return dict(zip(_PAPER_MEASURES, _PAPER_FIGURES[self.model], strict=True))
+        return {"dq1": 1.0} if self.layout == REPORT_AIRPORTS else {}
 
     def title(self, labels: str) -> str:
         """The task, and how this version of it differs from the study's."""
@@ -153,10 +168,7 @@ REPORT_JEOPARDY = Layout(
 
 _REPORT_MODELS = ("gemma3_4b", "llama2_7b", "llama3.2_3b", "mistral_7b")
 RECORDINGS = (
-    *(
-        Recording(PAPER_REFERENCES, f"agrawal2024/{model}_results.csv")
-        for model in ("gpt-4", "gpt-3.5-turbo", "text-davinci-003")
-    ),
+    *(Recording(PAPER_REFERENCES, f"agrawal2024/{model}_results.csv") for model in _PAPER_FIGURES),
     *(
         Recording(REPORT_REFERENCES, f"gupta2025/references/{model}.csv")
         for model in ("gemma3_4b", "llama3.2_3b")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from askagain.replay.findings import replay_findings
 from askagain.replay.recordings import Recording
+from askagain.replay.summary import replay_findings
 from askagain.reporting.cells import Cell
 from askagain.reporting.figures import draw_cell, draw_overview
 from askagain.reporting.page import Files, Replay, render_report

@@ -1,9 +1,16 @@
-"""A recording's rows, and what both sets of tables take from them."""
+"""A recording's rows, and its tables: as published, and as a live run would have stored them."""
+
+import ast
+import re
 
 import pandas as pd
 
+from askagain.asking.recorded import Recorded, items_of
+from askagain.labelling.airports import label_airports
+from askagain.labelling.answer_key import label_answers
 from askagain.labelling.labels import Finding, labels_table
-from askagain.replay.recordings import PAPER, Layout
+from askagain.reading.lists import read_codes
+from askagain.replay.recordings import PAPER, Layout, RecordedQuery
 from askagain.storage.files import PathLike
 
 _LABELS = {"True": "grounded", "G": "grounded", "False": "hallucinated", "H": "hallucinated"}
@@ -19,24 +26,69 @@ def grounded_as_published(rows: pd.DataFrame, layout: Layout) -> pd.Series:
 
 
 def _evidence(label: str, layout: Layout) -> str:
+    found = label == "grounded"
     if layout.study == PAPER:
-        found = "found it" if label == "grounded" else "found nothing"
-        how = f"a web search for the exact title {found}"
+        how = f"a web search for the exact title found {'it' if found else 'nothing'}"
     elif layout.labeller == "published":
-        how = (
-            "its lookup found the title"
-            if label == "grounded"
-            else "its lookup found nothing, or failed"
-        )
+        how = f"its lookup found {'the title' if found else 'nothing, or failed'}"
     else:
         how = f"it published this item as {label}"
     return f"The label is from {layout.study}: {how}."
 
 
-def published_labels(items: pd.DataFrame, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+def _published_labels(items: pd.DataFrame, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """The label that stands in each item's row."""
     findings = [
         Finding(_LABELS[word], _evidence(_LABELS[word], layout))
         for word in rows.loc[items.index, layout.label]
     ]
     return labels_table(items, findings)
+
+
+def published_tables(rows: pd.DataFrame, layout: Layout) -> dict[str, pd.DataFrame]:
+    """Every row, with the study's scores and labels: `items`, `labels` and `scores/{query}`."""
+    items = items_of(rows[layout.subject], rows[layout.item])
+    tables = {"items": items, "labels": _published_labels(items, rows, layout)}
+    for query in layout.queries:
+        scores = {"item_id": items["item_id"], "score": rows[query.score].astype(float)}
+        tables[f"scores/{query.name}"] = pd.DataFrame(scores)
+    return tables
+
+
+def corrected_tables(rows: pd.DataFrame, layout: Layout) -> dict[str, pd.DataFrame]:
+    """Our `items`, `generation` and `labels`, and the raw `replies/{query}`."""
+    texts = rows[layout.item]
+    usable = texts.map(_is_code if layout.codes else str.strip).astype(bool)
+    samples = {query.name: _samples(rows, query, layout) for query in layout.queries}
+    tables = Recorded(rows[layout.subject], texts, usable, samples, layout.distinct).tables()
+    items = tables["items"]
+    for query in layout.queries:
+        if query.offered:
+            replies = tables[f"replies/{query.name}"]
+            offered = rows.loc[items.index, query.offered].set_axis(items["item_id"])
+            replies["offered"] = replies["item_id"].map(offered)
+    return tables | {"labels": _corrected_labels(items, rows, layout)}
+
+
+def _is_code(text: str) -> bool:
+    return read_codes(text) == [text]
+
+
+def _corrected_labels(items: pd.DataFrame, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    if layout.labeller == "airports":
+        return label_airports(items, table=None, on_continent=False)
+    if layout.labeller == "answer_key":
+        answers = [[key] for key in rows[layout.key]]
+        return label_answers(
+            items, pd.DataFrame({"subject": rows[layout.subject], "answers": answers})
+        )
+    return _published_labels(items, rows, layout)
+
+
+def _samples(rows: pd.DataFrame, query: RecordedQuery, layout: Layout) -> pd.Series:
+    columns = [name for name in rows.columns if re.fullmatch(query.replies, name)]
+    lists = (
+        ast.literal_eval(cells[0]) if query.listed else cells for cells in rows[columns].values
+    )
+    texts = [[text.replace(layout.line_break, "\n") for text in each] for each in lists]
+    return pd.Series(texts, index=rows.index, dtype=object)

@@ -7,8 +7,7 @@ import pandas as pd
 from askagain.evaluation.detectors import fixed_detectors
 from askagain.replay import explanations
 from askagain.replay.checks import auc_without_non_answers
-from askagain.replay.printed import RATE, printed_figures
-from askagain.replay.recordings import Recording
+from askagain.replay.recordings import RATE, Recording
 from askagain.replay.replayed import Replayed, Tables
 from askagain.reporting.notes import any_leak
 
@@ -25,7 +24,7 @@ def side_by_side(replays: list[Replayed]) -> pd.DataFrame:
 
 def _rows(replay: Replayed) -> list[dict[str, object]]:
     recording = replay.recording
-    printed = printed_figures(recording)
+    printed = recording.printed
     reproduced = _figures(replay.published, "reproduced")
     corrected = _figures(replay.corrected, "corrected")
     reasons = {ITEMS: explanations.explain_items(replay), RATE: explanations.explain_rate(replay)}
