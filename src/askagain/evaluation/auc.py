@@ -12,7 +12,6 @@ from askagain.evaluation.detectors import Detector
 from askagain.evaluation.intervals import auc_interval, delong_interval
 from askagain.evaluation.lineup import LEARNED, Lineup
 from askagain.evaluation.rate import without_labels
-from askagain.evaluation.twins import same_as
 from askagain.notes import Note, note_columns
 
 _FIGURES = ("auc", "ci_low", "ci_high", "delong_low", "delong_high")
@@ -31,7 +30,7 @@ def auc_table(
     verdicts = beats_baselines(aucs, contenders, lineup.names("baseline"))
     table["beats_baselines"] = pd.array([verdicts.get(name) for name in names], dtype="str")
     table = table.join(adjusted_table(aucs, contenders), on="detector")
-    table["same_as"] = names.map(same_as(lineup.scores, contenders)).astype("str")
+    table["same_as"] = names.map(_same_as(lineup.scores, contenders)).astype("str")
     for column in ("note", "notes"):
         table[column] = table.pop(column)
     return table
@@ -91,3 +90,13 @@ def _best(candidates: pd.DataFrame) -> str | None:
     """The highest AUC. A tie goes to the method's own ensemble, then to the earlier row."""
     auc = candidates.sort_values("own", ascending=False, kind="stable").set_index("detector")["auc"]
     return auc.round(12).idxmax() if auc.notna().any() else None
+
+
+def _same_as(scores: pd.DataFrame, names: list[str]) -> dict[str, str]:
+    """For each of `names` that scores every item as an earlier one does, the first such."""
+    twins = {}
+    for place, name in enumerate(names):
+        same = (other for other in names[:place] if scores[other].equals(scores[name]))
+        if scores[name].notna().any() and (original := next(same, None)):
+            twins[name] = original
+    return twins

@@ -82,6 +82,12 @@ def duplicates(n_duplicates: int, n_items: int) -> Note | None:
     )
 
 
+def self_graded(labels: pd.DataFrame) -> Note | None:
+    count = int(labels["self_graded"].sum()) if "self_graded" in labels else 0
+    text = f"the model graded {count} of its own answers (name another model as `grader`)"
+    return Note("self_graded", text) if count else None
+
+
 def unknown_labels(labels: pd.DataFrame) -> list[Note]:
     """Warn if many items stay out of the AUCs, with the labeller's reasons and remedies."""
     unused = labels[~labels["counted"]]

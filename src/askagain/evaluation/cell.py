@@ -1,6 +1,7 @@
 """Evaluate one model on one task. Only here do scores and labels meet."""
 
 from collections.abc import Mapping, Sequence
+from math import nan
 
 import pandas as pd
 
@@ -8,7 +9,6 @@ from askagain.config.queries import Query
 from askagain.config.tasks import THE_USER
 from askagain.errors import UserError
 from askagain.evaluation import audit
-from askagain.evaluation.attempts import attempt_columns, attempted, self_graded
 from askagain.evaluation.auc import auc_table, scored
 from askagain.evaluation.checked_rate import too_few_checks
 from askagain.evaluation.comparisons import Aucs, detector_differences
@@ -53,7 +53,7 @@ def evaluate(
     items = items.sort_values(["subject", "position", "item_id"], ignore_index=True)
     labelled = _labelled(items, labels)
     # The order of the rows in a user's file says nothing about the model.
-    known = items.assign(position=float("nan")) if items_by == THE_USER else items
+    known = items.assign(position=nan) if items_by == THE_USER else items
     lineup = line_up(known, labelled.reset_index(), scores, queries, peers, seed)
 
     counted = labelled[labelled["counted"]]
@@ -62,12 +62,16 @@ def evaluate(
         (counted["label"] == "grounded").to_numpy(bool),
         Bootstrap(counted.reset_index(), seed),
     )
-    answers = attempted(labelled)
+    # A question that was not attempted is neither right nor hallucinated.
+    answers = labelled[~labelled["not_attempted"]] if "not_attempted" in labelled else labelled
     warnings = audit.unknown_labels(answers) if len(counted) else []
-    warnings += filter(None, [self_graded(answers), *asking_notes])
+    warnings += filter(None, [audit.self_graded(answers), *asking_notes])
     if repeats := audit.duplicates(count_duplicates(generation), len(items)):
         warnings.append(repeats)
-    rate = rate_row(answers, generation, aucs.bootstrap) | attempt_columns(labelled)
+    rate = rate_row(answers, generation, aucs.bootstrap)
+    rate["n_not_attempted"] = len(labelled) - len(answers)
+    # Null for a labeller that cannot tell.
+    rate["not_attempted"] = labelled["not_attempted"].mean() if "not_attempted" in labelled else nan
     rate["items_by"] = items_by or model
     not_own = Note("not_own_items", f"the rate is not this model's: the items come from {items_by}")
     rate |= note_columns([not_own if items_by else None, *_rate_notes(answers, aucs), *warnings])

@@ -8,10 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
-from askagain.evaluation.attempts import attempted
-from askagain.evaluation.intervals import TAIL
+from askagain.evaluation.intervals import wilson_at
 from askagain.notes import Note
 
 FEWEST_CHECKS = 10
@@ -29,7 +27,6 @@ class CheckedRate:
 def checked_columns(labels: pd.DataFrame, clustering: float) -> dict[str, float]:
     """The columns of the rate table that compare the automatic labels with the user's checks."""
     as_number = {"hallucinated": 1.0, "grounded": 0.0}
-    labels = attempted(labels)
     automatic = labels.get("automatic_label", labels["label"]).map(as_number).astype(float)
     checks = labels["label"].map(as_number).astype(float).where(_is_checked(labels))
     predicted = automatic.fillna(0.5)
@@ -87,6 +84,5 @@ def checked_rate(
     unexplained = (n * np.var(errors) + _UNSEEN_ERRORS) / (n * np.var(truth) + _UNSEEN_ERRORS)
     unexplained = min(unexplained * (n - 1) / (n - 2), 1.0)
     size = 1 / (unexplained * (1 / n - 1 / total) + max(clustering, 1) / total)
-    k = stdtrit(n - 2, 1 - TAIL) ** 2 / size
-    centre, reach = (rate + k / 2) / (1 + k), np.sqrt(k * rate * (1 - rate) + k * k / 4) / (1 + k)
-    return CheckedRate(rate, max(float(centre - reach), 0.0), min(float(centre + reach), 1.0))
+    low, high = wilson_at(rate, size, n - 2)
+    return CheckedRate(rate, float(low), float(high))

@@ -33,6 +33,10 @@ def wilson(
     p, units = np.asarray(value, float), np.asarray(n_units, float)
     pad = 0.1 / np.asarray(n_items, float)
     size = (p * (1 - p) + pad) / (np.asarray(variance, float) * (1 + 1 / freedom) + pad / units)
+    return wilson_at(p, size, freedom)
+
+
+def wilson_at(p: NDArray | float, size: NDArray | float, freedom: float) -> tuple[NDArray, NDArray]:
     k = stdtrit(freedom, 1 - TAIL) ** 2 / size
     centre, reach = (p + k / 2) / (1 + k), np.sqrt(k * p * (1 - p) + k * k / 4) / (1 + k)
     return np.clip(centre - reach, 0, p), np.clip(centre + reach, p, 1)

@@ -1,7 +1,7 @@
 """The learned detector: a logistic regression whose few coefficients can be read and stored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -60,13 +60,8 @@ class LinearDetector:
         # held-out rate is low. Pooled over folds, that drags a chance AUC below 0.5.
         model = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced")
         model.fit(np.column_stack([term.contribution(columns) for term in terms]), grounded)
-        return cls(
-            float(model.intercept_[0]),
-            tuple(
-                Term(term.feature, term.is_null, term.mean, term.scale, float(weight))
-                for term, weight in zip(terms, model.coef_[0], strict=True)
-            ),
-        )
+        weighed = zip(terms, map(float, model.coef_[0]), strict=True)
+        return cls(float(model.intercept_[0]), tuple(replace(t, weight=w) for t, w in weighed))
 
     def score(self, columns: Columns, answered: NDArray[np.bool_]) -> NDArray[np.float64]:
         """Scores in 0..1; null for an item that no query `answered`."""
