@@ -2,12 +2,18 @@
 
 import ipaddress
 import os
-import ssl
+from contextlib import suppress
+from functools import cache
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 
+UNANSWERED = (httpx.HTTPError, OSError, ValueError, LookupError, TypeError, AttributeError)
 _OLLAMA_PORT = "11434"
+
+# Loading certificates takes longer than a short call.
+_certificates = cache(httpx.create_ssl_context)
 
 
 def full_url(address: str) -> str:
@@ -35,31 +41,30 @@ def is_loopback(url: str) -> bool:
     return ip.is_loopback or ip.is_unspecified if ip else host == "localhost"
 
 
-def http_client(
-    url: str,
-    timeout: float,
-    headers: dict[str, str] | None = None,
-    certificates: ssl.SSLContext | None = None,
-) -> httpx.Client:
+def http_client(url: str, timeout: float, headers: dict[str, str] | None = None) -> httpx.Client:
     return httpx.Client(
         base_url=url,
         timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
         headers=headers,
         # A cluster's proxy cannot reach this machine's loopback.
         trust_env=not is_loopback(url),
-        # Loading certificates takes longer than a short call.
-        verify=certificates or url.startswith("https"),
+        verify=_certificates() if url.startswith("https") else False,
     )
 
 
-def list_models(url: str, timeout: float = 5) -> dict[str, dict] | None:
+def ask_ollama(url: str, what: str, body: dict[str, Any] | None = None, timeout: float = 5) -> Any:
+    """One call that is no chat. If it fails, or its answer is odd, expect one of UNANSWERED."""
+    with http_client(url, timeout) as http:
+        response = http.request("POST" if body else "GET", f"/api/{what}", json=body)
+        return response.raise_for_status().json()
+
+
+def list_models(url: str, timeout: float = 5, *, loaded: bool = False) -> dict[str, dict] | None:
     """The models of the Ollama at `url` by full tag, or None if none answers there."""
-    try:
-        with http_client(url, timeout) as http:
-            models = http.get("/api/tags").raise_for_status().json()["models"] or []
+    with suppress(*UNANSWERED, httpx.InvalidURL):
+        models = ask_ollama(url, "ps" if loaded else "tags", timeout=timeout)["models"] or []
         return {full_tag(model.get("name") or model["model"]): model for model in models}
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError):
-        return None
+    return None
 
 
 def full_tag(tag: str) -> str:

@@ -6,17 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-import httpx
-
 from askagain.config.models import Source
-from askagain.serving.addresses import http_client
+from askagain.serving.addresses import UNANSWERED, ask_ollama
 from askagain.serving.sources import stored_manifest, template_stamp
 
 _BARE_TEMPLATE = re.compile(r"\s*(\{\{-?\s*\.Prompt\s*-?\}\})?\s*")
 _STAMP = re.compile(r"\{\{/\* askagain (\w*) \*/\}\}")
 # For other families Ollama may have the rule for splitting text in its code.
 _SPLIT_AS_THE_FILE_SAYS = ("llama", "command-r")
-UNANSWERED = (httpx.HTTPError, OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
 @dataclass(frozen=True)
@@ -53,8 +50,8 @@ def stamped(template: str, source: Source) -> str:
 
 
 def shown_card(url: str, tag: str) -> ModelCard:
-    with suppress(*UNANSWERED), http_client(url, 60) as http:
-        shown = http.post("/api/show", json={"model": tag}).raise_for_status().json()
+    with suppress(*UNANSWERED):
+        shown = ask_ollama(url, "show", {"model": tag}, timeout=60)
         renderer = shown.get("renderer") or re.search("(?m)^RENDERER ", shown["modelfile"])
         return ModelCard(shown.get("template", ""), bool(renderer), shown.get("model_info") or {})
     return ModelCard()

@@ -10,12 +10,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-import httpx
-
 from askagain.case import Chat, said, with_tool_calls
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
-from askagain.serving.addresses import full_tag, http_client, is_loopback, list_models
+from askagain.serving.addresses import UNANSWERED, ask_ollama, full_tag, is_loopback, list_models
 from askagain.serving.calls import PassingError, Reply, Request
 from askagain.serving.hardware import describe_hardware
 from askagain.serving.replies import content_of, token_count, token_logprobs
@@ -23,7 +21,6 @@ from askagain.serving.server import Server
 from askagain.serving.transport import Transport
 
 _OPTIONS = ("temperature", "seed", "top_k", "top_p", "min_p", "repeat_penalty", "num_ctx")
-_OPTIONAL_CALL_FAILURES = (httpx.HTTPError, ValueError, KeyError, TypeError)
 
 log = logging.getLogger(__name__)
 
@@ -66,14 +63,13 @@ def _with_parsed_arguments(part: dict[str, Any]) -> dict[str, Any]:
 
 class OllamaBackend:
     def __init__(self, server: Server, tag: str, timeout: float, threads: int | None) -> None:
-        self._server, self._tag = server, tag
+        self._server, self._tag, self._timeout = server, tag, timeout
         self._threads = {"num_thread": threads} if threads else {}
         self.url = server.url()
-        self._http = http_client(self.url, timeout)
         self._transport = Transport(self.url, timeout)
         version = "of unknown version"
-        with suppress(*_OPTIONAL_CALL_FAILURES):
-            version = self._http.get("/api/version", timeout=5).json()["version"]
+        with suppress(*UNANSWERED):
+            version = ask_ollama(self.url, "version")["version"]
         machine = describe_hardware() if is_loopback(self.url) else "another machine"
         self.description = f"Ollama {self._transport.shown(version)} on {machine}"
 
@@ -127,14 +123,12 @@ class OllamaBackend:
         others = {full_tag(tag) for tag in tags} - {full_tag(self._tag)}
         if not others:
             return
-        with suppress(*_OPTIONAL_CALL_FAILURES):
-            for loaded in self._http.get("/api/ps", timeout=5).json()["models"]:
-                if full_tag(loaded["name"]) in others:
+        with suppress(*UNANSWERED):
+            for tag, loaded in (list_models(self.url, loaded=True) or {}).items():
+                if tag in others:
                     log.info("Unloading %s", loaded["name"])
-                    self._http.post(
-                        "/api/generate", json={"model": loaded["name"], "keep_alive": 0}
-                    )
+                    body = {"model": loaded["name"], "keep_alive": 0}
+                    ask_ollama(self.url, "generate", body, self._timeout)
 
     def close(self) -> None:
-        self._http.close()
         self._transport.close()

@@ -3,19 +3,12 @@
 import logging
 import threading
 import time
-from contextlib import suppress
 from typing import Self
 
 from askagain.config.access import ServerSettings
 from askagain.errors import UserError
-from askagain.serving.addresses import (
-    full_tag,
-    http_client,
-    is_loopback,
-    list_models,
-    users_server,
-)
-from askagain.serving.cards import UNANSWERED, ModelCard, shown_card
+from askagain.serving.addresses import full_tag, is_loopback, list_models, users_server
+from askagain.serving.cards import ModelCard, shown_card
 from askagain.serving.hardware import has_gpu
 from askagain.serving.own_server import OwnServer, first_time_in_run
 from askagain.serving.slots import CPU_SLOTS, slots_that_fit
@@ -66,22 +59,21 @@ class Server:
         """Warn if `tag`, which has just answered, leaves this machine's GPU idle."""
         if not (is_loopback(self.url()) and first_time_in_run(f"GPU {tag}") and has_gpu()):
             return
-        with suppress(*UNANSWERED), http_client(self.url(), 5) as http:
-            loaded = {full_tag(m["name"]): m for m in http.get("/api/ps").json()["models"]}
-            on_gpu, size = (loaded[full_tag(tag)][key] for key in ("size_vram", "size"))
-            if not on_gpu:
-                log.warning(
-                    "Warning: %s runs on the CPU, far more slowly, although there is a GPU. Check "
-                    "the driver and the GPU's free memory, or put Ollama from "
-                    "https://ollama.com/download on the PATH.",
-                    tag,
-                )
-            elif on_gpu < size:
-                log.warning(
-                    "Warning: only %d%% of %s fits on the GPU, and the rest runs slowly on the "
-                    "CPU. Quantise it, or lower `server.parallel` or `sampling.num_ctx`.",
-                    *(100 * on_gpu // size, tag),
-                )
+        loaded = (list_models(self.url(), loaded=True) or {}).get(full_tag(tag), {})
+        on_gpu, size = loaded.get("size_vram"), loaded.get("size", 0)
+        if on_gpu == 0:
+            log.warning(
+                "Warning: %s runs on the CPU, far more slowly, although there is a GPU. Check "
+                "the driver and the GPU's free memory, or put Ollama from "
+                "https://ollama.com/download on the PATH.",
+                tag,
+            )
+        elif on_gpu and on_gpu < size:
+            log.warning(
+                "Warning: only %d%% of %s fits on the GPU, and the rest runs slowly on the "
+                "CPU. Quantise it, or lower `server.parallel` or `sampling.num_ctx`.",
+                *(100 * on_gpu // size, tag),
+            )
 
     def stop(self) -> None:
         self._own.stop()

@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 import httpx
@@ -19,9 +18,6 @@ from askagain.serving.calls import PassingError, Refused
 
 _TOO_LONG = re.compile(r"context.length|exceeds the (available )?context", re.I)
 _BUSY = (429, 503, 529)
-
-# Loading certificates takes longer than a short call.
-_certificates = cache(httpx.create_ssl_context)
 
 
 class Transport:
@@ -74,9 +70,7 @@ class Transport:
         try:
             line = self._idle.pop()
         except IndexError:
-            certificates = _certificates() if self._url.startswith("https") else None
-            http = http_client(self._url, self._timeout, self._headers, certificates)
-            line = _Line(http, self._timeout)
+            line = _Line(http_client(self._url, self._timeout, self._headers), self._timeout)
         try:
             return line.post(url, body)
         except httpx.HTTPError as error:
