@@ -14,6 +14,10 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def in_short(error: Exception) -> str:
+    return " ".join(str(error).split())[:200]
+
+
 def _plain(message: str) -> str:
     """An address from the environment, such as OLLAMA_HOST, may hold a password."""
     return printable(_LOGIN.sub("", message))

@@ -20,7 +20,7 @@ from askagain.config.models import Model, Source
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 from askagain.reading.verdict_tokens import probability_of_yes
-from askagain.serving.hub import download
+from askagain.serving.checkpoints import download
 from askagain.serving.provide import identify
 from askagain.serving.server import Server
 from askagain.serving.sources import CHECKPOINT_FILES, stored_digest

@@ -15,6 +15,8 @@ from typing import NamedTuple, NoReturn
 
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from askagain.errors import in_short
+
 # Some templates tell the model the date. The real one would change the digest with each import.
 _TODAY = date(2025, 1, 1)
 _SYSTEM = "ZqSystemZq"
@@ -89,7 +91,7 @@ def find_layout(template: JinjaTemplate, think: bool | str) -> Layout:
         checks = [(system, n) for system in {False, _SYSTEM in with_system} for n in (1, 3, 7)]
         regular = all(render(*check) == layout.prompt(*check) for check in checks)
     except Exception as error:  # a template can raise anything
-        raise UntranslatableError(" ".join(str(error).split())[:200]) from error
+        raise UntranslatableError(in_short(error)) from error
     if not regular:
         raise UntranslatableError("its text depends on a message's place in the conversation")
     return layout

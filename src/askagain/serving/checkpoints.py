@@ -3,18 +3,20 @@
 import json
 import logging
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from askagain.config.models import Source
-from askagain.errors import UserError
+from askagain.errors import UserError, in_short
 from askagain.serving.chat_templates import JinjaTemplate
-from askagain.serving.hub import download
 from askagain.serving.sources import CHECKPOINT_FILES, TEMPLATE_FILE, checkpoint_files
 
 _SMALL_FILES = ("config.json", "tokenizer_config.json", "chat_template.json", TEMPLATE_FILE)
 
 log = logging.getLogger(__name__)
+_NEVER_LOADED = ["*/*", "*_results.json", "trainer_state.json"]
+_DOWNLOADS_AT_ONCE = 8
 
 
 def check_checkpoint(path: Path) -> list[Path]:
@@ -63,10 +65,6 @@ def read_template(place: Path) -> JinjaTemplate | None:
     return JinjaTemplate(text, str(bos or ""), str(eos or ""))
 
 
-def in_short(error: Exception) -> str:
-    return " ".join(str(error).split())[:200]
-
-
 def _read_gguf_template(file: Path) -> JinjaTemplate | None:
     from gguf import GGUFReader
 
@@ -99,3 +97,32 @@ def _fetch(source: Source, patterns: Sequence[str]) -> Path:
             f"Model `{name}` cannot be fetched from Hugging Face ({in_short(error)}). Check the "
             "name and the network; a gated model needs HF_TOKEN."
         ) from error
+
+
+def download(name: str, revision: str | None, patterns: Sequence[str]) -> Path:
+    """The folder, in the hub's cache, with those of the model's files that match.
+
+    They are asked for by name. A mirror that HF_ENDPOINT names may lack the listing that
+    `snapshot_download` needs, and the logs of the model's training.
+    """
+    from huggingface_hub import hf_hub_download, model_info, snapshot_download
+    from huggingface_hub.utils import disable_progress_bars, filter_repo_objects
+
+    disable_progress_bars()
+    allowed = list(patterns)
+    try:
+        listed = [file.rfilename for file in model_info(name, revision=revision).siblings or []]
+    except Exception:  # the hub passes on those of its HTTP library
+        listed = []
+    files = list(filter_repo_objects(listed, allow_patterns=allowed, ignore_patterns=_NEVER_LOADED))
+    if not files:
+        # Offline this finds an earlier download. Otherwise it says what is wrong.
+        cached = snapshot_download(
+            name, revision=revision, allow_patterns=allowed, ignore_patterns=_NEVER_LOADED
+        )
+        return Path(str(cached))
+    folder = Path(hf_hub_download(name, files[0], revision=revision)).parent
+    # The folder is named after its commit, so no file comes from a later one.
+    with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+        list(pool.map(lambda file: hf_hub_download(name, file, revision=folder.name), files))
+    return folder

@@ -1,21 +1,29 @@
 """Making a model available: pulling a tag, or importing a checkpoint."""
 
+import json
 import logging
+import struct
+import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import httpx
 
 from askagain.config.models import Source
-from askagain.errors import UserError
+from askagain.errors import UserError, in_short
 from askagain.serving.addresses import full_tag, is_loopback
-from askagain.serving.checkpoints import in_short
-from askagain.serving.importing import (
-    check_importable,
-    import_checkpoint,
-    supply_template,
+from askagain.serving.cards import ModelCard, stamped
+from askagain.serving.chat_templates import UntranslatableError, translate
+from askagain.serving.checkpoints import (
+    all_files,
+    check_checkpoint,
+    description,
+    read_architecture,
+    read_template,
 )
 from askagain.serving.server import Server
 from askagain.serving.sources import named_digest, ollama_tag
@@ -26,6 +34,8 @@ if TYPE_CHECKING:
 
 _SECONDS_TO_CHECK = 10
 _SECONDS_TO_FETCH = 3600
+_NO_TENSORS = struct.pack("<Q", 2) + b"{}"
+_OWN_MODELFILE = "import it with `ollama create` and a TEMPLATE of your own, and name that tag"
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +70,7 @@ def check_available(source: Source, server: Server, online: bool) -> None:
         return
     with _client(source, server, online, _SECONDS_TO_CHECK) as client:
         if not source.ollama:
-            check_importable(source, client)
+            _check_importable(source, client)
             return
         # The first layer's size shows that the registry has the tag.
         next((step for step in client.pull(tag, stream=True) if step.total), None)
@@ -74,7 +84,7 @@ def advise(source: Source, weights: Weights, server: Server, on_cpu: bool) -> No
             "Note: Ollama splits quotes and apostrophes into other tokens than %s was trained on, "
             "which can lower its scores. For figures to publish, give its publisher's GGUF file "
             "as `path`.",
-            source.ollama or source.path or source.huggingface,
+            _named(source),
         )
     if source.ollama and card.is_bare:
         log.warning(
@@ -94,18 +104,19 @@ def advise(source: Source, weights: Weights, server: Server, on_cpu: bool) -> No
 
 
 def _import(source: Source, tag: str, server: Server, online: bool) -> None:
+    """So that the checkpoint is asked with its own chat template."""
     is_new = full_tag(tag) not in server.models()
     if is_new:
         with _client(source, server, online, _SECONDS_TO_FETCH) as client:
-            import_checkpoint(source, tag, client)
+            _import_checkpoint(source, tag, client)
     if (card := server.card(tag)).needs_template_of(source):
         with _client(source, server, online, _SECONDS_TO_FETCH) as client:
-            supply_template(source, tag, card, client)
+            _supply_template(source, tag, card, client)
         if not is_new:
             log.warning(
                 "%s %s, so it has been imported anew. Its earlier replies are kept but not "
                 "used, and its filters need refitting.",
-                source.path or source.huggingface,
+                _named(source),
                 "lacked its chat template" if card.is_bare else "has a changed chat template",
             )
 
@@ -125,7 +136,7 @@ def _client(
                 f"`ollama pull {tag}`, or go online (`online: true`, and no ASKAGAIN_ONLINE=0)."
             )
     else:
-        what = f"`{source.path or source.huggingface}` cannot be imported"
+        what = f"`{_named(source)}` cannot be imported"
         fix = "It must be a GGUF file, or safetensors of an architecture that Ollama knows"
         fix += "; only 16-bit or 32-bit weights can be quantised" if source.quantize else ""
     url = server.url()
@@ -142,3 +153,77 @@ def _show_pull(tag: str, steps: Iterable["ollama.ProgressResponse"]) -> None:
         if step.total and time.monotonic() - shown > 15:
             shown = time.monotonic()
             log.info("Pulling %s: %d/%d MB", tag, (step.completed or 0) >> 20, step.total >> 20)
+
+
+def _check_importable(source: Source, client: "ollama.Client") -> None:
+    """Refuse what would fail only after the weights have been downloaded and converted."""
+    import ollama
+
+    if source.path:
+        check_checkpoint(Path(source.path))
+    place = description(source)
+    if place.is_file():
+        return
+    if not (architecture := read_architecture(place)):
+        raise UserError(
+            f"Model `{_named(source)}` has no config.json that names its architecture. Name a "
+            "checkpoint in safetensors, or download its GGUF file and give that as `path`."
+        )
+    # Ollama's versions differ in what they convert, so we ask this one. It checks the architecture
+    # first, and then fails for want of a tokenizer, having made nothing.
+    with tempfile.TemporaryDirectory() as folder:
+        config, weights = Path(folder, "config.json"), Path(folder, "model.safetensors")
+        config.write_text(json.dumps({"architectures": [architecture]}))
+        weights.write_bytes(_NO_TENSORS)
+        files = {file.name: client.create_blob(file) for file in (config, weights)}
+    try:
+        client.create("askagain/probe", files=files)
+    except ollama.ResponseError as error:
+        if "unsupported architecture" in str(error):
+            raise UserError(
+                f"Model `{_named(source)}`: this Ollama cannot import {architecture!r} from "
+                "safetensors. Name its tag in Ollama's library, give its GGUF file as `path`, or "
+                "serve it with vLLM or llama.cpp and use `openai`."
+            ) from None
+    if not read_template(place):
+        raise _no_template(source)
+
+
+def _import_checkpoint(source: Source, tag: str, client: "ollama.Client") -> None:
+    _check_importable(source, client)
+    files = all_files(source)
+    how = f", quantised to {source.quantize}" if source.quantize else ""
+    log.info("Importing %s into Ollama%s", _named(source), how)
+    blobs = {_blob_name(file): client.create_blob(file) for file in files}
+    client.create(tag, files=blobs, quantize=source.quantize)
+
+
+def _supply_template(source: Source, tag: str, card: ModelCard, client: "ollama.Client") -> None:
+    if not (template := read_template(description(source))):
+        raise _no_template(source)
+    if card.info.get("tokenizer.ggml.add_bos_token", True):
+        template = replace(template, bos_token="")
+    try:
+        text, stop = translate(template)
+    except UntranslatableError as error:
+        raise UserError(
+            f"Model `{_named(source)}`: its chat template cannot be carried over to Ollama "
+            f"({error}). Name its tag in Ollama's library, or {_OWN_MODELFILE}."
+        ) from None
+    client.create(tag, from_=tag, template=stamped(text, source), parameters={"stop": stop or None})
+
+
+def _no_template(source: Source) -> UserError:
+    return UserError(
+        f"Model `{_named(source)}` has no chat template, so it would be handed bare text. Use its "
+        f"instruction-tuned version, or {_OWN_MODELFILE}."
+    )
+
+
+def _named(source: Source) -> str:
+    return str(source.ollama or source.path or source.huggingface)
+
+
+def _blob_name(file: Path) -> str:
+    # Ollama refuses some characters in a file's name, and a lone GGUF file's does not matter.
+    return "model.gguf" if file.suffix == ".gguf" else file.name
