@@ -9,8 +9,7 @@ from scripted_server import ScriptedServer
 from askagain.config.access import ServerSettings
 from askagain.config.study import load_study
 from askagain.errors import UserError
-from askagain.running.cluster import allowed_threads, job_access
-from askagain.running.resources import job_resources
+from askagain.running.cluster import allowed_threads, job_access, job_resources
 from askagain.serving.install import ollama_program
 
 OWN = ServerSettings()

@@ -9,8 +9,7 @@ from askagain.config.study import load_study
 from askagain.reporting.invocation import Invocation
 from askagain.reporting.provenance import described
 from askagain.running import paths
-from askagain.running.cluster import job_access
-from askagain.running.resources import expected_calls, job_resources
+from askagain.running.cluster import expected_calls, job_access, job_resources
 from askagain.running.stamps import code_of
 from askagain.running.start import check_files, plain_errors
 from askagain.workspace import RESULTS

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from askagain.config.study import Study
 from askagain.config.tasks import Task
+from askagain.running.cluster import expected_calls
 from askagain.running.display import Step
 from askagain.running.job import job_name
-from askagain.running.resources import expected_calls
 from askagain.workspace import RESULTS
 
 _READING_A_PROMPT = 2
