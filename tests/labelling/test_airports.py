@@ -3,8 +3,7 @@ import pytest
 
 from askagain.comparing.agreement import same_answer
 from askagain.errors import UserError
-from askagain.labelling.airport_tables import packaged_airports, read_airports
-from askagain.labelling.airports import label_airports
+from askagain.labelling.airports import label_airports, packaged_airports, read_airports
 
 
 def label(subject, codes, *, table=None, on_continent=False):

@@ -1,15 +1,27 @@
-"""A code is grounded if it is an airport's, or optionally one's on the continent asked for."""
+"""A code is grounded if it is an airport's, or optionally one's on the continent asked for.
 
-from dataclasses import replace
+The airports come from the airportsdata package, or from a user's table.
+"""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+import airportsdata
 import pandas as pd
+import pycountry
 
-from askagain.inputs.text import clean, folded
-from askagain.labelling.airport_tables import Airport, city_codes, packaged_airports, read_airports
-from askagain.labelling.labels import Finding, labels_table
-from askagain.reading.places import read_continent
+from askagain.errors import UserError
+from askagain.inputs.tables import load_entries
+from askagain.inputs.text import clean, folded, quoted
+from askagain.labelling.labels import Finding, agreed, labels_table
+from askagain.reading.places import continents_of, country_code, country_name, read_continent
 
 _CITY = (
     "Some codes name a city and not an airport, which is neither right nor invented. "
@@ -23,23 +35,57 @@ _NO_CONTINENT_KNOWN = (
     "continent column, and fill it in."
 )
 _TRUTH_FIELDS = ("country", "name", "continent")
+_CODE = {"code": ("iata", "iata code", "airport code", "code", "iata/faa", "airport iata code")}
+_FACTS = {
+    "name": ("airport name", "name", "airport"),
+    "country": ("country name", "country", "iso country", "country code"),
+    "continent": ("continent", "continent name", "continent code"),
+}
+_CONTINENT_CODES = {
+    "AF": "Africa",
+    "AN": "Antarctica",
+    "AS": "Asia",
+    "EU": "Europe",
+    "NA": "North America",
+    "OC": "Oceania",
+    "SA": "South America",
+}
+# Metropolitan codes in common use that airportsdata's own list lacks.
+_MORE_CITIES = {
+    "BAK": "Baku",
+    "BUH": "Bucharest",
+    "DTT": "Detroit",
+    "EAP": "Basel and Mulhouse",
+    "IZM": "Izmir",
+    "MMA": "Malmö",
+    "YEA": "Edmonton",
+    "YMQ": "Montreal",
+}
+# What exports write for an airport that has no code.
+_NO_CODE = ("", "\\n", "-", "n/a", "#n/a", "null", "none", "0")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Airport:
+    name: str | None
+    country: str | None
+    continents: frozenset[str]  # none if not known, two if either is a fair answer
 
 
 def label_airports(items: pd.DataFrame, *, table: str | None, on_continent: bool) -> pd.DataFrame:
     airports = read_airports(table) if table else packaged_airports()
     source = Path(table).name if table else f"airportsdata {version('airportsdata')}"
-    cities = city_codes()
+    cities = _city_codes()
     asked = {subject: _continent(subject) for subject in set(items["subject"])}
     findings, placed = [], []
     for subject, text in zip(items["subject"], items["text"], strict=True):
         code = folded(clean(text)).upper()
         airport = airports.get(code)
         continent = asked[subject]
-        here = (
-            continent in airport.continents
-            if airport and airport.continents and continent
-            else None
-        )
+        lies_on = airport.continents if airport else None
+        here = continent in lies_on if lies_on and continent else None
         if airport:
             finding = _found(airport, source)
         elif code in cities:
@@ -83,3 +129,67 @@ def _by_continent(finding: Finding, asked: str | None, here: bool | None) -> Fin
     if here is None:
         return replace(finding, label="unknown", note=_NO_CONTINENT_KNOWN)
     return replace(finding, label="hallucinated", evidence=f"not in {asked}: {finding.evidence}")
+
+
+def packaged_airports() -> dict[str, Airport]:
+    return {
+        code: Airport(entry["name"], country_name(entry["country"]), _continents(entry))
+        for code, entry in airportsdata.load("IATA").items()
+    }
+
+
+def _city_codes() -> dict[str, str]:
+    """Codes such as RIO that name a city and no airport, each with its city."""
+    cities = _MORE_CITIES | {
+        code: area["name"] for code, area in airportsdata.load_iata_macs().items()
+    }
+    airports = airportsdata.load("IATA")
+    return {code: city for code, city in cities.items() if code not in airports}
+
+
+def read_airports(table: str) -> dict[str, Airport]:
+    rows_by_code = defaultdict(list)
+    strays = []
+    for place, row in load_entries(table, _CODE, _FACTS):
+        code = folded(row["code"])
+        if re.fullmatch("[a-z]{3}", code):
+            rows_by_code[code.upper()].append(row)
+        elif code not in _NO_CODE:
+            strays.append(f"{place}: {quoted(row['code'])} is not a three-letter IATA code")
+    if len(strays) > len(rows_by_code):
+        raise UserError(
+            f"{table}, {strays[0]}, like most of its column. Head the IATA codes 'iata'."
+        )
+    if not rows_by_code:
+        raise UserError(f"{table}: holds no airport. Fill it in, or remove `airport_table`.")
+    if strays:
+        log.warning("%s, %s; %d such rows are ignored", table, strays[0], len(strays))
+    return {code: _airport(rows) for code, rows in rows_by_code.items()}
+
+
+def _airport(rows: list[dict[str, str]]) -> Airport:
+    name, country, continent = (agreed(row.get(fact, "") for row in rows) for fact in _FACTS)
+    alpha2 = _alpha2(country) if country else None
+    if alpha2:
+        country = country_name(alpha2)
+    stated = continent and (_CONTINENT_CODES.get(continent.upper()) or read_continent(continent))
+    if stated:
+        return Airport(name, country, frozenset([stated]))
+    return Airport(name, country, continents_of(alpha2) if alpha2 else frozenset())
+
+
+@cache
+def _alpha2(country: str) -> str | None:
+    # In a table, NA is Namibia and NO is Norway, which a reader of replies cannot assume.
+    coded = pycountry.countries.get(alpha_2=country) or pycountry.countries.get(alpha_3=country)
+    if coded:
+        return str(coded.alpha_2)
+    return country_code(country) or country_code(country.partition("(")[0])
+
+
+def _continents(entry: Mapping[str, Any]) -> frozenset[str]:
+    if entry["country"] == "RU":  # its time zones are named after the side of the Urals
+        return frozenset([entry["tz"].partition("/")[0]])
+    if entry["tz"] == "Pacific/Honolulu":
+        return frozenset(["North America", "Oceania"])
+    return continents_of(entry["country"])

@@ -83,11 +83,10 @@ def apply_corrections(
     changed = verdicts.notna()
     if not changed.any():
         return labels
-    result = labels.assign(automatic_label=labels["label"], checked=_checked(labels, changed, seed))
-    if "comparable" not in result:
-        result["comparable"] = labels["label"] != "unknown"
-    if "note" not in result:
-        result["note"] = ""
+    # Below the first blank, a file may hold only the rows that the user disagreed with. A reply
+    # that attempts no answer is outside the rate, so may be left blank.
+    checked = changed & _unbroken(labels, changed | labels.get("not_attempted", False), seed)
+    result = labels.assign(automatic_label=labels["label"], checked=checked)
     result.loc[changed, "label"] = verdicts[changed]
     result.loc[changed, "evidence"] = (
         f"{_CORRECTED}; was " + labels["label"] + ": " + labels["evidence"].fillna("")
@@ -100,35 +99,25 @@ def apply_corrections(
 
     settle(changed & ~known, _SET_UNKNOWN)
     if (known | changed).all():
-        settle(
-            known & (changed | ~result["comparable"])
-        )  # no item was left out for being hard to label
+        # No item was left out for being hard to label.
+        settle(known & (changed | ~result["comparable"]))
     else:
         # Items that the user picked, or that another model happened to name too, are no random
         # sample. The unbroken start of the random order is one.
-        in_order = _shuffled(result.assign(done=changed | result["comparable"]), seed)
-        fair = in_order["done"].cummin().reindex(result.index)
+        fair = _unbroken(labels, changed | result["comparable"], seed)
         settle(changed & known & ~result["comparable"] & ~fair, _NOT_A_FAIR_SAMPLE)
         settle(changed & known & fair)
     return result
 
 
-def _checked(labels: pd.DataFrame, filled_in: pd.Series, seed: int) -> pd.Series:
-    """The unbroken run of filled-in rows from the top of the random order.
-
-    Below the first blank, a file may hold only the rows that the user disagreed with.
-    """
-    # A reply that attempts no answer is outside the rate, so may be left blank.
-    done = filled_in | labels.get("not_attempted", False)
-    in_order = _shuffled(labels.assign(done=done), seed)
-    return filled_in & in_order["done"].cummin().reindex(labels.index)
+def _unbroken(labels: pd.DataFrame, done: pd.Series, seed: int) -> pd.Series:
+    """The rows from the top of the random order, up to the first that is not `done`."""
+    return _shuffled(labels.assign(done=done), seed)["done"].cummin().reindex(labels.index)
 
 
 def _verdicts(items: pd.DataFrame, path: PathLike) -> dict[str, str]:
     ids_by_key = defaultdict(list)
-    for item_id, subject, text in zip(
-        items["item_id"], items["subject"], items["text"], strict=True
-    ):
+    for item_id, subject, text in items[["item_id", "subject", "text"]].itertuples(index=False):
         for key in ((_key(item_id),), (_key(text), ""), (_key(text), _key(subject))):
             ids_by_key[key].append(item_id)
     chosen: dict[str, Correction] = {}

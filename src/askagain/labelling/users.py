@@ -17,8 +17,7 @@ def label_by_function(items: pd.DataFrame, name: str) -> pd.DataFrame:
 
 
 def _finding(result: object, name: str, item: str) -> Finding:
-    with_evidence = isinstance(result, tuple) and len(result) == 2
-    label, evidence = result if isinstance(result, tuple) and with_evidence else (result, name)
+    label, evidence = result if isinstance(result, tuple) and len(result) == 2 else (result, name)
     if label is None or isinstance(label, bool | np.bool_):
         label = _LABELS[label if label is None else bool(label)]
     if not isinstance(label, str) or label not in _LABELS.values():

@@ -64,7 +64,7 @@ def _file_checks(task: Task) -> Iterator[Check]:
         yield partial(load_supplied, task.supplied)
     labelling = task.labelling
     if labelling.airport_table:
-        from askagain.labelling.airport_tables import read_airports
+        from askagain.labelling.airports import read_airports
 
         yield partial(read_airports, labelling.airport_table)
     if truth := labelling.truth:
