@@ -14,6 +14,10 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def without_controls(text: str) -> str:
+    return _CONTROLS.sub("", text)
+
+
 def in_short(error: Exception) -> str:
     return " ".join(str(error).split())[:200]
 

@@ -1,16 +1,14 @@
 """An answer with its doubtful sentences marked, for the terminal and as a page."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from askagain.errors import without_controls
 from askagain.reading.statements import plain_text
 from askagain.scoring.assessment import Assessment, Sentence
 
-# Escape sequences, lone surrogates, and the marks that reorder a line.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-# They stand for the marks while a text is wrapped. `printable` has removed any others.
+# They stand for the marks while a text is wrapped. `without_controls` has removed any others.
 _OPEN, _CLOSE = "\x01", "\x02"
 _MARKS = {True: ("\x1b[4;31m", "\x1b[0m"), False: ("[[", "]]")}
 
@@ -25,10 +23,10 @@ def for_terminal(assessment: Assessment, colour: bool = False, width: int = 100)
     """The question, the marked answer, and a numbered reason for each mark."""
     pieces = list(_pieces(assessment))
     answer = "".join(
-        f"{_OPEN}{printable(text)}{_CLOSE}({number})" if number else printable(text)
+        f"{_OPEN}{without_controls(text)}{_CLOSE}({number})" if number else without_controls(text)
         for text, _, number in pieces
     )
-    lines = [textwrap.shorten(f"Q: {printable(assessment.question or '')}", 3 * width)]
+    lines = [textwrap.shorten(f"Q: {without_controls(assessment.question or '')}", 3 * width)]
     lines = lines * bool(assessment.question) + answer.split("\n")
     wrapped = [textwrap.fill(line, width, break_on_hyphens=False) for line in lines]
     reasons = [
@@ -38,25 +36,19 @@ def for_terminal(assessment: Assessment, colour: bool = False, width: int = 100)
     ]
     for line in [*reasons, *(note.text for note in assessment.notes)]:
         wrapped.append(
-            textwrap.fill(printable(line), width, initial_indent="  ", subsequent_indent=" " * 6)
+            textwrap.fill(
+                without_controls(line), width, initial_indent="  ", subsequent_indent=" " * 6
+            )
         )
     opening, closing = _MARKS[colour]
     return "\n".join(wrapped).replace(_OPEN, opening).replace(_CLOSE, closing)
 
 
 def as_html(assessments: Iterable[Assessment], title: str = "Checked answers") -> str:
-    """One page that needs no other file."""
-    from jinja2 import Environment, PackageLoader
-
-    templates = Environment(
-        loader=PackageLoader("askagain.checking"),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     answers = [(assessment, list(_pieces(assessment))) for assessment in assessments]
     sentences = [s for assessment, _ in answers for s in assessment.sentences]
-    page = templates.get_template("marked.html.j2").render(
+    return filled_page(
+        "marked.html.j2",
         title=title,
         answers=answers,
         n_scored=sum(sentence.score is not None for sentence in sentences),
@@ -64,7 +56,15 @@ def as_html(assessments: Iterable[Assessment], title: str = "Checked answers") -
         filtered=any(sentence.keep is not None for sentence in sentences),
         figure=_figure,
     )
-    return printable(page)
+
+
+def filled_page(template: str, **values: object) -> str:
+    """One page that needs no other file."""
+    from jinja2 import Environment, PackageLoader
+
+    loader = PackageLoader("askagain.checking")
+    templates = Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    return without_controls(templates.get_template(template).render(values))
 
 
 def _pieces(assessment: Assessment) -> Iterator[Piece]:
@@ -88,7 +88,3 @@ def _figure(scored: Sentence | Assessment) -> str:
         return f"{scored.probability:.0%} likely right"
     name = "score" if scored.evidence.signals else "support"
     return "no score" if scored.score is None else f"{name} {scored.score:.2f}"
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub("", text)

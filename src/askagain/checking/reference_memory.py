@@ -73,10 +73,10 @@ def _support(reading: str, cited: tuple[str, ...]) -> float | None:
     """The people in common, as a share of the shorter list: either may stop at "et al."."""
     if not cited or reading in ("unreadable", FILTERED):
         return None
+    if reading == "refusal":
+        return 0.0
     named = reading.split(", ")
-    return (
-        0.0 if reading == "refusal" else max(share_among(named, cited), share_among(cited, named))
-    )
+    return max(share_among(named, cited), share_among(cited, named))
 
 
 def _mean(scores: Iterable[float | None]) -> float | None:

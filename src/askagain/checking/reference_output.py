@@ -5,9 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 from askagain.checking.exports import write_rows
-from askagain.checking.marked import printable
+from askagain.checking.marked import filled_page
 from askagain.checking.reference_memory import Memory
 from askagain.checking.references import CheckedList, CheckedReference
+from askagain.errors import without_controls
 from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues.records import Record
 from askagain.labelling.citation_findings import Outcome
@@ -27,7 +28,9 @@ def reference_summary(checked: CheckedList, show: int) -> str:
 
 def write_references(checked: CheckedList, path: Path) -> None:
     if path.suffix.lower() == ".html":
-        write_text(_page(checked), path)
+        entries = [(one.finding, _details(one)) for one in checked.references]
+        page = filled_page("references.html.j2", closing=_closing(checked), entries=entries)
+        write_text(page, path)
     else:
         rows = [_row(one, checked) for one in checked.references]
         write_rows(list(rows[0]), lambda: rows, path)
@@ -84,7 +87,7 @@ def _lines(one: CheckedReference) -> list[str]:
 
 
 def _filled(text: str, indent: str = "") -> str:
-    return textwrap.fill(printable(text), _WIDTH, subsequent_indent=indent, max_lines=8)
+    return textwrap.fill(without_controls(text), _WIDTH, subsequent_indent=indent, max_lines=8)
 
 
 def _cited(reference: Reference) -> str:
@@ -99,9 +102,8 @@ def _recorded(record: Record) -> str:
 
 
 def _work(title: str, authors: tuple[str, ...], years: tuple[int, ...]) -> str:
-    names = "; ".join(authors[:_MOST_AUTHORS_SHOWN]) + " et al." * (
-        len(authors) > _MOST_AUTHORS_SHOWN
-    )
+    names = "; ".join(authors[:_MOST_AUTHORS_SHOWN])
+    names += " et al." if len(authors) > _MOST_AUTHORS_SHOWN else ""
     span = "–".join(map(str, dict.fromkeys(years[:1] + years[-1:])))
     return f'"{title}"' + (f" by {names}" if names else "") + (f" ({span})" if span else "")
 
@@ -127,6 +129,7 @@ def _label(one: CheckedReference, checked: CheckedList) -> str:
 def _row(one: CheckedReference, checked: CheckedList) -> dict[str, object]:
     finding, cited = one.finding, one.finding.reference
     record = finding.record or Record("", "", "")
+    year = cited.year if cited.year in record.years else min(record.years, default=None)
     row: dict[str, object] = {
         "finding": str(finding.outcome),
         "reason": finding.reason,
@@ -138,9 +141,7 @@ def _row(one: CheckedReference, checked: CheckedList) -> dict[str, object]:
         "citation": cited.written,
         "record_title": record.title,
         "record_authors": "; ".join(record.authors),
-        "record_year": cited.year
-        if cited.year in record.years
-        else min(record.years, default=None),
+        "record_year": year,
         "record_source": record.source,
         "record_id": record.id,
     }
@@ -154,12 +155,3 @@ def _row(one: CheckedReference, checked: CheckedList) -> dict[str, object]:
             "remembered": " | ".join(memory.remembered),
         }
     return row
-
-
-def _page(checked: CheckedList) -> str:
-    from jinja2 import Environment, PackageLoader
-
-    templates = Environment(loader=PackageLoader("askagain.checking"), autoescape=True)
-    entries = [(one.finding, _details(one)) for one in checked.references]
-    page = templates.get_template("references.html.j2")
-    return printable(page.render(closing=_closing(checked), entries=entries))
