@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from askagain.reporting.detectors import USES_FREE_SIGNALS, ids_of, readable_name, without_twins
-from askagain.reporting.notes import Footnote, footnotes, numbers_at
+from askagain.reporting.notes import Footnotes, footnotes, numbers_at
 from askagain.reporting.wording import Row, is_set
 
 GROUPS = {
@@ -42,7 +42,7 @@ class Block:
     models: dict[str, list[int]]  # each with the numbers of the notes on its whole column
     rates: dict[str, Row]
     groups: dict[str, list[Line]]  # empty if no detector has an AUC
-    notes: list[Footnote]
+    notes: Footnotes
 
 
 def group_of(row: Row) -> str:

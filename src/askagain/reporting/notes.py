@@ -1,7 +1,6 @@
 """Where a result's notes are shown: beside the finding, folded away, or under a table."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 import pandas as pd
 
@@ -10,6 +9,7 @@ from askagain.reporting.wording import Row, is_set, one_line
 
 # Model, task and detector. The detector is None where a note is about the whole cell.
 Place = tuple[str, str, str | None]
+Footnotes = dict[str, tuple[Place, ...]]  # by text, in the order of their numbers
 
 LEAK = "suspected leak"
 _REASONS = {"no_auc": "no AUC: ", "no_rate": "no rate: "}
@@ -26,12 +26,6 @@ _MINOR = {
     "adapted",
     "thinking",
 }
-
-
-@dataclass(frozen=True)
-class Footnote:
-    text: str
-    places: tuple[Place, ...]
 
 
 def notes_of(row: Row) -> list[Note]:
@@ -78,7 +72,7 @@ def warnings_and_remarks(auc: pd.DataFrame, rate: Row) -> tuple[list[Note], list
     return list(warnings.values()), [note for note in whole_cell if note not in warnings.values()]
 
 
-def footnotes(auc: pd.DataFrame, rates: pd.DataFrame) -> list[Footnote]:
+def footnotes(auc: pd.DataFrame, rates: pd.DataFrame) -> Footnotes:
     """Each distinct note of a table once, with the rows that it is about."""
     places: dict[str, list[Place]] = defaultdict(list)
     rate_of = {(rate["model"], rate["task"]): rate for rate in rates.to_dict("records")}
@@ -98,11 +92,11 @@ def footnotes(auc: pd.DataFrame, rates: pd.DataFrame) -> list[Footnote]:
     together: dict[tuple[Place, ...], list[str]] = defaultdict(list)
     for text, where in places.items():
         together[tuple(where)].append(text)
-    return [Footnote("; ".join(texts), where) for where, texts in together.items()]
+    return {"; ".join(texts): where for where, texts in together.items()}
 
 
-def numbers_at(notes: list[Footnote], place: Place) -> list[int]:
-    return [number for number, note in enumerate(notes, 1) if place in note.places]
+def numbers_at(notes: Footnotes, place: Place) -> list[int]:
+    return [number for number, where in enumerate(notes.values(), 1) if place in where]
 
 
 def _reason(note: Note) -> str:

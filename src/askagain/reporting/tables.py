@@ -60,7 +60,7 @@ def auc_markdown(auc: pd.DataFrame, rates: pd.DataFrame) -> str:
         lines += [f"### {_markdown(block.task)}", ""]
         lines += [f"| {' | '.join(row)} |" for row in rows] + [""]
         for number, note in enumerate(block.notes, 1):
-            lines += [f"({number}) {_markdown(note.text)}", ""]
+            lines += [f"({number}) {_markdown(note)}", ""]
     return "\n".join(lines)
 
 
@@ -78,9 +78,9 @@ def auc_latex(auc: pd.DataFrame, rates: pd.DataFrame) -> str:
                 rf"\caption{{{_latex(f'{block.task}: {_KEY}')}}}",
                 *_latex_tabular(block, shown),
             ]
-            for number, note in enumerate(block.notes, 1):
-                if any(model in shown for model, _, _ in note.places):
-                    lines.append(rf"\par\raggedright{_latex_marks([number])}{_latex(note.text)}")
+            for number, (note, places) in enumerate(block.notes.items(), 1):
+                if any(model in shown for model, _, _ in places):
+                    lines.append(rf"\par\raggedright{_latex_marks([number])}{_latex(note)}")
             lines += [r"\end{table}", ""]
     return "\n".join(lines)
 
