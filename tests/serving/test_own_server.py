@@ -10,7 +10,7 @@ from studies import wait_until
 
 from askagain.config.access import ServerSettings
 from askagain.errors import UserError
-from askagain.serving import hardware, slots
+from askagain.serving import hardware
 from askagain.serving import server as server_module
 from askagain.serving.own_server import OwnServer, share_servers
 from askagain.serving.server import Server
@@ -108,10 +108,10 @@ def test_a_program_that_does_not_start_is_quoted(tmp_path, monkeypatch):
     ],
 )
 def test_slots_are_as_many_as_fit(monkeypatch, gpu, memory, num_ctx, expected):
-    monkeypatch.setattr(slots, "free_gpu_memory", lambda: gpu and gpu * GB)
-    monkeypatch.setattr(slots, "free_memory", lambda: memory * GB)
-    assert slots.slots_that_fit(5 * GB, INFO, num_ctx) == expected
-    assert slots.slots_that_fit(5 * GB, {}, num_ctx) == 4
+    monkeypatch.setattr(server_module, "free_gpu_memory", lambda: gpu and gpu * GB)
+    monkeypatch.setattr(server_module, "free_memory", lambda: memory * GB)
+    assert server_module.slots_that_fit(5 * GB, INFO, num_ctx) == expected
+    assert server_module.slots_that_fit(5 * GB, {}, num_ctx) == 4
 
 
 @pytest.mark.parametrize(("visible", "free"), [(None, 30), ("1", 20), ("GPU-a", 10), ("", None)])

@@ -27,10 +27,8 @@ def ollama_tag(source: Source) -> str:
     if source.ollama:
         return source.ollama
     if source.huggingface:
-        name, version = (
-            source.huggingface,
-            fingerprint(source.model_dump(include=_IN_A_TAG, exclude_none=True)),
-        )
+        name = source.huggingface
+        version = fingerprint(source.model_dump(include=_IN_A_TAG, exclude_none=True))
     else:
         path = Path(str(source.path)).resolve()
         files = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in checkpoint_files(path)]
