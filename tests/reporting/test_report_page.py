@@ -158,7 +158,7 @@ def test_the_first_screen_holds_every_finding_two_examples_and_the_next_step(pag
     page.evaluate("scrollTo(0, 0)")
     good, _, unlabelled, empty = page.locator(".finding").all()
     assert f"good:1b on ports: {grid['good']['rate']['rate'][0]:.0%} [" in text_of(good)
-    assert "a filter set to 10% wrong would keep 48%." in text_of(good)
+    assert "a filter set to 10% wrong would keep 48%, going by the labels." in text_of(good)
     assert " ".join(unlabelled.inner_text().split()).count("No catalogue could be reached") == 1
     assert "there are no items" in text_of(empty)
     cards = page.locator("#findings .card").all()
