@@ -13,17 +13,14 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
-from askagain.reporting import details, detectors, differences, notes, wording
+from askagain.reporting import detectors, differences, notes, wording
 from askagain.reporting.cells import Cell
 from askagain.reporting.examples import examples
 from askagain.reporting.findings import (
     MOST_SENTENCES,
     by_task,
-    checked_rate,
     findings_of,
     key_to,
-    n_counted,
-    not_attempted,
     shared_cautions,
 )
 from askagain.reporting.grid import task_blocks
@@ -53,24 +50,6 @@ class Replay:
     compared: pd.DataFrame
 
 
-@dataclass(frozen=True)
-class Download:
-    path: Path
-    data: str
-
-    @classmethod
-    def of(cls, path: Path) -> "Download":
-        return cls(path, base64.b64encode(path.read_bytes()).decode())
-
-
-@dataclass(frozen=True)
-class Image:
-    png: Download
-    pdf: Download | None
-    width: int
-    height: int
-
-
 def render_report(
     cells: Sequence[Cell],
     files: Files,
@@ -98,19 +77,19 @@ def render_report(
         step=run and findings and next_step(findings, run),
         cells=cells,
         every_version=every_version,
-        with_facts=[cell for cell in cells if details.checked_facts(cell)],
+        with_facts=[cell for cell in cells if cell.facts],
         with_trials=[cell for cell in cells if cell.trials],
         blocks=blocks,
         model_comparisons=differences.model_comparisons(model_differences, cells),
-        tables=list(map(Download.of, files.tables)),
-        figures={folder: _images(paths) for folder, paths in files.figures.items()},
-        overview=_images(files.overview),
+        tables=files.tables,
+        figures=files.figures,
+        overview=files.overview,
         replay=replay,
         provenance=provenance,
         packed=map(pack_items, cells),  # lazily, so that one cell's replies are in memory at a time
         style=Markup((_TEMPLATES / "report.css").read_text(encoding="utf-8")),
         script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
     )
 
 
@@ -125,18 +104,15 @@ def _template() -> jinja2.Template:
     environment.filters.update(
         decimal=wording.decimal, percent=wording.percent, number=wording.count, prose=_prose
     )
+    environment.filters.update(base64=_base64, png_size=_png_size)
     environment.tests.update(
         known=wording.known, set=wording.is_set, leaky=notes.leaks, flat_record=_is_flat_record
     )
     environment.globals.update(
         wording=wording,
-        details=details,
         detectors=detectors,
         differences=differences,
         notes=notes,
-        n_counted=n_counted,
-        not_attempted=not_attempted,
-        checked_rate=checked_rate,
         by_task=by_task,
         shared_cautions=shared_cautions,
         saving=saving,
@@ -158,13 +134,10 @@ def _is_flat_record(value: Any) -> bool:
     )
 
 
-def _images(paths: Pictures) -> dict[str, Image]:
-    images = {}
-    for name, path in paths.items():
-        # Given its size, the browser can lay out the page before it decodes a picture.
-        width, height = struct.unpack_from(">II", path.read_bytes(), offset=16)
-        pdf = path.with_suffix(".pdf")
-        images[name] = Image(
-            Download.of(path), Download.of(pdf) if pdf.exists() else None, width, height
-        )
-    return images
+def _base64(content: bytes) -> Markup:
+    return Markup(base64.b64encode(content).decode())
+
+
+def _png_size(png: Path) -> tuple[int, ...]:
+    """Given its size, the browser can lay out the page before it decodes a picture."""
+    return struct.unpack_from(">II", png.read_bytes(), offset=16)
