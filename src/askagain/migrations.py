@@ -59,20 +59,22 @@ def _items(table: Path, settings: Generate, read: Callable[..., Record]) -> Read
     subjects, taken = list(rounds["subject"].repeat(rounds["n_items"])), set[str]()
     if subjects != list(items["subject"][: len(subjects)]):
         return  # someone has replaced one of the two
-    in_order, last = items.itertuples(), dict(zip(items["subject"], items["text"], strict=True))
+    in_order, unanswered = items.itertuples(), items[len(subjects) :].set_index("subject")["text"]
     for row in rounds.itertuples():
         taken = taken if row.round or settings.distinct == "task" else set()
         kept = [next(in_order) for _ in range(row.n_items)]
-        full, names = kept and kept[-1].position == settings.count, (item.text for item in kept)
+        full, names = kept and kept[-1].position == settings.count, [item.text for item in kept]
         reply = settings.read, row.subject, row.text, row.finish
         today, texts = read(*reply), []
         for text in today["texts"] if row.outcome == "answered" else []:
-            if name := text if text.casefold() in taken else next(names, full and text):
-                texts.append(name)
-                taken.add(name.casefold())
+            if text.casefold() in taken or (full and not names):
+                texts.append(text)
+            elif names:
+                taken.add(names[0].casefold())
+                texts.append(names.pop(0))
         texts += names
-        taken.update(map(str.casefold, texts))
-        gist = None if texts else last.get(row.subject, today["gist"])
+        taken.update(map(str.casefold, names))
+        gist = None if texts else unanswered.get(row.subject, today["gist"])
         yield reading_key(*reply), {"texts": texts, "outcome": row.outcome, "gist": gist}
 
 

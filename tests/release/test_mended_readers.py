@@ -68,7 +68,7 @@ def test_tables_that_another_reader_made_name_no_item(tmp_path):
 def test_duplicates_and_what_came_after_the_count_are_recovered_too(server, tmp_path, monkeypatch):
     """Later prompts list the duplicates, and a higher count takes more from the same reply."""
     monkeypatch.chdir(tmp_path)
-    replies = iter(['["LHR", "CDG"]', '["PEK", "LHR"]', '["CDG", "DEL", "HND"]'])
+    replies = iter(['["LHR", "CDG", "PEK"]', '["PEK", "LHR"]', '["CDG", "DEL", "HND"]'])
     server.script = lambda *_: next(replies)
     settings = resolved("airports").generate.but(count=2)
 
@@ -84,7 +84,7 @@ def test_duplicates_and_what_came_after_the_count_are_recovered_too(server, tmp_
     write_json({"digest": server.digests["tiny:1b"]}, "results/models/tiny-1b.json")
     task = {"name": "task", "base": "airports", "generate": {"count": 2}}
     read = generate._LIST_READERS["codes"]
-    monkeypatch.setitem(generate._LIST_READERS, "codes", lambda t: read(t.replace("PEK", "PKX")))
+    monkeypatch.setitem(generate._LIST_READERS, "codes", lambda t: read(t.replace("DEL", "BOM")))
     journal_readings(load_study({"models": ["tiny:1b"], "tasks": [task]}), generate.read_reply)
     assert_frame_equal(items(["Europe", "Asia"])[0], tables[0])
     assert len(server.prompts()) == 3

@@ -70,7 +70,9 @@ class LocalCatalogue:
 
     def consult(self, lookups: Sequence[Lookup]) -> None:
         try:
-            application, version = self._stamp()
+            with self._open() as db:
+                stamp = db.execute("SELECT * FROM pragma_application_id, pragma_user_version")
+                application, version = stamp.fetchone()
             if application != _APPLICATION_ID or version > FORMAT:
                 raise sqlite3.DatabaseError("made by another version of askagain")
             if version < FORMAT:
@@ -89,10 +91,6 @@ class LocalCatalogue:
         # The file is replaced whole and never changed, so it needs no locks, which NFS may lack.
         address = f"{self._index.resolve().as_uri()}?mode=ro&immutable=1"
         return closing(sqlite3.connect(address, uri=True))
-
-    def _stamp(self) -> tuple[int, int]:
-        with self._open() as db:
-            return db.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
 
     def _candidates(self, db: sqlite3.Connection, lookup: Lookup) -> Iterator[Record]:
         title = lookup.title
