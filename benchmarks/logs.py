@@ -40,7 +40,7 @@ SEPARATION = 1.466  # between the means of right and wrong, for an AUC of .85
 # Passages, sentences in each, and the share of a score's noise that a passage has in common.
 SCENES = ((1000, 1, 0), (200, 1, 0), (200, 8, 0.5), (200, 8, 1), (40, 8, 0.5), (10, 50, 0.5))
 # Labels, and how far apart each of three signals puts right and wrong.
-WEIGHT_SCENES = list(product((300, 1000, 3000), ((1.0, 1.0, 1.0), (1.5, 0.5, 0.0))))
+WEIGHT_SCENES = list(product((500, 2000), ((1.0, 1.0, 1.0), (1.5, 0.5, 0.0))))
 
 
 def calibration_error(probability: np.ndarray, correct: np.ndarray) -> float:
@@ -75,9 +75,9 @@ def simulate_weights(n_labels: int, separations: tuple[float, ...]) -> Iterator[
         values = expit(np.outer(correct - 0.5, separations) + rng.normal(size=(n, 3)))
         return [Signals(*row) for row in values.tolist()], correct
 
-    new, correct = draw(N_NEW // 4)
+    new, correct = draw(N_NEW // 10)
     batch, fits = Batch.of_signals(new, SIGNALS, np.arange(len(new))), []
-    for _ in range(N_FITS):
+    for _ in range(N_FITS // 2):
         for name, fitted in both_ways(*draw(n_labels)):
             keep = kept_by(fitted, batch)
             above = (keep & ~correct).sum() > FDR * keep.sum()

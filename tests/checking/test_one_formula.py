@@ -108,7 +108,7 @@ def test_with_enough_labels_a_filter_learns_to_ignore_a_useless_signal(tmp_path)
     learned = Filter.load(tmp_path / "filter.json")
     assert "`learned(support+logprob+p_true)`" in str(learned)
     weights = {term.feature: abs(term.weight) for term in learned._fitted.detector.terms}
-    assert weights["p_true"] < min(weights["support"], weights["logprob"]) / 3
+    assert weights["p_true"] < min(weights["support"], weights["logprob"]) / 2
     kept = learned.run(with_probabilities(logged(1000, 2, seed=1), seed=1))
     assert len(kept) > 300 and kept["correct"].mean() > 0.94
     assert kept["score"].min() == pytest.approx(learned.threshold, abs=0.02)

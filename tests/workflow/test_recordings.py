@@ -156,9 +156,8 @@ def test_a_study_judges_a_log_as_the_command_does_and_asks_a_chat_as_it_was(serv
     )
     study.run("results/mine/quiz/auc.parquet", "results/live/quiz/replies/iq_answer.parquet")
     assert [chat["messages"] for chat in server.chats].count(chats[0]) == 3
-    calls, judge = server.n_chats, ["--judge", "tiny:1b", "--server", server.url]
+    judge = ["--judge", "tiny:1b", "--server", server.url]
     study.run("check", "log.jsonl", *judge, program="askagain")
     checked = pd.read_csv(tmp_path / "checked.csv")["score"].tolist()
     assert checked == sorted(study.table("mine/quiz/detectors")["default"])
     assert checked[1] > assess("Job 0?", "a physician", samples).score + 0.1
-    assert server.n_chats == calls

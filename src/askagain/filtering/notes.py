@@ -27,14 +27,14 @@ def why_nothing_is_kept(
     half, tenth = (fewest_labels(fdr, confidence, share) for share in (0.5, 0.1))
     few = f"Nothing is kept: {n_labels:,} usable labels are too few for {target} with these scores."
     if more_labels:
-        more = f"If further ones look like these, it takes about {more_labels:,} more labels."
-        return Note(FEW_LABELS, f"{few} {more}")
-    if n_labels < tenth:
-        return Note(
-            FEW_LABELS,
-            f"{few} Even a perfect detector needs about {half} labels to keep half of the items, "
-            f"and {tenth} to keep only the best tenth. Label more items, or raise `fdr`.",
+        few += f" If further ones look like these, it takes about {more_labels:,} more labels."
+    if n_labels < (half if more_labels else tenth):
+        few += (
+            f" Even a perfect detector needs about {half} labels to keep half of the items, and "
+            f"{tenth} to keep only the best tenth. Label more items, or raise `fdr`."
         )
+    if more_labels or n_labels < tenth:
+        return Note(FEW_LABELS, few)
     return Note(
         WEAK_SCORES,
         f"Nothing is kept: {n_labels:,} labels show no group of items to be within {target}. "

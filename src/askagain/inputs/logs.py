@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, TypeAlias, TypeGuard, TypeVar
 
 import pandas as pd
@@ -88,14 +88,15 @@ def read_log(
     `columns` names the user's header for a role. Without `labels`, these are not even read.
     """
     name, named = log_name(source), columns or {}
-    rows = _rows(source, named)
-    top = list(islice(rows, _COLUMNS_WITHIN_ROWS))
-    if not top:
+    if isinstance(source, Iterator):
+        source = list(source)
+    # Read twice, since a thousand rows may not fit in memory.
+    top = islice(_rows(source, named), _COLUMNS_WITHIN_ROWS)
+    if not (seen := dict.fromkeys(key for _, row in top for key in row)):
         raise UserError(f"{name}: holds no rows. Add at least one.")
-    seen = dict.fromkeys(key for _, row in top for key in row)
     found = LogColumns.find(name, list(seen), named)
     is_sheet = name.lower().endswith(_SPREADSHEETS)
-    for place, row in chain(top, rows):
+    for place, row in _rows(source, named):
         if late := [key for key in row if key not in seen]:
             seen |= dict.fromkeys(late)
             found = found.with_late(name, late, named)

@@ -89,7 +89,7 @@ def _unpacked_size(array: pa.Array) -> int:
 
 def json_records(wanted: Wanted) -> Iterator[Record]:
     path, encoding = wanted.path, detect_encoding(wanted.path)
-    prefix = "" if _is_json_lines(path, encoding) else _table_prefix(path, encoding)
+    prefix = "" if _is_json_lines(wanted, encoding) else _table_prefix(path, encoding)
 
     def objects() -> Iterator[tuple[str, dict[str, Any]]]:
         source = ijson.from_iter(map(str.encode, pieces(path, encoding, _PIECE_CHARACTERS)))
@@ -125,20 +125,25 @@ def _as_text(value: Any) -> str:
     return as_text(value)
 
 
-def _is_json_lines(path: PathLike, encoding: str) -> bool:
+def _is_json_lines(wanted: Wanted, encoding: str) -> bool:
     """Content tells JSON from JSON Lines, since each gets saved under the other's name."""
-    lines = pieces(path, encoding, limits.MAX_ROW_CHARACTERS)
+    lines = pieces(wanted.path, encoding, limits.MAX_ROW_CHARACTERS)
     filled = (line.strip() for line in lines if line.strip() and not is_remark(line))
     first, more = next(filled, ""), any(filled)
     if len(first) == limits.MAX_ROW_CHARACTERS:  # too long to tell, so the name decides
-        return first.startswith("{") and not str(path).lower().endswith(".json")
+        return first.startswith("{") and not str(wanted.path).lower().endswith(".json")
     if more or not first.startswith("{"):
         return not first or (more and first[0] + first[-1] in ("{}", "[]"))
     try:
-        values = json.loads(first).values()
+        only = json.loads(first)
     except (ValueError, RecursionError):
         return True  # which names the line
-    return not any(isinstance(one, list) and one and isinstance(one[0], dict) for one in values)
+    # The one object may wrap the table, or be a row whose cell lists messages or documents.
+    listed = [one[0] for one in only.values() if isinstance(one, list) and one]
+    rows = [one for one in listed if isinstance(one, dict)]
+    return not rows or (
+        wanted.is_header(list(only)) and not any(wanted.is_header([*r]) for r in rows)
+    )
 
 
 def _lines(wanted: Wanted, encoding: str) -> Iterator[tuple[str, Any]]:
