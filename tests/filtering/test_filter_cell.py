@@ -64,7 +64,7 @@ def test_no_verdict_rests_on_a_label_of_its_own_subject(confidence):
 def test_trials_cover_the_usual_targets_and_the_configured_one():
     trials = run(*cell(), fdr=0.15)[1]
     columns = ["model", "task", "target", "kept", "fdr", "exceeded", "n_splits", "note"]
-    assert list(trials) == [*columns, "promised"]
+    assert list(trials) == [*columns, "promised", "labels"]
     assert trials["target"].tolist() == [0.05, 0.1, 0.15, 0.2, 0.3]
     assert trials["kept"].is_monotonic_increasing
     assert trials["fdr"].tolist() == pytest.approx(trials["target"].tolist(), abs=0.03)
