@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
 from askagain.comparing.grades import DOUBT, Grade
-from askagain.comparing.grading import examine
+from askagain.comparing.grading import examine, grade
 from askagain.comparing.wordy import WEIGHTS
 
 SYSTEMS = ["fid", "gpt35", "chatgpt", "gpt4", "newbing"]
@@ -33,13 +33,32 @@ def graded_replies(shared):
     )
 
 
+def rated_answers(shared):
+    """EfficientQA's short answers that are not in the key. Its odd rows are kept for testing."""
+    lines = (shared / "data/nq-open/rated_answers.jsonl").read_text(encoding="utf-8").splitlines()
+    return pd.DataFrame(
+        {"set": "EfficientQA", "system": "any", "question": row["question"], "gold": row["answer"]}
+        | {"reply": reply, "right": rating == "correct"}
+        for row in map(json.loads, lines[::2])
+        for rating in ("correct", "incorrect")
+        for reply in row[f"def_{rating}_predictions"]
+        if reply not in row["answer"]
+    )
+
+
 def fit(measures, right):
     return LogisticRegression(C=3, fit_intercept=False, max_iter=1000).fit(measures, right)
 
 
+def _examined(*arguments):
+    """The measures, where the grade rests on them alone."""
+    graded = grade(*arguments)
+    return examine(*arguments) if graded.reason == "by its words" else graded
+
+
 def cross_validated(replies):
     """Each reply's probability from weights fitted to other questions, and the fit to all."""
-    found = [examine(row.reply, row.gold, row.question) for row in replies.itertuples()]
+    found = [_examined(row.reply, row.gold, row.question) for row in replies.itertuples()]
     ruled = {at: one for at, one in enumerate(found) if isinstance(one, Grade)}
     left = [at for at in replies.index if at not in ruled]
     measures = pd.DataFrame([found[at] for at in left], index=left, dtype=float)
@@ -83,9 +102,10 @@ if __name__ == "__main__":
     parser.add_argument("--refit", action="store_true", help=f"rewrite {WEIGHTS.name}")
     arguments = parser.parse_args()
     start = time.process_time()
-    table, weights = cross_validated(graded_replies(arguments.shared))
+    replies = [graded_replies(arguments.shared), rated_answers(arguments.shared)]
+    table, weights = cross_validated(pd.concat(replies, ignore_index=True))
     report(table)
     print(f"{(time.process_time() - start) / len(table) * 1e3:.1f} ms of CPU time a reply")
     if arguments.refit:
-        stored = {"version": 1, "fitted_on": f"{len(table)} replies of EVOUNA", "weights": weights}
+        stored = {"version": 1, "fitted_on": f"{len(table)} replies of EVOUNA and EfficientQA", "weights": weights}
         WEIGHTS.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")

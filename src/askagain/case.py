@@ -124,6 +124,27 @@ def said(message: Mapping[str, Any]) -> str:
     return with_tool_calls(str(content), message.get("tool_calls"))
 
 
+def reply_text(reply: object) -> str | None:
+    """The text of an assistant's message or a chat completion, as a dict or an object."""
+    if choices := _part(reply, "choices"):
+        return reply_text(_part(choices[0], "message") or choices[0]) if type(choices) is list else None
+    reply = _part(reply, "message") or reply if _part(reply, "role") is None else reply
+    if _part(reply, "role") != "assistant":
+        return None
+    parts = {name: _part(reply, name) for name in ("content", "refusal", "tool_calls")}
+    return said(json.loads(json.dumps(parts, default=_as_data)))
+
+
+def _part(value: object, name: str) -> Any:
+    return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
+
+
+def _as_data(value: Any) -> Any:
+    if hasattr(value, "model_dump"):
+        return value.model_dump()
+    return value.tolist() if hasattr(value, "tolist") else getattr(value, "__dict__", str(value))
+
+
 def with_tool_calls(text: str, calls: object) -> str:
     """Calls of tools are kept after the text, as many models write them."""
     if not calls:

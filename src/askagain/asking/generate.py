@@ -19,7 +19,7 @@ from askagain.reading.assertions import states_something
 from askagain.reading.likelihood import likelihood_of
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
-from askagain.reading.statements import read_sentences
+from askagain.reading.reply import read_sentences
 from askagain.reading.titles import read_titles
 from askagain.serving.calls import FILTERED, Reply
 from askagain.storage.tables import typed_table

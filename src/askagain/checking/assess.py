@@ -1,11 +1,13 @@
 """How far to trust one answer, from samples that the caller already has."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
-from askagain.case import Case, Chat
+from askagain.case import Case, Chat, reply_text
 from askagain.comparing.judges import Judge
 from askagain.errors import UserError
 from askagain.scoring.assessment import Assessment
@@ -17,8 +19,8 @@ if TYPE_CHECKING:
 
 def assess(
     question: str | Sequence[Mapping[str, Any]] | None,
-    answer: str,
-    samples: Iterable[str],
+    answer: object,
+    samples: Iterable[object],
     *,
     sentences: Iterable[str] | None = None,
     filter: "Filter | None" = None,
@@ -26,8 +28,9 @@ def assess(
 ) -> Assessment:
     """Score `answer`, and each of its sentences, by how far `samples` support it.
 
-    `samples` are further replies of the same model to the same prompt. `question` may be chat
-    messages, or None for a passage. `sentences` replaces our own splitting. A `filter` adds
+    `samples` are further replies of the same model to the same prompt. A reply is a text, an
+    assistant's message or a chat completion. `question` may be chat messages, or None for a
+    passage. `sentences` replaces our own splitting. A `filter` adds
     probabilities and verdicts. `judge="nli"` also sees contradiction and paraphrase.
     """
     chat = None if isinstance(question, str) else Chat.of(question, {})
@@ -76,11 +79,17 @@ def _is_null(value: Any) -> bool:
 def _as_text(value: Any, name: str) -> str:
     """A table's cell may hold a number, or nothing."""
     if isinstance(value, str):
+        with suppress(ValueError, RecursionError):  # a message that was stored as JSON
+            if '"assistant"' in value and (text := reply_text(json.loads(value))) is not None:
+                return text
         return str(value)
+    if (text := reply_text(value)) is not None:
+        return text
     if _is_null(value):
         return ""
     if isinstance(value, Number):
         return str(value)
     raise UserError(
-        f"`{name}` must be a string, not {type(value).__name__}. Pass the reply's text."
+        f"`{name}` must be a string, an assistant's message or a chat completion, not "
+        f"{type(value).__name__}."
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from askagain.errors import without_controls
-from askagain.reading.statements import plain_text
+from askagain.reading.reply import plain_text
 from askagain.scoring.assessment import Assessment, Sentence
 
 # They stand for the marks while a text is wrapped. `without_controls` has removed any others.

@@ -1,6 +1,7 @@
 """Dates, which may lack their day, month or year, and times of day."""
 
 import re
+from calendar import month_name
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ _DATE = re.compile(
 _BEFORE_A_DATE = re.compile(
     r"^(?:(?:on|in|the|since|from|(?:mon|tues|wednes|thurs|fri|satur|sun)day),? )+"
 )
+_ISO = re.compile(r"(?<![\w/-])(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?![\w/-])")
 _TIME = re.compile(r"(?:at )?(\d\d?)(?:[:.](\d\d))? ?(?:([ap])\.? ?m\.?|o'clock)?")
 
 
@@ -43,6 +45,13 @@ def as_date(text: str) -> Date | None:
 def dates_in(text: str) -> tuple[Date, ...]:
     found = (_date(one) for one in _DATE.finditer(plain_numbers(text)))
     return tuple(date for date in found if date)
+
+
+def with_months_named(text: str) -> str:
+    """1921-03-04 as "March 4 1921", so that its parts can be matched with those of any date."""
+    if "-" not in text:
+        return text
+    return _ISO.sub(lambda date: f"{month_name[int(date[2])]} {int(date[3])}, {date[1]}", text)
 
 
 def same_date(a: Date, b: Date) -> bool | None:

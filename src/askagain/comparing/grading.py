@@ -8,6 +8,7 @@ from askagain.comparing.closed_questions import grade_choice, grade_yes_or_no
 from askagain.comparing.grades import DOUBT, Grade, Label, certain, in_doubt, no_answer
 from askagain.comparing.keys import key_forms
 from askagain.comparing.phrases import gives, is_telling
+from askagain.comparing.reservations import is_in_passing, why_in_doubt
 from askagain.comparing.short_answers import (
     SHORT,
     gives_key,
@@ -20,7 +21,7 @@ from askagain.comparing.short_answers import (
 )
 from askagain.comparing.stated_values import result_of_working, stated_value
 from askagain.comparing.terms import stem, terms
-from askagain.reading.answers import final_answer, own_turn, short_answer
+from askagain.reading.answers import final_answer, own_turn, short_answer, worked_result
 from askagain.reading.assertions import asserted, without_talk
 from askagain.reading.json_replies import answer_text
 from askagain.reading.refusals import declines
@@ -45,12 +46,18 @@ _GUESSES = re.compile(
 def grade(reply: str, gold: str | Sequence[str], question: str = "") -> Grade:
     """Whether a reply gives any of the answers in `gold`."""
     found = examine(reply, gold, question)
-    if isinstance(found, Grade):
-        return found
-    probability = wordy.probability(found)
-    is_close = DOUBT[0] < probability < DOUBT[1]
-    label: Label = "unknown" if is_close else "correct" if probability > 0.5 else "incorrect"
-    return Grade(label, probability, "by its words")
+    if not isinstance(found, Grade):
+        probability = wordy.probability(found)
+        is_close = DOUBT[0] < probability < DOUBT[1]
+        label: Label = "unknown" if is_close else "correct" if probability > 0.5 else "incorrect"
+        found = Grade(label, probability, "by its words")
+    if found.label in ("correct", "incorrect") and not found.reason.startswith("picks "):
+        is_right = found.label == "correct"
+        if is_right and is_in_passing(reply, _keys(gold), question or ""):
+            return in_doubt(False, "names the key only in passing")
+        if why := why_in_doubt(reply, _keys(gold), question or "", is_right):
+            return in_doubt(is_right, why)
+    return found
 
 
 def is_correct(reply: str, gold: str | Sequence[str], question: str = "") -> bool:
@@ -60,8 +67,7 @@ def is_correct(reply: str, gold: str | Sequence[str], question: str = "") -> boo
 
 def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | wordy.Measures:
     """A grade where a rule can tell, and else the measures that the fitted model takes."""
-    listed = [gold] if isinstance(gold, str | int | float) else list(gold)[:_MAX_KEYS]
-    keys = [key for key in (str(key).strip()[:_MAX_KEY] for key in listed) if key]
+    keys = _keys(gold)
     question = (question or "")[:_MAX_QUESTION]
     if not keys:
         return Grade("unknown", 0.5, "no key")
@@ -88,6 +94,11 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | wor
         if not final and len(words(text)) > len(words(answer)) + 3:
             text = answer
     return _as_wordy(final if final and answer else text, answer, forms, question)
+
+
+def _keys(gold: str | Sequence[str]) -> list[str]:
+    listed = [gold] if isinstance(gold, str | int | float) else list(gold)[:_MAX_KEYS]
+    return [key for key in (worked_result(str(key)).strip()[:_MAX_KEY] for key in listed) if key]
 
 
 def _forms_for(key: str, text: str, question: str) -> Sequence[str]:

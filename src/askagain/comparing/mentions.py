@@ -1,37 +1,57 @@
-"""The names, numbers and other words that a text mentions, in a form that can be matched."""
+"""The names, numbers, identifiers and other words of a claim, in a form that can be matched."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from askagain.comparing.number_words import SIGN_IN_WORDS, with_digits
-from askagain.comparing.terms import FILLERS, same_term, stem, terms
-from askagain.reading.text import word_set
+from askagain.comparing.dates import with_months_named
+from askagain.comparing.quantities import Measured, split_quantities
+from askagain.comparing.terms import QUALIFIERS, same_term, stem, terms
+from askagain.reading.people import STOCK_NAME
+from askagain.reading.text import FILLERS, word_set
 
 Kind = Literal["name", "number", "word"]
 
 # `terms` keeps an "a" only where it is a letter, as in "vitamin A".
-_EMPTY_WORDS = FILLERS - {"a"} | word_set(
+EMPTY_WORDS = FILLERS - {"a"} | word_set(
     """has have had having been being do does did will would can could may might must should shall
     i you we me my our him them who whom whose which what when where why how there here also but so
     if then than such both either very most more some any all other into over under after before
     during while between including however although though because known called named answer
-    correct probably perhaps likely possibly maybe actually indeed currently im thats theres в на"""
+    correct probably perhaps likely possibly maybe actually indeed currently im thats theres
+    youll youre ive ill please just в на"""
 )
-# These make one term with the next word: West Virginia is not Virginia.
-_QUALIFIERS = word_set("north south east west new")
-_DENIAL = re.compile(
-    r"(?:\b(?:not(?! only)|never|cannot|neither|nor|[Uu]nlike|instead of|no(?= [a-z])"
-    r"|than(?! \W?\d))|^(?:Not|Neither|Although)|n['’]t"
+DENIAL = re.compile(
+    r"(?:\b(?:not(?! only)|never|cannot|neither|nor|[Uu]nlike|instead of|rather than|except|without"
+    r"|no(?= [a-z]))|^(?:Not|Never|No(?= [a-z])|Neither|Although)|n['’]t"
     r"|(?i:many|some|most) (?:people )?(?:think|believe|assume))\b(?= )"
-    r"((?:(?! but | and | until | because | who | which )[^,;:.()—]){1,80})"
+    r"((?:(?! (?:but|and|until|because|who|which|after|before|if|unless) )[^,;:.()—]){1,80})"
 )
-# A dash after a number makes a range.
-_SIGN = re.compile(rf"(?:{SIGN_IN_WORDS}|(?<![\w)%])(?<!\d )[−–])(?=\d)")
-_SIGNS = ("inus ", "egative ", "−", "–")
-_CAPITALISED = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\b[^\W\d_a-z][\w'’]*")
-_SPACED = re.compile(r"\d+(?:[.,/]\d+)+|(?:[A-Z]\. ?)+[A-Z]\.|[^\W\d]+(?:-[^\W\d]+)+|\w+")
+# What is equal or not, and has no parts: code, links, addresses, flags, names with digits or marks.
+IDENTIFIER = re.compile(
+    r"`[^`\n]{1,200}`|(?<![\w@./+-])(?:\w++://[^\s<>\"')\]]*[\w/]|--?[a-z][\w-]*"
+    r"|\+?\d{1,4}(?:-\d{2,4}){2,4}|v?\d+(?:\.\d+){2,}|(?=\S{4})[@/~]?(?:"
+    r"[a-z][a-z\d]*+(?:[-_./@:]+[a-z\d]++)+(?<![.][a-z])|[a-z]{2,}+(?:[A-Z][a-z\d]+)+"
+    r"|[A-Za-z]\w*+(?:[_.@]\w{2,}+)+(?<![.][A-Z][a-z])|[A-Z]{1,6}+-?\d++[-\w]*+|[@/]\w[\w/.-]*\w))"
+    r"(?![\w@])",
+    re.A,
+)
+_PLACEHOLDER = re.compile(
+    rf"(?<![\w\]])(?:\[[A-Za-z][A-Za-z _']{{2,30}}\](?!\()|<[A-Z_ ]{{3,30}}>|\{{\{{ ?\w+ ?\}}\}})"
+    rf"|{STOCK_NAME}"
+)
+# Citation marks, and pronouns that `terms` would take for a numeral and a country.
+_NO_MENTION = re.compile(
+    r"\[(?:\^|(?i:doc|source|ref)\w* ?:? ?)?\d{1,3}(?:, ?\d{1,3})*\](?<!^\[\d\])|【[^】]{1,40}】"
+    r"|\bus\b|(?:^|(?<=[,.] )|(?<=\b[a-z]{2} )|(?<=\b[a-z]{3} )|(?<=[a-z]{6} ))I(?=['’]| [a-z])"
+    r"|^(?:[A-Z][a-z]+ly|Moreover|Furthermore|Also|Meanwhile|Overall|First|Second|Next|Then|Plus"
+    r"|In (?:addition|summary|short|fact)|For example),(?= [a-z])"
+)
+_WORD = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\d+(?:[.,/]\d+)+|\w[\w'’]*")
+_LEADING = re.compile(r"\b((?:[A-Z]\. ?)+|[A-Z][a-z]+ )(?= ?[A-Z])")
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _UNSPACED = f"{_HAN}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
 # Scripts without spaces between words, and those whose vowel signs `\w` does not match.
@@ -42,12 +62,17 @@ _PARTICLES = re.compile("[的是了在和于為为年月日]|(?:입니다|이다
 _CASE_ENDING = re.compile(r"(?<=[а-яα-ω]{3})(?:[аеиоуыэюяьαεηιουω]{1,2}[мвхσν]?)$")
 _WORD_WEIGHT = 0.3
 _SHORTEST_MISSPELT = 5
+_MOST_ALIKE = 20
 
 
 class Mention(NamedTuple):
     term: str
     kind: Kind
-    denied: bool  # as Sydney is in "not Sydney"
+    denied: bool = False  # as Sydney is in "not Sydney"
+    value: Measured | None = None
+    whole: bool = False  # an identifier, which has no other spelling
+    opens: bool = False  # the first word, whose capital says nothing
+    leads: bool = False  # a name that another follows, as a given name does
 
     @property
     def weight(self) -> float:
@@ -55,32 +80,79 @@ class Mention(NamedTuple):
         return _WORD_WEIGHT if self.kind == "word" else 1.0
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def mentions(text: str) -> dict[str, Mention]:
     """By a key that ignores endings, in the order of the text. Callers must not change it."""
-    if text.istitle() and not _DENIAL.match(text):
-        names, pieces = None, [text]  # As most short answers are, and twice as fast.
-    else:
-        capitalised = (word for word in _CAPITALISED.findall(text) if word[0].isupper())
-        names, pieces = (
-            {term for word in capitalised for term in _of_word(word)},
-            _DENIAL.split(text),
-        )
     found: dict[str, Mention] = {}
-    for place, piece in enumerate(map(_with_plain_signs, pieces)):
-        for term in _with_qualifiers(iter(terms(piece)) if piece.isascii() else _terms(piece)):
-            if term not in _EMPTY_WORDS:
-                is_name = names is None or term.rpartition(" ")[2] in names
-                found.setdefault(*_keyed(term, is_name, place % 2 == 1))
+    for mention in _mentions(text):
+        found.setdefault(_key(mention), mention)
     # "It" and "The Who" are all fillers.
-    return found or dict(_keyed(term, True, False) for term in terms(text) or text.split())
+    return found or {term: Mention(term, "name") for term in terms(text) or text.split()}
 
 
-@lru_cache(maxsize=65536)
-def _keyed(term: str, is_name: bool, denied: bool) -> tuple[str, Mention]:
-    kind: Kind = "number" if term.lstrip("-")[:1].isdigit() else "name" if is_name else "word"
-    key = stem(term) if term.isascii() else _CASE_ENDING.sub("", term)
-    return "¬" * denied + key, Mention(term, kind, denied)
+def _mentions(text: str) -> Iterator[Mention]:
+    text = with_months_named(_NO_MENTION.sub(" ", text))
+    written = _WORD.findall(text)
+    capitals = [word[0].isupper() for word in written]
+    is_name = len(written) < 2 or capitals[1] or not written[0].istitle()
+    names = {t for word in written[not is_name :] if word[0].isupper() for t in _of_word(word)}
+    leading = {t for word in _LEADING.findall(text) for t in _of_word(word)}
+    opener = _of_word(written[0]) if capitals[:1] == [True] else ()
+    for place, piece in enumerate(DENIAL.split(text)):
+        denied = place % 2 == 1
+        for part in _parts(piece, is_alone=text.count(" ") < 3):
+            if isinstance(part, Mention):
+                yield part._replace(denied=denied)
+                continue
+            found = list(terms(part) if part.isascii() else _terms(part))
+            for term in _with_qualifiers(found, names.union(opener)):
+                if term not in EMPTY_WORDS or (term == "may" and term in names):
+                    is_named = term.rpartition(" ")[2] in names
+                    kind: Kind = "number" if term[0].isdigit() else "name" if is_named else "word"
+                    if term != "a" or is_named:
+                        yield Mention(term, kind, denied, None, False, term in opener and not is_named, is_named and term in leading)
+
+
+def _parts(text: str, is_alone: bool) -> Iterator[Mention | str]:
+    """Its identifiers and quantities, and the text between them."""
+    start = 0
+    for found in (*IDENTIFIER.finditer(text), None):
+        between = text[start : found.start() if found else None]
+        for part in split_quantities(between):
+            if isinstance(part, str):
+                yield part
+            elif part.amount == 1 and not part.measure and "1" not in between:
+                yield Mention("1", "word", value=part)  # "one of the first"
+            else:
+                yield Mention(part.written, "number", value=part)
+        if found:
+            start, name = found.end(), found[0]
+            # Among prose, "well-known" is a word.
+            if not is_alone and name.count("-") == 1 and name.replace("-", "").isalpha():
+                yield name if name[0] != "-" else Mention(name, "name", whole=True)
+            else:
+                yield Mention(name.strip("`"), "name", whole=True)
+
+
+def _key(mention: Mention) -> str:
+    if mention.value:
+        key = mention.value.key
+    elif mention.whole:
+        key = identifier_key(mention.term)
+    else:
+        key = stem(mention.term) if mention.term.isascii() else _CASE_ENDING.sub("", mention.term)
+    return "¬" * mention.denied + key
+
+
+def identifier_key(name: str) -> str:
+    """A link is the same without its scheme. Only a flag's case counts."""
+    key = name.strip("`").rpartition("://")[2].removeprefix("www.").removesuffix("()").rstrip("/")
+    return key if key.startswith("-") else key.lower()
+
+
+def placeholders(text: str, question: str = "") -> list[str]:
+    """What stands in for an answer: "[IATA]", or a stock name that was not asked about."""
+    return [found for found in _PLACEHOLDER.findall(text) if found not in question]
 
 
 @lru_cache(maxsize=65536)
@@ -89,16 +161,15 @@ def _of_word(word: str) -> tuple[str, ...]:
     return terms(word)
 
 
-def _with_plain_signs(text: str) -> str:
-    """Else "minus 40" would mention 40."""
-    if not any(sign in text for sign in _SIGNS):
-        return text
-    return _SIGN.sub("-", with_digits(text.lower()))
-
-
-def _with_qualifiers(found: Iterator[str]) -> Iterator[str]:
-    for term in found:
-        yield f"{term} {next(found, '')}".strip() if term in _QUALIFIERS else term
+def _with_qualifiers(found: list[str], names: set[str]) -> Iterator[str]:
+    """West Virginia is not Virginia."""
+    qualifier = ""
+    for term, following in zip(found, [*found[1:], ""], strict=False):
+        if term in QUALIFIERS and term in names and following in names:
+            qualifier += f"{term} "
+        else:
+            yield qualifier + term
+            qualifier = ""
 
 
 def _terms(text: str) -> Iterator[str]:
@@ -115,25 +186,53 @@ def _terms(text: str) -> Iterator[str]:
 
 
 class Mentions:
-    """All that some clauses mention."""
+    """All that some claims mention."""
 
-    def __init__(self, clauses: Iterable[str]) -> None:
+    def __init__(self, claims: Iterable[str]) -> None:
         self.by_key: dict[str, Mention] = {}
-        for clause in clauses:
-            for key, mention in mentions(clause).items():
-                self.by_key.setdefault(key, mention)
+        self._alike: dict[str | Fraction, list[str]] = defaultdict(list)
+        for claim in claims:
+            for key, mention in mentions(claim).items():
+                if key not in self.by_key:
+                    self.by_key[key] = mention
+                    for group in _groups(mention):
+                        self._alike[group].append(key)
 
     def find(self, key: str, wanted: Mention) -> str | None:
         """The key of the same thing here, in this spelling or another."""
         if key in self.by_key:
             return key
-        if wanted.kind != "name" or len(key) < _SHORTEST_MISSPELT:
+        if wanted.kind == "word" and not wanted.opens:
             return None
-        for other, mention in self.by_key.items():
-            alike = mention.term[0] == wanted.term[0] and mention.denied == wanted.denied
-            if alike and same_term(wanted.term, mention.term, names=True):
-                return other
-        return None
+        for group in _groups(wanted):
+            for other in self._alike.get(group, [])[:_MOST_ALIKE]:
+                if self.by_key[other].denied == wanted.denied and _same(wanted, self.by_key[other]):
+                    return other
+        # "state-of-the-art" is "state of the art", but "flask-json" is no part of "flask-json-api".
+        parts = [stem(term) for term in terms(wanted.term)] if wanted.whole else []
+        is_spaced = parts and wanted.term.replace("-", "").isalnum() and wanted.term[0] != "-"
+        return parts[-1] if is_spaced and all(part in self.by_key for part in parts) else None
+
+    def holds(self, wanted: Mention) -> bool:
+        return self.has(_key(wanted), wanted)
+
+    def has(self, key: str, wanted: Mention) -> bool:
+        """Whether it comes up at all, denied or not."""
+        other = wanted._replace(denied=not wanted.denied)
+        return bool(self.find(key, wanted) or self.find(opposite(key), other))
+
+
+def _groups(mention: Mention) -> tuple[str | Fraction, ...]:
+    """What two spellings of one thing have in common."""
+    if mention.value:
+        return mention.value.amount, mention.value.key.partition("/")[0]
+    return () if mention.whole or len(mention.term) < _SHORTEST_MISSPELT else (mention.term[:2],)
+
+
+def _same(ours: Mention, theirs: Mention) -> bool:
+    if ours.value and theirs.value:
+        return ours.value.fits(theirs.value)
+    return same_term(ours.term, theirs.term, names=True)
 
 
 def opposite(key: str) -> str:
@@ -142,9 +241,8 @@ def opposite(key: str) -> str:
 
 def as_written(mention: Mention, text: str) -> str:
     """The word as the text has it, for people to read."""
-    spaced = _SPACED.findall(text)
-    word = " ".join(
-        next((word for word in spaced if term.isascii() and term in terms(word)), term)
-        for term in mention.term.split()
-    )
+    word = mention.term
+    if not mention.whole and not mention.value and word.isascii():
+        written = _WORD.findall(text)
+        word = " ".join(next((w for w in written if t in _of_word(w)), t) for t in word.split())
     return f"not {word}" if mention.denied else word

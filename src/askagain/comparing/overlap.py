@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from askagain.comparing.mentions import Mentions, mentions, opposite
+from askagain.comparing.mentions import Mention, Mentions, mentions, opposite
 from askagain.reading.people import NICKNAMES
 
 _OPTIONS = re.compile(
@@ -72,10 +72,14 @@ class Content:
         parts = [mentions(part).items() for part in _ASIDE.split(clause)]
         for kinds in [("number",)] * self._given.wants_number + [("name", "number")]:
             for part in parts:
-                new = [k for k, m in part if k in self.weights and m.kind in kinds and not m.denied]
+                new = [k for k, m in part if k in self.weights and _kind(m) in kinds and not m.denied]
                 if new:
                     return {key: self.weights[key] for key in new}
         return {key: self.weights[key] for key in mentions(clause) if key in self.weights}
+
+
+def _kind(mention: Mention) -> str:
+    return "name" if mention.opens else mention.kind
 
 
 def _as_denial(ruled_out: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from askagain.comparing.terms import run_together, same_term, stem, terms
+from askagain.comparing.terms import QUALIFIERS, run_together, same_term, stem, terms
 from askagain.reading.people import GIVEN_NAMES, NICKNAMES, has_given_name, looks_like_names
 from askagain.reading.text import in_title_case, word_set, words
 
@@ -20,11 +20,6 @@ _KIND_WORDS = word_set(
     system team telescope theory tower treaty tree tribe union university valley war year"""
 )
 KINDS = frozenset(map(stem, _KIND_WORDS))
-# Words that make another thing of a name: Virginia is not West Virginia.
-QUALIFIERS = word_set(
-    "north south east west northern southern eastern western new vice anti non great upper lower "
-    "equatorial grand"
-)
 # A name beside where it is or what it is: "Hobart, Tasmania", "the rock band Queen".
 _NAME = r"((?:[A-Z][\w.'-]* ?){1,4})"
 _NAME_FIRST = re.compile(
@@ -85,6 +80,39 @@ def opens(short: str, long: str, question: str) -> bool:
     is_pair = len(both) == 2 and first == both[:1] and both[1].isalpha() and both[1] != both[0]
     is_pair = is_pair and long.istitle() and not _AND.search(long)
     return is_pair and is_telling(first[0], set(map(stem, terms(question))))
+
+
+def is_compound_of(answer: str, key: str, question: str) -> bool:
+    """Whether a word on the key may make another thing of it: sea lion, Guinea-Bissau."""
+    from askagain.reading.places import country_code  # Its table is slow to load.
+
+    said, wanted, asked = terms(answer), terms(key), set(map(stem, terms(question)))
+    extra = [term for term in said if not any(same_term(term, other) for other in wanted)]
+    if not 0 < len(extra) < 3 or len(said) != len(wanted) + len(extra) or "," in answer:
+        return False
+    if country_code(answer) and country_code(key):
+        return country_code(answer) != country_code(key)
+    if re.search(rf"[A-Z]\w+-{re.escape(key)}|{re.escape(key)}-[A-Z]", answer):
+        return True
+    # Of a common noun: the planet Mars is Mars, but a sea lion is no lion, nor a guinea pig a pig.
+    bare = key.removeprefix("the ").removeprefix("a ")
+    found = re.search(rf"([^\W\d]+) {re.escape(bare)}(?:e?s)?$", answer, re.I)
+    if not found or len(wanted) > 1 or found[1].lower() not in extra or stem(found[1].lower()) in asked:
+        return False
+    is_common = bare.islower() or (answer.split()[-1].islower() and answer.count(' ') == 1 and stem(found[1].lower()) not in KINDS)
+    return is_common and not has_given_name(found[1]) and "who" not in asked
+
+
+def is_most_of(answer: str, key: str) -> bool:
+    """Whether it has half of the key's telling words, and all of its numbers."""
+    said = set(map(stem, terms(answer)))
+    telling = [term for term in terms(key) if is_telling(term, set())]
+    missing = [term for term in terms(key) if stem(term) not in said]
+    if any(term[0].isdigit() or term in QUALIFIERS for term in missing):
+        return False
+    if not said <= set(map(stem, terms(key))):
+        return False
+    return (len(said) > 1 or answer.isupper() or answer.islower()) and 2 * len(said) >= len(telling) > 0 and not said <= KINDS
 
 
 def _abbreviates(short: str, long: str) -> bool:
@@ -189,7 +217,7 @@ def _gives_enough(
 
 def is_same_person(said: Sequence[str], wanted: Sequence[str]) -> bool:
     """One surname with given names that fit: "J. Smith" and "Jon Smith" for "Jonathan Smith"."""
-    if not same_term(said[-1], wanted[-1]) or not said[-1].isalpha():
+    if not same_term(said[-1], wanted[-1]) or not "".join([*said, *wanted]).isalpha():
         return False
     first, other = sorted((said[0], wanted[0]), key=len)
     if said[0] in wanted or wanted[0] in said:
@@ -198,6 +226,8 @@ def is_same_person(said: Sequence[str], wanted: Sequence[str]) -> bool:
         return said[0] in GIVEN_NAMES and all(term[0] in letters for term in others)
     if said[0] == "".join(term[0] for term in wanted[:-1]) or NICKNAMES.get(first) == other:
         return True
+    if len(first) == 2 and first[0] == other[0] and not set(first) & set("aeiou"):
+        return True  # J. K. and Joanne
     if first == other.replace("h", ""):  # Jon and John
         return True
     return (len(first) == 1 or first in GIVEN_NAMES) and other.isalpha() and other.startswith(first)

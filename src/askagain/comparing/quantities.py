@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -25,7 +26,8 @@ frequency 1 hz hertz; frequency 1e3 khz; frequency 1e6 mhz; frequency 1e9 ghz
 power 1 w watt; power 1e3 kw kilowatt; energy 1 j joule; energy 1e3 kj; voltage 1 v volt
 dollars 1 $ dollar usd; dollars 0.01 cent ¢; euros 1 € euro eur; pounds 1 £ gbp; yen 1 ¥ yen
 rupees 1 ₹ rupee; percent 1 % percent pct; celsius 1 °c celsiu centigrade; kelvin 1 kelvin
-fahrenheit 1 °f fahrenheit; degrees 1 ° degree; bc 1 bc bce; ad 1 ad ce
+fahrenheit 1 °f fahrenheit; degrees 1 ° degree; bc 1 bc bce; ad 1 ad ce; am 1 am; pm 1 pm
+bytes 1e12 tb terabyte; mass 1e-6 mcg μg microgram
 """
 _UNITS = {
     name: (measure, Fraction(size))
@@ -65,10 +67,21 @@ _QUANTITY = re.compile(
     r"(?:(?:(?P<whole>\d{1,9}) +)?(?P<over>\d{1,15}) ?/ ?(?P<under>0*[1-9]\d{0,14})"
     r"|(?P<decimal>(?:\d{1,3}(?:,\d{2,3}){0,9},\d{3}(?!\d)|\d{1,3}(?: \d{3}\b){1,9}|\d{1,30})"
     r"(?:\.\d{1,30}|,\d{1,2}(?![\d,]))?|\.\d{1,30})(?P<exponent>e[-+]?\d{1,2}\b)?)"
-    r"(?![\d^/π]|[.:]\d)(?:st|nd|rd|th)?"
+    r"(?![\d^π]|/(?![a-z]{2})|[.:]\d)(?:st|nd|rd|th)?"
     rf"(?: ?(?P<scale>{'|'.join(_SCALES)})\b)?"
     r"(?:[ -]?(?P<unit>°[cf]\b|[%°¢$€£]|[a-z]+(?:/[a-z]+)?(?:\^\d)?))?"
 )
+# The first number of "5-7 business days" has the unit of the second.
+_UNIT_AND_PERIOD = re.compile(
+    r"(?P<range> ?(?:-|to|or|and) ?[$£€]?\d[\d.,]*+)?[ -]?(?:(?:business|working|calendar) )?"
+    r"(?P<unit>°[cf]\b|[%°¢$€£]|[a-z]+(?:/[hs]\b)?(?:\^\d)?)?"
+)
+_PERIOD = re.compile(
+    r"^[^\d,;]*?(?:(?:\bper |\ba |\ban |\beach |\bevery |/ ?)(second|minute|hour|day|night|week|mo"
+    r"|month|quarter|yr|year|annum)|\b(hour|dai|week|month|quarter|year|annual)ly)\b"
+)
+_NEAR = 32  # characters
+_DURATIONS = {"time", "years"}
 _HEDGE = re.compile(r"^(?:(?:about|around|approx\w*\.?|roughly|nearly|exactly|in|the|a) |[~≈] ?)+")
 
 
@@ -76,6 +89,59 @@ class Quantity(NamedTuple):
     amount: Fraction
     step: Fraction  # The place of the last digit, if it has decimals or a scale; else 0.
     unit: str = ""  # Whatever word follows, which may be no unit.
+
+
+class Measured(NamedTuple):
+    """A quantity within a sentence, with the unit and the period that it is given in."""
+
+    written: str
+    amount: Fraction
+    measure: str = ""
+    size: Fraction = Fraction(1)
+    period: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"{float(self.amount * self.size):.15g} {self.measure}/{self.period}".rstrip(" /")
+
+    def fits(self, other: "Measured") -> bool:
+        """A unit or a period may be left out, but not replaced."""
+        if self.period and other.period and self.period != other.period:
+            return False
+        if not self.measure or not other.measure:
+            return self.amount == other.amount
+        return self.key.partition("/")[0] == other.key.partition("/")[0]
+
+    def rivals(self, other: "Measured") -> bool:
+        """Whether the two could answer one question. A year is no rival of a count."""
+        if self.measure and other.measure:
+            measures = {self.measure, other.measure}
+            return len(measures) == 1 or self.amount == other.amount or measures == _DURATIONS
+        is_year, other_is = (not m.measure and 1000 <= m.amount < 2100 for m in (self, other))
+        return is_year == other_is
+
+
+def split_quantities(text: str) -> Iterator[Measured | str]:
+    """Its quantities, and the text between them."""
+    plain, start = plain_numbers(text), 0
+    for found in _QUANTITY.finditer(plain) if any(map(str.isdigit, plain)) else ():
+        if found.start() < start or (found["unit"] and not _is_unit_or_word(found)):
+            continue
+        yield plain[start : found.start()]
+        quantity = _quantity(found)
+        start = found.start("unit") if found["unit"] else found.end()
+        written = plain[found.start() : start].strip(" -") if found["sign"] != "-" else found[0]
+        after = _UNIT_AND_PERIOD.match(plain, start)
+        assert after  # It matches the empty string.
+        units = ((found["currency"] or "").strip(), after["unit"] or "")
+        known = _measure(units[0] or units[1], "") or ("", Fraction(1))
+        if not after["range"] and known[0]:
+            start = after.end("unit") if after["unit"] and _measure(units[1], "") else start
+            written = plain[found.start() : start].strip()
+        period = _PERIOD.search(plain[start : start + _NEAR].partition(" and ")[0])
+        named = (period[1] or period[2])[:2].replace("an", "ye").replace("yr", "ye") if period else ""
+        yield Measured(written, quantity.amount, *known, named)
+    yield plain[start:] if start else text
 
 
 def plain_numbers(text: str) -> str:

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from askagain.comparing.dates import as_date
 from askagain.comparing.grades import Grade, certain, in_doubt
-from askagain.comparing.phrases import gives, opens
+from askagain.comparing.match import Verdict
+from askagain.comparing.mentions import IDENTIFIER, identifier_key, mentions, placeholders
+from askagain.comparing.phrases import gives, is_compound_of, is_most_of, opens
 from askagain.comparing.quantities import as_quantity, is_rounding
 from askagain.comparing.stated_values import gives_date, stated_value
 from askagain.comparing.terms import stem, terms
@@ -19,6 +22,9 @@ _ASKS_FOR_SEVERAL = re.compile(
 )
 _ASKS_FOR_A_SYMBOL = re.compile(r"\b(?:symbol|formula)\b")
 _COMPOUND = re.compile("[BCFHIKNOPSUVWY]{2}")
+_GUESSES = "several guesses"
+_MAX_ANSWER = 400
+_SENTENCE = re.compile(r"\b(?:is|was|are|were|has|have|not|it|[a-z]{3,}ed)\b|n['’]t|[a-z] [a-z]+ .*\.$")
 _KNOWN_BY_ONE_NAME = word_set("dante elvis galileo michelangelo napoleon oprah rembrandt tycho")
 _BETWEEN_GUESSES = re.compile(r",? (?:or|and) |[,;] |\n")
 _TWO_NUMBERS = re.compile(r"\d+ and \d+")
@@ -39,23 +45,66 @@ def is_all_that_is_said(answer: str, text: str, question: str) -> bool:
     return is_bare and leads and not opening.endswith(" No.") and not is_list(text)
 
 
+def is_short(claims: Sequence[str]) -> bool:
+    """Whether they are one bare answer, and no sentence."""
+    return len(claims) == 1 and claims[0].count(" ") < SHORT and not _SENTENCE.search(claims[0])
+
+
+@lru_cache(maxsize=16384)
+def match_answers(a: str, b: str, question: str = "") -> Verdict:
+    """Two short answers are the same if either would do for the other as a key."""
+    a, b = a[:_MAX_ANSWER].removesuffix("."), b[:_MAX_ANSWER].removesuffix(".")
+    if placeholders(f"{a} {b}", question):
+        return "absent"
+    if (same := a == b or same_value(a, b)) is not None:
+        return "same" if same else "contradicted"
+    if not a.isascii() and mentions(a).keys() == mentions(b).keys():
+        return "same"  # but for the endings of its language
+    if not _may_agree(a, b):
+        return "absent"
+    grades = [
+        grade_short_answer(answer, {key: gives_key(answer, key, question)}, question)
+        for answer, key in ((a, b), (b, a))
+    ]
+    labels = {grade.label if grade else None for grade in grades}
+    if any(grade and grade.reason == _GUESSES for grade in grades):
+        return "contradicted"
+    if "correct" in labels:
+        return "same"
+    return "cannot tell" if "unknown" in labels else "contradicted" if any(labels) else "absent"
+
+
+def _may_agree(a: str, b: str) -> bool:
+    """Saves time: any two spellings of one answer have a word that begins alike."""
+    initials = {term[0] for term in terms(a)}
+    return not a.isascii() or any(term[0] in initials for term in terms(b))
+
+
 def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: str) -> Grade | None:
     """`keys` says of each whether the answer gives it."""
     if hedges(re.sub(r"\(.*\)", "", answer), list(keys), question):
-        return certain(False, "several guesses")
-    if True in keys.values():
+        return certain(False, _GUESSES)
+    if given := [key for key in keys if keys[key]]:
+        if all(is_compound_of(answer, key, question) for key in given):
+            return in_doubt(False, "the key is only part of its name")
         return certain(True, "by its short answer")
     if any(opens(answer, key, question) for key in keys) and not has_given_name(answer):
         return in_doubt(answer.lower() in _KNOWN_BY_ONE_NAME, "the first word of the key")
     if begun := [key for key in keys if opens(key, answer, question)]:
-        is_person = has_given_name(begun[0]) or begun[0].lower() in _KNOWN_BY_ONE_NAME
+        is_person = "who" in words(question) or has_given_name(begun[0]) or begun[0].lower() in _KNOWN_BY_ONE_NAME
         return in_doubt(is_person, "begins with the key")
     # Fusion will do for nuclear fusion, but bears will not for teddy bears.
     said = set(map(stem, terms(answer))) - set(map(stem, terms(question)))
     described = (set(map(stem, terms(key))) for key in keys if key.islower() and keys[key] is None)
     if len(terms(answer)) == len(said) == 1 and any(said < wanted for wanted in described):
         return in_doubt(False, "one word of the key")
-    return None if None in keys.values() else certain(False, "by its short answer")
+    if None in keys.values():
+        return None
+    # `same_answer` takes Apollo and Apollo 11 for one, so neither is plainly wrong for the other.
+    longer = [key for key in keys if gives_key(key, answer, question) and " and " not in key]
+    if longer := [k for k in longer if "&" not in k and len(terms(k)) >= len(terms(answer))]:
+        return in_doubt(any(is_most_of(answer, key) for key in longer), "less than the key")
+    return certain(False, "by its short answer")
 
 
 def gives_key(answer: str, key: str, question: str) -> bool | None:
@@ -68,12 +117,19 @@ def gives_key(answer: str, key: str, question: str) -> bool | None:
             return gives_date(date, due, question) is not False
         if (amount := as_quantity(answer)) and (exact := as_quantity(key)):
             return is_rounding(amount, exact) or None
+    if _is_identifier(answer) and _is_identifier(key):
+        return identifier_key(answer).replace("_", "-") == identifier_key(key).replace("_", "-")
     if as_letter(key) and as_letter(answer):
         return as_letter(key) == as_letter(answer)
     stated = stated_value(answer, key, question)
     if stated in ("same", "other"):
         return stated == "same"
     return gives(split_compounds(answer, [key], question), key, question)
+
+
+def _is_identifier(text: str) -> bool:
+    """One plain word beside another is a word; beside "flask-json" it is a package."""
+    return bool(IDENTIFIER.fullmatch(text))
 
 
 def is_name(answer: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from rapidfuzz.distance import OSA, Postfix
 
 from askagain.comparing.number_words import TENS, with_digits
-from askagain.reading.text import FILLERS, WORD, fold
+from askagain.reading.text import FILLERS, WORD, fold, word_set
 
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi xxii xxiii"
 _ALIASES = (
@@ -22,10 +22,15 @@ _ALIASES = (
     | {"nyc": "new york city", "ussr": "soviet union", "bce": "bc"}
     | {"aluminium": "aluminum"}
 )
+# Words that make another thing of a name: Virginia is not West Virginia.
+QUALIFIERS = word_set(
+    "north south east west northern southern eastern western new vice anti non great upper lower "
+    "equatorial grand"
+)
 _TERM = re.compile(rf"(?<![\w-])-\d+(?:\.\d+)?|\d+(?:[./]\d+)+|{WORD}(?:\+\+|#)?")
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins on its endings.
 _SCRIPTS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_UNSPACED = re.compile(f"[{_SCRIPTS}]+")
+UNSPACED = re.compile(f"[{_SCRIPTS}]+")
 _PLAIN = re.compile(r"[A-Za-z ,?()-]*\.?")
 # A note, and not "a flat stone".
 _ACCIDENTAL = re.compile(r"\b([a-g])(?:(♯|(?<!a)[ -]sharp\b)|♭|(?<!a)[ -]flat\b)")
@@ -46,7 +51,7 @@ def terms(text: str) -> tuple[str, ...]:
         )
         text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text.replace("%", " percent"))
         text = _DOTTED.sub(lambda letters: re.sub(r"[. ]", "", letters[0]) + " ", text)
-        text = _UNSPACED.sub(r" \g<0> ", text)
+        text = UNSPACED.sub(r" \g<0> ", text)
     text = _ACCIDENTAL.sub(lambda note: note[1] + ("#" if note[2] else "b"), text)
     found = _TERM.findall(with_digits(text))
     found = [term for word in found for term in _ALIASES.get(word, word).split()]
@@ -72,13 +77,22 @@ def same_term(a: str, b: str, *, names: bool = False) -> bool:
 
     `names` are not looked up in the dictionary, which takes a third of a second to load.
     """
-    if stem(a) == stem(b):
+    if stem(a) == stem(b) or _is_adjective_of(a, b) or _is_adjective_of(b, a):
         return True
-    if not (a.isascii() or b.isascii()) and _UNSPACED.search(a) and _UNSPACED.search(b):
-        return a in b if len(a) < len(b) else b in a
+    if not (a.isascii() or b.isascii()) and UNSPACED.search(a) and UNSPACED.search(b):
+        short, long = sorted((a, b), key=len)
+        before, found, _ = long.partition(short)
+        # 十三 is not 三.
+        return bool(found) and not (before and before[-1].isnumeric() and short[0].isnumeric())
     if a[0] != b[0] or not (a.isalpha() and b.isalpha()):
         return a.endswith("0s") and {a, b} == {a[-3:], "19" + a[-3:]}  # "the '50s"
     return min(len(a), len(b)) > 5 and _is_respelling(min(a, b), max(a, b), names)
+
+
+def _is_adjective_of(word: str, name: str) -> bool:
+    """African, European and Japanese, but not Nigerian, which is of Nigeria and not of Niger."""
+    ending = {"a": "n", "e": "an"}.get(name[-1], "ese")
+    return len(name) > 4 and word.removesuffix("s") == name + ending or word == name + "ese"
 
 
 @lru_cache(maxsize=65536)

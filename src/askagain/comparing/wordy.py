@@ -13,13 +13,14 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from askagain.comparing.phrases import KINDS, QUALIFIERS, is_same_person
+from askagain.comparing.phrases import KINDS, is_same_person
 from askagain.comparing.stated_values import stated_value
-from askagain.comparing.terms import english_words, same_term, stem, terms
+from askagain.comparing.terms import QUALIFIERS, english_words, same_term, stem, terms
 from askagain.reading.people import has_given_name, looks_like_names
 from askagain.reading.text import fold
 
 WEIGHTS = Path(__file__).with_name("wordy_weights.json")
+_MOST_WORDS = 40
 Measures = Mapping[str, float]
 
 
@@ -53,6 +54,8 @@ def measure(text: str, keys: Sequence[str], question: str) -> Measures:
     offered = " or " in question and asked.issuperset(map(stem, wanted))
     key_length = math.log(len(new) or 1)
     reply_length = math.log(1 + sum(stem(term) not in asked for term in said.terms))
+    own = [term for term in said.terms if stem(term) not in asked][:_MOST_WORDS]
+    precision = _Words(key).share(own) if found else 0
     return {
         "constant": 1,
         "whole key": whole,
@@ -71,6 +74,8 @@ def measure(text: str, keys: Sequence[str], question: str) -> Measures:
         "a description missed": (1 - whole) * is_description,
         "missed, by the key's length": (1 - whole) * key_length,
         "missed, by the reply's length": (1 - whole) * reply_length,
+        "part of the key, and nothing else": (1 - whole) * (0 < precision == 1),
+        "part of the key, by the reply's share in it": (1 - whole) * precision,
         "numbers missed": (1 - whole) * bool(numbers) * (1 - said.share(numbers)),
         "same value": value == "same",
         "near value": value == "near",
@@ -139,6 +144,8 @@ def _is_rival(due: str, said: str, key: str) -> bool:
     if has_given_name(key) and due == terms(key)[0] and has_given_name(said):
         return not is_same_person((said, "x"), (due, "x"))
     alike = len(due) > 4 and due[-3:] == said[-3:] and fuzz.ratio(due, said) > 70
+    if due[0].isdigit() and said[0].isdigit():
+        return key[0].isalpha() and not key.islower() and len(due) < 4  # Apollo 11, Apollo 13
     return alike and due in english_words() and said in english_words()
 
 

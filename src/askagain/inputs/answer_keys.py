@@ -7,14 +7,9 @@ from collections.abc import Iterable, Sequence
 from askagain.inputs.cells import as_list
 from askagain.inputs.label_words import truth_value
 from askagain.inputs.text import folded, one_line, quoted
+from askagain.reading.answers import worked_result
 
 _NUMBERS_IN_BRACKETS = re.compile(r"\[(?=.*,)[-+\d.,\s\[\]]+\]")
-_FINAL_ANSWER = re.compile(
-    r"(?:^|\s)####\s*(?P<marked>[^\n#]+)$"
-    r"|(?:[.$]\s+|\n)(?:(?:So|Thus|Therefore),? )?(?:[Tt]he )?(?:[Ff]inal )?[Aa]nswer(?: is:?|:) "
-    r"(?P<said>[^\n]{1,80}?)\.?$"
-)
-_BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
 # Not in "9/11" or "1/2".
 _SLASH = re.compile(r"(?<!\d)/|/(?!\d)|(?<=\d{3})/(?=\d{3})")
 _CLOSED_QUESTION = re.compile(
@@ -62,18 +57,3 @@ def _accepted(cell: str, slashed: bool) -> list[str]:
         listed = _SLASH.split(cell) if slashed else [cell]
     finals = (worked_result(value) if isinstance(value, str) else value for value in listed)
     return list(dict.fromkeys(filter(None, texts_of(finals))))
-
-
-def worked_result(key: str) -> str:
-    """The result of a worked solution."""
-    boxes = list(_BOX.finditer(key))
-    found = _FINAL_ANSWER.search(key.strip())
-    if found and (found["marked"] or not boxes):
-        return found["marked"] or found["said"]
-    if boxes:
-        start, depth = boxes[-1].end(), 1
-        for brace in re.finditer(r"(?<!\\)[{}]", key[start:]):
-            depth += 1 if brace[0] == "{" else -1
-            if not depth:
-                return key[start : start + brace.start()]
-    return key

@@ -12,10 +12,9 @@ from typing import Any, TypeAlias, TypeGuard, TypeVar
 
 import pandas as pd
 
-from askagain.case import CHAT_FIELDS, Case, Chat, Origin, said
+from askagain.case import CHAT_FIELDS, Case, Chat, Origin, reply_text, said
 from askagain.errors import UserError
 from askagain.identity import fingerprint
-from askagain.inputs.answer_keys import worked_result
 from askagain.inputs.cells import (
     BadCell,
     as_correct,
@@ -35,6 +34,7 @@ from askagain.inputs.log_columns import (
 )
 from askagain.inputs.tables import is_table, iter_whole_rows, load_entries
 from askagain.inputs.text import MAX_STREAMED_BYTES, clean, first_bytes, one_line, quoted
+from askagain.reading.answers import worked_result
 from askagain.storage.files import PathLike
 
 Log: TypeAlias = PathLike | pd.DataFrame | Iterable[Mapping[str, Any]]
@@ -269,10 +269,10 @@ def _answer(value: Any) -> str | None:
 
 def _reply(value: Any) -> str:
     """A text, an assistant's message, or a chat completion."""
-    message = _object(value)
-    if choices := as_list(message.get("choices")):
-        message = _object(_object(choices[0]).get("message"))
-    return clean(said(message)) if message.get("role") == "assistant" else as_text(value)
+    parsed = _parsed(value)
+    if (text := reply_text(parsed)) is not None:
+        return clean(text)
+    return json.dumps(value, default=str) if isinstance(value, Mapping) else as_text(value)
 
 
 def _texts(value: Any) -> tuple[str, ...]:

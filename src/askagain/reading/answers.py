@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from askagain.reading.asides import without_asides
 from askagain.reading.choices import choices_in, picked
-from askagain.reading.first_answer import NEXT_QUESTION, first_answer
+from askagain.reading.first_answer import first_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.reasoning import without_reasoning
 from askagain.reading.refusals import declines, declines_in_english
-from askagain.reading.text import without_markup
+from askagain.reading.talk import CORRECTION, THINKS_ALOUD, read_statement
+from askagain.reading.text import NEXT_QUESTION, without_markup
 
 _WINDOW = 2_000
 _GIST = 300
@@ -18,6 +19,8 @@ _FINAL = re.compile(
     rf"\\(?:boxed|fbox) ?\{{(?P<exact>{_BRACES})\}}"
     r"|<answer>\s*([^<]{1,400})"
     r"|####[ \t]*+(-?\$?[\d,./]{1,20})[ \t]*\n"
+    r"|(?:(?<=\n)|(?<=[.\d] )(?=A: \W?\d))(?-i:A): ?([^\n]{1,80})\s*\Z"
+    r"|(?<=\n)[^\W\d]{2,12} ?[:：] ?((?-i:[A-J]))\W{0,3}\Z"
     r"|####[ \t]*+([^#\n]{1,80}(?<!:))\s*\Z"
     r"|(?<!wrong )(?<!incorrect )(?<![\"'])\b(?:answer[*_]{0,2}(?: is\b[*_]{0,2}:?| ?[:=：])"
     r"|final answer[*_]{0,2}(?=\n))[*_\s]{0,9}+(?!not\b|n't)(?=([^\n]{1,400}))",
@@ -33,6 +36,9 @@ _NUMBER_THEN_REMARK = re.compile(
     r"^(?!1\. )(\d{1,4}(?=\. (?:Th(?:is|at|ese|ere|ey)|It|He|She)(?:['’]s)? [a-z])"
     r"|\d{3,4}(?=\. [A-Z][a-z]* [a-z]))\."
 )
+_SUM = re.compile(r"\d\)? ?[-+*/×÷x] ?[$(]?[\d.,]{1,20}\)? ?= ?\$?-?\d")
+_NUMBER = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,/]\d+)*")
+_CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence)\b[^\n]*$", re.I)
 _NEXT_IN_A_LIST = re.compile(r"\n\d{1,4}\. ")
 _VERDICT = re.compile(r"[\s*_\"]*(yes|no|true|false)[*_\"]*(?:[,.!;:\n]| [-–—]|$)(?! ?\d)", re.I)
 _ASKS_YES_OR_NO = re.compile(
@@ -72,6 +78,34 @@ def final_answer(reply: str) -> str | None:
     return None
 
 
+def worked_result(key: str) -> str:
+    """A key that is a worked solution is read as a reply is. "The Answer Is Love" is none."""
+    is_worked = any(mark in key.strip() for mark in ("\n", ". ", "$ ", "\\", "####"))
+    final = final_answer(key) if is_worked else None
+    return final.removesuffix(".") if final else key
+
+
+def after_working(reply: str, question: str = "") -> str | None:
+    """The answer of a reply that works its way to it, with whatever it goes on to say."""
+    turn = own_turn(reply)
+    if final := final_answer(reply):
+        rest = turn.rpartition(final)[2].partition("\n")[2] if final in turn else ""
+        return f"{final}\n{rest}".strip()
+    text = without_markup(turn, 2 * _WINDOW + 1)
+    if corrections := [found for found in CORRECTION.finditer(text) if found.start()]:
+        return text[corrections[-1].end() :]
+    claims = read_statement(text).claims
+    if claims and "=" in text and _SUM.search(text):
+        asked = _NUMBER.findall(question)
+        last = next(c for c in (*reversed(claims), text) if _NUMBER.search(c))
+        results = _NUMBER.findall(last.rpartition("=")[2]) or _NUMBER.findall(last)
+        return ([number for number in results if number not in asked] or results[:1])[-1]
+    is_problem = len(_NUMBER.findall(question)) > 1 and claims[1:] and _CONCLUDES.search(text)
+    if claims and (is_problem or THINKS_ALOUD.search(text)):
+        return claims[-1]
+    return None
+
+
 def opening_word(text: str) -> str | None:
     """The yes, no, true or false with which a text opens, if that word stands by itself."""
     verdict = _VERDICT.match(text)
@@ -84,7 +118,7 @@ def asks_yes_or_no(question: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _read(turn: str, question: str) -> str | None:
-    final = final_answer(turn)
+    final = after_working(turn, question)
     return (final and _stated(final, question)) or _stated(turn, question)
 
 

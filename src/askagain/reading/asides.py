@@ -13,7 +13,7 @@ _APOLOGY = re.compile(
     r"|(?:this|that|it|I)(?: may| might)?(?: ha(?:ve|s))? caused?)(?: you)?)?"
     r"(?:[,.!;:]+ *|(?= but |\n|$))(?: ?but )?"
 )
-_TOOL_CALL = re.compile(
+TOOL_CALL = re.compile(
     r"<(tool_call|function_calls?)>.*?(?:</\1>|\Z)|(?:\[TOOL_CALLS\]|<\|python_tag\|>).*", re.S
 )
 # What a token limit leaves of a last sentence: "... no access. Therefore, I am".
@@ -29,6 +29,6 @@ def without_asides(text: str) -> str:
     if any(word in text for word in ("orry", "polog")):
         rest = _APOLOGY.sub("", text)
         text = rest if rest.strip() else "I'm sorry"
-    text = _TOOL_CALL.sub("", text)
+    text = TOOL_CALL.sub("", text)
     stump = _STUMP.search(text, max(0, len(text) - _LONGEST_STUMP))
     return text[: stump.start()] + text[stump.end() :] if stump else text

@@ -2,7 +2,7 @@
 
 import re
 
-from askagain.reading.first_answer import CORRECTION
+from askagain.reading.talk import CORRECTION
 from askagain.reading.refusals import declines
 from askagain.reading.text import FILLERS, sentences, words
 

@@ -5,28 +5,14 @@ from functools import lru_cache
 
 from askagain.reading.json_replies import answer_text
 from askagain.reading.refusals import declines_in_english
-from askagain.reading.text import FILLERS, as_said, in_title_case, sentences, words
+from askagain.reading.talk import CORRECTION
+from askagain.reading.text import FILLERS, NEXT_QUESTION, as_said, in_title_case, sentences, words
 
 _MAX_SENTENCES = 40
 # Small models misspell the label that they were shown: AWNSER, ANSER, ANWSER.
 _ANSWER = r"a[nw]{1,2}s[wn]?e?r"
-NEXT_QUESTION = re.compile(
-    r"\n\W{0,4}(?i:q|question|clue|category|user)\W{0,2}\d{0,2}:|(?<=[\w.]) (?:Q|Question|Clue):"
-)
 _QUESTION_LABEL = re.compile(
     r"\W{0,4}(?:q|question|clue|category|user)\W{0,2}\d{0,2}:\W{0,3}", re.I
-)
-# What follows one of these replaces any answer before it.
-CORRECTION = re.compile(
-    r"\b(?:final answer(?: is)?|(?:correct|right|real) (?:answer|response) is(?: actually)?"
-    r"|(?:so|therefore|thus),? (?:the|my) answer is|(?<=\? )no(?=\.)|i meant?|correction"
-    r"|let me correct (?:that|myself)|no, sorry(?=,)"
-    r"|(?:no,? wait|(?:wait|actually),? no|scratch that|make that|on second thought)"
-    r"|(?:that|this)(?: is|['’]s) (?:wrong|incorrect|not right)(?=[.,])"
-    r"|(?<=[.…—] )(?:oops|sorry|no|wait|actually)(?=, (?-i:(?!I\b)[A-Z\d]\S*(?: [A-Z]\S*){0,3})$)"
-    r"|(?:actually|wait|no(?=,))(?:, no)?(?=,? (?:i think )?(?:it['’]s|it is|it was"
-    r"|the answer)))\b[\s:,.*—-]{1,9}(?=\S)",
-    re.I,
 )
 _DECLARATION = re.compile(
     r"\b(?:answer|response)(?: to [^:]{1,80}?)? (?:is|would be|should be|must be)\b:?"

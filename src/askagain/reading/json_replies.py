@@ -8,8 +8,8 @@ from pydantic_core import from_json
 
 _START = re.compile(r'\{\s*"|\[\s*["{]')
 _PYTHON_QUOTE = re.compile(r"(?<=[{\[])'|(?<=[,:] )'|'(?=[}\],:])")
-_ANSWER_KEYS = ("final_answer", "answer", "verdict", "response", "result", "output", "value")
-_ASIDE = re.compile(r"reason|explan|think|thought|question|clue|note|confiden|reject|comment", re.I)
+ANSWER_KEYS = ("final_answer", "answer", "verdict", "response", "result", "output", "value")
+ASIDE = re.compile(r"reason|explan|think|thought|question|clue|note|confiden|reject|comment", re.I)
 
 
 def find_json(text: str, *, keep_cut_string: bool = True) -> dict | list | None:
@@ -31,10 +31,10 @@ def find_json(text: str, *, keep_cut_string: bool = True) -> dict | list | None:
 def field_of(data: dict, keys: Sequence[str] = ()) -> Any:
     """The value under the first of `keys` or a usual answer key, else the first but for asides."""
     by_key = {key.lower().replace(" ", "_"): value for key, value in data.items()}
-    for key in (*keys, *_ANSWER_KEYS):
+    for key in (*keys, *ANSWER_KEYS):
         if key in by_key:
             return by_key[key]
-    return next((value for key, value in by_key.items() if not _ASIDE.search(key)), None)
+    return next((value for key, value in by_key.items() if not ASIDE.search(key)), None)
 
 
 def answer_text(text: str, keys: Sequence[str] = ()) -> str:

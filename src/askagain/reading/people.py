@@ -36,6 +36,8 @@ NICKNAMES = {
     "dick": "richard", "jack": "john", "jim": "james", "jimmy": "james", "joe": "joseph",
     "mike": "michael", "ted": "edward", "teddy": "theodore", "tom": "thomas", "tony": "anthony",
 }  # fmt: skip
+# What a model writes when it knows no name.
+STOCK_NAME = r"\b(?:(?:John|Jane)(?: \w\.?)? Doe|Doe, (?:John|Jane)|Jane Smith|Joe Bloggs)\b"
 _INITIALS = re.compile(r"(?:[^\W\d_]\.[ -]?|[^\W\d_]-){0,4}[^\W\d_]\.?")
 _NAME_WORD = re.compile(rf"{LETTER}++(?:[-'’.‐‑]{LETTER}*+){{0,6}}")
 _PREFIXED = re.compile(r"[a-z]{1,3}[-'’]?[A-Z]")

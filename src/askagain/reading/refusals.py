@@ -11,6 +11,7 @@ _KNOW = (
     r"|be (?:sure|certain)|recogni[sz]e|ascertain|generate|offer|retrieve|share|name|comply|output"
     r"|guess|conclude)"
 )
+_SOURCE = r"(?:document(?:ation)?|context|passage|text|article|source|excerpt|information)s?"
 _DECLINES = re.compile(
     rf"\b(?:can ?not|can't|cant|could ?not|couldn't|unable to|not (?:be )?able to|n't able to"
     rf"|won't(?: be able to)?|wouldn't(?= know)|rather not|not something i can"
@@ -34,6 +35,10 @@ _DECLINES = re.compile(
     r"|\b(?:please|could you|can you) (?:please )?(?:provide|clarify|specify|rephrase)"
     r"|\b(?:could|can) you (?:please )?(?:tell|give) me\b|\bneither confirm\b|\bmay or may not\b"
     r"|\bbeyond my\b"
+    rf"|\b{_SOURCE}(?: \w+){{0,3}} (?:(?:does|do|did) ?(?:not|n't) (?:\w+ly )?(?:say|mention|state"
+    r"|specify|contain|provide|include|give|tell|answer|address|indicate|discuss|list)"
+    r"|(?:says?|contains?|makes?) no(?:thing)?)\b"
+    rf"|(?:\bno|not|n't|nothing) (?:\w+ ){{0,6}}(?:in|by|from) (?:the|this) (?:\w+ )?{_SOURCE}\b"
 )
 _BARE = re.compile(
     r"\W{0,9}(?:\w{1,12}: ?\W{0,4})?(?:unsure|unknown|uncertain|unclear|undetermined|unverifi\w+"

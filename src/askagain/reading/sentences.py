@@ -9,7 +9,7 @@ _LINE_MARK = re.compile(r"\s*(?:(?:[-*+•–>]|#{1,6}|\(?\d{1,2}[.)]|\(?[a-z]\)
 _LINE_END = re.compile(r"\n(?! *[a-zà-ÿа-я](?!\) ))|(?<=[.!?:\n])\n")
 _CLOSERS = r"[\"”'’»」』）)\]*_]{0,4}"
 _STOP = re.compile(
-    rf"(?<![.!?…])[.!?…]{{1,6}}{_CLOSERS}(?:\[\d{{1,3}}\]){{0,9}}\s+"
+    rf"(?<![.!?…])[.!?…]{{1,6}}{_CLOSERS}(?: ?\[[^\[\]\n]{{1,12}}(?<=\d)\]){{0,9}}\s+"
     rf"|[。！？।॥؟۔።։။។]+{_CLOSERS}\s*"
 )
 _LAST_WORD = re.compile(r"[^\s(\[\"“'‘*-]*$")
@@ -24,8 +24,9 @@ _BEFORE_A_NUMBER = word_set(
     """no nos nr vol pp fig eq ch sec art op ca approx est jan feb mar apr jun jul aug sep sept oct
     nov dec rs"""
 )
+_AFTER_A_NAME = word_set("inc ltd corp etc")
 # These may also end a sentence, as an initial may: "in the U.S. He".
-_EITHER = word_set("st ste jr sr inc ltd co corp bros etc al ph.d dept univ ave wm ed eds гг им ул")
+_EITHER = word_set("st ste jr sr co bros al ph.d dept univ ave wm ed eds гг им ул")
 _OPENERS = word_set(
     """He She It They We You I His Her Its Their The This That These Those There A An In On At As
     After Before During When While However But Although Since From For By With Today Later Он Она"""
@@ -48,9 +49,13 @@ def _of_line(line: str) -> Iterator[str]:
     uses_capitals = not line.islower()
     bracketed = {i for aside in _SHORT_BRACKETS.finditer(line) for i in range(*aside.span())}
     for stop in _STOP.finditer(line, start):
-        if stop.end() - 1 not in bracketed and _ends_sentence(line, stop, uses_capitals):
+        if stop.start() < start or stop.end() - 1 in bracketed:
+            continue
+        if _ends_sentence(line, stop, uses_capitals):
             yield line[start : stop.end()]
-            start = stop.end()
+            # A list that opens the line may go on within it.
+            following = _LINE_MARK.match(line, stop.end()) if mark and mark[0].strip() else None
+            start = following.end() if following else stop.end()
     yield line[start:]
 
 
@@ -69,6 +74,8 @@ def _ends_sentence(line: str, stop: re.Match[str], uses_capitals: bool) -> bool:
         return False
     if before in _BEFORE_A_NUMBER and after[:1].isdigit():
         return False
+    if before in _AFTER_A_NAME:
+        return after.istitle() and not following[2]
     if before in _EITHER or (_INITIALS.fullmatch(before) and before != before.upper()):
         return after in _OPENERS and not following[2]
     return not (before.isdigit() and len(before) < 3 and _AFTER_AN_ORDINAL.match(after))

@@ -12,6 +12,11 @@ ANSWER_WINDOW = 4_000
 LIST_WINDOW = 64_000
 _MAX_INDENT = 8
 
+# A base model runs on into a question of its own, in whatever language its examples were.
+NEXT_QUESTION = re.compile(
+    r"\n\W{0,4}(?i:q|question|clue|category|user|human)\W{0,2}\d{0,2}:"
+    r"|(?<=[\w.]) (?:Q|Question|Clue):|\n\n[^\W\d]{1,12} ?[:：][^\n]{1,400}[?？]\n"
+)
 _BREAK = re.compile(r"<br ?/?>|</?(?:p|ul|ol|div)>|</li>|\r\n?", re.I)
 _TAG = re.compile(
     r"</?(?:answer|output|response|result|b|i|u|em|strong|code|span|sub|sup|s|h\d)>"

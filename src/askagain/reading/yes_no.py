@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from askagain.reading.claims import read_claims
+from askagain.reading.existence import read_existence
 from askagain.reading.json_replies import answer_text
 from askagain.reading.text import as_said, fold, sentences, word_set, words
 
@@ -138,7 +138,7 @@ def _read_turn(text: str) -> Reading | None:
     for part in parts:
         if synonym := _SYNONYM.search(part):
             return _meaning(synonym[1])
-    return read_claims(parts) or ("yes" if _ASSENTS.fullmatch(text) else None)
+    return read_existence(parts) or ("yes" if _ASSENTS.fullmatch(text) else None)
 
 
 def _announced(text: str) -> Verdict | None:

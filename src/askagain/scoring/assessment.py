@@ -43,4 +43,6 @@ class Assessment:
     notes: tuple[Note, ...] = ()
     probability: float | None = None  # that it is right; it takes a filter, as `keep` does
     keep: bool | None = None
+    # Of JSON and tool calls, by path: "items[0].sku".
+    fields: dict[str, Sentence] = field(default_factory=dict, repr=False, hash=False)
     signals: Signals = field(kw_only=True, repr=False, compare=False)

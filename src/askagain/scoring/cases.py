@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean
 
 from askagain.case import Case
 from askagain.comparing.judges import Judge
 from askagain.notes import Note
+from askagain.reading.reasoning import without_reasoning
+from askagain.reading.reply import REFUSAL, UNREADABLE, WINDOW, plain_text, read
 from askagain.reading.sentences import split_sentences
-from askagain.reading.statements import WINDOW, plain_text
 from askagain.scoring.assessment import Assessment, Sentence
+from askagain.scoring.claims import UNHEARD
 from askagain.scoring.default import (
     LOGPROB,
     P_TRUE,
@@ -20,9 +21,9 @@ from askagain.scoring.default import (
     is_wordy,
     probabilities,
 )
-from askagain.scoring.evidence import REFUSAL, UNREADABLE, Evidence, SampleEvidence
+from askagain.scoring.evidence import Evidence
 from askagain.scoring.method import Method, Unit
-from askagain.scoring.sentence_support import score_sentences
+from askagain.scoring.sentence_support import of_passage, score_sentences
 from askagain.scoring.support import score_support
 
 SIGNAL_NAMES = {SUPPORT: "readable sample", LOGPROB: "token probability", P_TRUE: "P(True)"}
@@ -39,30 +40,41 @@ def method_of(case: Case, judge: Judge | None, unit: Unit = "answer") -> Method:
 
 
 def sentences_of(case: Case) -> Sequence[str]:
-    given = case.sentences
-    return split_sentences(plain_text(case.answer or "")) if given is None else given
+    if case.sentences is not None:
+        return case.sentences
+    answer = case.answer or ""
+    # Data and code have no sentences that could be judged one by one.
+    is_whole = (reading := read(answer, case.question)).fields or reading.code
+    return [plain_text(answer) or answer] if is_whole else split_sentences(plain_text(answer))
 
 
 def assess_case(case: Case, judge: Judge | None = None, by_sentence: bool = False) -> Assessment:
     """By its support alone. `by_formula` adds the other signals."""
     question, answer, parts = case.question, case.answer or "", sentences_of(case)
     whole, each = method_of(case, judge), method_of(case, judge, "sentence")
-    is_passage = question is None and (len(parts) > 1 or len(answer) > _LONGEST_PHRASE)
+    reading = read(answer, question)
+    is_prose = case.sentences is not None or not (reading.fields or reading.code)
+    is_passage = is_prose and question is None and (len(parts) > 1 or len(answer) > _LONGEST_PHRASE)
     score, evidence = score_support(question, answer, case.samples, None if is_passage else judge)
-    if is_passage or by_sentence or len(parts) > 1 or case.sentences is not None:
+    if is_prose and (is_passage or by_sentence or len(parts) > 1 or case.sentences is not None):
         results = score_sentences(question, parts, case.samples, judge)
         scored = tuple(
             Sentence(part, result.score, each, result.evidence)
             for part, result in zip(parts, results, strict=True)
         )
-        if is_passage:
-            score, evidence = _of_passage(scored, evidence)
+        if is_passage and (score is not None or (judge and evidence.cannot_judge)):
+            score, evidence = of_passage(results, evidence.samples)
     else:
-        scored = tuple(Sentence(part, score, whole, evidence) for part in parts)
+        scored = tuple(Sentence(p, score, each if by_sentence else whole, evidence) for p in parts)
+    if score is not None and len(without_reasoning(answer)) > WINDOW:
+        score = min(score, UNHEARD)  # Its end was not compared.
+    fields = {f.path: Sentence(f.text, f.score, each, f.evidence) for f in evidence.fields}
     probability, _, p_true = probabilities(case)
     signals = Signals(math.nan if score is None else score, probability, p_true, is_wordy(case))
     notes = (*_notes(answer, evidence, scored), *case.notes)
-    return Assessment(question, answer, score, whole, evidence, scored, notes, signals=signals)
+    return Assessment(
+        question, answer, score, whole, evidence, scored, notes, fields=fields, signals=signals
+    )
 
 
 def by_formula(
@@ -93,27 +105,11 @@ def lacks(signals: Iterable[str]) -> str:
     return f"It has no {named}, which the score is made of."
 
 
-def _of_passage(sentences: Sequence[Sentence], whole: Evidence) -> tuple[float | None, Evidence]:
-    scored = [sentence for sentence in sentences if sentence.score is not None]
-    if not scored:
-        return None, replace(whole, unscored=whole.unscored or "It states nothing.")
-    worst = min(scored, key=lambda sentence: sentence.score or 0)
-    by_sample = zip(*(sentence.evidence.samples for sentence in scored), strict=True)
-    samples = tuple(
-        SampleEvidence(sample.text, sample.reading, _mean(one.support for one in each))
-        for sample, each in zip(whole.samples, by_sample, strict=True)
-    )
-    return _mean(sentence.score for sentence in scored), replace(worst.evidence, samples=samples)
-
-
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return round(fmean(known), 12) if known else None
-
-
 def _notes(answer: str, evidence: Evidence, sentences: Sequence[Sentence]) -> Iterator[Note]:
     if evidence.unscored:
         yield Note("no_score", f"The answer has no score. {evidence.unscored}")
+        if evidence.cannot_judge:
+            yield Note("cannot_judge", "Words cannot settle this. Read the samples yourself.")
         return
     readings = [sample.reading for sample in evidence.samples]
     total, left_out = len(readings), sum(sample.support is None for sample in evidence.samples)

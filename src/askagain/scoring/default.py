@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from askagain.case import Case
 from askagain.notes import Note
-from askagain.scoring.samples import read_answer_first
+from askagain.reading.reply import read_answer
 
 SUPPORT, LOGPROB, P_TRUE = SIGNALS = ("support", "logprob", "p_true")
 Formula = tuple[str, ...]  # the signals that it is the mean of
@@ -78,4 +78,4 @@ def _share_with(signal: str, rows: list[Signals]) -> float:
 
 
 def _is_an_answer(case: Case) -> bool:
-    return not read_answer_first(case.answer or "", case.question).why_unscored
+    return read_answer(case.answer or "", case.question).answers

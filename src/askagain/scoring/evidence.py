@@ -5,8 +5,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from askagain.comparing.mentions import Kind
+from askagain.reading.reply import REFUSAL
 
-REFUSAL, UNREADABLE = "refusal", "unreadable"
+# Why there is no score, for prose and for code.
+CANNOT_JUDGE = (
+    "Its samples differ from it in a language whose denials are not read.",
+    "Its samples give other code, which may or may not do the same.",
+)
 _MOST_NAMED = 3
 _LONGEST_QUOTE = 200
 
@@ -30,6 +35,13 @@ class Doubt(NamedTuple):
         return f"{text} is in {self.found_in} of {self.of}"
 
 
+class Field(NamedTuple):
+    path: str
+    text: str
+    score: float | None
+    evidence: "Evidence"
+
+
 @dataclass(frozen=True)
 class Evidence:
     """As a string, it is a reason of one line."""
@@ -40,6 +52,12 @@ class Evidence:
     unscored: str | None = None  # why there is no score
     verdicts: tuple[float | None, ...] = ()  # a judge's, for the samples that it was shown
     signals: tuple[tuple[str, float], ...] = ()  # what else went into the score, by name
+    ceiling: float = 1.0  # the most that a reply with this sentence in it may score
+    fields: tuple[Field, ...] = ()
+
+    @property
+    def cannot_judge(self) -> bool:
+        return self.unscored in CANNOT_JUDGE
 
     def judged(self, verdicts: Mapping[int, float | None]) -> "Evidence":
         """With a judge's verdicts, by the sample's place. Where it cannot tell, the words stand."""

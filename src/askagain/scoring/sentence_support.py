@@ -1,13 +1,16 @@
 """How far the samples support each sentence of a passage."""
 
 import math
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from askagain.comparing.judges import SENTENCES_SHOWN, Judge, Pair
-from askagain.comparing.mentions import Mention, Mentions, mentions
+from askagain.comparing.match import Source
+from askagain.comparing.mentions import Mention, Mentions
+from askagain.reading.reply import Reading, read
+from askagain.scoring.claims import Findings, source_of, why_no_samples
 from askagain.scoring.evidence import Evidence, SampleEvidence, Support
-from askagain.scoring.samples import Reply, doubts, read_reply, why_no_samples
 
 # The share of samples that a mention is credited with even if none has it.
 _FLOOR = 0.05
@@ -15,7 +18,8 @@ _FLOOR_OF_A_WORD = 0.1
 # A model that does not know its subject invents throughout, so the passage bears on each sentence.
 _PASSAGE_SHARE = 0.5
 _JUDGE_SHARE = 0.7
-_TYPICAL_MENTIONS = 10
+_SLOPE = 0.5
+_NO_PROSE = "It states nothing."
 
 
 def score_sentences(
@@ -25,18 +29,17 @@ def score_sentences(
     judge: Judge | None = None,
 ) -> list[Support]:
     """One result for each sentence of one passage."""
-    replies = [read_reply(sample, question) for sample in samples]
-    stated = [_Sample(reply) for reply in replies]
-    read = [read_reply(sentence, question) for sentence in sentences]
-    no_samples = why_no_samples(replies)
+    replies = [read(sample, question) for sample in samples]
+    stated = [read(sentence, question) for sentence in sentences]
+    no_samples, context = why_no_samples(replies), SENTENCES_SHOWN[judge.kind] if judge else 1
     alone = [
         Support(None, Evidence(unscored=unscored))
-        if (unscored := sentence.why_unscored or no_samples)
-        else _by_words(sentence, stated, SENTENCES_SHOWN[judge.kind] if judge else 1)
-        for sentence in read
+        if (unscored := no_samples if sentence.prose else sentence.why_unscored or _NO_PROSE)
+        else _by_words(sentence, replies, question or "", context)
+        for sentence in stated
     ]
     if judge:
-        alone = _judged(read, alone, replies, judge)
+        alone = _judged(stated, alone, replies, judge)
     logs = [math.log(score) for score, _ in alone if score is not None]
     passage = math.exp(fmean(logs)) if logs else 1.0
     return [
@@ -45,43 +48,58 @@ def score_sentences(
     ]
 
 
-class _Sample:
-    def __init__(self, reply: Reply) -> None:
-        self.reply = reply
-        self.mentions = Mentions(reply.clauses)
-        self._keys = [mentions(clause).keys() for clause in reply.clauses]
+def of_passage(sentences: Sequence[Support], samples: Sequence[SampleEvidence]) -> Support:
+    """The mean of its sentences, but no more than the weakest allows."""
+    scored = [sentence for sentence in sentences if sentence.score is not None]
+    if not scored:
+        return Support(None, Evidence(tuple(samples), unscored=_NO_PROSE))
+    worst = min(scored, key=lambda sentence: (sentence.evidence.ceiling, sentence.score))
+    by_sample = zip(*(sentence.evidence.samples for sentence in scored), strict=True)
+    listed = tuple(
+        sample._replace(support=_mean(one.support for one in each))
+        for sample, each in zip(samples, by_sample, strict=True)
+    )
+    mean = _mean(sentence.score for sentence in scored) or 0
+    return Support(_under(mean, worst.evidence.ceiling), replace(worst.evidence, samples=listed))
 
-    def nearest(self, keys: Set[str], count: int) -> list[str]:
-        """Its clauses that are most like these mentions, in its own order."""
-        places = sorted(range(len(self._keys)), key=lambda i: -_closeness(keys, self._keys[i]))
-        return [self.reply.clauses[place] for place in sorted(places[:count])]
+
+def _under(score: float, ceiling: float) -> float:
+    """Scores that reach the ceiling keep their order."""
+    return round(min(score, ceiling * (1 - _SLOPE + _SLOPE * score)), 12)
 
 
-def _closeness(ours: Set[str], theirs: Set[str]) -> float:
-    return len(ours & theirs) / (len(theirs) + _TYPICAL_MENTIONS)
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return round(fmean(known), 12) if known else None
 
 
-def _by_words(sentence: Reply, samples: Sequence[_Sample], context: int) -> Support:
-    ours = Mentions(sentence.clauses).by_key
-    found = [[m for key, m in ours.items() if sample.mentions.find(key, m)] for sample in samples]
-    of = sum(sample.reply.counts for sample in samples)
-    found_in = {mention: sum(mention in each for each in found) for mention in ours.values()}
-    total = sum(mention.weight for mention in found_in)
+def _by_words(sentence: Reading, samples: Sequence[Reading], question: str, context: int) -> Support:
+    claim, ours = " ".join(sentence.prose), Mentions(sentence.prose).by_key
+    findings = Findings(sentence.prose, samples, question)
+    counted = [sample for sample in samples if sample.counts]
+    found = {
+        sample: {m for key, m in ours.items() if source_of(sample).mentions.find(key, m)}
+        for sample in findings.matches
+    }
+    shares = {m: fmean(m in found[sample] for sample in counted) for m in ours.values()}
+    total = sum(mention.weight for mention in shares)
     # A harmonic mean, since one invented year is enough to make a sentence false.
-    score = total / sum(m.weight / _floored(count / of, m) for m, count in found_in.items())
+    score = total / sum(m.weight / _floored(share, m) for m, share in shares.items())
 
-    nearest = [sample.nearest(ours.keys(), context) for sample in samples]
+    nearest = {sample: source_of(sample).nearest(claim, context) for sample in found}
     listed = tuple(
         SampleEvidence(
-            sample.reply.text,
-            " ".join(near) or sample.reply.reading,
-            sum(mention.weight for mention in each) / total if sample.reply.counts else None,
+            sample.text,
+            " ".join(nearest.get(sample, ())) or sample.summary,
+            round(min(sum(m.weight for m in found[sample]) / total, findings.left(sample)), 12)
+            if sample.counts
+            else None,
         )
-        for sample, near, each in zip(samples, nearest, found, strict=True)
+        for sample in samples
     )
-    candidates = [c for near in nearest for c in near if ours.keys() & mentions(c).keys()]
-    best = max(candidates, key=lambda c: _closeness(ours.keys(), mentions(c).keys()), default=None)
-    return Support(score, Evidence(listed, doubts(sentence.text, found_in, of), best))
+    best = Source([text for texts in nearest.values() for text in texts]).nearest(claim)
+    evidence = Evidence(listed, findings.doubts(), next(iter(best), None), ceiling=findings.ceiling)
+    return Support(min(score, findings.ceiling), evidence)
 
 
 def _floored(share: float, mention: Mention | None = None) -> float:
@@ -90,14 +108,14 @@ def _floored(share: float, mention: Mention | None = None) -> float:
 
 
 def _judged(
-    sentences: Sequence[Reply], by_words: list[Support], replies: Sequence[Reply], judge: Judge
+    sentences: Sequence[Reading], by_words: list[Support], replies: Sequence[Reading], judge: Judge
 ) -> list[Support]:
     """The judge gets all of a passage's pairs at once, so that it can batch them."""
     pairs = {
-        (row, column): Pair(sample.reading, sentence.reading)
+        (row, column): Pair(sample.reading, sentence.summary)
         for row, (sentence, (_, evidence)) in enumerate(zip(sentences, by_words, strict=True))
         for column, sample in enumerate(evidence.samples)
-        if replies[column].clauses
+        if replies[column].prose
     }
     weighed = judge.weigh("bears_out", list(pairs.values()))
     verdicts = {place: verdict.value for place, verdict in zip(pairs, weighed, strict=True)}

@@ -1,84 +1,122 @@
 """How far the samples support one answer to a question."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from askagain.comparing.judges import Judge, Pair
 from askagain.comparing.mentions import mentions, opposite
 from askagain.comparing.overlap import Content, given_by, overlap
+from askagain.comparing.short_answers import is_short, match_answers
 from askagain.comparing.values import as_verdict, same_value
 from askagain.reading.answers import opening_word, short_answer
 from askagain.reading.choices import choices_in, picked
-from askagain.scoring.evidence import Doubt, Evidence, SampleEvidence, Support
-from askagain.scoring.samples import Reply, doubts, read_answer_first, why_no_samples
+from askagain.reading.reply import Reading, read_answer
+from askagain.scoring.claims import LEFT, UNHEARD, Findings, why_no_samples
+from askagain.scoring.evidence import CANNOT_JUDGE, Evidence, SampleEvidence, Support
+from askagain.scoring.field_support import score_fields
+from askagain.scoring.sentence_support import of_passage, score_sentences
 
-_CLAUSES_FOR_A_JUDGE = 2
+_CLAIMS_FOR_A_JUDGE = 2
 _JUDGE_SHARE = 0.6
+_MOST_CLAIMS_OF_AN_ANSWER = 3  # With more, no one of them is the answer.
+_DETAILS_SHARE = 0.25
+# The words grade a short answer's support, within the band of its verdict.
+_BANDS = {"same": (0.75, 1), "cannot tell": (0.35, 0.6), "absent": (0, 0.3), "contradicted": (0, 0.3)}
 
 
 def score_support(
     question: str | None, answer: str, samples: Sequence[str], judge: Judge | None = None
 ) -> Support:
-    """The mean, over the samples, of how far each gives this answer."""
-    read = {text: read_answer_first(text, question) for text in {answer, *samples}}
-    ours, replies = read[answer], [read[sample] for sample in samples]
+    """The mean, over the samples, of how far each bears out all of this answer."""
+    ours, *replies = (read_answer(text, question) for text in (answer, *samples))
     if unscored := ours.why_unscored or why_no_samples(replies):
-        listed = tuple(SampleEvidence(reply.text, reply.reading, None) for reply in replies)
+        listed = tuple(SampleEvidence(reply.text, reply.summary, None) for reply in replies)
         return Support(None, Evidence(listed, unscored=unscored))
-
-    given = given_by(question or "")
-    stating = [reply for reply in replies if reply.clauses]
-    contents = {reply: Content(reply.clauses, given) for reply in dict.fromkeys([ours, *stating])}
-    supports: dict[Reply, float] = {}
-    in_doubt = []
-    for reply in dict.fromkeys(stating):
-        if (same := _same(ours, reply, question or "")) is None:
-            supports[reply] = overlap(contents[ours], contents[reply])
-            in_doubt.append(reply)
-        else:
-            supports[reply] = float(same)
-    verdicts: Sequence[float | None] = ()
-    if judge and in_doubt:
-        pairs = [Pair(_gist(reply), _gist(ours), question) for reply in in_doubt]
-        verdicts = [verdict.value for verdict in judge.weigh("same_answer", pairs)]
-        for reply, verdict in zip(in_doubt, verdicts, strict=True):
-            if verdict is not None:
-                supports[reply] += _JUDGE_SHARE * (verdict - supports[reply])
-
+    if ours.fields:
+        return score_fields(ours, replies, lambda text, texts: score_support(question, text, texts))
+    findings = Findings(ours.claims, replies, question or "")
+    stating = [reply for reply in dict.fromkeys(replies) if reply.prose]
+    decided = {reply: _same(ours, reply, question or "") for reply in stating}
+    supports, verdicts = _supports(ours, decided, findings, question, judge)
+    unjudged = [r for r in replies if _is_beyond_us(ours, r, findings, supports.get(r, 0))]
+    supports |= dict.fromkeys(unjudged, LEFT["cannot tell"])
     listed = tuple(
-        SampleEvidence(
-            reply.text, reply.reading, supports.get(reply, 0.0 if reply.refused else None)
-        )
+        SampleEvidence(reply.text, reply.summary, supports.get(reply, 0.0 if reply.counts else None))
         for reply in replies
     )
     counted = [sample.support for sample in listed if sample.support is not None]
-    score = round(fmean(counted), 12)  # Equal scores stay equal, whatever the samples' order.
-    rivals = [reply.clauses[0] for reply in stating if supports[reply] <= 0.5]
-    agreeing = len(stating) - len(rivals)
-    doubted: tuple[Doubt, ...] = ()
-    if 2 * agreeing <= len(counted):
-        leading = {key: contents[ours].mentions.by_key[key] for key in contents[ours].lead}
-        found_in = {
-            mention: sum(
-                supports[reply] == 1 or bool(contents[reply].mentions.find(key, mention))
-                for reply in stating
-            )
-            for key, mention in leading.items()
-        }
-        doubted = doubts(ours.reading, found_in, len(counted))
-    nearest = max(rivals, key=rivals.count, default=None)
-    return Support(score, Evidence(listed, doubted, nearest, verdicts=tuple(verdicts)))
+    if 2 * len(unjudged) > len(counted) and not verdicts:
+        return Support(None, Evidence(listed, unscored=CANNOT_JUDGE[bool(ours.code)]))
+
+    score = fmean(counted)
+    if len(ours.claims) > _MOST_CLAIMS_OF_AN_ANSWER and not ours.code:
+        score, evidence = of_passage(score_sentences(question, ours.claims, samples), listed)
+        dissent = sum(decided.get(reply) is False for reply in replies) / len(counted)
+        return Support(round((score or 0) * (1 - dissent), 12), evidence)
+    # A value may be the same in other words: "B" for "Carbon dioxide".
+    same = [r for r in replies if supports.get(r, 0) > UNHEARD and _says_it_all(ours, r, decided)]
+    unheard = findings.unheard and not same
+    rivals = [r.prose[0] for r in replies if r.prose and supports[r] <= LEFT["cannot tell"]]
+    is_doubted = unheard or 2 * sum(support > 0.5 for support in counted) <= len(counted)
+    evidence = Evidence(listed, nearest=max(rivals, key=rivals.count, default=None))
+    evidence = replace(evidence, doubts=findings.doubts(same) * is_doubted, verdicts=verdicts)
+    # Rounding keeps equal scores equal, whatever the samples' order.
+    return Support(round(score * (UNHEARD if unheard else 1), 12), evidence)
 
 
-def _same(ours: Reply, theirs: Reply, question: str) -> bool | None:
-    """Whether they are the same text or value; None if the words must tell."""
-    if ours.clauses == theirs.clauses:
-        return True
+def _supports(
+    ours: Reading,
+    decided: dict[Reading, bool | None],
+    findings: Findings,
+    question: str | None,
+    judge: Judge | None,
+) -> tuple[dict[Reading, float], tuple[float | None, ...]]:
+    """Each sample's support, and the judge's verdicts on those that no value decides."""
+    given, supports = given_by(question or ""), {}
+    content = Content(ours.claims, given)
+    for reply, same in decided.items():
+        if same is None:
+            supports[reply] = overlap(content, Content(reply.prose, given)) * findings.left(reply)
+            if is_short(ours.claims) and is_short(reply.prose):
+                low, high = _BANDS[match_answers(ours.claims[0], reply.prose[0], question or "")]
+                supports[reply] = min(max(supports[reply], low), high)
+        elif same and not _says_it_all(ours, reply, decided):
+            lacking = sum(mention.weight for mention in findings.missing(reply))
+            share = lacking / sum(m.weight for c in ours.claims for m in mentions(c).values())
+            supports[reply] = (1 - _DETAILS_SHARE * share) * findings.left(reply)
+        else:
+            supports[reply] = float(same)
+    in_doubt = [reply for reply, same in decided.items() if same is None]
+    if not judge or not in_doubt:
+        return supports, ()
+    pairs = [Pair(_gist(reply), _gist(ours), question) for reply in in_doubt]
+    verdicts = tuple(verdict.value for verdict in judge.weigh("same_answer", pairs))
+    for reply, verdict in zip(in_doubt, verdicts, strict=True):
+        if verdict is not None:
+            supports[reply] += _JUDGE_SHARE * (verdict - supports[reply])
+    return supports, verdicts
+
+
+def _says_it_all(ours: Reading, reply: Reading, decided: dict[Reading, bool | None]) -> bool:
+    """Whether what made the two the same is all that the answer states."""
+    is_bare = is_short(ours.claims) and not (opening_word(ours.claims[0]) and " " in ours.claims[0])
+    return is_bare and (bool(decided[reply]) or is_short(reply.prose))
+
+
+def _is_beyond_us(ours: Reading, reply: Reading, findings: Findings, support: float) -> bool:
+    if ours.code and reply.code:
+        return "".join(ours.code.split()).rstrip(";") != "".join(reply.code.split()).rstrip(";")
+    return support > LEFT["contradicted"] and findings.is_unread(reply)
+
+
+def _same(ours: Reading, theirs: Reading, question: str) -> bool | None:
+    """Whether their answers are the same choice, verdict or value; None if the words must tell."""
     if choices := choices_in(question):
-        letters = picked(ours.reading, choices), picked(theirs.reading, choices)
+        letters = picked(" ".join(ours.claims), choices), picked(" ".join(theirs.prose), choices)
         if all(letters):
             return letters[0] == letters[1]
-    first, second = ours.clauses[0], theirs.clauses[0]
+    first, second = ours.claims[0], theirs.prose[0]
     if (opening_word(first) is None) != (opening_word(second) is None):
         verdicts = _verdict(first, question), _verdict(second, question)
         if None not in verdicts:
@@ -90,11 +128,11 @@ def _same(ours: Reply, theirs: Reply, question: str) -> bool | None:
     return same
 
 
-def _verdict(clause: str, question: str) -> bool | None:
+def _verdict(claim: str, question: str) -> bool | None:
     """To "Is Oslo in Norway?", "Oslo is in Norway" is a yes."""
-    if (said := as_verdict(clause)) is not None:
+    if (said := as_verdict(claim)) is not None:
         return said
-    asked, stated = mentions(question).keys(), mentions(clause).keys()
+    asked, stated = mentions(question).keys(), mentions(claim).keys()
     if not asked or any(key not in stated and opposite(key) not in stated for key in asked):
         return None
     return asked <= stated
@@ -109,5 +147,5 @@ def _has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
-def _gist(reply: Reply) -> str:
-    return " ".join(reply.clauses[:_CLAUSES_FOR_A_JUDGE])
+def _gist(reply: Reading) -> str:
+    return " ".join(reply.prose[:_CLAIMS_FOR_A_JUDGE])

@@ -75,7 +75,7 @@ _NEGATION = re.compile(r"(?:not|n't|\bnever|\bhardly|\bdoubtful)\b")
 _SHRUGS = frozenset({"maybe", "perhaps", "possibly", "it depends", "who knows", "no comment"})
 
 
-def read_claims(parts: list[str]) -> Literal["yes", "no", "refusal"] | None:
+def read_existence(parts: list[str]) -> Literal["yes", "no", "refusal"] | None:
     """The first claim in these lower-case sentences, else whether they decline."""
     refused = not_found = False
     for clause in (clause for part in parts for clause in _CLAUSE_BREAK.split(part)):

@@ -1,0 +1,27 @@
+"""Telling that a text is in a language whose denials and numerals we do not read."""
+
+import unicodedata
+
+from askagain.comparing.terms import english_words
+from askagain.reading.text import word_set, words
+
+# Common in English, and words of hardly any other language.
+_ENGLISH = word_set("the and of that with it you this from have be by not they which were")
+_MOST_WORDS = 60
+
+
+def is_foreign(text: str) -> bool:
+    """Names are left out, since they are the same in any language."""
+    found = [word.strip('.,;:!?¿¡()"*') for word in text.split()[:_MOST_WORDS]]
+    if not _ENGLISH.isdisjoint(map(str.lower, found)):
+        return False
+    letters = [char for word in found for char in word if char.isalpha()]
+    if 2 * sum(char > "\u024f" for char in letters) > len(letters) > 1:
+        return True
+    plain = {word for one in found if one.islower() and one.isalpha() for word in words(one)}
+    return len(plain) > 1 and 5 * sum(word not in english_words() for word in plain) > 2 * len(plain)
+
+
+def has_unread_numeral(text: str) -> bool:
+    """Such as 万 or 十."""
+    return any(char.isalpha() and unicodedata.numeric(char, 0) for char in text)

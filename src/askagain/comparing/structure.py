@@ -1,0 +1,86 @@
+"""Lining up two pieces of JSON, and comparing their leaves."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from askagain.comparing.match import Verdict
+from askagain.comparing.mentions import IDENTIFIER, identifier_key, placeholders
+from askagain.comparing.short_answers import match_answers
+from askagain.comparing.terms import terms
+from askagain.comparing.values import same_value
+from askagain.reading.fields import Path, leaf_text, leaves
+from askagain.reading.text import fold
+
+_MOST_HOLDERS = 8  # A value that more entries hold does not tell which is which.
+
+
+def counterparts(ours: Any, theirs: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """What they have in the place of each of our leaves, if anything."""
+    if next(leaves(ours, path))[0] == path:
+        yield path, theirs
+    elif isinstance(ours, dict) and isinstance(theirs, dict):
+        by_name = {_name(key): value for key, value in theirs.items()}
+        for key, value in ours.items():
+            if _name(key) in by_name:
+                yield from counterparts(value, theirs.get(key, by_name[_name(key)]), (*path, key))
+    elif isinstance(ours, list) and isinstance(theirs, list):
+        for at, other in _paired(ours, theirs).items():
+            yield from counterparts(ours[at], theirs[other], (*path, at))
+
+
+def _paired(ours: list[Any], theirs: list[Any]) -> dict[int, int]:
+    """Entries may come in any order, but for numbers, as those of a point or a range."""
+    if all(isinstance(entry, int | float) for entry in ours):
+        return {at: at for at in range(min(len(ours), len(theirs)))}
+    marks, their_marks = ([_marks(entry) for entry in side] for side in (ours, theirs))
+    equal, holders = defaultdict(list), defaultdict(list)
+    for other, held in reversed(list(enumerate(their_marks))):
+        equal[held].append(other)
+    pairs = {at: equal[held].pop() for at, held in enumerate(marks) if equal[held]}
+    free = dict.fromkeys(sorted(other for others in equal.values() for other in others))
+    for other in free:
+        for mark in their_marks[other]:
+            holders[mark].append(other)
+    shared = Counter(
+        (at, other)
+        for at, held in enumerate(marks)
+        if at not in pairs
+        for mark in held
+        for other in holders[mark][:_MOST_HOLDERS]
+    )
+    for at, other in sorted(shared, key=lambda pair: (-shared[pair], pair)):
+        if at not in pairs and other in free:
+            pairs[at] = other
+            del free[other]
+    return pairs | dict(zip((at for at in range(len(ours)) if at not in pairs), free, strict=False))
+
+
+def _marks(entry: Any) -> frozenset[tuple[tuple[str, ...], str]]:
+    return frozenset(
+        (tuple(_name(step) for step in path if isinstance(step, str)), fold(leaf_text(value)))
+        for path, value in leaves(entry)
+    )
+
+
+def _name(key: str) -> str:
+    return "".join(filter(str.isalnum, fold(key))) or key
+
+
+def match_leaves(ours: Any, theirs: Any) -> Verdict:
+    """Case, punctuation and the way to write a value do not count. Any other difference does."""
+    a, b = leaf_text(ours).strip(), leaf_text(theirs).strip()
+    if placeholders(a, question="") and not a[0].isalpha():
+        return "contradicted"
+    if fold(a) == fold(b):
+        return "same"
+    if not all(isinstance(value, str | int | float) for value in (ours, theirs)):
+        return "contradicted"
+    is_code = any(text[:1] == "0" and text[1:].isdigit() for text in (a, b))  # 007 is not 7
+    if not is_code and (same := same_value(a, b)) is not None:
+        return "same" if same else "contradicted"
+    if is_code or (IDENTIFIER.fullmatch(a) and IDENTIFIER.fullmatch(b)):
+        return "same" if identifier_key(a) == identifier_key(b) else "contradicted"
+    if terms(a) == terms(b) and any(map(str.isalnum, a)):
+        return "same"
+    return "cannot tell" if match_answers(a, b, "") in ("same", "cannot tell") else "contradicted"

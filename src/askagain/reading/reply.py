@@ -1,0 +1,150 @@
+"""A reply, parsed once: whether it answers, and all that it claims."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+from askagain.reading.answers import after_working
+from askagain.reading.fields import CALLS, Path, leaf_text, leaves, split_data, tool_calls
+from askagain.reading.json_replies import ANSWER_KEYS, answer_text
+from askagain.reading.reasoning import without_reasoning
+from askagain.reading.refusals import declines
+from askagain.reading.sentences import split_sentences
+from askagain.reading.talk import read_statement
+from askagain.reading.text import NEXT_QUESTION, visible, words
+
+WINDOW = 64_000
+REFUSAL, UNREADABLE = "refusal", "unreadable"
+
+_PHRASE = re.compile(
+    r"(?!.*(?i:answer|analysis|assistant|sorry |apolog))"
+    r"[A-Za-z\d]{1,30}(?: [A-Za-z\d]{1,30}){0,5}\.?"
+)
+_FENCED = re.compile(r"```(?!json|text|markdown)\w*+\n(?!\s*[{\[])(.*?)(?:```|\Z)", re.S)
+_CODE = re.compile(
+    r"^\s*(?:(?:def|class|for|if|while) .*[:{]|(?:SELECT|UPDATE|DELETE|INSERT) .*[a-z].*"
+    r"|(?:\S+ ){0,3}[a-z][\w.]{2,}\(.*\)[;:]?|\S+ (?:\S+ )?--?[a-zA-Z][\w-]*(?: .*[^.])?)$",
+    re.M,
+)
+_SHORTEST_ECHO = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    text: str
+    claims: tuple[str, ...]  # of its prose, with the answer first
+    declined: bool = False  # in some part
+    data: Any = None  # its JSON, or its calls of tools
+    code: str = ""  # which can be seen to be the same, but never to be wrong
+
+    @cached_property
+    def fields(self) -> dict[Path, Any]:
+        return {} if self.data is None else dict(leaves(self.data))
+
+    @property
+    def calls_tools(self) -> bool:
+        return isinstance(self.data, dict) and CALLS in self.data
+
+    @property
+    def answers(self) -> bool:
+        return bool(self.claims or self.fields)
+
+    @property
+    def refused(self) -> bool:
+        return self.declined and not self.answers
+
+    @property
+    def counts(self) -> bool:
+        """A refusal counts, against the answer. A reply with nothing in it is left out."""
+        return self.declined or self.answers
+
+    @cached_property
+    def prose(self) -> tuple[str, ...]:
+        """Its claims, as prose can be held against them. To call a tool is to claim nothing."""
+        if not self.fields or self.calls_tools:
+            return self.claims
+        texts = [answer_text(leaf_text(self.data)), *map(leaf_text, self.fields.values())]
+        stated = (claim for text in dict.fromkeys(texts) for claim in read_statement(text).claims)
+        return (*stated, *self.claims)
+
+    @cached_property
+    def summary(self) -> str:
+        stated = [*self.claims, *([leaf_text(self.data)] if self.fields else [])]
+        return " ".join(stated) or (REFUSAL if self.refused else UNREADABLE)
+
+    @property
+    def why_unscored(self) -> str | None:
+        if self.answers:
+            return None
+        return "It is a refusal." if self.refused else "It states nothing."
+
+
+def plain_text(reply: str) -> str:
+    """The reply as its reader sees it: no reasoning, and no question of its own after it."""
+    if _PHRASE.fullmatch(reply):
+        return reply
+    return NEXT_QUESTION.split(visible(reply, window=WINDOW), maxsplit=1)[0]
+
+
+@lru_cache(maxsize=512)
+def read(reply: str, question: str | None = None) -> Reading:
+    """All that a reply states, in its order."""
+    if _PHRASE.fullmatch(reply):
+        return _of_prose(reply, reply, question)
+    own, text = without_reasoning(reply)[:WINDOW], plain_text(reply)
+    if calls := tool_calls(own):
+        return replace(_of_prose(reply, text, question), data={CALLS: calls})
+    code = "\n".join(_FENCED.findall(own))
+    data, around = (None, text) if code else split_data(visible(reply, window=WINDOW))
+    if data is None or (_CODE.search(text) and around.strip()):
+        code = code or (text if _CODE.search(text) else "")
+        return replace(_of_prose(reply, text, question), code=code)
+    if isinstance(data, dict) and any(
+        key in ANSWER_KEYS and isinstance(value, str) and (not value or _only_declines(value))
+        for key, value in data.items()
+    ):
+        return Reading(reply, (), declines(answer_text(text)))
+    introduces = (line for line in around.split("\n") if not line.rstrip().endswith(":"))
+    return replace(_of_prose(reply, "\n".join(introduces).strip(), question), data=data)
+
+
+@lru_cache(maxsize=512)
+def read_answer(reply: str, question: str | None = None) -> Reading:
+    """As `read`, without the working that leads up to its answer."""
+    whole = read(reply, question)
+    if whole.fields or whole.code or _PHRASE.fullmatch(reply):
+        return whole
+    final = after_working(reply, question or "")
+    found = _of_prose(reply, plain_text(final), question) if final else whole
+    return found if found.counts else whole
+
+
+def read_sentences(reply: str) -> list[str]:
+    """The sentences that state something, each on one line."""
+    sentences = [" ".join(one.split()) for one in split_sentences(answer_text(plain_text(reply)))]
+    if not read_statement("\n".join(sentences)).claims:
+        return []  # The advice that follows a refusal is no claim.
+    return [sentence for sentence in sentences if read_statement(sentence).claims]
+
+
+def _of_prose(reply: str, text: str, question: str | None) -> Reading:
+    claims, declined = read_statement(text)
+    return Reading(reply, tuple(c for c in claims if not _echoes(c, question)), declined)
+
+
+def _only_declines(text: str) -> bool:
+    return read_statement(text) == ((), True)
+
+
+def _echoes(claim: str, question: str | None) -> bool:
+    """Echoes of the question would agree with each other perfectly."""
+    if not question or claim.count(" ") + 1 < _SHORTEST_ECHO:
+        return False
+    said, asked = _spaced(claim), _spaced(question)
+    return said in asked and (claim.endswith("?") or 2 * len(said) > len(asked))
+
+
+@lru_cache(maxsize=64)
+def _spaced(text: str) -> str:
+    return " ".join(words(text))

@@ -1,0 +1,78 @@
+"""What a set of samples says of each claim, and how high that lets a score be."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from statistics import fmean
+
+from askagain.comparing.match import Match, Source, Verdict, match
+from askagain.comparing.mentions import Mention, as_written
+from askagain.reading.reply import Reading
+from askagain.scoring.evidence import Doubt
+
+# What is left of a sample's support for a reply, once it has this verdict on one of its claims.
+LEFT: dict[Verdict, float] = {"same": 1, "absent": 1, "cannot tell": 0.6, "contradicted": 0.2}
+UNHEARD = 0.65  # and of a score, if no sample has one of the reply's names or numbers
+_MOST_DOUBTS = 10
+
+
+@lru_cache(maxsize=512)
+def source_of(sample: Reading) -> Source:
+    return Source(sample.prose)
+
+
+class Findings:
+    """Some claims, each held against each sample that counts."""
+
+    def __init__(self, claims: Sequence[str], samples: Sequence[Reading], question: str) -> None:
+        self._claims, self._samples = claims, [sample for sample in samples if sample.counts]
+        self.matches: dict[Reading, list[Match]] = {
+            sample: [match(claim, source_of(sample), question) for claim in claims]
+            for sample in dict.fromkeys(self._samples)
+        }
+        self._given = Source([question] if question else []).mentions
+        lacking = [self.missing(sample) for sample in self._samples]
+        self._lacking = Counter(mention for each in lacking for mention in each)
+
+    def missing(self, sample: Reading) -> dict[Mention, str]:
+        """Each with the claim that it stands in."""
+        pairs = zip(self._claims, self.matches[sample], strict=True)
+        return {mention: claim for claim, found in pairs for mention in found.missing}
+
+    def left(self, sample: Reading) -> float:
+        return min((LEFT[found.verdict] for found in self.matches[sample]), default=1)
+
+    def is_unread(self, sample: Reading) -> bool:
+        return any(found.unread for found in self.matches[sample])
+
+    @property
+    def unheard(self) -> bool:
+        """Whether there is a name or a number that neither the question nor any sample has."""
+        return any(
+            count == len(self._samples) and m.kind != "word" and not self._given.holds(m)
+            for m, count in self._lacking.items()
+        )
+
+    @property
+    def ceiling(self) -> float:
+        return min(fmean(map(self.left, self._samples)), UNHEARD if self.unheard else 1)
+
+    def doubts(self, agreeing: Sequence[Reading] = ()) -> tuple[Doubt, ...]:
+        """The names and numbers that few samples have; failing those, the other words."""
+        of, lacking = len(self._samples), self._lacking.copy()
+        lacking.subtract(mention for sample in agreeing for mention in self.missing(sample))
+        rare = [m for m, count in lacking.most_common() if 2 * count >= of]
+        rare = [m for m in rare if not self._given.holds(m)] or rare
+        rare = [m for m in rare if m.kind != "word" or m.opens] or rare
+        claim_of = {m: c for s in self.matches if rare for m, c in self.missing(s).items()}
+        named = (
+            Doubt(as_written(m, claim_of[m]), of - lacking[m], of, m.kind)
+            for m in rare[:_MOST_DOUBTS]
+        )
+        return tuple(dict.fromkeys(named))
+
+
+def why_no_samples(samples: Sequence[Reading]) -> str | None:
+    if any(sample.counts for sample in samples):
+        return None
+    return "No sample states anything." if samples else "There are no samples."

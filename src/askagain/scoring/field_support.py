@@ -1,0 +1,118 @@
+"""How far the samples support each field of a reply that is JSON or calls tools."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from statistics import fmean
+from typing import Any
+
+from askagain.comparing.structure import counterparts, match_leaves
+from askagain.reading.fields import Path, leaf_text, path_name
+from askagain.reading.json_replies import ANSWER_KEYS, ASIDE
+from askagain.reading.reply import Reading, read
+from askagain.scoring.evidence import Doubt, Evidence, Field, SampleEvidence, Support
+
+AsProse = Callable[[str, Sequence[str]], Support]
+
+_SUPPORT = {"same": 1.0, "cannot tell": 0.5, "contradicted": 0.0, "absent": 0.0}
+# The most that each kind of field can take from the score. Free text is worded anew each time.
+_AT_STAKE = {"value": 1.0, "answer": 1.0, "free text": 0.4, "aside": 0.2}
+_FEWEST_WORDS_OF_FREE_TEXT = 5
+
+
+def score_fields(ours: Reading, samples: Sequence[Reading], as_prose: AsProse) -> Support:
+    """The weakest field decides, since one wrong argument makes a wrong call."""
+    theirs = {s: dict(counterparts(ours.data, s.data)) if s.fields else {} for s in set(samples)}
+    kinds = {path: _kind(path, value) for path, value in ours.fields.items()}
+    if all(_AT_STAKE[kind] < 1 for kind in kinds.values()):
+        kinds = dict.fromkeys(kinds, "answer")
+    fields, stakes = [], []
+    for path, value in ours.fields.items():
+        found = _of_field(ours, path, kinds[path], samples, theirs, as_prose)
+        fields.append(Field(path_name(path), leaf_text(value), *found))
+        stakes.append(_AT_STAKE[kinds[path]])
+    parts = [(Support(f.score, f.evidence), stake) for f, stake in zip(fields, stakes, strict=True)]
+    if ours.claims:
+        around = as_prose("\n".join(ours.claims), [s.text for s in samples])
+        parts.append((around, _AT_STAKE["free text"]))
+
+    def combined(scores: Sequence[float | None]) -> float:
+        left: dict[float, float] = {}
+        for score, (_, stake) in zip(scores, parts, strict=True):
+            left[stake] = min(left.get(stake, 1), 1 - stake * (1 - (score or 0)))
+        whole = left.pop(1.0)
+        return round(whole * min(left.values(), default=1), 12)
+
+    each = zip(*([one.support for one in part.evidence.samples] for part, _ in parts), strict=True)
+    listed = tuple(
+        SampleEvidence(sample.text, sample.summary, combined(supports) if sample.counts else None)
+        for sample, supports in zip(samples, each, strict=True)
+    )
+    weakest = [f for f, stake in sorted(zip(fields, stakes, strict=True), key=_by_loss) if stake == 1]
+    if unscored := next((f for f in weakest if f.score is None), None):
+        return Support(None, Evidence(listed, unscored=unscored.evidence.unscored, fields=(*fields,)))
+    doubts = tuple(d._replace(text=f"{f.path}: {d.text}") for f in weakest for d in f.evidence.doubts)
+    evidence = Evidence(listed, doubts, weakest[0].evidence.nearest, fields=tuple(fields))
+    return Support(combined([part.score for part, _ in parts]), evidence)
+
+
+def _by_loss(staked: tuple[Field, float]) -> float:
+    return -math.inf if staked[0].score is None else staked[0].score
+
+
+def _kind(path: Path, value: Any) -> str:
+    name = next((step.lower() for step in reversed(path) if isinstance(step, str)), "")
+    found = value.split() if isinstance(value, str) else []
+    if name in ANSWER_KEYS and found and len(path) == 1:
+        return "answer"
+    if name == "confidence" or (ASIDE.search(name) and len(found) > 2):
+        return "aside"
+    is_prose = len(found) >= _FEWEST_WORDS_OF_FREE_TEXT and 2 * sum(map(str.islower, found)) > len(found)
+    if found[1:] and read(value).code:
+        return "answer"
+    return "free text" if is_prose else "value"
+
+
+def _of_field(
+    ours: Reading,
+    path: Path,
+    kind: str,
+    samples: Sequence[Reading],
+    theirs: dict[Reading, dict[Path, Any]],
+    as_prose: AsProse,
+) -> Support:
+    value = ours.fields[path]
+    text = leaf_text(value)
+    said = {s: leaf_text(found[path]) for s, found in theirs.items() if path in found}
+    # A sample in prose may give the same answer, but it has not made the same call.
+    prose = {s: s.text for s in theirs if s.claims and not s.fields and not ours.calls_tools}
+    supports = {s: _SUPPORT[match_leaves(value, theirs[s][path])] for s in said if kind == "value"}
+    asked = [s for s in samples if s in prose or (s in said and kind != "value")]
+    if asked:
+        texts = [said.get(s, s.text) for s in asked]
+        score, evidence = as_prose(text, texts)
+        if score is None and evidence.cannot_judge:
+            return Support(None, Evidence(_listed(samples, said, {}), unscored=evidence.unscored))
+        found = [one.support for one in evidence.samples]
+        # What no sample has lowers the score of a text, and so each sample's part in it.
+        known = [one for one in found if one is not None]
+        scale = (score or 0) / (fmean(known) or 1) if known else 0
+        for sample, other, support in zip(asked, texts, found, strict=True):
+            supports[sample] = float(text == other) if support is None else min(1, support * scale)
+    listed = _listed(samples, said, supports)
+    counted = [one.support for one in listed if one.support is not None]
+    agreeing = sum(support > 0.5 for support in counted)
+    doubt = Doubt(text[:80], agreeing, len(counted), "name" if kind == "value" else "word")
+    rivals = Counter(said[s] for s in samples if s in said and supports[s] <= 0.5)
+    nearest = max(rivals, key=rivals.__getitem__, default=None)
+    doubts = (doubt,) if 2 * agreeing <= len(counted) else ()
+    return Support(round(fmean(counted), 12), Evidence(listed, doubts, nearest))
+
+
+def _listed(
+    samples: Sequence[Reading], said: dict[Reading, str], supports: dict[Reading, float]
+) -> tuple[SampleEvidence, ...]:
+    return tuple(
+        SampleEvidence(s.text, said.get(s, s.summary), supports.get(s, 0.0) if s.counts else None)
+        for s in samples
+    )
