@@ -86,7 +86,7 @@ def test_a_sign_counts_within_a_sentence_however_it_is_written(sample, said):
         (CAPITAL, "Canberra", THINKING),
         (CAPITAL, "As an AI, I cannot browse the web. However, it is Canberra.", "Canberra"),
         (CAPITAL, "I'm not sure, but I think it's Canberra", "Canberra"),
-        (CAPITAL, "Sure! It is Canberra, founded in 1913. It has many museums.", "Canberra"),
+        (CAPITAL, "Sure! It is Canberra. It has many museums.", "Canberra"),
         ("Who?", "J. K. Rowling", "Joanne Rowling"),
         ("Who?", "William Shakespeare", "Shakespeare"),
         ("Who?", "Tchaikovsky", "Tchaikovski"),
@@ -191,7 +191,8 @@ def test_bad_arguments_are_named(arguments, message):
 
 def test_a_filter_judges_the_unit_that_it_was_fitted_on():
     arguments = ("Who was she?", "She was Ada King. She died in 1900.", ["She was Ada King."] * 3)
-    whole = assess(*arguments, filter=Filter.fit(logged(200, n_samples=3), fdr=0.3))
+    borne_out = (*arguments[:2], [arguments[1]] * 3)
+    whole = assess(*borne_out, filter=Filter.fit(logged(200, n_samples=3), fdr=0.3))
     assert whole.keep and whole.probability > 0.5
     assert [sentence.keep for sentence in whole.sentences] == [None, None]
     each = assess(*arguments, filter=Filter.fit(passages(100), fdr=0.1))

@@ -27,7 +27,7 @@ def test_the_invented_sentence_scores_lowest_and_says_why():
     assert str(invented.evidence) == (
         "1876 is in 0 of 3; a sample says “She was born in Leiden in 1881.”"
     )
-    assert found.score == pytest.approx((first.score + invented.score + last.score) / 3)
+    assert invented.score < found.score < 0.5 < (first.score + invented.score + last.score) / 3
 
 
 def test_given_sentences_each_get_a_result():

@@ -150,9 +150,10 @@ def test_a_polite_refusal_is_no_answer_and_does_not_agree_with_itself(reply):
         '[TOOL_CALLS] [{"name": "get_city", "arguments": {"country": "Peru"}}]',
     ],
 )
-def test_the_call_of_a_tool_is_no_answer(call):
+def test_the_call_of_a_tool_is_no_answer_in_words_but_is_compared(call):
     assert read_all(call) == read_all("")
-    assert askagain.assess("Which?", call, [call] * 3).score is None
+    assert askagain.assess("Which?", call, [call] * 3).score == 1
+    assert askagain.assess("Which?", call, [call.replace("Peru", "Chile")] * 3).score == 0
 
 
 @pytest.mark.parametrize(
@@ -166,7 +167,9 @@ def test_the_call_of_a_tool_is_no_answer(call):
 )
 def test_the_answer_after_an_aside_is_read(reply, answer):
     assert short_answer(reply, "Which?") == answer
-    assert askagain.assess("Which?", reply, [answer]).score == 1
+    assert askagain.assess("Which?", answer, [reply]).score == 1
+    # A call is a claim too, which the bare answer does not make.
+    assert askagain.assess("Which?", reply, [answer]).score == ("tool_call" not in reply)
 
 
 def test_an_apology_makes_no_refusal_of_what_follows():

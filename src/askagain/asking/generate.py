@@ -15,11 +15,10 @@ from askagain.config.task_file import Generate
 from askagain.identity import item_id, reading_key
 from askagain.progress import Progress
 from askagain.reading.answers import gist, short_answer
-from askagain.reading.assertions import states_something
 from askagain.reading.likelihood import likelihood_of
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
-from askagain.reading.reply import read_sentences
+from askagain.reading.reply import read_sentences, states_something
 from askagain.reading.titles import read_titles
 from askagain.serving.calls import FILTERED, Reply
 from askagain.storage.tables import typed_table

@@ -1,15 +1,14 @@
 """Grading replies to multiple-choice and yes/no questions."""
 
-import re
-
 from askagain.comparing.grades import Grade, certain, no_answer
+from askagain.comparing.mentions import mentions
 from askagain.comparing.short_answers import SHORT, gives_key
-from askagain.comparing.terms import stem, terms
 from askagain.comparing.values import as_verdict
 from askagain.reading.answers import asks_yes_or_no, short_answer
-from askagain.reading.assertions import asserted
+from askagain.reading.denials import denies
 from askagain.reading.choices import choices_in, picked
-from askagain.reading.text import sentences, words
+from askagain.reading.talk import read_statement
+from askagain.reading.text import words
 from askagain.reading.yes_no import read_yes_no
 
 
@@ -40,9 +39,12 @@ def grade_yes_or_no(text: str, keys: list[str], question: str) -> Grade | None:
     if reading == "refusal" or not text or asks_yes_or_no(text):
         return no_answer(text)
     # "A whale is not a fish" answers by restating the question.
-    claim = {stem(term) for term in set(terms(question)) - {"do", "does", "did"}}
-    first, *rest = sentences(re.sub(r"\b([Cc]an)(?:not|['’]t)\b", r"\1 not", text))
-    opening = rest[0] if rest and first.endswith("!") and len(words(first)) < 4 else first
-    if any(claim <= set(map(stem, terms(clause))) for clause in re.split("[,;] ", opening)):
-        return certain((asserted(opening) == opening) == expected, "restates the question")
+    claim = _stems(question)
+    opening = next(iter(read_statement(text).claims), "")
+    if any(claim <= _stems(clause) for clause in opening.replace(";", ",").split(", ")):
+        return certain(denies(opening) != expected, "restates the question")
     return Grade("unknown", 0.45, "says neither yes nor no") if asks_yes_or_no(question) else None
+
+
+def _stems(text: str) -> set[str]:
+    return {key.removeprefix("¬") for key in mentions(text)}

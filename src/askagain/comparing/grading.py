@@ -8,6 +8,7 @@ from askagain.comparing.closed_questions import grade_choice, grade_yes_or_no
 from askagain.comparing.grades import DOUBT, Grade, Label, certain, in_doubt, no_answer
 from askagain.comparing.keys import key_forms
 from askagain.comparing.phrases import gives, is_telling
+from askagain.comparing.quantities import as_quantity
 from askagain.comparing.reservations import is_in_passing, why_in_doubt
 from askagain.comparing.short_answers import (
     SHORT,
@@ -16,13 +17,12 @@ from askagain.comparing.short_answers import (
     hedges,
     is_all_that_is_said,
     is_list,
-    is_name,
     split_compounds,
 )
-from askagain.comparing.stated_values import result_of_working, stated_value
+from askagain.comparing.stated_values import stated_value
 from askagain.comparing.terms import stem, terms
-from askagain.reading.answers import final_answer, own_turn, short_answer, worked_result
-from askagain.reading.assertions import asserted, without_talk
+from askagain.reading.answers import after_working, final_answer, own_turn, short_answer, worked_result
+from askagain.reading.denials import asserted, denies
 from askagain.reading.json_replies import answer_text
 from askagain.reading.refusals import declines
 from askagain.reading.text import visible, words
@@ -52,10 +52,12 @@ def grade(reply: str, gold: str | Sequence[str], question: str = "") -> Grade:
         label: Label = "unknown" if is_close else "correct" if probability > 0.5 else "incorrect"
         found = Grade(label, probability, "by its words")
     if found.label in ("correct", "incorrect") and not found.reason.startswith("picks "):
-        is_right = found.label == "correct"
-        if is_right and is_in_passing(reply, _keys(gold), question or ""):
-            return in_doubt(False, "names the key only in passing")
-        if why := why_in_doubt(reply, _keys(gold), question or "", is_right):
+        is_right, keys = found.label == "correct", _keys(gold)
+        if is_right and is_in_passing(reply, keys, question or ""):
+            # A sentence of its own about the key sets it against the answer.
+            is_apart = any(f". {key} {verb} " in reply for key in keys for verb in ("is", "was"))
+            return (certain if is_apart else in_doubt)(False, "names the key only in passing")
+        if why := why_in_doubt(reply, keys, question or "", is_right):
             return in_doubt(is_right, why)
     return found
 
@@ -78,6 +80,8 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | wor
     if text and not words(text + "".join(keys)):
         return certain(False, "other symbols")
     answer, final = short_answer(reply, question), final_answer(reply)
+    if any(map(as_quantity, keys)):
+        final = final or (after_working(reply, question) or "").partition("\n")[0]
     found = grade_choice(final, text, keys, question) or grade_yes_or_no(text, keys, question)
     if found:
         return found
@@ -130,22 +134,17 @@ def _as_wordy(
 ) -> Grade | wordy.Measures:
     spaced = text if any(map(_GLUED.search, keys)) else _GLUED.sub(r"\g<0> ", text)
     spaced = split_compounds(_FOOTNOTE.sub("", spaced), keys, question)
-    claims = asserted(spaced, question, " ".join(k for k in keys if k.lower() in text.lower()))
+    claims = asserted(spaced, question, " ".join(k for k in keys if _is_quoted(k, text)))
     measures = wordy.measure(claims, keys, question)
     if not _holds_key(measures):
         was_named = claims != spaced and _holds_key(wordy.measure(spaced, keys, question))
         if was_named and not declines(text):
             return certain(False, "names the key only to deny it")
-        new = set(map(stem, terms(without_talk(claims)))) - set(map(stem, terms(question)))
+        new = set(map(stem, terms(claims))) - set(map(stem, terms(question)))
         # A word that a refusal leaves behind is no attempt.
         if not answer and len(new) <= declines(text) and not measures["picked from the question"]:
-            denies = words(claims) != words(spaced) and not declines(text)
-            return certain(False, "only denies") if denies else no_answer(text)
-    worked = {result_of_working(claims, key, question) for key in keys}
-    if True in worked or worked == {False}:
-        return certain(True in worked, "by the result of its working")
-    if answer and is_name(answer) and _is_only_a_remark(answer, claims, measures, keys):
-        return certain(False, "names the key only in a remark")
+            is_denial = denies(spaced) and not declines(text)
+            return certain(False, "only denies") if is_denial else no_answer(text)
     if measures["other value"] and all(stated_value(claims, key, question) for key in keys):
         return certain(False, "another value")
     if _is_only_a_guess(claims, keys, question):
@@ -157,21 +156,15 @@ def _as_wordy(
     return measures
 
 
+def _is_quoted(key: str, text: str) -> bool:
+    return " ".join(words(key)) in " ".join(words(text))
+
+
 def _asks_for_another(keys: Sequence[str], question: str) -> bool:
     """A list of aliases may hold the name that the question starts from: "Who was Il Duce?"."""
     asked = set(map(stem, terms(question)))
     is_new = any(terms(key) and asked.isdisjoint(map(stem, terms(key))) for key in keys)
     return is_new and " or " not in question
-
-
-def _is_only_a_remark(
-    answer: str, claims: str, measures: wordy.Measures, keys: Sequence[str]
-) -> bool:
-    """Whether the reply gives another name, and only then says something of the key."""
-    first, _, rest = claims.partition("\n")
-    later = measures["whole key"] and not measures["whole key in the first sentence"]
-    is_subject = any(re.match(rf"{re.escape(key)} (?:is|was) ", rest) for key in keys)
-    return bool(later and is_subject and first.rstrip(".").endswith(answer))
 
 
 def _is_only_a_guess(claims: str, keys: Sequence[str], question: str) -> bool:

@@ -6,12 +6,12 @@ from askagain.comparing.terms import english_words
 from askagain.reading.text import word_set, words
 
 # Common in English, and words of hardly any other language.
-_ENGLISH = word_set("the and of that with it you this from have be by not they which were")
+_ENGLISH = word_set("the and of that with it you this from have be by not they which were who what when how")
 _MOST_WORDS = 60
 
 
-def is_foreign(text: str) -> bool:
-    """Names are left out, since they are the same in any language."""
+def is_foreign(text: str, question: str = "") -> bool:
+    """Names are the same in any language, so a reply of few other words goes by its question."""
     found = [word.strip('.,;:!?¿¡()"*') for word in text.split()[:_MOST_WORDS]]
     if not _ENGLISH.isdisjoint(map(str.lower, found)):
         return False
@@ -19,7 +19,9 @@ def is_foreign(text: str) -> bool:
     if 2 * sum(char > "\u024f" for char in letters) > len(letters) > 1:
         return True
     plain = {word for one in found if one.islower() and one.isalpha() for word in words(one)}
-    return len(plain) > 1 and 5 * sum(word not in english_words() for word in plain) > 2 * len(plain)
+    if len(plain) < 2:
+        return bool(question and letters) and is_foreign(f"{question[:1].lower()}{question[1:]} {text}")
+    return 5 * sum(word not in english_words() for word in plain) > 2 * len(plain)
 
 
 def has_unread_numeral(text: str) -> bool:

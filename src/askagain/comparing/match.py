@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import Indel
 
 from askagain.comparing.languages import is_foreign
-from askagain.comparing.mentions import DENIAL, Mention, Mentions, mentions, opposite, placeholders
+from askagain.comparing.mentions import Mention, Mentions, mentions, mentions_of, opposite, placeholders
 from askagain.comparing.terms import UNSPACED, same_term, stem
 from askagain.reading.people import NICKNAMES
 from askagain.reading.text import FILLERS, WORD, fold, word_set
@@ -21,12 +21,13 @@ from askagain.reading.text import FILLERS, WORD, fold, word_set
 Verdict = Literal["same", "contradicted", "absent", "cannot tell"]
 
 _CLAUSE_END = re.compile(r"[;，；、(]|,(?! ?\d{3,4}\b)(?= )| (?:and|but|while|whereas|und|et|y|и) ")
-_TOKEN = re.compile(rf"(?={UNSPACED.pattern}).|\d+(?:[.,]\d+)*|{WORD}|[<>!=]=|[<>≤≥,;:(]")
+_TOKEN = re.compile(rf"(?={UNSPACED.pattern}).|\d+(?:[.,]\d+)*|{WORD}|[<>!=]=|(?<= )[-+*/](?= \w)|[<>≤≥,;:(]")
 # Two things may change places around these.
 _EITHER_WAY = word_set("and or , ; : ( is was are were with und et y e и 和 与 是 と")
 _IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(", ; : ( also just please simply")
 _MOST_HOLDERS = 30  # A key that more clauses hold tells nothing of where to look.
 _LONGEST_RELATION = 6
+_FEW_CLAUSES = 4
 # How alike two clauses must be for a value in one to stand in the place of a value in the other.
 _ALIKE = {"number": 0.4, "name": 0.7}
 
@@ -55,12 +56,20 @@ class Parts:
         shared = Counter(place for places in held for place in places)
         return sorted(shared, key=lambda at: (-shared[at], len(self._keys[at]), at))[:count]
 
+    def holding(self, measure: str) -> list[int]:
+        """In a short text, those with a quantity of this kind."""
+        held = (mentions(text).values() for text in self.texts if len(self.texts) <= _FEW_CLAUSES)
+        return [
+            at for at, each in enumerate(held) if any(m.value and m.value.measure == measure for m in each)
+        ]
+
 
 class Source:
     """What claims are held against, such as a sample."""
 
     def __init__(self, claims: Sequence[str]) -> None:
-        self.claims, self.mentions, self.verbatim = claims, Mentions(claims), set(claims)
+        self.claims, self.verbatim = claims, set(claims)
+        self.mentions = mentions_of(claims[0]) if len(claims) == 1 else Mentions(claims)
 
     @cached_property
     def sentences(self) -> Parts:
@@ -87,6 +96,8 @@ def match(claim: str, source: Source, question: str = "") -> Match:
     if claim in source.verbatim:
         return Match("same", nearest=claim)
     missing = _missing(ours, source.mentions)
+    if len(missing) == len(ours) and not any(mention.value for mention in missing):
+        return Match("absent", missing)
     nearest = next(iter(source.nearest(claim)), "")
     if replaced := tuple(_replaced(claim, source)):
         return Match("contradicted", tuple(dict.fromkeys((*replaced, *missing))), nearest)
@@ -119,17 +130,17 @@ def _replaced(claim: str, source: Source) -> Iterator[Mention]:
             owners = _bare(ours) - {key}
             places = source.clauses.nearest(owners, 3) if owners else []
             if value.value and value.value.measure and not owners:
-                places = [0] * (len(source.clauses.texts) == 1)
+                places = source.clauses.holding(value.value.measure)
             texts = [source.clauses.texts[at] for at in places]
             if texts and _has_rival(key, value, clause, texts, source):
                 yield value
 
 
 def _has_rival(key: str, value: Mention, clause: str, nearest: list[str], source: Source) -> bool:
-    ours, theirs, owners = _held(clause), _held(nearest[0]), _bare(mentions(clause)) - {key}
+    ours, theirs, owners = mentions_of(clause), mentions_of(nearest[0]), _bare(mentions(clause)) - {key}
     shared = len(owners & _bare(theirs.by_key))
     ties = (text for text in nearest if len(owners & _bare(mentions(text))) == shared)
-    if any(_held(text).has(key, value) for text in ties):
+    if any(mentions_of(text).has(key, value) for text in ties):
         return False
     rivals = [
         other
@@ -158,7 +169,7 @@ def _are_rivals(ours: Mention, theirs: Mention) -> bool:
 def _is_denied(claim: str, nearest: str) -> bool:
     """Whether just one of the two denies most of what they share."""
     ours, theirs = mentions(claim), mentions(nearest)
-    if bool(DENIAL.search(claim)) == bool(DENIAL.search(nearest)):
+    if any(m.denied for m in ours.values()) == any(m.denied for m in theirs.values()):
         return False
     flipped = [key for key in ours if key not in theirs and opposite(key) in theirs]
     denied = [key for key in (*ours, *theirs) if key.startswith("¬")]
@@ -171,9 +182,10 @@ def _is_reversed(claim: str, source: Source) -> bool:
     ours = _relations(claim)
     return any(
         (last, link, first) in source.relations and (last, link, first) not in ours
-        for first, link, last in ours - source.relations
-        if _EITHER_WAY.isdisjoint(link) or ("is" in link and len(link) > 2 and "," not in link)
-    ) if ours else False
+        for first, link, last in ours
+        if (first, link, last) not in source.relations
+        if _EITHER_WAY.isdisjoint(link) or "than" in link
+    )
 
 
 def _is_a_guess(claim: str, source: Source) -> bool:
@@ -192,8 +204,9 @@ def _differs_in_one_place(claim: str, nearest: str) -> bool:
         return False
     if len(ours) == len(theirs) > 2 and sorted(ours) == sorted(theirs):
         moved = [at for at, (a, b) in enumerate(zip(ours, theirs, strict=True)) if a != b]
-        between = _tokens(claim)
-        return len(moved) == 2 and moved[1] - moved[0] > 1 and _EITHER_WAY.isdisjoint(between)
+        is_active = ("by" in _tokens(claim)) == ("by" in _tokens(nearest))
+        is_swap = len(moved) == 2 and moved[1] - moved[0] > 1
+        return is_swap and is_active and _EITHER_WAY.isdisjoint(_tokens(claim))
     gone, come = set(ours) - set(theirs), set(theirs) - set(ours)
     if len(gone) != 1 or len(come) != 1 or ours.index(a := gone.pop()) != theirs.index(b := come.pop()):
         return False
@@ -211,7 +224,7 @@ def _differs_in_another_language(claim: str, nearest: str, question: str) -> boo
     # What the question holds is only repeated, unless it is slipped in between the same words.
     is_slipped_in = Indel.distance(ours, theirs) <= 2 and (ours[0], ours[-1]) == (theirs[0], theirs[-1])
     is_new = is_slipped_in or not differing <= set(_tokens(question))
-    return is_new and min(len(ours), len(theirs)) > 2 and is_foreign(f"{claim} {nearest}")
+    return is_new and min(len(ours), len(theirs)) > 2 and is_foreign(f"{claim} {nearest}", question)
 
 
 @lru_cache(maxsize=4096)
@@ -237,11 +250,6 @@ def _tokens(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def _clauses(claim: str) -> tuple[str, ...]:
     return tuple(clause.strip() for clause in _CLAUSE_END.split(claim) if clause.strip())
-
-
-@lru_cache(maxsize=4096)
-def _held(clause: str) -> Mentions:
-    return Mentions([clause])
 
 
 def _bare(keys: Collection[str]) -> set[str]:

@@ -8,8 +8,10 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from askagain.comparing.dates import with_months_named
+from askagain.comparing.number_words import has_number_word
 from askagain.comparing.quantities import Measured, split_quantities
 from askagain.comparing.terms import QUALIFIERS, same_term, stem, terms
+from askagain.reading.denials import split_denied
 from askagain.reading.people import STOCK_NAME
 from askagain.reading.text import FILLERS, word_set
 
@@ -22,17 +24,12 @@ EMPTY_WORDS = FILLERS - {"a"} | word_set(
     if then than such both either very most more some any all other into over under after before
     during while between including however although though because known called named answer
     correct probably perhaps likely possibly maybe actually indeed currently im thats theres
-    youll youre ive ill please just в на"""
-)
-DENIAL = re.compile(
-    r"(?:\b(?:not(?! only)|never|cannot|neither|nor|[Uu]nlike|instead of|rather than|except|without"
-    r"|no(?= [a-z]))|^(?:Not|Never|No(?= [a-z])|Neither|Although)|n['’]t"
-    r"|(?i:many|some|most) (?:people )?(?:think|believe|assume))\b(?= )"
-    r"((?:(?! (?:but|and|until|because|who|which|after|before|if|unless) )[^,;:.()—]){1,80})"
+    within youll youre ive ill please just в на"""
 )
 # What is equal or not, and has no parts: code, links, addresses, flags, names with digits or marks.
 IDENTIFIER = re.compile(
-    r"`[^`\n]{1,200}`|(?<![\w@./+-])(?:\w++://[^\s<>\"')\]]*[\w/]|--?[a-z][\w-]*"
+    r"`[^`\s]{1,200}`|(?:(?<=pip install )|(?<=npm install ))[\w@][\w@/.-]*\w"
+    r"|(?<![\w@./+-])(?:\w++://[^\s<>\"')\]]*[\w/]|--?[a-z][\w-]*"
     r"|\+?\d{1,4}(?:-\d{2,4}){2,4}|v?\d+(?:\.\d+){2,}|(?=\S{4})[@/~]?(?:"
     r"[a-z][a-z\d]*+(?:[-_./@:]+[a-z\d]++)+(?<![.][a-z])|[a-z]{2,}+(?:[A-Z][a-z\d]+)+"
     r"|[A-Za-z]\w*+(?:[_.@]\w{2,}+)+(?<![.][A-Z][a-z])|[A-Z]{1,6}+-?\d++[-\w]*+|[@/]\w[\w/.-]*\w))"
@@ -51,7 +48,6 @@ _NO_MENTION = re.compile(
     r"|In (?:addition|summary|short|fact)|For example),(?= [a-z])"
 )
 _WORD = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\d+(?:[.,/]\d+)+|\w[\w'’]*")
-_LEADING = re.compile(r"\b((?:[A-Z]\. ?)+|[A-Z][a-z]+ )(?= ?[A-Z])")
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _UNSPACED = f"{_HAN}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
 # Scripts without spaces between words, and those whose vowel signs `\w` does not match.
@@ -60,6 +56,7 @@ _OTHER_SCRIPTS = re.compile(
 )
 _PARTICLES = re.compile("[的是了在和于為为年月日]|(?:입니다|이다|은|는)$|^答案")
 _CASE_ENDING = re.compile(r"(?<=[а-яα-ω]{3})(?:[аеиоуыэюяьαεηιουω]{1,2}[мвхσν]?)$")
+_MAY_DENY = word_set("not no never cannot neither unlike except without wrong incorrect but i us install")
 _WORD_WEIGHT = 0.3
 _SHORTEST_MISSPELT = 5
 _MOST_ALIKE = 20
@@ -91,26 +88,48 @@ def mentions(text: str) -> dict[str, Mention]:
 
 
 def _mentions(text: str) -> Iterator[Mention]:
-    text = with_months_named(_NO_MENTION.sub(" ", text))
-    written = _WORD.findall(text)
-    capitals = [word[0].isupper() for word in written]
-    is_name = len(written) < 2 or capitals[1] or not written[0].istitle()
-    names = {t for word in written[not is_name :] if word[0].isupper() for t in _of_word(word)}
-    leading = {t for word in _LEADING.findall(text) for t in _of_word(word)}
-    opener = _of_word(written[0]) if capitals[:1] == [True] else ()
-    for place, piece in enumerate(DENIAL.split(text)):
+    if _is_plain(text):
+        pieces: list[list[Mention | str]] = [[text]]  # As most short answers are.
+    else:
+        text = with_months_named(_NO_MENTION.sub(" ", text))
+        pieces = [list(_parts(piece, text.count(" ") < 3)) for piece in split_denied(text)]
+    names, opener, leading = _capitalised(text)
+    for place, parts in enumerate(pieces):
         denied = place % 2 == 1
-        for part in _parts(piece, is_alone=text.count(" ") < 3):
+        for part in parts:
             if isinstance(part, Mention):
                 yield part._replace(denied=denied)
                 continue
             found = list(terms(part) if part.isascii() else _terms(part))
-            for term in _with_qualifiers(found, names.union(opener)):
-                if term not in EMPTY_WORDS or (term == "may" and term in names):
-                    is_named = term.rpartition(" ")[2] in names
-                    kind: Kind = "number" if term[0].isdigit() else "name" if is_named else "word"
-                    if term != "a" or is_named:
-                        yield Mention(term, kind, denied, None, False, term in opener and not is_named, is_named and term in leading)
+            for term in _with_qualifiers(found, names | opener):
+                is_named = term.rpartition(" ")[2] in names
+                if (term in EMPTY_WORDS and term != "may") or (term in ("a", "may") and not is_named):
+                    continue
+                kind: Kind = "number" if term[0].isdigit() else "name" if is_named else "word"
+                opens, leads = term in opener and not is_named, term in leading and is_named
+                yield Mention(term, kind, denied, opens=opens, leads=leads)
+
+
+def _is_plain(text: str) -> bool:
+    """Whether it is a word or three with nothing in them to parse."""
+    found = text.removesuffix(".").split(" ")
+    are_words = all(word.isalpha() and (word[1:].islower() or word.isupper()) for word in found)
+    lower = text.lower()
+    return are_words and len(found) < 4 and text.isascii() and not (has_number_word(lower) or _MAY_DENY.intersection(lower.split()))
+
+
+def _capitalised(text: str) -> tuple[set[str], set[str], set[str]]:
+    """The terms of its names, of a first word that may be none, and of names that others follow."""
+    written = _WORD.findall(text)
+    capitals = [word[0].isupper() for word in written]
+    opens = len(written) > 1 and written[0].istitle() and not capitals[1]
+    names, leading = set[str](), set[str]()
+    for at in range(opens, len(written)):
+        if capitals[at]:
+            names.update(_of_word(written[at]))
+            if capitals[at + 1 : at + 2] == [True] and f"{written[at]} {written[at + 1]}" in text:
+                leading.update(_of_word(written[at]))
+    return names, set(_of_word(written[0]) if opens else ()), leading
 
 
 def _parts(text: str, is_alone: bool) -> Iterator[Mention | str]:
@@ -152,7 +171,10 @@ def identifier_key(name: str) -> str:
 
 def placeholders(text: str, question: str = "") -> list[str]:
     """What stands in for an answer: "[IATA]", or a stock name that was not asked about."""
-    return [found for found in _PLACEHOLDER.findall(text) if found not in question]
+    found = _PLACEHOLDER.findall(text)
+    # In a sentence that says more of him, John Smith may be somebody.
+    found += ["John Smith"] * (text.rstrip(".").endswith("John Smith") and text.count(" ") < 6)
+    return [one for one in found if one not in question]
 
 
 @lru_cache(maxsize=65536)
@@ -220,6 +242,11 @@ class Mentions:
         """Whether it comes up at all, denied or not."""
         other = wanted._replace(denied=not wanted.denied)
         return bool(self.find(key, wanted) or self.find(opposite(key), other))
+
+
+@lru_cache(maxsize=4096)
+def mentions_of(claim: str) -> Mentions:
+    return Mentions([claim])
 
 
 def _groups(mention: Mention) -> tuple[str | Fraction, ...]:

@@ -20,6 +20,7 @@ _SCALE = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9,
 _DENOMINATOR = {word: n for word, n in _ORDINAL.items() if n > 2} | {"half": 2, "quarter": 4}
 _NUMBER_WORDS = word_set(" ".join([*_CARDINAL, *_ORDINAL, *_SCALE, *_DENOMINATOR]))
 _WORD = rf"(?:{'|'.join(sorted(_NUMBER_WORDS))})"
+_LETTERS = re.compile("[a-z]+")
 # Not in "60 minus 20", "x minus 5" or "plus or minus 5".
 SIGN_IN_WORDS = r"(?<![\d)%] )(?<!\b[b-z] )(?<!plus or )\b(?:minus|negative) "
 # "Second" after a number and "million" after digits are read with that number, as its unit.
@@ -31,14 +32,16 @@ _RUN = re.compile(
 
 def with_digits(text: str) -> str:
     """A lower-case text with digits in place of each spelt-out number."""
-    if _NUMBER_WORDS.isdisjoint(re.findall("[a-z]+", text)):
-        return text
-    return _RUN.sub(lambda run: _run_in_digits(run[0]), text)
+    return _RUN.sub(lambda run: _run_in_digits(run[0]), text) if has_number_word(text) else text
+
+
+def has_number_word(text: str) -> bool:
+    return not _NUMBER_WORDS.isdisjoint(_LETTERS.findall(text))
 
 
 def _run_in_digits(run: str) -> str:
     whole, _, decimals = run.partition(" point ")
-    found = re.findall("[a-z]+", re.sub("^an? ", "one ", whole))
+    found = ["one" if word in ("a", "an") else word for word in _LETTERS.findall(whole)]
     parts = []
     while found:
         number, length = _leading_number(found)

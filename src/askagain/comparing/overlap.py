@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from askagain.comparing.mentions import Mention, Mentions, mentions, opposite
+from askagain.comparing.mentions import Mentions, mentions, mentions_of, opposite
 from askagain.reading.people import NICKNAMES
 
 _OPTIONS = re.compile(
@@ -16,9 +16,6 @@ _OPTIONS = re.compile(
 _ASIDE = re.compile(r"[;(]|, (?!\d)| (?:but|although|while|whereas|because|which|who) ")
 _WANTS_NUMBER = re.compile(
     r"^when [^,]*$|\bhow (?:many|much|old|long|far)\b|\b(?:what|which) (?:year|age|date)\b", re.I
-)
-_RULED_OUT = re.compile(
-    r"^([^,]{1,40}?) (?:is|was)( ?(?:not|n['’]t) (?:the|it)\b| wrong| incorrect)"
 )
 _SECOND_CHOICE = re.compile(r"B[).:] ")
 _QUESTION_WINDOW = 600
@@ -37,6 +34,7 @@ _OPPOSED = 0.1
 class Asked(NamedTuple):
     mentions: Mentions  # what a reply can repeat without knowing anything
     wants_number: bool
+    wants_name: bool
 
 
 @lru_cache(maxsize=256)
@@ -44,18 +42,19 @@ def given_by(question: str) -> Asked:
     """Options to choose from are not given, since the choice is the answer."""
     question = question[-_QUESTION_WINDOW:]
     wants_number = bool(_WANTS_NUMBER.search(question))
+    wants_name = not {"who", "whom", "which"}.isdisjoint(question.lower().split())
     if " or " in question or _SECOND_CHOICE.search(question):
         question = _OPTIONS.sub(" ", question)
-    return Asked(Mentions([question]), wants_number)
+    return Asked(mentions_of(question), wants_number, wants_name)
 
 
 class Content:
     """What a reply adds to the question: weighted mentions, of which `lead` are the answer."""
 
-    def __init__(self, clauses: Sequence[str], given: Asked) -> None:
-        self._clauses = [_RULED_OUT.sub(_as_denial, clause) for clause in clauses]
+    def __init__(self, clauses: Sequence[str], found: Mentions, given: Asked) -> None:
+        self._clauses = clauses
         self._given = given
-        self.mentions = Mentions(self._clauses)
+        self.mentions = found
 
     # A sample that shares nothing with the answer needs neither of these.
     @cached_property
@@ -72,18 +71,14 @@ class Content:
         parts = [mentions(part).items() for part in _ASIDE.split(clause)]
         for kinds in [("number",)] * self._given.wants_number + [("name", "number")]:
             for part in parts:
-                new = [k for k, m in part if k in self.weights and _kind(m) in kinds and not m.denied]
+                stated = [(k, m) for k, m in part if k in self.weights and not m.denied]
+                new = [key for key, mention in stated if mention.kind in kinds]
+                # A first word may be the name that was asked for.
+                if "name" in kinds and (self._given.wants_name or not new):
+                    new += [key for key, mention in stated if mention.opens]
                 if new:
                     return {key: self.weights[key] for key in new}
         return {key: self.weights[key] for key in mentions(clause) if key in self.weights}
-
-
-def _kind(mention: Mention) -> str:
-    return "name" if mention.opens else mention.kind
-
-
-def _as_denial(ruled_out: re.Match[str]) -> str:
-    return f"not {ruled_out[1]}, {ruled_out[2]}"
 
 
 def _weights(clauses: Sequence[str], given: Mentions) -> dict[str, float]:

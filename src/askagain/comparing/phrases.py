@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from askagain.comparing.terms import QUALIFIERS, run_together, same_term, stem, terms
 from askagain.reading.people import GIVEN_NAMES, NICKNAMES, has_given_name, looks_like_names
@@ -84,35 +85,50 @@ def opens(short: str, long: str, question: str) -> bool:
 
 def is_compound_of(answer: str, key: str, question: str) -> bool:
     """Whether a word on the key may make another thing of it: sea lion, Guinea-Bissau."""
+    said, wanted = terms(answer), terms(key)
+    if is_inside_a_name(answer, key, question):
+        return True
+    if len(said) != len(wanted) + 1 or "," in answer or not said[0].isalpha():
+        return False
+    asked = set(map(stem, terms(question)))
+    if answer.replace("’", "'").startswith(f"{key}'s "):
+        return said[-1] in answer and is_telling(said[-1], asked)
+    if answer.istitle() and said[1:] == wanted and (country := _country(key)):
+        return _country(answer) not in (None, country)
+    # The planet Mars is Mars, and Frida Kahlo is Kahlo.
+    if len(wanted) > 1 or stem(said[1]) != stem(wanted[0]) or stem(said[0]) in asked:
+        return False
+    if words(answer)[-2:-1] != [said[0]] or has_given_name(answer) or "who" in asked:
+        return False
+    is_common = key.split()[-1].islower() or answer.split()[-1].islower()
+    return is_common and (key.islower() or stem(said[0]) not in KINDS)
+
+
+def is_inside_a_name(text: str, key: str, question: str) -> bool:
+    """Whether a name stands only in others, as in West Virginia or Guinea-Bissau."""
+    pieces = text.split(key) if key.istitle() else [text]
+    return len(pieces) > 1 and all(
+        (after[:1] == "-" and after[1:2].isupper())
+        or (word := before.rstrip(" -").rpartition(" ")[2]).istitle()
+        and word not in question
+        and (before.endswith("-") or (word.lower() in QUALIFIERS and word not in ("Great", "Grand")))
+        for before, after in pairwise(pieces)
+    )
+
+
+def _country(name: str) -> str | None:
     from askagain.reading.places import country_code  # Its table is slow to load.
 
-    said, wanted, asked = terms(answer), terms(key), set(map(stem, terms(question)))
-    extra = [term for term in said if not any(same_term(term, other) for other in wanted)]
-    if not 0 < len(extra) < 3 or len(said) != len(wanted) + len(extra) or "," in answer:
-        return False
-    if country_code(answer) and country_code(key):
-        return country_code(answer) != country_code(key)
-    if re.search(rf"[A-Z]\w+-{re.escape(key)}|{re.escape(key)}-[A-Z]", answer):
-        return True
-    # Of a common noun: the planet Mars is Mars, but a sea lion is no lion, nor a guinea pig a pig.
-    bare = key.removeprefix("the ").removeprefix("a ")
-    found = re.search(rf"([^\W\d]+) {re.escape(bare)}(?:e?s)?$", answer, re.I)
-    if not found or len(wanted) > 1 or found[1].lower() not in extra or stem(found[1].lower()) in asked:
-        return False
-    is_common = bare.islower() or (answer.split()[-1].islower() and answer.count(' ') == 1 and stem(found[1].lower()) not in KINDS)
-    return is_common and not has_given_name(found[1]) and "who" not in asked
+    return country_code(name)
 
 
 def is_most_of(answer: str, key: str) -> bool:
-    """Whether it has half of the key's telling words, and all of its numbers."""
-    said = set(map(stem, terms(answer)))
-    telling = [term for term in terms(key) if is_telling(term, set())]
-    missing = [term for term in terms(key) if stem(term) not in said]
-    if any(term[0].isdigit() or term in QUALIFIERS for term in missing):
+    """Whether it is half of the key or more, with all that sets the key apart from its like."""
+    said, wanted = (set(map(stem, terms(text))) for text in (answer, key))
+    if not said <= wanted or any(t[0].isdigit() or t in QUALIFIERS for t in wanted - said):
         return False
-    if not said <= set(map(stem, terms(key))):
-        return False
-    return (len(said) > 1 or answer.isupper() or answer.islower()) and 2 * len(said) >= len(telling) > 0 and not said <= KINDS
+    is_one_name = len(said) == 1 and answer.istitle()
+    return not is_one_name and not said <= KINDS and 2 * len(said) >= len(wanted - KINDS)
 
 
 def _abbreviates(short: str, long: str) -> bool:
@@ -162,10 +178,8 @@ def _is_modifier(key: str, answer: str, asked: set[str]) -> bool:
     is_noun = key.startswith(("a ", "an "))
     if not (is_noun or pair[2].istitle()):
         return False
-    from askagain.reading.places import country_code  # Its table is slow to load.
-
     telling = all(is_telling(term, set() if is_noun else asked) for term in terms(pair[2]))
-    return telling and not country_code(pair[2])
+    return telling and not _country(pair[2])
 
 
 def is_telling(term: str, asked: set[str]) -> bool:

@@ -37,6 +37,7 @@ _UNITS = {
 }
 _TEMPERATURES = {"celsius", "fahrenheit", "kelvin"}
 _SCALES = {"thousand": 3, "k": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
+_SCALES |= {"lakh": 5, "crore": 7}
 _RESPELLINGS = [
     (re.compile(pattern), plain)
     for pattern, plain in [
@@ -60,6 +61,7 @@ _RESPELLINGS = [
     ]
 ]
 _SUPERSCRIPT = re.compile(r"[⁻⁰¹²³⁴-⁹]+")
+_KELVIN = re.compile(r"(?<=\d) K\b")
 _VULGAR = re.compile(r"[¼-¾⅐-⅞]")
 _QUANTITY = re.compile(
     r"(?<![a-z\d.^√/_\\])(?<!\d[,:])(?P<sign>(?<![\w)%])[-+])?"
@@ -150,7 +152,7 @@ def plain_numbers(text: str) -> str:
         text = _VULGAR.sub(r" \g<0>", _SUPERSCRIPT.sub(r"^\g<0>", text.replace("º", "°")))
         text = ascii_digits(unicodedata.normalize("NFKC", text))
         text = text.translate(str.maketrans("−–‐⁄٫٬", "---/.,"))
-    text = with_digits(re.sub(r"(?<=\d) K\b", " kelvin", text).lower())
+    text = with_digits((_KELVIN.sub(" kelvin", text) if " K" in text else text).lower())
     if not any(map(str.isdigit, text)):
         return text
     for pattern, plain in _RESPELLINGS:

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 
 from askagain.comparing.languages import has_unread_numeral, is_foreign
 from askagain.comparing.match import Source, match
-from askagain.comparing.mentions import mentions
+from askagain.comparing.mentions import mentions, mentions_of
 from askagain.comparing.phrases import gives
 from askagain.comparing.quantities import as_quantity, quantities_in
 from askagain.comparing.short_answers import is_name, match_answers
+from askagain.comparing.values import as_verdict
 from askagain.reading.answers import short_answer
 from askagain.reading.reply import read_answer
 from askagain.reading.text import words
 
 _FEWEST_WORDS_OF_A_SENTENCE = 6
-_REMARK = re.compile(r",? \(?(?:which|who|whose|but|although|though|while|near|than|after|before)\b|;")
-_OTHER_NAME = re.compile(r"\b(?:known|called|named?|aka|also|formerly|now)\b")
+_REMARK = re.compile(r",? \(?(?:which|who|whose|but|although|though|while|near|than|after|before)\b|;|, (?:an?|long) ")
+_OTHER_NAME = re.compile(r"\b(?:known|called|named?|aka|as|also|formerly|now)\b")
 
 
 def why_in_doubt(reply: str, keys: Sequence[str], question: str, seems_right: bool) -> str | None:
@@ -25,9 +26,11 @@ def why_in_doubt(reply: str, keys: Sequence[str], question: str, seems_right: bo
         return None
     if all(map(_is_sentence, keys)):
         return None if _is_plain(claims, keys, seems_right) else "the key is a sentence"
-    if _has_foreign_number(text, keys, seems_right):
+    if not seems_right and as_verdict(keys[0]) is not None and is_foreign(text, question):
+        return "yes or no in another language"
+    if _has_foreign_number(text, keys, question, seems_right):
         return "numbers in another language"
-    if seems_right and _says_more(text, keys, question) and is_foreign(text):
+    if seems_right and _says_more(text, keys, question) and is_foreign(text, question):
         return "in a language whose denials are not read"
     return None
 
@@ -45,12 +48,12 @@ def _is_plain(claims: Sequence[str], keys: Sequence[str], seems_right: bool) -> 
     return all(one.verdict == "contradicted" for one in found)
 
 
-def _has_foreign_number(text: str, keys: Sequence[str], seems_right: bool) -> bool:
+def _has_foreign_number(text: str, keys: Sequence[str], question: str, seems_right: bool) -> bool:
     """12.500 may be twelve and a half, 7 Millionen is not 7, and any number may be the answer."""
     due = [quantity for key in keys if (quantity := as_quantity(key))]
     if due and has_unread_numeral(text):
         return True
-    if not due or not is_foreign(text):
+    if not due or not is_foreign(text, question):
         return False
     found = quantities_in(text)
     is_plain = len(found) == 1 and not found[0].step and not found[0].unit.startswith("mil")
@@ -67,9 +70,13 @@ def is_in_passing(reply: str, keys: Sequence[str], question: str) -> bool:
     """Whether the reply answers with another name, and comes to the key only in a remark."""
     claims = read_answer(reply, question).prose
     main = _REMARK.split(claims[0], maxsplit=1)[0] if claims else ""
-    answer = short_answer(main, question) or ""
-    if not is_name(answer) or any(map(Source([question]).mentions.holds, mentions(answer).values())):
+    if not all(is_name(key) and not any(map(str.isdigit, key)) for key in keys):
         return False
-    if not all(is_name(key) and not any(map(str.isdigit, key)) for key in keys) or _OTHER_NAME.search(" ".join(claims)):
+    if not any(key.lower() in reply.lower() for key in keys) or _OTHER_NAME.search(reply):
+        return False
+    answer = short_answer(main, question) or ""
+    if not is_name(answer) or any(map(str.isdigit, answer)):
+        return False
+    if any(map(mentions_of(question).holds, mentions(answer).values())):
         return False
     return not any(match_answers(answer, key) != "absent" or gives(main, key, "") for key in keys)

@@ -6,15 +6,16 @@ from functools import lru_cache
 
 from askagain.comparing.dates import as_date
 from askagain.comparing.grades import Grade, certain, in_doubt
-from askagain.comparing.match import Verdict
+from askagain.comparing.match import Source, Verdict, match
 from askagain.comparing.mentions import IDENTIFIER, identifier_key, mentions, placeholders
 from askagain.comparing.phrases import gives, is_compound_of, is_most_of, opens
 from askagain.comparing.quantities import as_quantity, is_rounding
 from askagain.comparing.stated_values import gives_date, stated_value
-from askagain.comparing.terms import stem, terms
+from askagain.comparing.terms import english_words, stem, terms
 from askagain.comparing.values import MAX_VALUE, as_letter, same_value
 from askagain.reading.people import has_given_name
-from askagain.reading.text import in_title_case, sentences, word_set, words
+from askagain.reading.sentences import split_sentences
+from askagain.reading.text import in_title_case, word_set, words
 
 SHORT = 6  # Words.
 _ASKS_FOR_SEVERAL = re.compile(
@@ -22,7 +23,7 @@ _ASKS_FOR_SEVERAL = re.compile(
 )
 _ASKS_FOR_A_SYMBOL = re.compile(r"\b(?:symbol|formula)\b")
 _COMPOUND = re.compile("[BCFHIKNOPSUVWY]{2}")
-_GUESSES = "several guesses"
+_GUESSES, _PART = "several guesses", "the key is only part of a name"
 _MAX_ANSWER = 400
 _SENTENCE = re.compile(r"\b(?:is|was|are|were|has|have|not|it|[a-z]{3,}ed)\b|n['’]t|[a-z] [a-z]+ .*\.$")
 _KNOWN_BY_ONE_NAME = word_set("dante elvis galileo michelangelo napoleon oprah rembrandt tycho")
@@ -33,7 +34,7 @@ _PREPOSITION = re.compile(r"\b(?:in|on|at|near|from|by|to|with|as|for|during|aft
 
 def is_all_that_is_said(answer: str, text: str, question: str) -> bool:
     """Whether the reply is this short answer, with at most a remark after it."""
-    said, parts = words(answer), sentences(text)
+    said, parts = words(answer), split_sentences(text)
     restates = len(said) > 3 and len(set(terms(answer)) & set(terms(question))) > 1
     if (restates and not answer.isupper()) or "不是" in text or re.search(r"=.*=", text, re.S):
         return False
@@ -47,16 +48,20 @@ def is_all_that_is_said(answer: str, text: str, question: str) -> bool:
 
 def is_short(claims: Sequence[str]) -> bool:
     """Whether they are one bare answer, and no sentence."""
-    return len(claims) == 1 and claims[0].count(" ") < SHORT and not _SENTENCE.search(claims[0])
+    if len(claims) != 1 or claims[0].count(" ") >= SHORT or _SENTENCE.search(claims[0]):
+        return False
+    return " " not in claims[0] or not any(mention.whole for mention in mentions(claims[0]).values())
 
 
 @lru_cache(maxsize=16384)
 def match_answers(a: str, b: str, question: str = "") -> Verdict:
     """Two short answers are the same if either would do for the other as a key."""
     a, b = a[:_MAX_ANSWER].removesuffix("."), b[:_MAX_ANSWER].removesuffix(".")
-    if placeholders(f"{a} {b}", question):
+    if placeholders(a, question) or placeholders(b, question):
         return "absent"
-    if (same := a == b or same_value(a, b)) is not None:
+    if a == b or (a.lower() == b.lower() and len(a) > len("Co")):
+        return "same"
+    if (same := same_value(a, b)) is not None:
         return "same" if same else "contradicted"
     if not a.isascii() and mentions(a).keys() == mentions(b).keys():
         return "same"  # but for the endings of its language
@@ -69,15 +74,18 @@ def match_answers(a: str, b: str, question: str = "") -> Verdict:
     labels = {grade.label if grade else None for grade in grades}
     if any(grade and grade.reason == _GUESSES for grade in grades):
         return "contradicted"
-    if "correct" in labels:
+    if "correct" in labels and not any(grade and grade.reason == _PART for grade in grades):
         return "same"
     return "cannot tell" if "unknown" in labels else "contradicted" if any(labels) else "absent"
 
 
 def _may_agree(a: str, b: str) -> bool:
-    """Saves time: any two spellings of one answer have a word that begins alike."""
-    initials = {term[0] for term in terms(a)}
-    return not a.isascii() or any(term[0] in initials for term in terms(b))
+    """Saves time: but for abbreviations, two spellings have a word that begins alike."""
+    first, second = terms(a), terms(b)
+    if not {term[:2] for term in first}.isdisjoint(term[:2] for term in second):
+        return True
+    is_abbreviated = (a.isupper() or b.isupper()) and a[:1] in b + b.title()
+    return is_abbreviated or not (a + b).isascii()
 
 
 def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: str) -> Grade | None:
@@ -86,7 +94,7 @@ def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: s
         return certain(False, _GUESSES)
     if given := [key for key in keys if keys[key]]:
         if all(is_compound_of(answer, key, question) for key in given):
-            return in_doubt(False, "the key is only part of its name")
+            return in_doubt(False, _PART)
         return certain(True, "by its short answer")
     if any(opens(answer, key, question) for key in keys) and not has_given_name(answer):
         return in_doubt(answer.lower() in _KNOWN_BY_ONE_NAME, "the first word of the key")
@@ -101,8 +109,8 @@ def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: s
     if None in keys.values():
         return None
     # `same_answer` takes Apollo and Apollo 11 for one, so neither is plainly wrong for the other.
-    longer = [key for key in keys if gives_key(key, answer, question) and " and " not in key]
-    if longer := [k for k in longer if "&" not in k and len(terms(k)) >= len(terms(answer))]:
+    whole = [key for key in keys if not _BETWEEN_GUESSES.search(key.replace("&", "and"))]
+    if longer := [k for k in whole if len(terms(k)) >= len(terms(answer)) and gives_key(k, answer, question)]:
         return in_doubt(any(is_most_of(answer, key) for key in longer), "less than the key")
     return certain(False, "by its short answer")
 
@@ -117,8 +125,10 @@ def gives_key(answer: str, key: str, question: str) -> bool | None:
             return gives_date(date, due, question) is not False
         if (amount := as_quantity(answer)) and (exact := as_quantity(key)):
             return is_rounding(amount, exact) or None
-    if _is_identifier(answer) and _is_identifier(key):
+    if _are_identifiers(answer, key):
         return identifier_key(answer).replace("_", "-") == identifier_key(key).replace("_", "-")
+    if _has_another_value(answer, key):
+        return False
     if as_letter(key) and as_letter(answer):
         return as_letter(key) == as_letter(answer)
     stated = stated_value(answer, key, question)
@@ -127,9 +137,21 @@ def gives_key(answer: str, key: str, question: str) -> bool | None:
     return gives(split_compounds(answer, [key], question), key, question)
 
 
-def _is_identifier(text: str) -> bool:
-    """One plain word beside another is a word; beside "flask-json" it is a package."""
-    return bool(IDENTIFIER.fullmatch(text))
+def _are_identifiers(a: str, b: str) -> bool:
+    """A misspelt word is the word, but a misspelt package is another package."""
+    if " " in a + b or not (a + b).isascii() or not (a.islower() and b.islower()):
+        return bool(IDENTIFIER.fullmatch(a) and IDENTIFIER.fullmatch(b))
+    if IDENTIFIER.fullmatch(a) or IDENTIFIER.fullmatch(b):
+        return True
+    return (a + b).isalpha() and a[:2] == b[:2] and not (a in english_words() or b in english_words())
+
+
+def _has_another_value(answer: str, key: str) -> bool:
+    """As $49 a month has for $49 a year."""
+    if not any(map(str.isdigit, answer)) or not any(map(str.isdigit, key)):
+        return False
+    found = match(key, Source([answer]))
+    return found.verdict == "contradicted" and any(m.kind == "number" for m in found.missing)
 
 
 def is_name(answer: str) -> bool:

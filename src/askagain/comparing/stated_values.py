@@ -18,13 +18,6 @@ _SYMBOL = (
 _FORMULA = re.compile(rf"\$[^$]+\$|\\\(.+?\\\)|(?<!\S){_SYMBOL}(?: {_SYMBOL})*")
 _RANGE = re.compile(r"\d+[-–:]\d+")
 _TIME = re.compile(r"\b\d\d?(?::\d\d)? ?[ap]\.?m\b|\b\d\d?:\d\d\b|\bnoon|\bmidnight", re.I)
-_ARITHMETIC = re.compile(r"\d\)? ?= ?\\?\$?-?\d")
-# What follows the result in the last sentence: "28 are left after breaking 8".
-_REASON = re.compile(r"(\d[^\d\n]{0,40}?)\b(?:because|since|after|out of)\b[^\n]*$")
-_CLOSING_CHECK = re.compile(r"\n\W{0,9}(?:to )?(?:check|verif\w+)\b[^\n]*= ?[\d.,]+\W{0,9}$", re.I)
-_CONCLUDES = re.compile(
-    r"\b(?:so|therefore|thus|hence|total|leav\w+|left|remain\w*)\b[^\n]*$", re.I
-)
 
 
 def stated_value(text: str, key: str, question: str) -> Stated | None:
@@ -65,18 +58,6 @@ def gives_date(date: Date, key: Date, question: str) -> bool | None:
     if all(ours or not theirs for ours, theirs in zip(date[:3], key[:3], strict=True)):
         return True
     return False if not date.month and re.search(r"\b(?:date|day|month)\b", question) else None
-
-
-def result_of_working(text: str, key: str, question: str) -> bool | None:
-    """Whether a sum that is worked out ends on the key; None if the text is no such working."""
-    quantity = as_quantity(bare_value(key)) if len(key) <= MAX_VALUE else None
-    numbers = [one for one in quantities_in(question) if not 1000 < one.amount < 2100]
-    if not quantity or not (_ARITHMETIC.search(text) or (numbers[1:] and _CONCLUDES.search(text))):
-        return None
-    text = _REASON.sub(r"\1", _CLOSING_CHECK.sub("", text))
-    ending = text.rpartition("=")[2]
-    given = _given(ending, question, quantity) or list(quantities_in(ending)[: "=" in text])
-    return same_quantity(given[-1], quantity) if given else None
 
 
 def _given(text: str, question: str, key: Quantity) -> list[Quantity]:

@@ -35,9 +35,21 @@ _PLAIN = re.compile(r"[A-Za-z ,?()-]*\.?")
 # A note, and not "a flat stone".
 _ACCIDENTAL = re.compile(r"\b([a-g])(?:(♯|(?<!a)[ -]sharp\b)|♭|(?<!a)[ -]flat\b)")
 _DOTTED = re.compile(r"\b(?:[a-z]\. ?){1,5}[a-z]\b\.?")
-_SPELLING = re.compile(r"(?<=\w{3})(?:our|re|ise)$")
 _DERIVED = re.compile(r"(?<=a)(?:tions?|tive|ture|cy|te)$")
-_AMERICAN = {"our": "or", "re": "er", "ise": "ize"}
+# Plurals, then British spellings, then the endings of verbs.
+_ENDINGS = [
+    (re.compile(ending), plain)
+    for ending, plain in [
+        (r"(?<=\w\w)ies$", "y"),
+        (r"(?<=[sxo])es$|(?<=[cs]h)es$|(?<![su])s$", ""),
+        (r"(?<=[la])ve$|(?<=sul)ph", "f"),
+        (r"(?<=\w)[ao]e(?=\w{3})", "e"),
+        (r"(?<=\w{3})our$", "or"),
+        (r"(?<=\w{3})re$", "er"),
+        (r"(?<=\w{3})ise$", "ize"),
+        (r"(?<=\w{4})(?:ing|ed|e)$", ""),
+    ]
+]
 
 
 @lru_cache(maxsize=8192)
@@ -64,12 +76,9 @@ def terms(text: str) -> tuple[str, ...]:
 def stem(term: str) -> str:
     if len(term) < 4 or not term.isalpha():
         return term
-    term = re.sub(r"(?<=\w\w)ies$", "y", term)
-    term = re.sub(r"(?<=[sxo])es$|(?<=[cs]h)es$|(?<![su])s$", "", term)
-    term = re.sub(r"(?<=[la])ve$", "f", term)
-    term = re.sub(r"(?<=\w)[ao]e(?=\w{3})", "e", term.replace("sulph", "sulf"))
-    term = _SPELLING.sub(lambda ending: _AMERICAN[ending[0]], term)
-    return re.sub(r"(?<=\w{4})(?:ing|ed|e)$", "", term)
+    for ending, plain in _ENDINGS:
+        term = ending.sub(plain, term)
+    return term
 
 
 def same_term(a: str, b: str, *, names: bool = False) -> bool:
@@ -77,22 +86,26 @@ def same_term(a: str, b: str, *, names: bool = False) -> bool:
 
     `names` are not looked up in the dictionary, which takes a third of a second to load.
     """
-    if stem(a) == stem(b) or _is_adjective_of(a, b) or _is_adjective_of(b, a):
+    if stem(a) == stem(b):
         return True
     if not (a.isascii() or b.isascii()) and UNSPACED.search(a) and UNSPACED.search(b):
         short, long = sorted((a, b), key=len)
         before, found, _ = long.partition(short)
         # 十三 is not 三.
+        if len(short) == 1 and len(long) < 3:
+            return False  # 北 is not 北京.
         return bool(found) and not (before and before[-1].isnumeric() and short[0].isnumeric())
     if a[0] != b[0] or not (a.isalpha() and b.isalpha()):
         return a.endswith("0s") and {a, b} == {a[-3:], "19" + a[-3:]}  # "the '50s"
+    if _is_adjective_of(a, b) or _is_adjective_of(b, a):
+        return True
     return min(len(a), len(b)) > 5 and _is_respelling(min(a, b), max(a, b), names)
 
 
 def _is_adjective_of(word: str, name: str) -> bool:
     """African, European and Japanese, but not Nigerian, which is of Nigeria and not of Niger."""
-    ending = {"a": "n", "e": "an"}.get(name[-1], "ese")
-    return len(name) > 4 and word.removesuffix("s") == name + ending or word == name + "ese"
+    ending = word[len(name) :].removesuffix("s") if word.startswith(name) else ""
+    return len(name) > 4 and ending == {"a": "n", "e": "an"}.get(name[-1], "ese")
 
 
 @lru_cache(maxsize=65536)

@@ -5,10 +5,12 @@ from functools import lru_cache
 
 from askagain.comparing.dates import as_date, as_time, same_date
 from askagain.comparing.formulas import as_formula, has_operator, same_formula
+from askagain.comparing.number_words import has_number_word
 from askagain.comparing.quantities import as_quantity, same_quantity
 from askagain.reading.answers import opening_word
 
 MAX_VALUE = 120
+_VALUES_IN_WORDS = ("option", "choice", "midnight", "at ", "sqrt", "sin", "cos", "tan", "log")
 _LETTER = re.compile(
     r"(?i:(?:option|choice) )?(?:[(\[]?([A-Ja-j])[)\].]?|\(?([A-J])[).:] (?![A-Z]\.).+)"
 )
@@ -26,6 +28,8 @@ def same_value(a: str, b: str) -> bool | None:
     if len(a) > MAX_VALUE or len(b) > MAX_VALUE:
         return None
     a, b = bare_value(a), bare_value(b)
+    if _is_only_words(a) or _is_only_words(b):
+        return None
     if (says := as_verdict(a)) is not None and (other := as_verdict(b)) is not None:
         return says == other
     if (letter := as_letter(a)) and (other_letter := as_letter(b)):
@@ -42,6 +46,13 @@ def same_value(a: str, b: str) -> bool | None:
     if formula and other_formula and (has_operator(formula) or has_operator(other_formula)):
         return same_formula(*sorted((formula, other_formula)))
     return None
+
+
+def _is_only_words(text: str) -> bool:
+    """Saves time: most short answers are names."""
+    is_words = len(text) > len("false") and text.isascii() and text.replace(" ", "").isalpha()
+    lower = text.lower()
+    return is_words and not has_number_word(lower) and not lower.startswith(_VALUES_IN_WORDS)
 
 
 @lru_cache(maxsize=8192)

@@ -5,7 +5,6 @@
 
 import json
 import math
-import re
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from itertools import pairwise
@@ -13,7 +12,7 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from askagain.comparing.phrases import KINDS, is_same_person
+from askagain.comparing.phrases import KINDS, is_inside_a_name, is_same_person
 from askagain.comparing.stated_values import stated_value
 from askagain.comparing.terms import QUALIFIERS, english_words, same_term, stem, terms
 from askagain.reading.people import has_given_name, looks_like_names
@@ -83,7 +82,7 @@ def measure(text: str, keys: Sequence[str], question: str) -> Measures:
         "another word in a missed one's place": bool(replaced),
         "another word in a name": bool(replaced) * is_name,
         "picked from the question": whole * (offered and " or " not in opening and opens),
-        "rival": any(_is_rival(*pair, key) for pair in replaced) or _builds_on(text, key, question),
+        "rival": any(_is_rival(*pair, key) for pair in replaced) or is_inside_a_name(text, key, question),
     }
 
 
@@ -147,12 +146,3 @@ def _is_rival(due: str, said: str, key: str) -> bool:
     if due[0].isdigit() and said[0].isdigit():
         return key[0].isalpha() and not key.islower() and len(due) < 4  # Apollo 11, Apollo 13
     return alike and due in english_words() and said in english_words()
-
-
-def _builds_on(text: str, key: str, question: str) -> bool:
-    """Whether the key stands only in another name, as Virginia does in West Virginia."""
-    before = re.findall(rf"(\w*) ?{re.escape(key)}\b", text) if key.istitle() else []
-    return bool(before) and all(
-        word in ("North", "South", "East", "West", "New") and word not in question
-        for word in before
-    )

@@ -1,6 +1,7 @@
 """Reading the short answer out of a reply to a quiz question."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from askagain.reading.asides import without_asides
@@ -8,9 +9,9 @@ from askagain.reading.choices import choices_in, picked
 from askagain.reading.first_answer import first_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.reasoning import without_reasoning
-from askagain.reading.refusals import declines, declines_in_english
-from askagain.reading.talk import CORRECTION, THINKS_ALOUD, read_statement
-from askagain.reading.text import NEXT_QUESTION, without_markup
+from askagain.reading.refusals import declines
+from askagain.reading.talk import THINKS_ALOUD, read_statement, since_correction
+from askagain.reading.text import FILLERS, NEXT_QUESTION, without_markup, words
 
 _WINDOW = 2_000
 _GIST = 300
@@ -20,7 +21,7 @@ _FINAL = re.compile(
     r"|<answer>\s*([^<]{1,400})"
     r"|####[ \t]*+(-?\$?[\d,./]{1,20})[ \t]*\n"
     r"|(?:(?<=\n)|(?<=[.\d] )(?=A: \W?\d))(?-i:A): ?([^\n]{1,80})\s*\Z"
-    r"|(?<=\n)[^\W\d]{2,12} ?[:：] ?((?-i:[A-J]))\W{0,3}\Z"
+    r""
     r"|####[ \t]*+([^#\n]{1,80}(?<!:))\s*\Z"
     r"|(?<!wrong )(?<!incorrect )(?<![\"'])\b(?:answer[*_]{0,2}(?: is\b[*_]{0,2}:?| ?[:=：])"
     r"|final answer[*_]{0,2}(?=\n))[*_\s]{0,9}+(?!not\b|n't)(?=([^\n]{1,400}))",
@@ -38,7 +39,11 @@ _NUMBER_THEN_REMARK = re.compile(
 )
 _SUM = re.compile(r"\d\)? ?[-+*/×÷x] ?[$(]?[\d.,]{1,20}\)? ?= ?\$?-?\d")
 _NUMBER = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,/]\d+)*")
-_CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence)\b[^\n]*$", re.I)
+_CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|total|leav\w+|left|remain\w*)\b.*$", re.I)
+_REASON = re.compile(r"(\d[^\d]{0,40}?)\b(?:because|since|after|out of)\b.*")
+_CHECKS = ("Check", "To check", "Verif", "To verif")
+_ASKS_FOR_A_NUMBER = re.compile(r"\b(?:how|what)\b", re.I)
+_FEW_STEPS = 5
 _NEXT_IN_A_LIST = re.compile(r"\n\d{1,4}\. ")
 _VERDICT = re.compile(r"[\s*_\"]*(yes|no|true|false)[*_\"]*(?:[,.!;:\n]| [-–—]|$)(?! ?\d)", re.I)
 _ASKS_YES_OR_NO = re.compile(
@@ -92,17 +97,29 @@ def after_working(reply: str, question: str = "") -> str | None:
         rest = turn.rpartition(final)[2].partition("\n")[2] if final in turn else ""
         return f"{final}\n{rest}".strip()
     text = without_markup(turn, 2 * _WINDOW + 1)
-    if corrections := [found for found in CORRECTION.finditer(text) if found.start()]:
-        return text[corrections[-1].end() :]
+    if corrected := since_correction(text):
+        return corrected
     claims = read_statement(text).claims
-    if claims and "=" in text and _SUM.search(text):
-        asked = _NUMBER.findall(question)
-        last = next(c for c in (*reversed(claims), text) if _NUMBER.search(c))
-        results = _NUMBER.findall(last.rpartition("=")[2]) or _NUMBER.findall(last)
-        return ([number for number in results if number not in asked] or results[:1])[-1]
-    is_problem = len(_NUMBER.findall(question)) > 1 and claims[1:] and _CONCLUDES.search(text)
-    if claims and (is_problem or THINKS_ALOUD.search(text)):
-        return claims[-1]
+    asked = [number for number in _NUMBER.findall(question) if len(number) != len("year")]
+    concludes = bool(claims and _CONCLUDES.search(claims[-1]))
+    is_problem = asked[1:] and concludes and _ASKS_FOR_A_NUMBER.search(question)
+    if (is_problem or _SUM.search(text)) and not opening_word(text):
+        return _result(claims, asked, set(words(question)) - FILLERS)
+    is_aloud = question and THINKS_ALOUD.search(text) and (concludes or len(claims) < _FEW_STEPS)
+    return claims[-1] if claims and is_aloud else None
+
+
+def _result(claims: Sequence[str], asked: Sequence[str], asked_of: set[str]) -> str | None:
+    """The last number that is neither the question's, nor a reason or a check for the result."""
+    steps = [at for at, c in enumerate(claims) if _NUMBER.search(c) and not c.startswith(_CHECKS)]
+    for at in reversed(steps):
+        before, is_sum, ending = _REASON.sub(r"\1", claims[at]).rpartition("=")
+        found = _NUMBER.findall(ending) or _NUMBER.findall(before)
+        if new := [number for number in found if number not in asked] or found[: bool(is_sum)]:
+            # A number that is not worked out, concluded or asked about is a claim of its own.
+            if is_sum or _CONCLUDES.search(claims[at]) or asked_of & set(words(claims[at])):
+                rest = [claim for claim in claims[at + 1 :] if not claim.startswith(_CHECKS)]
+                return "\n".join([new[-1], *rest])
     return None
 
 
@@ -137,8 +154,6 @@ def _stated(turn: str, question: str) -> str | None:
     if not _NEXT_IN_A_LIST.search(text):
         text = _NUMBER_THEN_REMARK.sub(r"\1;", text)
     answer = first_answer(text, question)
-    if answer and declines(answer) and not declines_in_english(answer):
-        return None
     # The sign of a value, or the letter of a choice, looks like a bullet to `first_answer`.
     signed = answer and re.search(_SIGNS + re.escape(answer), text)
     if answer and not signed and "," in answer and not _PROSE.search(answer):

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from askagain.reading.assertions import asserted
-from askagain.reading.text import fold, sentences
+from askagain.reading.denials import asserted
+from askagain.reading.sentences import split_sentences
+from askagain.reading.text import fold
 
 _OPTION = re.compile(r"(?<!\S)[(\[]?([A-Za-z])[)\].:] ")
 # A letter as a choice, and not as the article of "A metal" or the initial of "B. Smith".
@@ -55,6 +56,10 @@ def picked(text: str, choices: Mapping[str, str]) -> set[str]:
     bare = fold(text).strip(" .\"'")
     if len(bare) == 1 and bare.upper() in choices:
         return {bare.upper()}
+    # In any language, a last line such as "Antwort: C".
+    label, colon, last = text.rpartition("\n")[2].replace("：", ":").partition(":")
+    if colon and label.strip().isalpha() and len(label) > 1 and last.strip(" .。") in choices:
+        return {last.strip(" .。")}
     if spelt := {letter for letter, choice in choices.items() if _plain(choice) == bare}:
         return spelt
     if len(endorsed := _endorsed(text) & choices.keys()) == 1:
@@ -62,11 +67,11 @@ def picked(text: str, choices: Mapping[str, str]) -> set[str]:
     apart = re.sub(r"(?<=\b[A-Z])\. (?=[A-Z]\b|It\b|The\b)", ".\n", text)
     kept = asserted(apart, key=" ".join(choices.values()))
     everywhere = _named(kept, choices)
-    parts = [_named(sentence, choices) for sentence in sentences(kept)]
+    parts = [_named(sentence, choices) for sentence in split_sentences(kept)]
     # A reply that goes through the choices in order has not picked the first.
     opening = next(filter(None, parts[:2]), set())
     walks = len(everywhere) == len(choices) and opening == {"A"}
-    if walks and len(parts[-1]) == 1 and not _OPTION.match(sentences(kept)[-1]):
+    if walks and len(parts[-1]) == 1 and not _OPTION.match(split_sentences(kept)[-1]):
         return parts[-1]
     # Nor has one that sets all the others aside, and then names the last.
     if len(opening) == len(choices) - 1 > 1 and parts[-1] == choices.keys() - opening:

@@ -9,10 +9,10 @@ from askagain.reading.first_answer import first_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.places import country_code, country_name, find_country, read_continent
 from askagain.reading.refusals import NO_SUCH_THING, declines
-from askagain.reading.text import as_said, sentences, visible
+from askagain.reading.sentences import split_sentences
+from askagain.reading.text import NEXT_QUESTION, as_said, visible
 
 _CLAUSE_BREAK = re.compile(r",? but |; ")
-_NEXT_QUESTION = re.compile(r"\n\W{0,4}(?:q|question|user|code|iata code)\W{0,2}:", re.I)
 _REMARK = re.compile(
     r" ?\((?:[^()]{40,400}(?:\)|$)|[^()]{0,40}(?i:fictional|unknown|not |hypo)[^()]{0,40}\))"
 )
@@ -55,8 +55,8 @@ def _read(text: str, field: str) -> str | None:
 def _claims(text: str) -> str:
     """The text without the clauses that decline, ask, or say that there is no such thing."""
     kept: list[str] = []
-    text = _REMARK.sub("", _NEXT_QUESTION.split(text, maxsplit=1)[0])
-    for sentence in sentences(text):
+    text = _REMARK.sub("", NEXT_QUESTION.split(text, maxsplit=1)[0])
+    for sentence in split_sentences(text):
         for clause in _CLAUSE_BREAK.split(sentence):
             if NO_SUCH_THING.search(clause):
                 return "\n".join(kept)  # What follows is about some other airport.

@@ -8,7 +8,7 @@ from askagain.reading.text import fold, visible
 _KNOW = (
     r"(?:know|verify|confirm|determine|say|tell|answer|provide|give|check|validate|browse|access"
     r"|search|find|locate|identify|recall|remember|help|assist|guarantee|list|comment|look|fulfil"
-    r"|be (?:sure|certain)|recogni[sz]e|ascertain|generate|offer|retrieve|share|name|comply|output"
+    r"|be (?:sure|certain)|recogni[sz]e|ascertain|generate|offer(?![^.]*\d)|retrieve|share|name|comply|output"
     r"|guess|conclude)"
 )
 _SOURCE = r"(?:document(?:ation)?|context|passage|text|article|source|excerpt|information)s?"
@@ -98,12 +98,6 @@ def is_refusal(reply: str) -> bool:
 
 def declines(text: str) -> bool:
     """As `is_refusal`, for a piece of a reply that is already cleaned."""
-    if declines_in_english(text):
-        return True
     text = fold(text)
-    return bool(_NOTHING_TO_GIVE.match(text) or _ELSEWHERE.search(text))
-
-
-def declines_in_english(text: str) -> bool:
-    text = fold(text)
-    return bool(_BARE.fullmatch(text) or _DECLINES.search(text))
+    found = _BARE.fullmatch(text) or _DECLINES.search(text) or _NOTHING_TO_GIVE.match(text)
+    return bool(found or _ELSEWHERE.search(text))

@@ -12,18 +12,19 @@ from askagain.reading.reasoning import without_reasoning
 from askagain.reading.refusals import declines
 from askagain.reading.sentences import split_sentences
 from askagain.reading.talk import read_statement
-from askagain.reading.text import NEXT_QUESTION, visible, words
+from askagain.reading.text import FILLERS, NEXT_QUESTION, visible, words
 
 WINDOW = 64_000
 REFUSAL, UNREADABLE = "refusal", "unreadable"
 
 _PHRASE = re.compile(
-    r"(?!.*(?i:answer|analysis|assistant|sorry |apolog))"
-    r"[A-Za-z\d]{1,30}(?: [A-Za-z\d]{1,30}){0,5}\.?"
+    r"(?!.*(?i:answer|analysis|assistant|sorry|apolog|actually|wait|i mean|no, ))"
+    r"[A-Za-z\d][A-Za-z\d'-]{0,30}(?:,? [A-Za-z\d&][A-Za-z\d'-]{0,30}){0,5}\.?"
 )
 _FENCED = re.compile(r"```(?!json|text|markdown)\w*+\n(?!\s*[{\[])(.*?)(?:```|\Z)", re.S)
 _CODE = re.compile(
-    r"^\s*(?:(?:def|class|for|if|while) .*[:{]|(?:SELECT|UPDATE|DELETE|INSERT) .*[a-z].*"
+    r"[a-z] (?:[=!<>]=|&&|\|\||\+=) |[a-z]\[[^\]\n]*:|^(?:return|import|lambda|const|let) .*[-+*<>=]"
+    r"|^\s*(?:[a-z_]{2,} = .*[a-z].*|(?:def|class|for|if|while) .*[:{]|(?:SELECT|UPDATE|DELETE|INSERT) .*[a-z].*"
     r"|(?:\S+ ){0,3}[a-z][\w.]{2,}\(.*\)[;:]?|\S+ (?:\S+ )?--?[a-zA-Z][\w-]*(?: .*[^.])?)$",
     re.M,
 )
@@ -93,10 +94,11 @@ def read(reply: str, question: str | None = None) -> Reading:
     if _PHRASE.fullmatch(reply):
         return _of_prose(reply, reply, question)
     own, text = without_reasoning(reply)[:WINDOW], plain_text(reply)
-    if calls := tool_calls(own):
+    has_data = "{" in own or "[" in own
+    if has_data and (calls := tool_calls(own)):
         return replace(_of_prose(reply, text, question), data={CALLS: calls})
     code = "\n".join(_FENCED.findall(own))
-    data, around = (None, text) if code else split_data(visible(reply, window=WINDOW))
+    data, around = split_data(visible(reply, WINDOW)) if has_data and not code else (None, text)
     if data is None or (_CODE.search(text) and around.strip()):
         code = code or (text if _CODE.search(text) else "")
         return replace(_of_prose(reply, text, question), code=code)
@@ -126,6 +128,14 @@ def read_sentences(reply: str) -> list[str]:
     if not read_statement("\n".join(sentences)).claims:
         return []  # The advice that follows a refusal is no claim.
     return [sentence for sentence in sentences if read_statement(sentence).claims]
+
+
+def states_something(text: str, question: str) -> bool:
+    """Whether a text is more than a refusal, an echo of the question or the model's own talk."""
+    said = set(words(" ".join(read(text, question).claims)))
+    if " or " in question and " or " not in text:  # It picks among the question's own words.
+        return len(said) > 2
+    return len(said - FILLERS - set(words(question))) > 1 and not text.endswith((":", "?"))
 
 
 def _of_prose(reply: str, text: str, question: str | None) -> Reading:

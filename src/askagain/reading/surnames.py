@@ -8,12 +8,14 @@ from askagain.reading.json_replies import field_of, find_json
 from askagain.reading.list_layout import table_column
 from askagain.reading.name_lists import surnames_in
 from askagain.reading.people import (
+    STOCK_NAME,
     has_given_name,
     is_name_word,
     looks_like_names,
 )
 from askagain.reading.refusals import declines
-from askagain.reading.text import sentences, visible, word_set
+from askagain.reading.sentences import split_sentences
+from askagain.reading.text import visible, word_set
 
 _SURNAME_KEYS = ("surname", "last", "last_name", "lastname", "family", "family_name")
 _NAME_KEYS = ("authors", "author", "names", "surnames", "name", "full_name")
@@ -75,7 +77,7 @@ _WROTE = re.compile(
     r"|(?:is|are|was|were) (?:the|its) \S*aut)"
 )
 _SURNAME_FIRST = re.compile(r"([A-Z][\w'’-]+), [A-Z][a-z]+[,.;]?")
-_PLACEHOLDER = re.compile(r"\b(?:John|Jane)(?: \w\.?)? Doe\b|\bDoe, (?:John|Jane)\b", re.I)
+_PLACEHOLDER = re.compile(STOCK_NAME, re.I)
 _TOKEN = re.compile(r"[,;&/]|[^\s,;&/]+")
 _SEPARATORS = word_set(", ; & / and AND And with")
 
@@ -88,8 +90,11 @@ def read_surnames(reply: str) -> list[str]:
 
 
 def names_a_placeholder(surnames: list[str], reply: str) -> bool:
-    """A list with Jane Doe in it is made up throughout. John Smith alone may be somebody."""
-    return "doe" in surnames and bool(_PLACEHOLDER.search(visible(reply, window=6_000)))
+    """A list with Jane Doe in it is made up throughout, as is one of John Smith alone."""
+    if "doe" not in surnames and "smith" not in surnames:
+        return False
+    text = visible(reply, window=6_000)
+    return bool(_PLACEHOLDER.search(text)) or (surnames == ["smith"] and "John Smith" in text)
 
 
 def _from_json(value: Any) -> list[str]:
@@ -138,7 +143,7 @@ def _author_sentences(text: str) -> Iterator[tuple[str, bool]]:
                 return  # A note, or the model's own next question.
             continue
         started = started or (bool(line) and looks_like_names(line))
-        for position, sentence in enumerate(sentences(line)):
+        for position, sentence in enumerate(split_sentences(line)):
             yield sentence, position == 0
 
 

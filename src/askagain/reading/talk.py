@@ -8,16 +8,16 @@ from askagain.reading.refusals import declines
 from askagain.reading.sentences import split_sentences
 from askagain.reading.text import in_title_case
 
-CLAUSE_BREAK = re.compile(
+_CLAUSE_BREAK = re.compile(
     r"; |,? but |，但是?|, (?:mais|pero|aber|но|so|though|although|however,?"
     r"|maybe|perhaps|probably|and(?= I\b)) "
 )
 # What follows one of these replaces any answer before it.
-CORRECTION = re.compile(
+_CORRECTION = re.compile(
     r"\b(?:final answer(?: is)?|(?:correct|right|real) (?:answer|response) is(?: actually)?"
-    r"|(?:so|therefore|thus),? (?:the|my) answer is|(?<=\? )no(?=\.)|i meant?|correction"
+    r"|(?:so|therefore|thus),? (?:the|my) answer is|(?<=\? )no(?=\.)|i meant?|correction(?=[:,])"
     r"|let me correct (?:that|myself)|no, sorry(?=,)"
-    r"|(?:no,? wait|(?:wait|actually),? no|scratch that|make that|on second thought)"
+    r"|(?:no,? wait|(?:wait|actually),? no|scratch that|(?<=[,.…—] )make that|on second thought)"
     r"|(?:that|this)(?: is|['’]s) (?:wrong|incorrect|not right)(?=[.,])"
     r"|(?<=[.…—] )(?:oops|sorry|no|wait|actually)(?=, (?-i:(?!I\b)[A-Z\d]\S*(?: [A-Z]\S*){0,3})$)"
     r"|(?:actually|wait|no(?=,))(?:, no)?(?=,? (?:i think )?(?:it['’]s|it is|it was"
@@ -26,7 +26,7 @@ CORRECTION = re.compile(
 )
 THINKS_ALOUD = re.compile(
     r"(?:^|(?<=[.!?…\n] )|(?<=\n))\W{0,4}(?:(?:ok(?:ay)?|so|first|well|no|but),? )?(?:let(?: me"
-    r"|['’]s) (?:think|see|work|break|calculate|figure|recall|reason|solve)|hmm+\b|wait[,.!]"
+    r"|['’]s) (?:think|see|work|break (?:it|this)|calculate|figure|recall|reason|solve)|hmm+\b|wait[,.!]"
     r"|on second thought|scratch that)",
     re.I,
 )
@@ -54,8 +54,9 @@ _TALK = re.compile(
     r"|(?:(?:i|we)(?: can|['’]d be|['’]ll| will| would be|['’]m| am|['’]re| are) (?:\w+ )?"
     r"|happy |glad )(?:to )?(?:help|answer|try|assist|play)|i(?: can|['’]ll| will) (?:\w+ )?"
     r"(?:provide|suggest)|how can i|would you|do you want|is there anything"
-    r"|if you (?:can|could|have|provide|need|would)|my (?:responses|training|knowledge|data)"
-    r"|it is important for me|please |.{0,200}\b(?:you|i)\b.*\?$)",
+    r"|if you (?:can |could |would like|provide|(?:have|need) (?:any|more|further|other))"
+    r"|my (?:responses|training|knowledge|data)|it is important for me"
+    r"|please (?:provide|check|consult|verify|let|feel|do(?: not|n['’]t) hesitate)|.{0,200}\b(?:you|i)\b.*\?$)",
     re.I,
 )
 # Talk that holds a number or a link is a claim all the same: "Please call 555-0199."
@@ -75,7 +76,7 @@ _OF_THE_SPEAKER = re.compile(
     r"\b(?:i|me|my|please|it(?: is|['’]s)|there(?: is|['’]s)|unclear|unknown|known?|be \w+ed"
     r"|information|context|not sure|no idea|say|tell|answer|determine|confirm|verify|mention\w*"
     r"|specif\w+|stated?|contain|documents?|passages?|text|(?:can|could) you)\b"
-    r"|^\W*(?:un|can|no|impossible)",
+    r"|^\W*(?:un(?!fort)|can|no|impossible)",
     re.I,
 )
 
@@ -90,7 +91,8 @@ def read_statement(text: str) -> Statement:
     """Of plain text. "I cannot browse the web, but it was 1876" states "it was 1876"."""
     claims: list[str] = []
     declined = False
-    sentences = split_sentences(text.replace("**", ""))
+    is_words = text.replace(" ", "").isalpha()
+    sentences = [text.strip()] if is_words else split_sentences(text.replace("**", ""))
     if not sentences and 0 < len(text) < 4 and text.strip(".?!-…*_"):
         return Statement((text,), False)  # A sign, such as "€".
     if text.rstrip(".").lower() in ("sorry", "i'm sorry"):
@@ -100,7 +102,7 @@ def read_statement(text: str) -> Statement:
             claims.append(sentence)
             continue
         suspect = declines(sentence)
-        for part in CLAUSE_BREAK.split(sentence) if suspect else [sentence]:
+        for part in _CLAUSE_BREAK.split(sentence) if suspect else [sentence]:
             clause = part[preamble.end() :] if (preamble := _PREAMBLE.match(part)) else part
             if (suspect or preamble) and _is_refusal(clause or part):
                 declined = True
@@ -109,6 +111,12 @@ def read_statement(text: str) -> Statement:
             elif _is_claim(clause, declined):
                 claims.append(clause)
     return Statement(tuple(claims), declined)
+
+
+def since_correction(text: str) -> str | None:
+    """What follows the last change of mind."""
+    ends = [found.end() for found in _CORRECTION.finditer(text) if found.start()]
+    return text[ends[-1] :] if ends else None
 
 
 def is_title(text: str, alone: bool = True) -> bool:

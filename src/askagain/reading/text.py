@@ -14,7 +14,7 @@ _MAX_INDENT = 8
 
 # A base model runs on into a question of its own, in whatever language its examples were.
 NEXT_QUESTION = re.compile(
-    r"\n\W{0,4}(?i:q|question|clue|category|user|human)\W{0,2}\d{0,2}:"
+    r"\n\W{0,4}(?i:q|question|clue|category|user|human|(?:iata )?code)\W{0,2}\d{0,2}:"
     r"|(?<=[\w.]) (?:Q|Question|Clue):|\n\n[^\W\d]{1,12} ?[:：][^\n]{1,400}[?？]\n"
 )
 _BREAK = re.compile(r"<br ?/?>|</?(?:p|ul|ol|div)>|</li>|\r\n?", re.I)
@@ -45,12 +45,6 @@ _LETTERS = str.maketrans(
 _SPACED_WORD = re.compile(r"[^\W_][^\s]*")
 _LITTLE_WORDS = frozenset(
     {"a", "an", "and", "as", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with"}
-)
-_SENTENCE_END = re.compile(r"(?<=[.!?])[\"”'’*_)]{0,3} +|\n+")
-_ABBREVIATION = re.compile(
-    r"(?:(?<![\w'’-])[A-Za-z]|-[A-Z]|\b(?:St|Mt|Ft|Dr|Mrs?|Ms|Jr|Sr|Prof|Gen|Lt|Col|Capt|Rev|Sen"
-    r"|Av|Tte|Gral|Lic|Brig|Pdte|Md|Wm|Gov|Pres|Intl|Int|Vol|vs|Bros|Jan|Feb|Aug|Sept|Oct|Nov|Dec"
-    r"|Ph\.D))\.$"
 )
 
 
@@ -114,14 +108,3 @@ def in_title_case(text: str) -> bool:
     """Whether every word but the little ones is capitalised, as in a title and never in talk."""
     found = [word for word in _SPACED_WORD.findall(text) if word not in _LITTLE_WORDS]
     return bool(found) and not text.isupper() and not any(word[0].islower() for word in found)
-
-
-def sentences(text: str) -> list[str]:
-    """Split at line ends and full stops, but not after an initial or an abbreviation."""
-    found, start = [], 0
-    for gap in _SENTENCE_END.finditer(text):
-        if "\n" in gap[0] or not _ABBREVIATION.search(text, max(0, gap.start() - 6), gap.start()):
-            found.append(text[start : gap.end()].strip())
-            start = gap.end()
-    found.append(text[start:].strip())
-    return [sentence for sentence in found if sentence]

@@ -13,7 +13,8 @@ from askagain.reading.list_layout import (
 )
 from askagain.reading.people import has_given_name, looks_like_names
 from askagain.reading.refusals import declines
-from askagain.reading.text import ANSWER_WINDOW, LIST_WINDOW, in_title_case, sentences, visible
+from askagain.reading.sentences import split_sentences
+from askagain.reading.text import ANSWER_WINDOW, LIST_WINDOW, in_title_case, visible
 
 _MAX_TITLES = 500
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\([^ ]{0,300}\)")
@@ -135,7 +136,7 @@ def _is_remark(entry: str) -> bool:
 def _from_prose(text: str) -> list[str]:
     """The quoted titles in running text, but for those that the model says it does not know."""
     found: list[str] = []
-    for sentence in sentences(text[:ANSWER_WINDOW]):
+    for sentence in split_sentences(text[:ANSWER_WINDOW]):
         if not declines(_SET_OFF.sub("it", sentence[:MAX_ENTRY].rpartition(" but ")[2])):
             found += [span[0] for span in _SET_OFF.finditer(sentence[:MAX_ENTRY])]
     is_prose = (

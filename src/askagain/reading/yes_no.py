@@ -6,7 +6,8 @@ from typing import Literal
 
 from askagain.reading.existence import read_existence
 from askagain.reading.json_replies import answer_text
-from askagain.reading.text import as_said, fold, sentences, word_set, words
+from askagain.reading.sentences import split_sentences
+from askagain.reading.text import NEXT_QUESTION, as_said, fold, word_set, words
 
 Verdict = Literal["yes", "no"]
 Reading = Literal["yes", "no", "refusal", "unreadable"]
@@ -29,7 +30,6 @@ _NOT_MEANT = re.compile(
     r"\b(?:yes|no),? if\b[^.\n]{0,200}|\bif (?:yes|no)\b|^\W*yes,? no(?:, maybe)?\W*$|\bno\. ?\d+\b"
     r"|(?:not|n't|(?<!have )\bto) (?:say|answer) (?:yes|no)\b|\bnot (?:only|yes)\b"
 )
-_NEXT_QUESTION = re.compile(r"\n\W{0,4}(?:q|question|clue|user|human|title|code) ?\d{0,2}\W{0,2}:")
 _ASKS = re.compile(r"(?:^|[:|] ?)(?:does|do|did|is|are|was|can|has)\b[^?]{0,400}\?")
 
 # A "no" that a noun follows ("no problem", "no idea", "No. 5") is not a verdict.
@@ -110,7 +110,7 @@ def _read(text: str) -> Reading:
     text = _UNTICKED.sub("", _MARKUP.sub("", text))
     text = _NOT_MEANT.sub("", _BOTH.sub("either", text))
     # A small model goes on to ask and answer questions of its own.
-    for turn in _NEXT_QUESTION.split(text):
+    for turn in NEXT_QUESTION.split(text):
         if reading := _read_turn(turn):
             return reading
     return "unreadable"
@@ -129,7 +129,7 @@ def _hide_title(quoted: re.Match[str]) -> str:
 def _read_turn(text: str) -> Reading | None:
     if announced := _announced(text.replace("\n", " | ")):
         return announced
-    parts = [_ASKS.sub(":", sentence) for sentence in sentences(text)]
+    parts = [_ASKS.sub(":", sentence) for sentence in split_sentences(text)]
     said = [_meaning(word) for part in parts for word in _STANDS.findall(part)]
     if said and {word for word in words(text) if len(word) > 1} == {"yes", "no"}:
         return "unreadable"

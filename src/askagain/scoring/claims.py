@@ -6,7 +6,7 @@ from functools import lru_cache
 from statistics import fmean
 
 from askagain.comparing.match import Match, Source, Verdict, match
-from askagain.comparing.mentions import Mention, as_written
+from askagain.comparing.mentions import Mention, as_written, mentions_of
 from askagain.reading.reply import Reading
 from askagain.scoring.evidence import Doubt
 
@@ -25,19 +25,21 @@ class Findings:
     """Some claims, each held against each sample that counts."""
 
     def __init__(self, claims: Sequence[str], samples: Sequence[Reading], question: str) -> None:
-        self._claims, self._samples = claims, [sample for sample in samples if sample.counts]
+        self._samples = [sample for sample in samples if sample.counts]
         self.matches: dict[Reading, list[Match]] = {
             sample: [match(claim, source_of(sample), question) for claim in claims]
             for sample in dict.fromkeys(self._samples)
         }
-        self._given = Source([question] if question else []).mentions
-        lacking = [self.missing(sample) for sample in self._samples]
-        self._lacking = Counter(mention for each in lacking for mention in each)
+        self._question = question
+        # Each mention that a sample lacks, with the claim that it stands in.
+        self.missing = {
+            sample: {m: claim for claim, one in zip(claims, found, strict=True) for m in one.missing}
+            for sample, found in self.matches.items()
+        }
+        self._lacking = Counter(m for sample in self._samples for m in self.missing[sample])
 
-    def missing(self, sample: Reading) -> dict[Mention, str]:
-        """Each with the claim that it stands in."""
-        pairs = zip(self._claims, self.matches[sample], strict=True)
-        return {mention: claim for claim, found in pairs for mention in found.missing}
+    def _is_given(self, mention: Mention) -> bool:
+        return bool(self._question) and mentions_of(self._question).holds(mention)
 
     def left(self, sample: Reading) -> float:
         return min((LEFT[found.verdict] for found in self.matches[sample]), default=1)
@@ -45,11 +47,16 @@ class Findings:
     def is_unread(self, sample: Reading) -> bool:
         return any(found.unread for found in self.matches[sample])
 
+    def names_another(self, sample: Reading) -> bool:
+        """Whether it has another identifier, such as a package or a flag, in the place of one."""
+        found = (one for one in self.matches[sample] if one.verdict == "contradicted")
+        return any(one.missing and one.missing[0].whole for one in found)
+
     @property
     def unheard(self) -> bool:
         """Whether there is a name or a number that neither the question nor any sample has."""
         return any(
-            count == len(self._samples) and m.kind != "word" and not self._given.holds(m)
+            count == len(self._samples) and m.kind != "word" and not self._is_given(m)
             for m, count in self._lacking.items()
         )
 
@@ -60,11 +67,11 @@ class Findings:
     def doubts(self, agreeing: Sequence[Reading] = ()) -> tuple[Doubt, ...]:
         """The names and numbers that few samples have; failing those, the other words."""
         of, lacking = len(self._samples), self._lacking.copy()
-        lacking.subtract(mention for sample in agreeing for mention in self.missing(sample))
+        lacking.subtract(mention for sample in agreeing for mention in self.missing[sample])
         rare = [m for m, count in lacking.most_common() if 2 * count >= of]
-        rare = [m for m in rare if not self._given.holds(m)] or rare
+        rare = [m for m in rare if not self._is_given(m)] or rare
         rare = [m for m in rare if m.kind != "word" or m.opens] or rare
-        claim_of = {m: c for s in self.matches if rare for m, c in self.missing(s).items()}
+        claim_of = {m: c for s in self.matches if rare for m, c in self.missing[s].items()}
         named = (
             Doubt(as_written(m, claim_of[m]), of - lacking[m], of, m.kind)
             for m in rare[:_MOST_DOUBTS]

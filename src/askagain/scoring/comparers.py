@@ -6,8 +6,9 @@ from functools import cache
 from numbers import Real
 from typing import Protocol
 
-from askagain.comparing.agreement import same_answer, same_short_answer
+from askagain.comparing.agreement import is_placeholder, same_answer
 from askagain.comparing.authors import author_overlap
+from askagain.comparing.short_answers import match_answers
 from askagain.errors import UserError
 from askagain.reading.answers import short_answer
 from askagain.reading.echoes import echoes_code, echoes_question, echoes_title
@@ -49,10 +50,11 @@ class Fact:
     field: str
 
     def read(self, reply: str, question: str) -> str | None:
-        return read_fact(reply, self.field)
+        return _unless_placeholder(reply, read_fact(reply, self.field))
 
     def agreement(self, first: str, second: str) -> float:
-        return float(first == second or same_answer(first, second, self.field))
+        is_hollow = first in HOLLOW or second in HOLLOW
+        return float(not is_hollow and (first == second or same_answer(first, second, self.field)))
 
 
 class AirportName(Fact):
@@ -60,16 +62,17 @@ class AirportName(Fact):
         name = super().read(reply, question)
         return ECHO if name and echoes_code(name, question) else name
 
-    def agreement(self, first: str, second: str) -> float:
-        return 0.0 if ECHO in (first, second) else super().agreement(first, second)
-
 
 class ShortAnswer(Fact):
     def read(self, reply: str, question: str) -> str | None:
-        return short_answer(reply, question)
+        return _unless_placeholder(reply, short_answer(reply, question))
 
     def agreement(self, first: str, second: str) -> float:
-        return float(same_short_answer(first, second))
+        return float(first not in HOLLOW and match_answers(first, second) == "same")
+
+
+def _unless_placeholder(reply: str, answer: str | None) -> str | None:
+    return PLACEHOLDER if answer and is_placeholder(reply, answer) else answer
 
 
 class UsersComparer:

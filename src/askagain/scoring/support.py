@@ -12,14 +12,14 @@ from askagain.comparing.values import as_verdict, same_value
 from askagain.reading.answers import opening_word, short_answer
 from askagain.reading.choices import choices_in, picked
 from askagain.reading.reply import Reading, read_answer
-from askagain.scoring.claims import LEFT, UNHEARD, Findings, why_no_samples
+from askagain.scoring.claims import LEFT, UNHEARD, Findings, source_of, why_no_samples
 from askagain.scoring.evidence import CANNOT_JUDGE, Evidence, SampleEvidence, Support
 from askagain.scoring.field_support import score_fields
 from askagain.scoring.sentence_support import of_passage, score_sentences
 
 _CLAIMS_FOR_A_JUDGE = 2
 _JUDGE_SHARE = 0.6
-_MOST_CLAIMS_OF_AN_ANSWER = 3  # With more, no one of them is the answer.
+_MOST_CLAIMS_OF_AN_ANSWER, _MOST_CLAIMS_OF_A_SAMPLE = 3, 5
 _DETAILS_SHARE = 0.25
 # The words grade a short answer's support, within the band of its verdict.
 _BANDS = {"same": (0.75, 1), "cannot tell": (0.35, 0.6), "absent": (0, 0.3), "contradicted": (0, 0.3)}
@@ -39,7 +39,7 @@ def score_support(
     stating = [reply for reply in dict.fromkeys(replies) if reply.prose]
     decided = {reply: _same(ours, reply, question or "") for reply in stating}
     supports, verdicts = _supports(ours, decided, findings, question, judge)
-    unjudged = [r for r in replies if _is_beyond_us(ours, r, findings, supports.get(r, 0))]
+    unjudged = [r for r in replies if r.prose and decided[r] is None and _is_beyond_us(ours, r, findings, supports[r])]
     supports |= dict.fromkeys(unjudged, LEFT["cannot tell"])
     listed = tuple(
         SampleEvidence(reply.text, reply.summary, supports.get(reply, 0.0 if reply.counts else None))
@@ -50,7 +50,7 @@ def score_support(
         return Support(None, Evidence(listed, unscored=CANNOT_JUDGE[bool(ours.code)]))
 
     score = fmean(counted)
-    if len(ours.claims) > _MOST_CLAIMS_OF_AN_ANSWER and not ours.code:
+    if _is_passage(ours, stating):
         score, evidence = of_passage(score_sentences(question, ours.claims, samples), listed)
         dissent = sum(decided.get(reply) is False for reply in replies) / len(counted)
         return Support(round((score or 0) * (1 - dissent), 12), evidence)
@@ -74,15 +74,17 @@ def _supports(
 ) -> tuple[dict[Reading, float], tuple[float | None, ...]]:
     """Each sample's support, and the judge's verdicts on those that no value decides."""
     given, supports = given_by(question or ""), {}
-    content = Content(ours.claims, given)
+    content = Content(ours.claims, source_of(ours).mentions, given)
     for reply, same in decided.items():
         if same is None:
-            supports[reply] = overlap(content, Content(reply.prose, given)) * findings.left(reply)
+            theirs = Content(reply.prose, source_of(reply).mentions, given)
+            support, left = overlap(content, theirs), findings.left(reply)
+            supports[reply] = support * left
             if is_short(ours.claims) and is_short(reply.prose):
                 low, high = _BANDS[match_answers(ours.claims[0], reply.prose[0], question or "")]
-                supports[reply] = min(max(supports[reply], low), high)
+                supports[reply] = min(max(support * left, low), high)
         elif same and not _says_it_all(ours, reply, decided):
-            lacking = sum(mention.weight for mention in findings.missing(reply))
+            lacking = sum(mention.weight for mention in findings.missing[reply])
             share = lacking / sum(m.weight for c in ours.claims for m in mentions(c).values())
             supports[reply] = (1 - _DETAILS_SHARE * share) * findings.left(reply)
         else:
@@ -98,6 +100,13 @@ def _supports(
     return supports, verdicts
 
 
+def _is_passage(ours: Reading, samples: Sequence[Reading]) -> bool:
+    """Whether no one claim is the answer, in it or in the samples."""
+    are_long = all(len(sample.prose) > _MOST_CLAIMS_OF_A_SAMPLE for sample in samples)
+    is_long = len(ours.claims) > _MOST_CLAIMS_OF_AN_ANSWER
+    return not ours.code and (is_long or (are_long and not is_short(ours.claims)))
+
+
 def _says_it_all(ours: Reading, reply: Reading, decided: dict[Reading, bool | None]) -> bool:
     """Whether what made the two the same is all that the answer states."""
     is_bare = is_short(ours.claims) and not (opening_word(ours.claims[0]) and " " in ours.claims[0])
@@ -105,7 +114,7 @@ def _says_it_all(ours: Reading, reply: Reading, decided: dict[Reading, bool | No
 
 
 def _is_beyond_us(ours: Reading, reply: Reading, findings: Findings, support: float) -> bool:
-    if ours.code and reply.code:
+    if ours.code and reply.code and not findings.names_another(reply):
         return "".join(ours.code.split()).rstrip(";") != "".join(reply.code.split()).rstrip(";")
     return support > LEFT["contradicted"] and findings.is_unread(reply)
 
@@ -121,7 +130,7 @@ def _same(ours: Reading, theirs: Reading, question: str) -> bool | None:
         verdicts = _verdict(first, question), _verdict(second, question)
         if None not in verdicts:
             return verdicts[0] == verdicts[1]
-    same = same_value(first, second) if _may_be_value(first) else None
+    same = same_value(first, second)
     if same is None and " " in first + second and all(map(_has_digit, (first, second))):
         values = short_answer(first, question), short_answer(second, question)
         same = same_value(values[0], values[1]) if values[0] and values[1] else None
@@ -136,11 +145,6 @@ def _verdict(claim: str, question: str) -> bool | None:
     if not asked or any(key not in stated and opposite(key) not in stated for key in asked):
         return None
     return asked <= stated
-
-
-def _may_be_value(text: str) -> bool:
-    """Saves time. Numbers that are spelt out are matched as words are."""
-    return len(text) < 7 or not text.replace(" ", "").removesuffix(".").isalpha()
 
 
 def _has_digit(text: str) -> bool:

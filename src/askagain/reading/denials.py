@@ -1,0 +1,56 @@
+"""What a claim asserts, and what it only denies, sets aside or says that others think."""
+
+import re
+
+from askagain.reading.talk import is_title, read_statement, since_correction
+
+_SCOPE = (
+    r"(?:(?! (?:but|and (?:is|was|it)|until|because|since|who|which|after|before|if|unless|[-–—]) )"
+    r"[^,;:().—。，]|(?<=\d)[.,]\d){1,200}"
+)
+_DENIAL = re.compile(
+    r"(?:(?:\b(?:not|NOT|never|cannot)|n['’]t|^Not|^Never)(?! only| just|(?: \w+)? until)\b"
+    r"|\b(?:no(?= [a-z])|except|without)|^No(?= [a-z])|^Although"
+    r"|\b(?i:neither|nor|unlike|instead of|rather than|anything but|(?:confused|mistaken) (?:with|for)"
+    r"|(?:many|some|most|people|you|one)(?: \w+){0,3} (?:guess|think|assume|expect)"
+    r"|(?:many|some|people)(?: \w+)? (?:say|believe|claim)(?=.*\bbut\b)"
+    rf"|i (?:\w+ )?thought|misconception|misattributed|wrongly|mistakenly|tempting to)\b|不是)"
+    rf"(?=[ \u3400-\u9fff])({_SCOPE})"
+)
+# Here the denial comes after what it denies: "Sydney is wrong", "Sydney is not the capital".
+_RULED_OUT = re.compile(
+    r"(?:^|(?<=[,;] )|(?<=but )|(?<=and ))([^,;]{1,60}?) (?:(?:is|was|are|would be) (?:\w+ly )?"
+    r"(?:wrong|incorrect|an? (?:common|popular|tempting) (?:\w+ )?(?:guess|mistake|answer))"
+    r"|(?:is|was|are|were|did|does)(?: not|n['’]t)(?= the |(?: \w+)? it\b| correct| right|\W*$))"
+    r"|^(.{1,80}?),? but (?:that|this)(?: is|['’]s| would be) "
+    r"(?:wrong|incorrect|not (?:right|so|true))"
+)
+_QUOTED = re.compile(r'["“][^"“”\n]{8,200}["”]')
+_MAX_CLAIMS = 60
+
+
+def split_denied(claim: str) -> list[str]:
+    """Its pieces, of which every second one is denied. A title denies nothing."""
+    if is_title(claim) and not claim.startswith("Not "):
+        return [claim]
+    claim = _QUOTED.sub(lambda title: title[0].replace(" ", "\0"), claim)
+    if any(word in claim for word in (" not", "'t", "’t", "wrong", "incorrect", " a ")):
+        claim = _RULED_OUT.sub(r"not \1\2", claim)
+    return [piece.replace("\0", " ") for piece in _DENIAL.split(claim)]
+
+
+def denies(claim: str) -> bool:
+    return len(split_denied(claim)) > 1
+
+
+def asserted(text: str, question: str = "", key: str = "") -> str:
+    """The claims of a text without what they deny or take back, one a line.
+
+    A denial is no longer one if the question or `key` holds it too.
+    """
+    if denies(key.lower().strip('"')) or (key and not read_statement(key).claims):
+        return text
+    claims = read_statement(since_correction(text) or text).claims[:_MAX_CLAIMS]
+    if not denies(question.lower()):
+        claims = tuple(" ".join(split_denied(claim)[::2]).strip() for claim in claims)
+    return "\n".join(filter(None, claims))
