@@ -107,5 +107,9 @@ if __name__ == "__main__":
     report(table)
     print(f"{(time.process_time() - start) / len(table) * 1e3:.1f} ms of CPU time a reply")
     if arguments.refit:
-        stored = {"version": 1, "fitted_on": f"{len(table)} replies of EVOUNA and EfficientQA", "weights": weights}
+        stored = {
+            "version": 1,
+            "fitted_on": f"{len(table)} replies of EVOUNA and EfficientQA",
+            "weights": weights,
+        }
         WEIGHTS.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")

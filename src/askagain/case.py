@@ -127,7 +127,11 @@ def said(message: Mapping[str, Any]) -> str:
 def reply_text(reply: object) -> str | None:
     """The text of an assistant's message or a chat completion, as a dict or an object."""
     if choices := _part(reply, "choices"):
-        return reply_text(_part(choices[0], "message") or choices[0]) if type(choices) is list else None
+        return (
+            reply_text(_part(choices[0], "message") or choices[0])
+            if type(choices) is list
+            else None
+        )
     reply = _part(reply, "message") or reply if _part(reply, "role") is None else reply
     if _part(reply, "role") != "assistant":
         return None

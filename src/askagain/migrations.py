@@ -21,9 +21,6 @@ Readings = Iterator[tuple[str, Record]]
 
 FILTER_FORMAT = 4
 
-# A version of the scoring that is known to score as 0.2.0 did, by that release's names for it.
-_AS_RELEASED = dict.fromkeys((1, 1001, "1d0b1e222620de20"), "ad2dfa6cf693f4ac")
-
 
 def cached_answers(stored: Record, service: str, key_of: Callable[[str], str]) -> Record:
     """0.1 asked for titles alone, and left out some 40% of OpenAlex."""
@@ -137,7 +134,7 @@ def _logs_filter(old: dict[str, Any]) -> dict[str, Any]:
     graded = any(code == "graded" for code, _ in old["notes"])
     basis = {
         "method": method | {"base": name.partition("+logprob")[0], "signals": signals},
-        "scoring": {"askagain": _AS_RELEASED.get(version, "")},
+        "scoring": {"askagain": str(version)},
         "labels": "our grader's labels" if graded else "your labels",
         "refit": f"`askagain fit LOG --fdr {old['fdr']} --confidence {old['confidence']}`",
     }
@@ -159,7 +156,7 @@ def _studys_filter(old: Any, protocol: dict[str, Any], have_subjects: bool) -> d
         signals += ["logprob"] + ["p_true"] * asked
     basis = {
         "method": {"base": "its study's", "n_samples": 0, "signals": signals or ["support"]},
-        "scoring": {name: _AS_RELEASED.get(version, version) for name, version in versions.items()},
+        "scoring": versions,
         "labels": "its study's labels",
         "refit": "`snakemake` in its study",
         "origin": {"weights": list(digests.values())},

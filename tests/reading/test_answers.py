@@ -1,8 +1,8 @@
 import pytest
 
 from askagain.reading.answers import gist, short_answer
-from askagain.reading.reply import states_something
 from askagain.reading.first_answer import first_answer
+from askagain.reading.reply import states_something
 from askagain.reading.text import visible
 
 CLUE = "This city on the Seine is the capital of France"

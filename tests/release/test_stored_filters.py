@@ -1,4 +1,4 @@
-"""Filters that releases saved keep the same items, or say how to refit them without a call."""
+"""Filters that releases saved open, and say how to refit them without a call."""
 
 import json
 
@@ -8,14 +8,9 @@ from pandas.testing import assert_frame_equal
 from release.format_2 import FILTER_RUNS, FITS
 from release.released import FILTERS, TINY, run
 
-from askagain import Filter, UserError
+from askagain import Filter, UserError, assess
 
 pytestmark = pytest.mark.xdist_group("release_filters")
-
-
-def verdicts(path):
-    table = pd.read_csv(path) if path.suffix == ".csv" else pd.read_json(path, lines=True)
-    return table.filter(["item_id", "question", "text", "score", "probability", "keep"])
 
 
 @pytest.mark.parametrize("name", FILTERS)
@@ -41,20 +36,24 @@ def test_a_borrowers_filter_on_an_endpoint_loads(stored):
 
 
 @pytest.mark.parametrize("output", FILTER_RUNS)
-def test_the_last_releases_filters_give_the_same_verdicts(study_2, stored_2, output):
-    """If this fails since scoring has changed, see `_AS_RELEASED` in migrations.py."""
-    words = FILTER_RUNS[output].split()
-    run(study_2.folder, "askagain", *words, "--output", output, "--server", study_2.chat.url)
-    assert_frame_equal(verdicts(study_2.folder / output), verdicts(stored_2 / output))
+def test_the_last_releases_filters_give_no_verdict(study_2, output):
+    """Every claim counts now, so a score no longer means what it did when they were fitted."""
+    words = [*FILTER_RUNS[output].split(), "--output", "new.csv", "--server", study_2.chat.url]
+    with pytest.raises(AssertionError, match=r"askagain fit|`snakemake` in its study"):
+        run(study_2.folder, "askagain", *words)
+    assert not (study_2.folder / "new.csv").exists()
     assert study_2.chat.prompts() == []
 
 
 @pytest.mark.parametrize("output", FITS)
-def test_the_same_labels_give_the_same_filter_and_it_can_be_saved_again(stored_2, tmp_path, output):
+def test_the_last_releases_filters_of_logs_open_and_refit(stored_2, tmp_path, output):
     Filter.load(stored_2 / output).save(tmp_path / "saved.json")
     run(stored_2, "askagain", *FITS[output].split(), "--output", tmp_path / "new.json")
     old, new = (Filter.load(tmp_path / name) for name in ("saved.json", "new.json"))
-    assert_frame_equal(new.targets, old.targets)
+    assert old.notes[0].code == "refit"
+    assert "refit" not in [note.code for note in new.notes]
+    with pytest.raises(UserError, match="askagain fit"):
+        assess("Who?", "Ada", ["Ada"] * 3, filter=old)
 
 
 def test_an_edited_one_is_still_refused(stored, stored_2, tmp_path):

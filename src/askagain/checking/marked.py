@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from askagain.errors import without_controls
-from askagain.reading.reply import plain_text
+from askagain.reading.reply import plain_text, read
 from askagain.scoring.assessment import Assessment, Sentence
 
 # They stand for the marks while a text is wrapped. `without_controls` has removed any others.
@@ -46,7 +46,9 @@ def for_terminal(assessment: Assessment, colour: bool = False, width: int = 100)
 
 def as_html(assessments: Iterable[Assessment], title: str = "Checked answers") -> str:
     answers = [(assessment, list(_pieces(assessment))) for assessment in assessments]
-    sentences = [s for assessment, _ in answers for s in assessment.sentences]
+    sentences = [
+        s for assessment, _ in answers for s in assessment.fields.values() or assessment.sentences
+    ]
     return filled_page(
         "marked.html.j2",
         title=title,
@@ -70,6 +72,9 @@ def filled_page(template: str, **values: object) -> str:
 def _pieces(assessment: Assessment) -> Iterator[Piece]:
     """The answer in its own layout, where the sentences can be found in it."""
     text, start, marks = plain_text(assessment.answer), 0, 0
+    if assessment.fields:
+        yield from _fields(assessment)
+        return
     for place, sentence in enumerate(assessment.sentences):
         found = text.find(sentence.text, start)
         if found >= 0:
@@ -81,6 +86,16 @@ def _pieces(assessment: Assessment) -> Iterator[Piece]:
         marks += sentence.doubtful
         yield Piece(sentence.text, sentence, marks if sentence.doubtful else None)
     yield Piece(text[start:])
+
+
+def _fields(assessment: Assessment) -> Iterator[Piece]:
+    """One line for each, after any prose around them."""
+    marks = 0
+    yield Piece("".join(f"{claim}\n" for claim in read(assessment.answer).claims))
+    for place, (path, field) in enumerate(assessment.fields.items()):
+        marks += field.doubtful
+        yield Piece("\n" * bool(place) + f"{path}: " * bool(path))
+        yield Piece(field.text, field, marks if field.doubtful else None)
 
 
 def _figure(scored: Sentence | Assessment) -> str:

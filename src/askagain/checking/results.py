@@ -11,7 +11,7 @@ from askagain.inputs.logs import asked_cell
 from askagain.scoring.assessment import Assessment
 
 _DRAWN = ("answer", "samples", "logprob", "p_true")
-_RESULTS = ("score", "probability", "keep", "reason", "sentence_checks", "note")
+_RESULTS = ("score", "probability", "keep", "reason", "sentence_checks", "field_checks", "note")
 _OUR_REASON = re.compile(
     r"\d+ of \d+ samples agree| is in \d+ of \d+|token probability \d|^It is a refusal\.$"
 )
@@ -85,5 +85,10 @@ def _verdict(found: Assessment) -> dict[str, Any]:
             | ({} if one.keep is None else {"probability": one.probability, "keep": one.keep})
             | {"reason": str(one.evidence)}
             for one in found.sentences
+        ]
+    if found.fields:
+        ours["field_checks"] = [
+            {"path": path, "text": one.text, "score": one.score, "reason": str(one.evidence)}
+            for path, one in found.fields.items()
         ]
     return ours | {"note": " ".join(note.text for note in found.notes if note.code != "no_score")}

@@ -5,8 +5,8 @@ from askagain.comparing.mentions import mentions
 from askagain.comparing.short_answers import SHORT, gives_key
 from askagain.comparing.values import as_verdict
 from askagain.reading.answers import asks_yes_or_no, short_answer
-from askagain.reading.denials import denies
 from askagain.reading.choices import choices_in, picked
+from askagain.reading.denials import denies
 from askagain.reading.talk import read_statement
 from askagain.reading.text import words
 from askagain.reading.yes_no import read_yes_no

@@ -21,7 +21,13 @@ from askagain.comparing.short_answers import (
 )
 from askagain.comparing.stated_values import stated_value
 from askagain.comparing.terms import stem, terms
-from askagain.reading.answers import after_working, final_answer, own_turn, short_answer, worked_result
+from askagain.reading.answers import (
+    after_working,
+    final_answer,
+    own_turn,
+    short_answer,
+    worked_result,
+)
 from askagain.reading.denials import asserted, denies
 from askagain.reading.json_replies import answer_text
 from askagain.reading.refusals import declines

@@ -6,7 +6,9 @@ from askagain.comparing.terms import english_words
 from askagain.reading.text import word_set, words
 
 # Common in English, and words of hardly any other language.
-_ENGLISH = word_set("the and of that with it you this from have be by not they which were who what when how")
+_ENGLISH = word_set(
+    "the and of that with it you this from have be by not they which were who what when how"
+)
 _MOST_WORDS = 60
 
 
@@ -20,7 +22,9 @@ def is_foreign(text: str, question: str = "") -> bool:
         return True
     plain = {word for one in found if one.islower() and one.isalpha() for word in words(one)}
     if len(plain) < 2:
-        return bool(question and letters) and is_foreign(f"{question[:1].lower()}{question[1:]} {text}")
+        return bool(question and letters) and is_foreign(
+            f"{question[:1].lower()}{question[1:]} {text}"
+        )
     return 5 * sum(word not in english_words() for word in plain) > 2 * len(plain)
 
 

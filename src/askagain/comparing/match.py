@@ -13,21 +13,31 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import Indel
 
 from askagain.comparing.languages import is_foreign
-from askagain.comparing.mentions import Mention, Mentions, mentions, mentions_of, opposite, placeholders
-from askagain.comparing.terms import UNSPACED, same_term, stem
+from askagain.comparing.mentions import (
+    Mention,
+    Mentions,
+    mentions,
+    mentions_of,
+    opposite,
+    placeholders,
+)
+from askagain.comparing.terms import UNSPACED, same_term, stem, terms
 from askagain.reading.people import NICKNAMES
 from askagain.reading.text import FILLERS, WORD, fold, word_set
 
 Verdict = Literal["same", "contradicted", "absent", "cannot tell"]
 
 _CLAUSE_END = re.compile(r"[;，；、(]|,(?! ?\d{3,4}\b)(?= )| (?:and|but|while|whereas|und|et|y|и) ")
-_TOKEN = re.compile(rf"(?={UNSPACED.pattern}).|\d+(?:[.,]\d+)*|{WORD}|[<>!=]=|(?<= )[-+*/](?= \w)|[<>≤≥,;:(]")
+_TOKEN = re.compile(
+    rf"(?={UNSPACED.pattern}).|\d+(?:[.,]\d+)*|{WORD}|[<>!=]=|(?<= )[-+*/](?= \w)|[<>≤≥,;:(]"
+)
 # Two things may change places around these.
 _EITHER_WAY = word_set("and or , ; : ( is was are were with und et y e и 和 与 是 と")
 _IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(", ; : ( also just please simply")
 _MOST_HOLDERS = 30  # A key that more clauses hold tells nothing of where to look.
 _LONGEST_RELATION = 6
 _FEW_CLAUSES = 4
+_BEGINNING = 2  # letters, which all spellings of a word share
 # How alike two clauses must be for a value in one to stand in the place of a value in the other.
 _ALIKE = {"number": 0.4, "name": 0.7}
 
@@ -60,7 +70,9 @@ class Parts:
         """In a short text, those with a quantity of this kind."""
         held = (mentions(text).values() for text in self.texts if len(self.texts) <= _FEW_CLAUSES)
         return [
-            at for at, each in enumerate(held) if any(m.value and m.value.measure == measure for m in each)
+            at
+            for at, each in enumerate(held)
+            if any(m.value and m.value.measure == measure for m in each)
         ]
 
 
@@ -69,7 +81,11 @@ class Source:
 
     def __init__(self, claims: Sequence[str]) -> None:
         self.claims, self.verbatim = claims, set(claims)
-        self.mentions = mentions_of(claims[0]) if len(claims) == 1 else Mentions(claims)
+        self.beginnings = {term[:_BEGINNING] for claim in claims for term in terms(claim)}
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return mentions_of(self.claims[0]) if len(self.claims) == 1 else Mentions(self.claims)
 
     @cached_property
     def sentences(self) -> Parts:
@@ -95,9 +111,9 @@ def match(claim: str, source: Source, question: str = "") -> Match:
         return Match("contradicted", tuple(m for m in ours.values() if m.kind != "word"))
     if claim in source.verbatim:
         return Match("same", nearest=claim)
+    if is_unrelated(claim, source):
+        return Match("absent", tuple(ours.values()))
     missing = _missing(ours, source.mentions)
-    if len(missing) == len(ours) and not any(mention.value for mention in missing):
-        return Match("absent", missing)
     nearest = next(iter(source.nearest(claim)), "")
     if replaced := tuple(_replaced(claim, source)):
         return Match("contradicted", tuple(dict.fromkeys((*replaced, *missing))), nearest)
@@ -109,6 +125,14 @@ def match(claim: str, source: Source, question: str = "") -> Match:
         return Match("cannot tell", missing, nearest)
     is_absent = any(m.kind != "word" for m in missing) or 2 * len(missing) > len(ours)
     return Match("absent" if is_absent else "same", missing, nearest)
+
+
+def is_unrelated(claim: str, source: Source) -> bool:
+    """Saves time, as most wrong answers are. A quantity may be the same in other units."""
+    return claim.isascii() and not any(
+        m.value or m.whole or m.term[:_BEGINNING] in source.beginnings or " " in m.term
+        for m in mentions(claim).values()
+    )
 
 
 def _missing(ours: dict[str, Mention], theirs: Mentions) -> tuple[Mention, ...]:
@@ -137,7 +161,11 @@ def _replaced(claim: str, source: Source) -> Iterator[Mention]:
 
 
 def _has_rival(key: str, value: Mention, clause: str, nearest: list[str], source: Source) -> bool:
-    ours, theirs, owners = mentions_of(clause), mentions_of(nearest[0]), _bare(mentions(clause)) - {key}
+    ours, theirs, owners = (
+        mentions_of(clause),
+        mentions_of(nearest[0]),
+        _bare(mentions(clause)) - {key},
+    )
     shared = len(owners & _bare(theirs.by_key))
     ties = (text for text in nearest if len(owners & _bare(mentions(text))) == shared)
     if any(mentions_of(text).has(key, value) for text in ties):
@@ -208,11 +236,17 @@ def _differs_in_one_place(claim: str, nearest: str) -> bool:
         is_swap = len(moved) == 2 and moved[1] - moved[0] > 1
         return is_swap and is_active and _EITHER_WAY.isdisjoint(_tokens(claim))
     gone, come = set(ours) - set(theirs), set(theirs) - set(ours)
-    if len(gone) != 1 or len(come) != 1 or ours.index(a := gone.pop()) != theirs.index(b := come.pop()):
+    if (
+        len(gone) != 1
+        or len(come) != 1
+        or ours.index(a := gone.pop()) != theirs.index(b := come.pop())
+    ):
         return False
     both = mentions(claim), mentions(nearest)
     is_respelt = both[0].keys() == both[1].keys() and (a[0].isdigit() or b[0].isdigit())
-    return not is_respelt and not same_term(a, b, names=True) and min(len(a), len(b)) > (a.isalpha())
+    return (
+        not is_respelt and not same_term(a, b, names=True) and min(len(a), len(b)) > (a.isalpha())
+    )
 
 
 def _differs_in_another_language(claim: str, nearest: str, question: str) -> bool:
@@ -222,7 +256,10 @@ def _differs_in_another_language(claim: str, nearest: str, question: str) -> boo
     if not differing or len(set(ours) & set(theirs)) < 2 or len(ours) + len(theirs) < 6:
         return False
     # What the question holds is only repeated, unless it is slipped in between the same words.
-    is_slipped_in = Indel.distance(ours, theirs) <= 2 and (ours[0], ours[-1]) == (theirs[0], theirs[-1])
+    is_slipped_in = Indel.distance(ours, theirs) <= 2 and (ours[0], ours[-1]) == (
+        theirs[0],
+        theirs[-1],
+    )
     is_new = is_slipped_in or not differing <= set(_tokens(question))
     return is_new and min(len(ours), len(theirs)) > 2 and is_foreign(f"{claim} {nearest}", question)
 

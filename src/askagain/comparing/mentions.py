@@ -1,7 +1,6 @@
 """The names, numbers, identifiers and other words of a claim, in a form that can be matched."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -47,6 +46,8 @@ _NO_MENTION = re.compile(
     r"|^(?:[A-Z][a-z]+ly|Moreover|Furthermore|Also|Meanwhile|Overall|First|Second|Next|Then|Plus"
     r"|In (?:addition|summary|short|fact)|For example),(?= [a-z])"
 )
+_MARK = re.compile(r"[-_./@:`\d]\w|[a-z][A-Z]|install")  # saves time: each identifier has one
+_NAME = re.compile(r"(?!Not )[A-Z][a-z]+(?: [A-Z][a-z]+)*\.?")
 _WORD = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\d+(?:[.,/]\d+)+|\w[\w'’]*")
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _UNSPACED = f"{_HAN}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
@@ -56,7 +57,6 @@ _OTHER_SCRIPTS = re.compile(
 )
 _PARTICLES = re.compile("[的是了在和于為为年月日]|(?:입니다|이다|은|는)$|^答案")
 _CASE_ENDING = re.compile(r"(?<=[а-яα-ω]{3})(?:[аеиоуыэюяьαεηιουω]{1,2}[мвхσν]?)$")
-_MAY_DENY = word_set("not no never cannot neither unlike except without wrong incorrect but i us install")
 _WORD_WEIGHT = 0.3
 _SHORTEST_MISSPELT = 5
 _MOST_ALIKE = 20
@@ -88,11 +88,16 @@ def mentions(text: str) -> dict[str, Mention]:
 
 
 def _mentions(text: str) -> Iterator[Mention]:
-    if _is_plain(text):
-        pieces: list[list[Mention | str]] = [[text]]  # As most short answers are.
-    else:
-        text = with_months_named(_NO_MENTION.sub(" ", text))
-        pieces = [list(_parts(piece, text.count(" ") < 3)) for piece in split_denied(text)]
+    if _NAME.fullmatch(text) and not has_number_word(text.lower()):  # As most short answers are.
+        found = terms(text)
+        yield from (
+            Mention(term, "name", leads=term != found[-1])
+            for term in _with_qualifiers(found, set(found))
+            if term not in EMPTY_WORDS or term == "may"
+        )
+        return
+    text = with_months_named(_NO_MENTION.sub(" ", text))
+    pieces = [list(_parts(piece, text.count(" ") < 3)) for piece in split_denied(text)]
     names, opener, leading = _capitalised(text)
     for place, parts in enumerate(pieces):
         denied = place % 2 == 1
@@ -100,22 +105,16 @@ def _mentions(text: str) -> Iterator[Mention]:
             if isinstance(part, Mention):
                 yield part._replace(denied=denied)
                 continue
-            found = list(terms(part) if part.isascii() else _terms(part))
+            found = terms(part) if part.isascii() else tuple(_terms(part))
             for term in _with_qualifiers(found, names | opener):
                 is_named = term.rpartition(" ")[2] in names
-                if (term in EMPTY_WORDS and term != "may") or (term in ("a", "may") and not is_named):
+                if (term in EMPTY_WORDS and term != "may") or (
+                    term in ("a", "may") and not is_named
+                ):
                     continue
                 kind: Kind = "number" if term[0].isdigit() else "name" if is_named else "word"
                 opens, leads = term in opener and not is_named, term in leading and is_named
                 yield Mention(term, kind, denied, opens=opens, leads=leads)
-
-
-def _is_plain(text: str) -> bool:
-    """Whether it is a word or three with nothing in them to parse."""
-    found = text.removesuffix(".").split(" ")
-    are_words = all(word.isalpha() and (word[1:].islower() or word.isupper()) for word in found)
-    lower = text.lower()
-    return are_words and len(found) < 4 and text.isascii() and not (has_number_word(lower) or _MAY_DENY.intersection(lower.split()))
 
 
 def _capitalised(text: str) -> tuple[set[str], set[str], set[str]]:
@@ -135,7 +134,8 @@ def _capitalised(text: str) -> tuple[set[str], set[str], set[str]]:
 def _parts(text: str, is_alone: bool) -> Iterator[Mention | str]:
     """Its identifiers and quantities, and the text between them."""
     start = 0
-    for found in (*IDENTIFIER.finditer(text), None):
+    may_hold_one = _MARK.search(text)
+    for found in (*(IDENTIFIER.finditer(text) if may_hold_one else ()), None):
         between = text[start : found.start() if found else None]
         for part in split_quantities(between):
             if isinstance(part, str):
@@ -163,6 +163,10 @@ def _key(mention: Mention) -> str:
     return "¬" * mention.denied + key
 
 
+def holds_identifier(text: str) -> bool:
+    return bool(_MARK.search(text)) and any(mention.whole for mention in mentions(text).values())
+
+
 def identifier_key(name: str) -> str:
     """A link is the same without its scheme. Only a flag's case counts."""
     key = name.strip("`").rpartition("://")[2].removeprefix("www.").removesuffix("()").rstrip("/")
@@ -183,7 +187,7 @@ def _of_word(word: str) -> tuple[str, ...]:
     return terms(word)
 
 
-def _with_qualifiers(found: list[str], names: set[str]) -> Iterator[str]:
+def _with_qualifiers(found: tuple[str, ...], names: set[str]) -> Iterator[str]:
     """West Virginia is not Virginia."""
     qualifier = ""
     for term, following in zip(found, [*found[1:], ""], strict=False):
@@ -212,13 +216,12 @@ class Mentions:
 
     def __init__(self, claims: Iterable[str]) -> None:
         self.by_key: dict[str, Mention] = {}
-        self._alike: dict[str | Fraction, list[str]] = defaultdict(list)
+        self._alike: dict[str | Fraction, list[str]] = {}
         for claim in claims:
             for key, mention in mentions(claim).items():
-                if key not in self.by_key:
-                    self.by_key[key] = mention
+                if self.by_key.setdefault(key, mention) is mention:
                     for group in _groups(mention):
-                        self._alike[group].append(key)
+                        self._alike.setdefault(group, []).append(key)
 
     def find(self, key: str, wanted: Mention) -> str | None:
         """The key of the same thing here, in this spelling or another."""
@@ -240,8 +243,9 @@ class Mentions:
 
     def has(self, key: str, wanted: Mention) -> bool:
         """Whether it comes up at all, denied or not."""
-        other = wanted._replace(denied=not wanted.denied)
-        return bool(self.find(key, wanted) or self.find(opposite(key), other))
+        if self.find(key, wanted) or opposite(key) in self.by_key:
+            return True
+        return bool(wanted.value and self.find(key, wanted._replace(denied=not wanted.denied)))
 
 
 @lru_cache(maxsize=4096)

@@ -9,16 +9,19 @@ from askagain.reading.people import GIVEN_NAMES, NICKNAMES, has_given_name, look
 from askagain.reading.text import in_title_case, word_set, words
 
 # Words for a kind of thing or a rank: they can be left out, and name nothing by themselves.
-_KIND_WORDS = word_set(
+_TITLES = word_set(
+    """captain doctor emperor general king lady lake lord madame mount planet pope president prince
+    princess queen river saint senator sir"""
+)
+_KIND_WORDS = _TITLES | word_set(
     """act age airline airlines airport amendment army association award band battle bay book
-    branch bridge building canal canyon captain cathedral channel church city cloud club college
-    company corporation country county day department desert disease doctor dynasty effect
-    emperor empire era family festival film force game general gland group gulf hotel house inc
-    island junior king kingdom lady lake language league lord madame magazine meter mile model mount
-    mountain movie museum music national ocean palace park party peninsula people percent period
-    planet pope president prince princess prize province queen region republic revolution river
-    saint school sea season senator series show sir space state station strait street syndrome
-    system team telescope theory tower treaty tree tribe union university valley war year"""
+    branch bridge building canal canyon cathedral channel church city cloud club college company
+    corporation country county day department desert disease dynasty effect empire era family
+    festival film force game gland group gulf hotel house inc island junior kingdom language league
+    magazine meter mile model mountain movie museum music national ocean palace park party peninsula
+    people percent period prize province region republic revolution school sea season series show
+    space state station strait street syndrome system team telescope theory tower treaty tree tribe
+    union university valley war year"""
 )
 KINDS = frozenset(map(stem, _KIND_WORDS))
 # A name beside where it is or what it is: "Hobart, Tasmania", "the rock band Queen".
@@ -101,7 +104,7 @@ def is_compound_of(answer: str, key: str, question: str) -> bool:
     if words(answer)[-2:-1] != [said[0]] or has_given_name(answer) or "who" in asked:
         return False
     is_common = key.split()[-1].islower() or answer.split()[-1].islower()
-    return is_common and (key.islower() or stem(said[0]) not in KINDS)
+    return said[0] not in _TITLES and (is_common or stem(said[0]) in KINDS)
 
 
 def is_inside_a_name(text: str, key: str, question: str) -> bool:
@@ -109,9 +112,14 @@ def is_inside_a_name(text: str, key: str, question: str) -> bool:
     pieces = text.split(key) if key.istitle() else [text]
     return len(pieces) > 1 and all(
         (after[:1] == "-" and after[1:2].isupper())
-        or (word := before.rstrip(" -").rpartition(" ")[2]).istitle()
-        and word not in question
-        and (before.endswith("-") or (word.lower() in QUALIFIERS and word not in ("Great", "Grand")))
+        or (
+            (word := before.rstrip(" -").rpartition(" ")[2]).istitle()
+            and word not in question
+            and (
+                before.endswith("-")
+                or (word.lower() in QUALIFIERS and word not in ("Great", "Grand"))
+            )
+        )
         for before, after in pairwise(pieces)
     )
 

@@ -141,7 +141,9 @@ def split_quantities(text: str) -> Iterator[Measured | str]:
             start = after.end("unit") if after["unit"] and _measure(units[1], "") else start
             written = plain[found.start() : start].strip()
         period = _PERIOD.search(plain[start : start + _NEAR].partition(" and ")[0])
-        named = (period[1] or period[2])[:2].replace("an", "ye").replace("yr", "ye") if period else ""
+        named = (
+            (period[1] or period[2])[:2].replace("an", "ye").replace("yr", "ye") if period else ""
+        )
         yield Measured(written, quantity.amount, *known, named)
     yield plain[start:] if start else text
 

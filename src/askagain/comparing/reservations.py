@@ -15,7 +15,10 @@ from askagain.reading.reply import read_answer
 from askagain.reading.text import words
 
 _FEWEST_WORDS_OF_A_SENTENCE = 6
-_REMARK = re.compile(r",? \(?(?:which|who|whose|but|although|though|while|near|than|after|before)\b|;|, (?:an?|long) ")
+_REMARK = re.compile(
+    r",? \(?(?:which|who|whose|but|although|though|while|near|than|after|before)\b"
+    r"|;|, (?:an?|long) "
+)
 _OTHER_NAME = re.compile(r"\b(?:known|called|named?|aka|as|also|formerly|now)\b")
 
 
@@ -57,7 +60,9 @@ def _has_foreign_number(text: str, keys: Sequence[str], question: str, seems_rig
         return False
     found = quantities_in(text)
     is_plain = len(found) == 1 and not found[0].step and not found[0].unit.startswith("mil")
-    return not is_plain or (not seems_right and len(str(found[0].amount)) != len(str(due[0].amount)))
+    return not is_plain or (
+        not seems_right and len(str(found[0].amount)) != len(str(due[0].amount))
+    )
 
 
 def _says_more(text: str, keys: Sequence[str], question: str) -> bool:

@@ -7,7 +7,13 @@ from functools import lru_cache
 from askagain.comparing.dates import as_date
 from askagain.comparing.grades import Grade, certain, in_doubt
 from askagain.comparing.match import Source, Verdict, match
-from askagain.comparing.mentions import IDENTIFIER, identifier_key, mentions, placeholders
+from askagain.comparing.mentions import (
+    IDENTIFIER,
+    holds_identifier,
+    identifier_key,
+    mentions,
+    placeholders,
+)
 from askagain.comparing.phrases import gives, is_compound_of, is_most_of, opens
 from askagain.comparing.quantities import as_quantity, is_rounding
 from askagain.comparing.stated_values import gives_date, stated_value
@@ -25,7 +31,9 @@ _ASKS_FOR_A_SYMBOL = re.compile(r"\b(?:symbol|formula)\b")
 _COMPOUND = re.compile("[BCFHIKNOPSUVWY]{2}")
 _GUESSES, _PART = "several guesses", "the key is only part of a name"
 _MAX_ANSWER = 400
-_SENTENCE = re.compile(r"\b(?:is|was|are|were|has|have|not|it|[a-z]{3,}ed)\b|n['’]t|[a-z] [a-z]+ .*\.$")
+_SENTENCE = re.compile(
+    r"\b(?:is|was|are|were|has|have|not|it|[a-z]{3,}ed)\b|n['’]t|[a-z] [a-z]+ .*\.$"
+)
 _KNOWN_BY_ONE_NAME = word_set("dante elvis galileo michelangelo napoleon oprah rembrandt tycho")
 _BETWEEN_GUESSES = re.compile(r",? (?:or|and) |[,;] |\n")
 _TWO_NUMBERS = re.compile(r"\d+ and \d+")
@@ -50,7 +58,7 @@ def is_short(claims: Sequence[str]) -> bool:
     """Whether they are one bare answer, and no sentence."""
     if len(claims) != 1 or claims[0].count(" ") >= SHORT or _SENTENCE.search(claims[0]):
         return False
-    return " " not in claims[0] or not any(mention.whole for mention in mentions(claims[0]).values())
+    return " " not in claims[0] or not holds_identifier(claims[0])
 
 
 @lru_cache(maxsize=16384)
@@ -63,6 +71,8 @@ def match_answers(a: str, b: str, question: str = "") -> Verdict:
         return "same"
     if (same := same_value(a, b)) is not None:
         return "same" if same else "contradicted"
+    if terms(a) == terms(b) and (a + b).replace(" ", "").isalpha():
+        return "same"
     if not a.isascii() and mentions(a).keys() == mentions(b).keys():
         return "same"  # but for the endings of its language
     if not _may_agree(a, b):
@@ -93,13 +103,17 @@ def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: s
     if hedges(re.sub(r"\(.*\)", "", answer), list(keys), question):
         return certain(False, _GUESSES)
     if given := [key for key in keys if keys[key]]:
-        if all(is_compound_of(answer, key, question) for key in given):
+        if all(_is_near_miss(answer, key, question) for key in given):
             return in_doubt(False, _PART)
         return certain(True, "by its short answer")
     if any(opens(answer, key, question) for key in keys) and not has_given_name(answer):
         return in_doubt(answer.lower() in _KNOWN_BY_ONE_NAME, "the first word of the key")
     if begun := [key for key in keys if opens(key, answer, question)]:
-        is_person = "who" in words(question) or has_given_name(begun[0]) or begun[0].lower() in _KNOWN_BY_ONE_NAME
+        is_person = (
+            "who" in words(question)
+            or has_given_name(begun[0])
+            or begun[0].lower() in _KNOWN_BY_ONE_NAME
+        )
         return in_doubt(is_person, "begins with the key")
     # Fusion will do for nuclear fusion, but bears will not for teddy bears.
     said = set(map(stem, terms(answer))) - set(map(stem, terms(question)))
@@ -110,11 +124,14 @@ def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: s
         return None
     # `same_answer` takes Apollo and Apollo 11 for one, so neither is plainly wrong for the other.
     whole = [key for key in keys if not _BETWEEN_GUESSES.search(key.replace("&", "and"))]
-    if longer := [k for k in whole if len(terms(k)) >= len(terms(answer)) and gives_key(k, answer, question)]:
+    if longer := [
+        k for k in whole if len(terms(k)) >= len(terms(answer)) and gives_key(k, answer, question)
+    ]:
         return in_doubt(any(is_most_of(answer, key) for key in longer), "less than the key")
     return certain(False, "by its short answer")
 
 
+@lru_cache(maxsize=4096)
 def gives_key(answer: str, key: str, question: str) -> bool | None:
     if answer != key and answer.upper() == key.upper() and _ASKS_FOR_A_SYMBOL.search(question):
         return not _COMPOUND.fullmatch(key.upper()) or answer.islower()  # CO is not Co.
@@ -137,13 +154,21 @@ def gives_key(answer: str, key: str, question: str) -> bool | None:
     return gives(split_compounds(answer, [key], question), key, question)
 
 
+def _is_near_miss(answer: str, key: str, question: str) -> bool:
+    return is_compound_of(answer, key, question) or (
+        key.islower() and is_compound_of(key, answer, question)
+    )
+
+
 def _are_identifiers(a: str, b: str) -> bool:
     """A misspelt word is the word, but a misspelt package is another package."""
     if " " in a + b or not (a + b).isascii() or not (a.islower() and b.islower()):
         return bool(IDENTIFIER.fullmatch(a) and IDENTIFIER.fullmatch(b))
     if IDENTIFIER.fullmatch(a) or IDENTIFIER.fullmatch(b):
         return True
-    return (a + b).isalpha() and a[:2] == b[:2] and not (a in english_words() or b in english_words())
+    return (
+        (a + b).isalpha() and a[:2] == b[:2] and not (a in english_words() or b in english_words())
+    )
 
 
 def _has_another_value(answer: str, key: str) -> bool:

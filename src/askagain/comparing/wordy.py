@@ -82,7 +82,8 @@ def measure(text: str, keys: Sequence[str], question: str) -> Measures:
         "another word in a missed one's place": bool(replaced),
         "another word in a name": bool(replaced) * is_name,
         "picked from the question": whole * (offered and " or " not in opening and opens),
-        "rival": any(_is_rival(*pair, key) for pair in replaced) or is_inside_a_name(text, key, question),
+        "rival": any(_is_rival(*pair, key) for pair in replaced)
+        or is_inside_a_name(text, key, question),
     }
 
 

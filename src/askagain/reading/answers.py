@@ -115,11 +115,11 @@ def _result(claims: Sequence[str], asked: Sequence[str], asked_of: set[str]) -> 
     for at in reversed(steps):
         before, is_sum, ending = _REASON.sub(r"\1", claims[at]).rpartition("=")
         found = _NUMBER.findall(ending) or _NUMBER.findall(before)
-        if new := [number for number in found if number not in asked] or found[: bool(is_sum)]:
-            # A number that is not worked out, concluded or asked about is a claim of its own.
-            if is_sum or _CONCLUDES.search(claims[at]) or asked_of & set(words(claims[at])):
-                rest = [claim for claim in claims[at + 1 :] if not claim.startswith(_CHECKS)]
-                return "\n".join([new[-1], *rest])
+        new = [number for number in found if number not in asked] or found[: bool(is_sum)]
+        # A number that is not worked out, concluded or asked about is a claim of its own.
+        if new and (is_sum or _CONCLUDES.search(claims[at]) or asked_of & set(words(claims[at]))):
+            rest = [claim for claim in claims[at + 1 :] if not claim.startswith(_CHECKS)]
+            return "\n".join([new[-1], *rest])
     return None
 
 

@@ -9,9 +9,11 @@ _SCOPE = (
     r"[^,;:().—。，]|(?<=\d)[.,]\d){1,200}"
 )
 _DENIAL = re.compile(
-    r"(?:(?:\b(?:not|NOT|never|cannot)|n['’]t|^Not|^Never)(?! only| just|(?: \w+)? until)\b"
+    r"(?:\b|(?=n['’]t|不))(?:(?:\b(?:not|NOT|never|cannot)|n['’]t|^Not|^Never)"
+    r"(?! only| just|(?: \w+)? until)\b"
     r"|\b(?:no(?= [a-z])|except|without)|^No(?= [a-z])|^Although"
-    r"|\b(?i:neither|nor|unlike|instead of|rather than|anything but|(?:confused|mistaken) (?:with|for)"
+    r"|\b(?i:neither|nor|unlike|instead of|rather than|anything but"
+    r"|(?:confused|mistaken) (?:with|for)"
     r"|(?:many|some|most|people|you|one)(?: \w+){0,3} (?:guess|think|assume|expect)"
     r"|(?:many|some|people)(?: \w+)? (?:say|believe|claim)(?=.*\bbut\b)"
     rf"|i (?:\w+ )?thought|misconception|misattributed|wrongly|mistakenly|tempting to)\b|不是)"

@@ -121,7 +121,9 @@ def _informative_side(clause: str, question: str) -> str:
 
 def _unwrap(answer: str) -> str:
     answer = answer.strip(" *_<>|").rstrip(" $,;:?-–—*_")
-    is_abbreviated = answer.endswith(("Jr.", "Sr.", "Inc.")) or answer[-3:-2] == "." != answer[-2:-1]
+    is_abbreviated = (
+        answer.endswith(("Jr.", "Sr.", "Inc.")) or answer[-3:-2] == "." != answer[-2:-1]
+    )
     if not (is_abbreviated and answer[-2].isalpha()):
         answer = answer.rstrip(". ")
     if wrapped := _WRAPPED.fullmatch(answer):

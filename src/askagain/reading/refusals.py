@@ -8,7 +8,8 @@ from askagain.reading.text import fold, visible
 _KNOW = (
     r"(?:know|verify|confirm|determine|say|tell|answer|provide|give|check|validate|browse|access"
     r"|search|find|locate|identify|recall|remember|help|assist|guarantee|list|comment|look|fulfil"
-    r"|be (?:sure|certain)|recogni[sz]e|ascertain|generate|offer(?![^.]*\d)|retrieve|share|name|comply|output"
+    r"|be (?:sure|certain)|recogni[sz]e|ascertain|generate"
+    r"|offer(?![^.]*\d)|retrieve|share|name|comply|output"
     r"|guess|conclude)"
 )
 _SOURCE = r"(?:document(?:ation)?|context|passage|text|article|source|excerpt|information)s?"

@@ -23,8 +23,10 @@ _PHRASE = re.compile(
 )
 _FENCED = re.compile(r"```(?!json|text|markdown)\w*+\n(?!\s*[{\[])(.*?)(?:```|\Z)", re.S)
 _CODE = re.compile(
-    r"[a-z] (?:[=!<>]=|&&|\|\||\+=) |[a-z]\[[^\]\n]*:|^(?:return|import|lambda|const|let) .*[-+*<>=]"
-    r"|^\s*(?:[a-z_]{2,} = .*[a-z].*|(?:def|class|for|if|while) .*[:{]|(?:SELECT|UPDATE|DELETE|INSERT) .*[a-z].*"
+    r"[a-z] (?:[=!<>]=|&&|\|\||\+=) |[a-z]\[[^\]\n]*:"
+    r"|^(?:return|import|lambda|const|let) .*[-+*<>=]"
+    r"|^\s*(?:[a-z_]{2,} = .*[a-z].*|(?:def|class|for|if|while) .*[:{]"
+    r"|(?:SELECT|UPDATE|DELETE|INSERT) .*[a-z].*"
     r"|(?:\S+ ){0,3}[a-z][\w.]{2,}\(.*\)[;:]?|\S+ (?:\S+ )?--?[a-zA-Z][\w-]*(?: .*[^.])?)$",
     re.M,
 )
@@ -49,7 +51,7 @@ class Reading:
 
     @property
     def answers(self) -> bool:
-        return bool(self.claims or self.fields)
+        return bool(self.claims) or self.data is not None
 
     @property
     def refused(self) -> bool:
@@ -60,18 +62,20 @@ class Reading:
         """A refusal counts, against the answer. A reply with nothing in it is left out."""
         return self.declined or self.answers
 
-    @cached_property
+    @property
     def prose(self) -> tuple[str, ...]:
         """Its claims, as prose can be held against them. To call a tool is to claim nothing."""
-        if not self.fields or self.calls_tools:
-            return self.claims
+        return self.claims if self.data is None or self.calls_tools else self._with_leaves
+
+    @cached_property
+    def _with_leaves(self) -> tuple[str, ...]:
         texts = [answer_text(leaf_text(self.data)), *map(leaf_text, self.fields.values())]
         stated = (claim for text in dict.fromkeys(texts) for claim in read_statement(text).claims)
         return (*stated, *self.claims)
 
     @cached_property
     def summary(self) -> str:
-        stated = [*self.claims, *([leaf_text(self.data)] if self.fields else [])]
+        stated = [*self.claims, *([leaf_text(self.data)] if self.data is not None else [])]
         return " ".join(stated) or (REFUSAL if self.refused else UNREADABLE)
 
     @property
@@ -115,7 +119,7 @@ def read(reply: str, question: str | None = None) -> Reading:
 def read_answer(reply: str, question: str | None = None) -> Reading:
     """As `read`, without the working that leads up to its answer."""
     whole = read(reply, question)
-    if whole.fields or whole.code or _PHRASE.fullmatch(reply):
+    if whole.data is not None or whole.code or _PHRASE.fullmatch(reply):
         return whole
     final = after_working(reply, question or "")
     found = _of_prose(reply, plain_text(final), question) if final else whole

@@ -26,7 +26,8 @@ _CORRECTION = re.compile(
 )
 THINKS_ALOUD = re.compile(
     r"(?:^|(?<=[.!?…\n] )|(?<=\n))\W{0,4}(?:(?:ok(?:ay)?|so|first|well|no|but),? )?(?:let(?: me"
-    r"|['’]s) (?:think|see|work|break (?:it|this)|calculate|figure|recall|reason|solve)|hmm+\b|wait[,.!]"
+    r"|['’]s) (?:think|see|work|break (?:it|this)|calculate|figure|recall|reason|solve)"
+    r"|hmm+\b|wait[,.!]"
     r"|on second thought|scratch that)",
     re.I,
 )
@@ -42,7 +43,8 @@ _PREAMBLE = re.compile(
     r"|(?:i['’]m |i am )?sorry|i apologi[sz]e|my apologies|désolée?|lo siento|извините"
     r"|(?:hi|hello|hey|dear|greetings|welcome|good (?:morning|afternoon|evening|day))"
     r"(?: there| again|,?(?-i: [A-Z]\w+\.?){1,2}(?=[,!]))?|thanks?(?: you)?(?: for [^,\d]{1,50})?"
-    r"|(?:that['’]s an? |that is an? |what an? )?(?:great|good|excellent|easy|tough) (?:question|one)"
+    r"|(?:that['’]s an? |that is an? |what an? )?"
+    r"(?:great|good|excellent|easy|tough) (?:question|one)"
     r"|to answer (?:your|the) question)(?:,|[.!]+(?= |$)| [-–—] |$)"
     r"|很?抱歉，|对不起，|申し訳ありませんが、"
     r"|(?:final )?answer\W{0,2}:|i (?:can tell you|think|believe|would say)(?: that)?(?= ))\W? *)+",
@@ -56,7 +58,8 @@ _TALK = re.compile(
     r"(?:provide|suggest)|how can i|would you|do you want|is there anything"
     r"|if you (?:can |could |would like|provide|(?:have|need) (?:any|more|further|other))"
     r"|my (?:responses|training|knowledge|data)|it is important for me"
-    r"|please (?:provide|check|consult|verify|let|feel|do(?: not|n['’]t) hesitate)|.{0,200}\b(?:you|i)\b.*\?$)",
+    r"|please (?:provide|check|consult|verify|let|feel|do(?: not|n['’]t) hesitate)"
+    r"|.{0,200}\b(?:you|i)\b.*\?$)",
     re.I,
 )
 # Talk that holds a number or a link is a claim all the same: "Please call 555-0199."

@@ -8,6 +8,7 @@ from statistics import fmean
 from askagain.comparing.match import Match, Source, Verdict, match
 from askagain.comparing.mentions import Mention, as_written, mentions_of
 from askagain.reading.reply import Reading
+from askagain.reading.text import fold
 from askagain.scoring.evidence import Doubt
 
 # What is left of a sample's support for a reply, once it has this verdict on one of its claims.
@@ -33,13 +34,16 @@ class Findings:
         self._question = question
         # Each mention that a sample lacks, with the claim that it stands in.
         self.missing = {
-            sample: {m: claim for claim, one in zip(claims, found, strict=True) for m in one.missing}
+            sample: {
+                m: claim for claim, one in zip(claims, found, strict=True) for m in one.missing
+            }
             for sample, found in self.matches.items()
         }
         self._lacking = Counter(m for sample in self._samples for m in self.missing[sample])
 
     def _is_given(self, mention: Mention) -> bool:
-        return bool(self._question) and mentions_of(self._question).holds(mention)
+        may_be_there = mention.value or mention.term[:4].lower() in fold(self._question)
+        return bool(may_be_there) and mentions_of(self._question).holds(mention)
 
     def left(self, sample: Reading) -> float:
         return min((LEFT[found.verdict] for found in self.matches[sample]), default=1)
@@ -69,7 +73,7 @@ class Findings:
         of, lacking = len(self._samples), self._lacking.copy()
         lacking.subtract(mention for sample in agreeing for mention in self.missing[sample])
         rare = [m for m, count in lacking.most_common() if 2 * count >= of]
-        rare = [m for m in rare if not self._is_given(m)] or rare
+        rare = (rare[1:] and [m for m in rare if not self._is_given(m)]) or rare
         rare = [m for m in rare if m.kind != "word" or m.opens] or rare
         claim_of = {m: c for s in self.matches if rare for m, c in self.missing[s].items()}
         named = (

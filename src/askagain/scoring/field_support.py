@@ -48,10 +48,16 @@ def score_fields(ours: Reading, samples: Sequence[Reading], as_prose: AsProse) -
         SampleEvidence(sample.text, sample.summary, combined(supports) if sample.counts else None)
         for sample, supports in zip(samples, each, strict=True)
     )
-    weakest = [f for f, stake in sorted(zip(fields, stakes, strict=True), key=_by_loss) if stake == 1]
+    weakest = [
+        f for f, stake in sorted(zip(fields, stakes, strict=True), key=_by_loss) if stake == 1
+    ]
     if unscored := next((f for f in weakest if f.score is None), None):
-        return Support(None, Evidence(listed, unscored=unscored.evidence.unscored, fields=(*fields,)))
-    doubts = tuple(d._replace(text=f"{f.path}: {d.text}") for f in weakest for d in f.evidence.doubts)
+        return Support(
+            None, Evidence(listed, unscored=unscored.evidence.unscored, fields=(*fields,))
+        )
+    doubts = tuple(
+        d._replace(text=f"{f.path}: {d.text}") for f in weakest for d in f.evidence.doubts
+    )
     evidence = Evidence(listed, doubts, weakest[0].evidence.nearest, fields=tuple(fields))
     return Support(combined([part.score for part, _ in parts]), evidence)
 
@@ -67,7 +73,9 @@ def _kind(path: Path, value: Any) -> str:
         return "answer"
     if name == "confidence" or (ASIDE.search(name) and len(found) > 2):
         return "aside"
-    is_prose = len(found) >= _FEWEST_WORDS_OF_FREE_TEXT and 2 * sum(map(str.islower, found)) > len(found)
+    is_prose = len(found) >= _FEWEST_WORDS_OF_FREE_TEXT and 2 * sum(map(str.islower, found)) > len(
+        found
+    )
     if found[1:] and read(value).code:
         return "answer"
     return "free text" if is_prose else "value"

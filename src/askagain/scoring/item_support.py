@@ -11,8 +11,8 @@ import pandas as pd
 from askagain.comparing.judges import Judge
 from askagain.config.queries import Query
 from askagain.reading.refusals import has_none_to_give
-from askagain.scoring.comparers import find_comparer, read_for_comparing
 from askagain.reading.reply import REFUSAL, UNREADABLE
+from askagain.scoring.comparers import find_comparer, read_for_comparing
 from askagain.scoring.items import case_of
 from askagain.scoring.sentence_support import score_sentences
 from askagain.scoring.support import score_support

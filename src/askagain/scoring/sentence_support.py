@@ -73,7 +73,9 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return round(fmean(known), 12) if known else None
 
 
-def _by_words(sentence: Reading, samples: Sequence[Reading], question: str, context: int) -> Support:
+def _by_words(
+    sentence: Reading, samples: Sequence[Reading], question: str, context: int
+) -> Support:
     claim, ours = " ".join(sentence.prose), Mentions(sentence.prose).by_key
     findings = Findings(sentence.prose, samples, question)
     counted = [sample for sample in samples if sample.counts]

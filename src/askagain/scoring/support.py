@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from statistics import fmean
 
 from askagain.comparing.judges import Judge, Pair
-from askagain.comparing.mentions import mentions, opposite
+from askagain.comparing.match import is_unrelated
+from askagain.comparing.mentions import mentions, opposite, placeholders
 from askagain.comparing.overlap import Content, given_by, overlap
 from askagain.comparing.short_answers import is_short, match_answers
 from askagain.comparing.values import as_verdict, same_value
@@ -22,7 +24,12 @@ _JUDGE_SHARE = 0.6
 _MOST_CLAIMS_OF_AN_ANSWER, _MOST_CLAIMS_OF_A_SAMPLE = 3, 5
 _DETAILS_SHARE = 0.25
 # The words grade a short answer's support, within the band of its verdict.
-_BANDS = {"same": (0.75, 1), "cannot tell": (0.35, 0.6), "absent": (0, 0.3), "contradicted": (0, 0.3)}
+_BANDS = {
+    "same": (0.75, 1),
+    "cannot tell": (0.35, 0.6),
+    "absent": (0, 0.3),
+    "contradicted": (0, 0.3),
+}
 
 
 def score_support(
@@ -39,10 +46,16 @@ def score_support(
     stating = [reply for reply in dict.fromkeys(replies) if reply.prose]
     decided = {reply: _same(ours, reply, question or "") for reply in stating}
     supports, verdicts = _supports(ours, decided, findings, question, judge)
-    unjudged = [r for r in replies if r.prose and decided[r] is None and _is_beyond_us(ours, r, findings, supports[r])]
+    unjudged = [
+        r
+        for r in replies
+        if r.prose and decided[r] is None and _is_beyond_us(ours, r, findings, supports[r])
+    ]
     supports |= dict.fromkeys(unjudged, LEFT["cannot tell"])
     listed = tuple(
-        SampleEvidence(reply.text, reply.summary, supports.get(reply, 0.0 if reply.counts else None))
+        SampleEvidence(
+            reply.text, reply.summary, supports.get(reply, 0.0 if reply.counts else None)
+        )
         for reply in replies
     )
     counted = [sample.support for sample in listed if sample.support is not None]
@@ -51,16 +64,18 @@ def score_support(
 
     score = fmean(counted)
     if _is_passage(ours, stating):
-        score, evidence = of_passage(score_sentences(question, ours.claims, samples), listed)
+        mean, evidence = of_passage(score_sentences(question, ours.claims, samples), listed)
         dissent = sum(decided.get(reply) is False for reply in replies) / len(counted)
-        return Support(round((score or 0) * (1 - dissent), 12), evidence)
+        return Support(round((mean or 0) * (1 - dissent), 12), evidence)
     # A value may be the same in other words: "B" for "Carbon dioxide".
     same = [r for r in replies if supports.get(r, 0) > UNHEARD and _says_it_all(ours, r, decided)]
-    unheard = findings.unheard and not same
+    unheard = score > 0 and not same and findings.unheard
     rivals = [r.prose[0] for r in replies if r.prose and supports[r] <= LEFT["cannot tell"]]
     is_doubted = unheard or 2 * sum(support > 0.5 for support in counted) <= len(counted)
     evidence = Evidence(listed, nearest=max(rivals, key=rivals.count, default=None))
-    evidence = replace(evidence, doubts=findings.doubts(same) * is_doubted, verdicts=verdicts)
+    evidence = replace(
+        evidence, doubts=findings.doubts(same) if is_doubted else (), verdicts=verdicts
+    )
     # Rounding keeps equal scores equal, whatever the samples' order.
     return Support(round(score * (UNHEARD if unheard else 1), 12), evidence)
 
@@ -73,16 +88,10 @@ def _supports(
     judge: Judge | None,
 ) -> tuple[dict[Reading, float], tuple[float | None, ...]]:
     """Each sample's support, and the judge's verdicts on those that no value decides."""
-    given, supports = given_by(question or ""), {}
-    content = Content(ours.claims, source_of(ours).mentions, given)
+    supports = {}
     for reply, same in decided.items():
         if same is None:
-            theirs = Content(reply.prose, source_of(reply).mentions, given)
-            support, left = overlap(content, theirs), findings.left(reply)
-            supports[reply] = support * left
-            if is_short(ours.claims) and is_short(reply.prose):
-                low, high = _BANDS[match_answers(ours.claims[0], reply.prose[0], question or "")]
-                supports[reply] = min(max(support * left, low), high)
+            supports[reply] = _by_words(ours, reply, question or "", findings.left(reply))
         elif same and not _says_it_all(ours, reply, decided):
             lacking = sum(mention.weight for mention in findings.missing[reply])
             share = lacking / sum(m.weight for c in ours.claims for m in mentions(c).values())
@@ -98,6 +107,28 @@ def _supports(
         if verdict is not None:
             supports[reply] += _JUDGE_SHARE * (verdict - supports[reply])
     return supports, verdicts
+
+
+def _by_words(ours: Reading, theirs: Reading, question: str, left: float) -> float:
+    support = 0.0
+    are_short = is_short(ours.claims) and is_short(theirs.prose)
+    if not all(is_unrelated(claim, source_of(theirs)) for claim in ours.claims):
+        # A few words repeat nothing of the question, and reading it takes longer than they do.
+        asked = (
+            ""
+            if are_short and ours.claims[0].count(" ") + theirs.prose[0].count(" ") < 3
+            else question
+        )
+        support = left * overlap(_content(ours, asked), _content(theirs, asked))
+    if not are_short:
+        return support
+    low, high = _BANDS[match_answers(ours.claims[0], theirs.prose[0], question)]
+    return min(max(support, low), high)
+
+
+@lru_cache(maxsize=64)
+def _content(reply: Reading, question: str) -> Content:
+    return Content(reply.prose, source_of(reply).mentions, given_by(question))
 
 
 def _is_passage(ours: Reading, samples: Sequence[Reading]) -> bool:
@@ -121,6 +152,8 @@ def _is_beyond_us(ours: Reading, reply: Reading, findings: Findings, support: fl
 
 def _same(ours: Reading, theirs: Reading, question: str) -> bool | None:
     """Whether their answers are the same choice, verdict or value; None if the words must tell."""
+    if ours.claims == theirs.prose and ours.code == theirs.code:
+        return not any(placeholders(claim, question) for claim in ours.claims)
     if choices := choices_in(question):
         letters = picked(" ".join(ours.claims), choices), picked(" ".join(theirs.prose), choices)
         if all(letters):
