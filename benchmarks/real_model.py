@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from askagain.asking.generate import generate_items
-from askagain.asking.model_sampler import ModelSampler
+from askagain.asking.sampler import Sampler
 from askagain.asking.samplers import Samplers
 from askagain.bundle import ROOT
 from askagain.config.documents import read_yaml
@@ -43,7 +43,7 @@ class Bench:
         return load_study({"models": self._models, "tasks": _QUICK_START["tasks"]} | config)
 
     @contextmanager
-    def sampler(self, study: Study, journal: str | None = None) -> Iterator[ModelSampler]:
+    def sampler(self, study: Study, journal: str | None = None) -> Iterator[Sampler]:
         """Without `journal`, the folder of an earlier run, every call is made."""
         model = study.grid[0]
         with (

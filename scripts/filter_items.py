@@ -23,6 +23,7 @@ with job(snakemake):
             weights=tuple(Weights.read(record).digest for record in snakemake.input.records),
         ),
         protocol=protocol,
+        prices=snakemake.params.prices,
         items_have_subjects=have_subjects(items),
     )
     verdicts, trials, fitted = filter_cell(

@@ -7,36 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from askagain.checking.assess import assess
-    from askagain.checking.checker import Checker
-    from askagain.checking.filter import Filter
-    from askagain.comparing.agreement import same_answer
-    from askagain.comparing.grades import Grade
-    from askagain.comparing.grading import grade, is_correct
-    from askagain.comparing.same_title import same_title
-    from askagain.errors import UserError
-    from askagain.filtering.conformal import select
-    from askagain.reading.surnames import read_surnames
-    from askagain.reading.titles import read_titles
-    from askagain.reading.yes_no import read_yes_no
-    from askagain.scoring.assessment import Assessment
-
-__all__ = [
-    "Assessment",
-    "Checker",
-    "Filter",
-    "Grade",
-    "UserError",
-    "assess",
-    "grade",
-    "is_correct",
-    "read_surnames",
-    "read_titles",
-    "read_yes_no",
-    "same_answer",
-    "same_title",
-    "select",
-]
+    from askagain.checking.assess import assess as assess
+    from askagain.checking.checker import Checker as Checker
+    from askagain.checking.filter import Filter as Filter
+    from askagain.comparing.agreement import same_answer as same_answer
+    from askagain.comparing.grades import Grade as Grade
+    from askagain.comparing.grading import grade as grade
+    from askagain.comparing.grading import is_correct as is_correct
+    from askagain.comparing.same_title import same_title as same_title
+    from askagain.errors import UserError as UserError
+    from askagain.filtering.conformal import select as select
+    from askagain.reading.surnames import read_surnames as read_surnames
+    from askagain.reading.titles import read_titles as read_titles
+    from askagain.reading.yes_no import read_yes_no as read_yes_no
+    from askagain.scoring.assessment import Assessment as Assessment
 
 # Imported on first use, since every job of the workflow pays for what is imported here.
 _MODULES = {
@@ -55,6 +39,7 @@ _MODULES = {
     "same_title": "comparing.same_title",
     "select": "filtering.conformal",
 }
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

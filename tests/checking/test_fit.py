@@ -132,6 +132,8 @@ def test_labels_that_look_reversed_or_chosen_are_pointed_out():
     ("rows", "options", "said"),
     [
         (logged(3), {"fdr": 10}, "`fdr` must lie between 0 and 1"),
+        (logged(3), {"fdr": 0.0}, "`fdr` must lie between 0 and 1"),
+        (logged(3), {"confidence": 1.0}, "`confidence` must lie"),
         (logged(3), {"confidence": None}, "`confidence` must lie"),
         (logged(3), {"samples": 9}, "5 samples each, not 9"),
         ([{"answer": "a", "samples": ["a"]}], {}, "no answer has a label"),

@@ -112,12 +112,6 @@ def test_an_item_that_lacks_a_fitted_score_is_not_kept_and_says_why():
     assert verdicts["note"].str.contains("has no dq1_prob").tolist() == lacks.tolist()
 
 
-@pytest.mark.parametrize("setting", [{"fdr": 0.0}, {"fdr": 10}, {"confidence": 1.0}])
-def test_targets_outside_0_to_1_are_refused(setting):
-    with pytest.raises(UserError, match="between 0 and 1"):
-        fit(*cell(2), **setting)
-
-
 @pytest.mark.parametrize(
     "damage",
     [

@@ -43,7 +43,7 @@ def rebuilt(name, server):
             items, _ = pipeline.generate(model, task.generate, subjects)
         scores = pipeline.scores(study.protocol(model, task), items)
     context = Context(task.labelling, subjects, task.supplied, Path("cache"), "test", False, 0)
-    labels = label_items(items, context).labels[["item_id", "label", "comparable"]]
+    labels = label_items(items, context)[0][["item_id", "label", "comparable"]]
     own = combine(items, scores, task.queries)[own_ensemble(task.queries)]
     return items.merge(labels, on="item_id").set_index("item_id").assign(own=own), scores
 

@@ -77,7 +77,7 @@ def test_duplicates_and_what_came_after_the_count_are_recovered_too(server, tmp_
             return generate.generate_items(sampler, subjects, settings.but(**changes))
 
     with monkeypatch.context() as release:
-        release.setattr("askagain.asking.model_sampler.ModelSampler.once", lambda *a: a[2]())
+        release.setattr("askagain.asking.sampler.Sampler.once", lambda *a: a[2]())
         tables = items(["Europe", "Asia"])
     for name, table in zip(["items", "generation"], tables, strict=True):
         write_parquet(table, f"{TINY}/task/{name}.parquet")

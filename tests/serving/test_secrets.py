@@ -66,7 +66,7 @@ def test_a_saved_filter_gets_its_key_back(server, tmp_path, monkeypatch, caplog)
 
     def key():
         path = tmp_path / "study/results/remote/airports/filter.json"
-        restored = with_secrets(Protocol.checked(stored, "filter"), path)
+        restored = with_secrets(Protocol.checked(stored, "filter"), {}, path)
         return restored.model.openai.extra_body["route"]["apiKey"]
 
     assert key() is None and "ASKAGAIN_BODY_ROUTE_APIKEY" in caplog.text

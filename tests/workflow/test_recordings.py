@@ -104,7 +104,7 @@ def test_a_row_without_a_label_is_unknown_and_says_what_it_lacks(tmp_path):
     tables = log_tables(write_log(tmp_path / "log.jsonl", [row | r for r in rows]), "iq_answer")
     labelling = load_study({"models": [LOG], "tasks": ["quiz"]}).tasks["quiz"].labelling
     context = Context(labelling, tables["key"], None, tmp_path, "0", False, 0)
-    labels = label_items(tables["items"], context).labels
+    labels, _ = label_items(tables["items"], context)
     assert list(labels["label"]) == ["unknown", "hallucinated", "grounded"]
     assert ["`gold`" in note for note in labels["note"]] == [True, False, False]
 

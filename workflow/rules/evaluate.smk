@@ -79,6 +79,7 @@ if SETTINGS.fdr:
         params:
             protocol=lambda w: protocol_of(w).without_probes(),
             scoring=lambda w: scoring_now(protocol_of(w).without_probes()),
+            prices=lambda w: {m.name: m.price for m in protocol_of(w).models},
             labeller=lambda w: task_of(w).labelling.labeller,
             fdr=SETTINGS.fdr,
             confidence=SETTINGS.confidence,

@@ -9,8 +9,8 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from askagain.asking.model_sampler import Draw, ModelSampler, one_request
 from askagain.asking.queries import OPENING_TOKENS
+from askagain.asking.sampler import Draw, Sampler, one_request
 from askagain.asking.samplers import Samplers
 from askagain.asking.thinking import cut_off_by_thinking
 from askagain.config.models import Model
@@ -35,7 +35,7 @@ class Cost(NamedTuple):
     guessed: bool  # some of it rests on no reply at all
 
 
-class Rehearsal(ModelSampler):
+class Rehearsal(Sampler):
     """A counted call gets real replies of its kind, or made-up ones, which are never stored."""
 
     def __init__(
@@ -147,7 +147,7 @@ class Rehearsals(Samplers):
         self.costs: list[tuple[str, str, Cost]] = []  # of each step, with its model and task
 
     @contextmanager
-    def open(self, model: Model, task: str, step: str) -> Iterator[ModelSampler]:
+    def open(self, model: Model, task: str, step: str) -> Iterator[Sampler]:
         with super().open(model, task, step) as sampler:
             yield sampler
         assert isinstance(sampler, Rehearsal)

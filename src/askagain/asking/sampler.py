@@ -1,29 +1,85 @@
-"""What the stages that ask need of a source of replies."""
+"""Asking one model through its journal, so that no call is ever made twice."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
+from askagain.asking.thinking import cut_off_by_thinking, thought
+from askagain.asking.usage import Usage, notes_on
+from askagain.asking.verdicts import is_verdict
+from askagain.asking.workers import all_at_once
+from askagain.config.models import Model
 from askagain.config.prompts import Messages
 from askagain.config.sampling import Sampling
-from askagain.serving.calls import Reply
+from askagain.config.secrets import hidden
+from askagain.errors import UserError
+from askagain.identity import fingerprint, whole_as_int
+from askagain.notes import Note
+from askagain.reading.reasoning import answer_tokens
+from askagain.serving.calls import Reply, Request
+from askagain.serving.connection import Connection
+from askagain.serving.dialect import adapted
+from askagain.serving.own_server import first_time_in_run
+from askagain.serving.replies import as_record, from_record
+from askagain.storage.journal import AnyJournal, Journal, Record
 
 # Tells the replies to one prompt apart. The same number always gives the same reply.
 Number = int | str
-# How many alternatives to list for each token: of every reply, or of those numbers alone.
-TopLogprobs = int | dict[Number, int] | None
+
+_SECONDS_BETWEEN_WEIGHT_CHECKS = 10
+_LIMITS = {"max_tokens", "max_completion_tokens"}
+
+log = logging.getLogger(__name__)
 
 
-class Sampler(Protocol):
-    sampling: Sampling  # the model's own
-    fresh_calls: int  # how many replies have had to be asked for
+class Draw(NamedTuple):
+    """One reply, by its place in the journal."""
+
+    key: str
+    number: Number
+    request: Request  # with the study's seed, and no room to think
+    room: int = 0
+
+
+class Sampler:
+    """The journal's replies, and the server's for the rest. Threads may share one."""
+
+    def __init__(self, connection: Connection, journal: AnyJournal, model: Model) -> None:
+        self.connection = connection
+        self.sampling = model.sampling
+        self._price = model.price
+        self._journal, self._keeps_readings = journal, isinstance(journal, Journal)
+        extra = model.openai.extra_body if model.openai else {}
+        self._limit_is_ours = not _LIMITS & extra.keys()
+        # The same weights may think under one entry and not under another.
+        self._manner = fingerprint(model.sampling.think, hidden(extra))[:8]
+        # A thread that has no slot of its own sends a prompt's requests together, which keeps
+        # them next to each other in the server's queue, and so in its prompt cache.
+        self._fans_out = not connection.slots_known
+        self._guard = threading.Condition()
+        self._in_flight: set[str] = set()
+        self._used: dict[str, Reply] = {}
+        self._options: dict[str, dict[str, Any]] = {}
+        self._notes: set[Note] = set()
+        self._unchecked: list[str] = []
+        self._checked = time.monotonic()
+        self.fresh_calls = 0
 
     @property
     def parallel(self) -> int:
         """How many threads should ask at once. It may grow as they do."""
+        return self.connection.parallel
 
     @property
     def takes_prompts_whole(self) -> bool:
         """Whether a prompt's samples come from one request, or each thread has its own slot."""
+        return self.connection.slots_known or self.connection.most_choices > 1
 
     def sample(
         self,
@@ -32,10 +88,195 @@ class Sampler(Protocol):
         *,
         sampling: Sampling | None = None,
         schema: dict[str, Any] | None = None,
-        top_logprobs: TopLogprobs = None,
+        top_logprobs: int | dict[Number, int] | None = None,
         fields: dict[str, Any] | None = None,
     ) -> list[Reply]:
-        """One reply to `messages` for each of `numbers`, from one request if that can be."""
+        """One reply for each of `numbers`. `top_logprobs` is for all of them, or by number."""
+        tops = (
+            top_logprobs if isinstance(top_logprobs, dict) else dict.fromkeys(numbers, top_logprobs)
+        )
+        request = Request(messages, sampling or self.sampling, schema, fields=fields or {})
+        plain = [
+            self._draw(replace(request, top_logprobs=tops.get(n)), n)
+            for n in dict.fromkeys(numbers)
+        ]
+        found: dict[Number, Reply] = {}
+        fresh: set[Number] = set()
+        with self._alone_with({draw.key for draw in plain}):
+            while waiting := [draw for draw in plain if draw.number not in found]:
+                missing: list[Draw] = []
+                most = self.connection.most_choices
+                for draw, reply in map(self._look_up, waiting):
+                    if reply:
+                        found[draw.number] = self._give_out(draw, reply, draw.number in fresh)
+                    elif not missing or draw.room == missing[0].room:
+                        missing.append(draw)
+                        if len(missing) == most and not self._fans_out:
+                            break
+                fresh.update(draw.number for draw in missing)
+                all_at_once(
+                    self._call, [missing[at : at + most] for at in range(0, len(missing), most)]
+                )
+        return [found[number] for number in numbers]
 
-    def once(self, key: str, read: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    def once(self, key: str, read: Callable[[], Record]) -> Record:
         """What `read` first gave. Later prompts hold it, so a mended reader must not change it."""
+        if (reading := self._journal.get(key)) is None:
+            reading = read()
+            if self._keeps_readings:
+                self._journal.add(key, reading)
+        return reading
+
+    def usage(self, model: str, task: str, step: str) -> Usage:
+        """What the replies given out so far cost."""
+        replies = self._used.values()
+        return Usage(
+            model=model,
+            task=task,
+            query=step,
+            calls=round(sum(1 / reply.one_of for reply in replies)),
+            prompt_tokens=sum(reply.prompt_tokens or 0 for reply in replies),
+            reply_tokens=sum(reply.reply_tokens or 0 for reply in replies),
+            seconds=round(sum(reply.seconds for reply in replies), 2),
+            served_by=dict(Counter(reply.served_by for reply in replies)),
+            options=[self._options[name] for name in sorted(self._options)],
+            notes=sorted(self._notes),
+            served_as=sorted({reply.model for reply in replies} - {""}),
+        )
+
+    def forget_usage(self) -> None:
+        """For a sampler that lives as long as a service does."""
+        with self._guard:
+            self._used = {}
+
+    def check_weights(self) -> None:
+        """Withdraw the replies that may have come from other weights, and raise if any may."""
+        with self._guard:
+            if not self._unchecked:
+                return
+            keys, self._unchecked = self._unchecked, []
+            try:
+                self.connection.check_weights()
+            except UserError:
+                for key in keys:
+                    self._journal.withdraw(key)
+                raise
+            self._checked = time.monotonic()
+
+    @cached_property
+    def _thinks(self) -> bool:
+        return any(record.get("thinker") == self._manner for record in self._journal.records())
+
+    def _asked_for(self, sampling: Sampling) -> dict[str, Any]:
+        """By value, so that `temperature: 1` and `temperature: 1.0` share their replies."""
+        return {name: whole_as_int(v) for name, v in self.connection.options(sampling).items()}
+
+    def _draw(self, request: Request, number: Number, *marks: object) -> Draw:
+        options = self._asked_for(request.sampling)
+        # Stored journals depend on this key: changing it would ask everything again. It holds
+        # what the config asks for, whatever was sent. The context's size is no part of it, since
+        # a call that does not fit is never stored.
+        shaping = {name: value for name, value in options.items() if name != "num_ctx"}
+        asked = request.messages, shaping, request.schema, request.top_logprobs, number
+        marks += (request.fields,) if request.fields else ()
+        return Draw(fingerprint(self.connection.digest, *asked, *marks), number, request)
+
+    def _look_up(self, plain: Draw) -> tuple[Draw, Reply | None]:
+        """The stored reply for `plain`, or else the draw that has to be asked for.
+
+        One that thinking has cut off does not count: it is drawn again with room to think, and
+        with the model's own limit in place of a shorter one.
+        """
+        first = self._stored(plain)
+        if not self._limit_is_ours or (first and not cut_off_by_thinking(first)):
+            return plain, first
+        sampling = plain.request.sampling
+        limit = max(sampling.max_tokens, self.sampling.max_tokens)
+        request = replace(plain.request, sampling=sampling.but(max_tokens=limit))
+        if first and limit > sampling.max_tokens:
+            whole = self._draw(request, plain.number)
+            if (reply := self._stored(whole)) and not cut_off_by_thinking(reply):
+                return whole, reply
+        # The key leaves out how much room, so that more of it repeats only what was cut off.
+        room = sampling.thinking_tokens
+        roomy = self._draw(request, plain.number, "room")._replace(room=room)
+        reply = self._stored(roomy)
+        if reply and cut_off_by_thinking(reply) and reply.room < room:
+            roomy = self._draw(request, plain.number, "room", room)._replace(room=room)
+            return roomy, self._stored(roomy)
+        return (roomy, reply) if reply or first or self._thinks else (plain, None)
+
+    def _stored(self, draw: Draw) -> Reply | None:
+        record = self._journal.get(draw.key)
+        if not record:
+            return None
+        reply = from_record(record)
+        with self._guard:
+            self._used[draw.key] = replace(reply, text="", logprobs=[])
+        return reply
+
+    def _give_out(self, draw: Draw, reply: Reply, fresh: bool) -> Reply:
+        asked = self._asked_for(_with_room(draw.request.sampling, reply.room))
+        sent = adapted(asked, reply.adapted)
+        with self._guard:
+            if (name := str(sent)) not in self._options:
+                self._options[name] = hidden(sent)
+            news = [note for note in notes_on(reply, sent) if note not in self._notes]
+            self._notes.update(news)
+        for note in news if fresh else ():
+            if first_time_in_run(f"{self.connection.digest} {note.text}"):
+                log.warning("Note: %s.", note.text)
+        return reply
+
+    def _call(self, draws: list[Draw]) -> None:
+        """One request. The draws that it brings no reply for stay missing."""
+        replies = self.connection.chat(one_request(draws), self._price)
+        for draw, reply in zip(draws, replies, strict=False):
+            wanted = draw.request.top_logprobs is not None
+            record = as_record(
+                replace(reply, logprobs=_trimmed(reply) if wanted else [], room=draw.room)
+            )
+            if draw.room and thought(reply):
+                record["thinker"], self._thinks = self._manner, True
+            self._journal.add(draw.key, record)
+            with self._guard:
+                self._unchecked.append(draw.key)
+                self.fresh_calls += 1
+        if time.monotonic() - self._checked > _SECONDS_BETWEEN_WEIGHT_CHECKS:
+            self.check_weights()
+
+    @contextmanager
+    def _alone_with(self, keys: set[str]) -> Iterator[None]:
+        with self._guard:
+            self._guard.wait_for(lambda: self._in_flight.isdisjoint(keys))
+            self._in_flight |= keys
+        try:
+            yield
+        finally:
+            with self._guard:
+                self._in_flight -= keys
+                self._guard.notify_all()
+
+
+def one_request(draws: Sequence[Draw]) -> Request:
+    """It has the first draw's seed: that of a stored reply would bring the same reply again."""
+    _, number, request, room = draws[0]
+    tops = [draw.request.top_logprobs for draw in draws if draw.request.top_logprobs is not None]
+    # One seed for all samples would make them agree falsely.
+    seed = int(fingerprint(request.sampling.seed, request.messages, number), 16) % 2**31
+    sampling = _with_room(request.sampling.but(seed=seed), room)
+    return replace(request, sampling=sampling, top_logprobs=max(tops, default=None), n=len(draws))
+
+
+def _with_room(sampling: Sampling, room: int) -> Sampling:
+    return sampling.but(max_tokens=sampling.max_tokens + room, num_ctx=sampling.num_ctx + room)
+
+
+def _trimmed(reply: Reply) -> list[list[Any]]:
+    """Alternatives are most of a journal's bytes: keep them only where a verdict may stand."""
+    steps = reply.logprobs
+    start = len(steps) - len(answer_tokens(reply.text, steps)) if thought(reply) else 0
+    return [
+        [token, logprob, others if at == start or (at > start and is_verdict(token)) else []]
+        for at, (token, logprob, others) in enumerate(steps)
+    ]

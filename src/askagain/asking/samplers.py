@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from pathlib import Path
 from typing import Protocol, Self
 
-from askagain.asking.model_sampler import ModelSampler
+from askagain.asking.sampler import Sampler
 from askagain.asking.usage import Usage
 from askagain.config.access import Access
 from askagain.config.models import Model
@@ -16,7 +16,7 @@ from askagain.storage.journal import AnyJournal, Journal, MemoryJournal
 
 
 class Opener(Protocol):
-    def open(self, model: Model, task: str, step: str) -> AbstractContextManager[ModelSampler]: ...
+    def open(self, model: Model, task: str, step: str) -> AbstractContextManager[Sampler]: ...
 
 
 class Samplers:
@@ -33,7 +33,7 @@ class Samplers:
         self.usages: list[Usage] = []  # of each step that has ended
 
     @contextmanager
-    def open(self, model: Model, task: str, step: str) -> Iterator[ModelSampler]:
+    def open(self, model: Model, task: str, step: str) -> Iterator[Sampler]:
         """Journals are filed by digest, so entries with the same weights share theirs.
 
         A step also reads what it was told under other tasks, so that a renamed or relabelled
@@ -61,8 +61,8 @@ class Samplers:
         elsewhere = sorted(f for f in folder.parent.glob(f"*/{step}.*.jsonl") if f.parent != folder)
         return Journal(folder, f"{step}.{self._writer}", f"{step}.", elsewhere)
 
-    def _sampler(self, connection: Connection, journal: AnyJournal, model: Model) -> ModelSampler:
-        return ModelSampler(connection, journal, model)
+    def _sampler(self, connection: Connection, journal: AnyJournal, model: Model) -> Sampler:
+        return Sampler(connection, journal, model)
 
     def _connect(self, model: Model) -> Connection:
         """One at a time, so that two models never fill the memory together."""

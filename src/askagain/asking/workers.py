@@ -2,13 +2,19 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from askagain.asking.sampler import Sampler
 from askagain.progress import Progress
 
 Unit = TypeVar("Unit")
 Result = TypeVar("Result")
+
+
+class Caller(Protocol):
+    fresh_calls: int
+
+    @property
+    def parallel(self) -> int: ...
 
 
 def all_at_once(work: Callable[[Unit], None], units: Sequence[Unit]) -> None:
@@ -33,7 +39,7 @@ def all_at_once(work: Callable[[Unit], None], units: Sequence[Unit]) -> None:
 
 
 def map_calls(
-    sampler: Sampler,
+    sampler: Caller,
     work: Callable[[Unit], Result],
     units: Iterable[Unit],
     progress: Progress,

@@ -12,9 +12,9 @@ from typing import Any
 import pandas as pd
 
 from askagain.asking.chat_judge import ChatJudge
-from askagain.asking.model_sampler import ModelSampler
 from askagain.asking.queries import room_for
 from askagain.asking.rehearsal import Cost, Rehearsals
+from askagain.asking.sampler import Sampler
 from askagain.asking.samplers import Samplers
 from askagain.case import Case, Chat, Origin
 from askagain.comparing.judges import Judge
@@ -53,7 +53,7 @@ class _Held:
     stack: ExitStack = field(default_factory=ExitStack)
     state: threading.Condition = field(default_factory=threading.Condition)
     samplers: Samplers | None = None
-    steps: dict[str, ModelSampler] = field(default_factory=dict)
+    steps: dict[str, Sampler] = field(default_factory=dict)
     busy: int = 0
 
 
@@ -149,7 +149,7 @@ class Asker:
         return ChatJudge(model.name, lambda: self.open(model, "check", "judge"))
 
     @contextmanager
-    def open(self, model: Model, task: str, step: str) -> Iterator[ModelSampler]:
+    def open(self, model: Model, task: str, step: str) -> Iterator[Sampler]:
         """A step stays open until `close`. It is named as a study's, whose journal serves too."""
         with self.working() as held:
             with held.state:

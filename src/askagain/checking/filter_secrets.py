@@ -3,13 +3,13 @@
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from askagain.config.documents import read_yaml
-from askagain.config.models import Endpoint, Model
+from askagain.config.models import Endpoint, Model, Price
 from askagain.config.protocol import Protocol
 from askagain.config.secrets import HIDDEN, Place, replaced, secrets_in
 from askagain.errors import UserError
@@ -20,12 +20,14 @@ _STUDY_FOLDER = 3  # above results/{model}/{task}/filter.json
 log = logging.getLogger(__name__)
 
 
-def with_secrets(protocol: Protocol, path: PathLike) -> Protocol:
-    """Each comes from a variable named after its place, or else from the study's config."""
+def with_secrets(
+    protocol: Protocol, prices: Mapping[str, Price | None], path: PathLike
+) -> Protocol:
+    """Each key comes from a variable named after its place, or else from the study's config."""
     folders = [*Path(path).resolve().parents[_STUDY_FOLDER : _STUDY_FOLDER + 1], Path()]
 
     def restored(model: Model | None) -> Model | None:
-        if not (model and model.openai and HIDDEN in secrets_in(model.openai.extra_body).values()):
+        if not (model and model.openai):
             return model
         known = _from_configs(model.openai, folders)
 
@@ -41,7 +43,7 @@ def with_secrets(protocol: Protocol, path: PathLike) -> Protocol:
             return None
 
         body = replaced(model.openai.extra_body, secret)
-        return model.but(openai=model.openai.but(extra_body=body))
+        return model.but(openai=model.openai.but(extra_body=body), price=prices.get(model.name))
 
     return protocol.but(model=restored(protocol.model), judge=restored(protocol.judge))
 

@@ -16,7 +16,7 @@ from askagain.errors import UserError
 from askagain.filtering.basis import Basis, scoring_now
 from askagain.filtering.calibration import Batch
 from askagain.filtering.fitted import GRADED, Fitted
-from askagain.filtering.promise import check_share, too_few_subjects
+from askagain.filtering.promise import too_few_subjects
 from askagain.identity import fingerprint
 from askagain.inputs.logs import Log, LogRow, is_file, log_name, read_log
 from askagain.notes import Note
@@ -38,8 +38,9 @@ class _Label(NamedTuple):
 def fit_log(
     source: Log, fdr: float, confidence: float, scorer: Scorer, columns: Mapping[str, str] | None
 ) -> Fitted:
-    check_share("fdr", fdr, example=0.1)
-    check_share("confidence", confidence, example=0.9)
+    for key, value, example in (("fdr", fdr, 0.1), ("confidence", confidence, 0.9)):
+        if not isinstance(value, float | np.floating) or not 0 < value < 1:
+            raise UserError(f"`{key}` must lie between 0 and 1, such as {example}, not {value!r}.")
     name, rows = log_name(source), list(read_log(source, columns=columns))
     refit = _refit_command(source, fdr, confidence, scorer, columns or {})
     refuse_if_unscorable(rows, name)

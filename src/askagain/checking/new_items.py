@@ -45,7 +45,10 @@ def run_protocol(
             raise UserError(f"{path}: {why}")
 
     refuse(fitted.staleness and fitted.staleness.text)
-    protocol, items = with_secrets(basis.protocol, path), _read(inputs, basis.protocol)
+    protocol, items = (
+        with_secrets(basis.protocol, basis.prices, path),
+        _read(inputs, basis.protocol),
+    )
     if not protocol.generate and basis.items_have_subjects and not have_subjects(items):
         refuse(
             "fitted on supplied or borrowed items with their subjects, so it takes the same. "

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator
 
 from askagain.config.documents import Document, merged, read_yaml
-from askagain.config.fields import OR_WHOLE_FLOAT, Count, Natural, Positive, Settings, Url, must_be
+from askagain.config.fields import Count, Natural, Positive, Settings, Url, must_be
 from askagain.errors import UserError
 from askagain.storage.files import PathLike
 from askagain.workspace import RESULTS
@@ -19,13 +19,13 @@ class ServerSettings(Settings):
     threads: Count | None = None
     loaded_models: Count = 1
     timeout: Positive = 600
-    retries: Annotated[Natural, OR_WHOLE_FLOAT] = 5
+    retries: Natural = 5
     backoff: Positive = 1
 
 
 class Caps(Settings):
     money: Positive | None = None  # in the currency of the models' `price`
-    calls: Annotated[Count, OR_WHOLE_FLOAT] | None = None
+    calls: Count | None = None
 
 
 CapsEntry = Annotated[

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from askagain.bundle import ROOT
 from askagain.config.access import Access, CapsEntry, ServerSettings, may_go_online
 from askagain.config.documents import Document, merged, read_yaml
-from askagain.config.fields import Count, Flag, Seed, Settings, Share, Whole, must_be, suggestion
+from askagain.config.fields import Count, Flag, Seed, Settings, Share, must_be, suggestion
 from askagain.config.models import ModelEntry
 from askagain.config.sampling import Sampling, Temperature
 from askagain.config.task_file import OwnDetector, Samples
@@ -48,7 +48,7 @@ class ConfigFile(Settings):
     preset: str | list[str] | None = None
     sampling: Sampling = Sampling.model_construct()
     samples: Samples = Samples.model_construct()
-    indirect_max_tokens: Whole | None = None
+    indirect_max_tokens: Count | None = None
     indirect_temperature: Temperature | None = None
     stop_early: Flag = True
     direct_score: Literal["share", "prob"] = "share"

@@ -123,14 +123,13 @@ Text = Annotated[
     must_be("text (put a number or yes/no in quotes)"),
 ]
 File = Annotated[Text, AfterValidator(_expanded)]
-Count = Annotated[int, Field(strict=True, ge=1), must_be("a whole number, 1 or more")]
-Natural = Annotated[int, Field(strict=True, ge=0), must_be("a whole number, 0 or more")]
+_Whole = Annotated[int, Field(strict=True)]
+_OR_AS_FLOAT = BeforeValidator(whole_as_int)  # 200.0 stands for 200
+Count = Annotated[_Whole, Field(ge=1), must_be("a whole number, 1 or more"), _OR_AS_FLOAT]
+Natural = Annotated[_Whole, Field(ge=0), must_be("a whole number, 0 or more"), _OR_AS_FLOAT]
 Seed = Annotated[
-    int, Field(strict=True, ge=0, lt=2**31), must_be("a whole number from 0 to 2147483647")
+    _Whole, Field(ge=0, lt=2**31), must_be("a whole number from 0 to 2147483647"), _OR_AS_FLOAT
 ]
-# Lets 200.0 stand for 200, in the keys that have always taken it.
-OR_WHOLE_FLOAT = BeforeValidator(whole_as_int)
-Whole = Annotated[Count, OR_WHOLE_FLOAT]
 Positive = Annotated[float, Field(strict=True, gt=0), must_be("a number above 0")]
 Share = Annotated[float, Field(strict=True, gt=0, lt=1), must_be("a number between 0 and 1")]
 Json = Annotated[

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, SerializationInfo
 from askagain.comparing.judges import is_nli
 from askagain.config.fields import (
     ADDRESS,
-    OR_WHOLE_FLOAT,
+    Count,
     File,
     Json,
     Natural,
@@ -16,7 +16,6 @@ from askagain.config.fields import (
     Settings,
     Text,
     Variable,
-    Whole,
     must_be,
     suggestion,
 )
@@ -93,9 +92,9 @@ class Source(Settings):
 
 
 class Resources(Settings):
-    gpus: Annotated[Natural, OR_WHOLE_FLOAT] | None = None
-    mem_mb: Whole | None = None
-    minutes: Whole | None = None
+    gpus: Natural | None = None
+    mem_mb: Count | None = None
+    minutes: Count | None = None
 
 
 class Model(Source):

@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PlainSerializer
 
 from askagain.config.fields import (
-    OR_WHOLE_FLOAT,
     Count,
     Flag,
     Natural,
@@ -22,20 +21,20 @@ class Sampling(Settings):
     """The defaults are the 2025 report's. Ollama's own vary by version, so each is always sent."""
 
     temperature: Temperature = 0.2
-    max_tokens: Annotated[Count, OR_WHOLE_FLOAT] = 200
-    seed: Annotated[Seed, OR_WHOLE_FLOAT] = 0
-    top_k: Annotated[Natural, OR_WHOLE_FLOAT] = 40
+    max_tokens: Count = 200
+    seed: Seed = 0
+    top_k: Natural = 40
     top_p: Annotated[
         float, Field(strict=True, gt=0, le=1), must_be("a number above 0, at most 1")
     ] = 0.9
     min_p: Annotated[float, Field(strict=True, ge=0, le=1), must_be("a number from 0 to 1")] = 0.0
     repeat_penalty: Positive = 1.1
-    num_ctx: Annotated[Count, OR_WHOLE_FLOAT] = 2048
+    num_ctx: Count = 2048
     think: Annotated[
         Flag | Literal["low", "medium", "high"], must_be("true, false, low, medium or high")
     ] = False
     # Added to a call's limit, and to the context, once thinking has cut a reply off.
-    thinking_tokens: Annotated[Count, OR_WHOLE_FLOAT] = 4096
+    thinking_tokens: Count = 4096
 
 
 def _written(changes: Sampling) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, ValidatorFunctionWrapHandler, WrapVa
 
 from askagain.bundle import ROOT
 from askagain.config.documents import Document, merged, read_yaml
-from askagain.config.fields import Count, Flag, Json, Settings, Text, Whole, must_be, suggestion
+from askagain.config.fields import Count, Flag, Json, Settings, Text, must_be, suggestion
 from askagain.config.labelling import Labelling
 from askagain.config.prompts import Prompt
 from askagain.config.queries import DirectEntry, IndirectEntry
@@ -57,9 +57,9 @@ class Generate(Settings):
     shape: Json | None = Field(None, alias="schema")
     count: Count = 1
     per_round: Count | None = None
-    patience: Whole = 3
+    patience: Count = 3
     distinct: Literal["subject", "task"] = "subject"
-    max_tokens: Whole = 400
+    max_tokens: Count = 400
     sampling: SamplingChanges = Sampling.model_construct()
 
 

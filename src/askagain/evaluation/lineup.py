@@ -9,7 +9,6 @@ import pandas as pd
 from askagain.config.queries import Query
 from askagain.errors import UserError
 from askagain.evaluation import audit
-from askagain.evaluation.baselines import BASELINES, baseline_scores
 from askagain.evaluation.detectors import (
     DEFAULT,
     Detector,
@@ -25,6 +24,7 @@ from askagain.evaluation.replies import mean_tokens
 from askagain.notes import Note, distinct
 from askagain.scoring.default import left_out, shared_formula
 
+BASELINES = ("length", "position")
 LEARNED = ("learned", "learned_queries")
 _FREE_SIGNALS = "uses free signals (length, position, log-probabilities), not only self-knowledge"
 _KINDS = ("query", "ensemble", "probe", "baseline")
@@ -84,7 +84,10 @@ def line_up(
         )
         notes[name] = [Note("learned", remark) for remark in remarks if remark]
 
-    table = table.join(baseline_scores(items.set_axis(table.index)))
+    # These ask nothing, so a detector that does not beat them shows no self-knowledge.
+    words = items["text"].map(lambda text: len(text.split()), na_action="ignore")
+    counts = pd.DataFrame({"length": words, "position": items["position"]}).astype(float)
+    table = table.join(1 / counts.clip(lower=1).set_axis(table.index))
     detectors += [Detector(name, "baseline") for name in BASELINES]
     tokens |= dict.fromkeys(BASELINES, 0.0)
     notes |= {name: [] for name in BASELINES}

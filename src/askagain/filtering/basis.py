@@ -1,7 +1,10 @@
 """What a filter was fitted on, and so all that its promise speaks for."""
 
+from pydantic import Field
+
 from askagain.case import Origin
 from askagain.config.fields import Settings
+from askagain.config.models import Price
 from askagain.config.protocol import Protocol
 from askagain.scoring.method import Method, scoring_version
 
@@ -16,6 +19,7 @@ class Basis(Settings):
     # Of a study's filter, which asks for itself:
     protocol: Protocol | None = None
     items_have_subjects: bool = False
+    prices: dict[str, Price | None] = Field(default_factory=dict)  # which no dump of a model has
 
     @property
     def is_stale(self) -> bool:

@@ -17,7 +17,7 @@ from askagain.filtering.basis import Basis
 from askagain.filtering.calibration import Batch, Calibration, Rule, calibrate
 from askagain.filtering.confidence import Target
 from askagain.filtering.notes import NOTHING_KEPT, why_nothing_is_kept
-from askagain.filtering.promise import NO_PROMISE, check_share, effective_subjects, too_few_subjects
+from askagain.filtering.promise import NO_PROMISE, effective_subjects, too_few_subjects
 from askagain.filtering.shift import SHIFTED, Reference
 from askagain.identity import checksum
 from askagain.migrations import FILTER_FORMAT, current_filter
@@ -58,9 +58,6 @@ class Fitted(Settings):
     ) -> Self:
         from askagain.filtering.probability import probability_curve  # only fitting pays for it
 
-        check_share("fdr", fdr, example=0.1)
-        if confidence is not None:
-            check_share("confidence", confidence, example=0.9)
         found = calibrate(labelled, grounded, seed)
         scored, rule = ~np.isnan(found.scores), found.rule(fdr, confidence)
         # A subject is worth something between one label and all of its labels.

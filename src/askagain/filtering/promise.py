@@ -7,7 +7,6 @@ subject at all, and nothing in it shows that.
 import numpy as np
 from numpy.typing import NDArray
 
-from askagain.errors import UserError
 from askagain.notes import Note
 
 NO_PROMISE = "no_promise"
@@ -15,11 +14,6 @@ NO_PROMISE = "no_promise"
 # Where each bound began to hold in benchmarks/filter.py. Only the second allows for subjects.
 _SUBJECTS_FOR_CONFORMAL, _SUBJECTS_FOR_CONFIDENCE = 100, 40
 _NEARLY_ALONE = 1.5  # items to a subject
-
-
-def check_share(name: str, value: object, example: float) -> None:
-    if not isinstance(value, float | np.floating) or not 0 < value < 1:
-        raise UserError(f"`{name}` must lie between 0 and 1, such as {example}, not {value!r}.")
 
 
 def effective_subjects(subjects: NDArray[np.intp]) -> float:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol
 
 import pandas as pd
 
@@ -41,27 +40,28 @@ class Context:
     judgements: pd.DataFrame | None = None  # the `grader` model's, on answers in doubt
 
 
-class Labelled(NamedTuple):
-    labels: pd.DataFrame
-    due: float | None = None  # the time from which asking again could settle more of them
-
-
-class Labeller(Protocol):
-    def __call__(self, items: pd.DataFrame, context: Context, /) -> Labelled: ...
-
-
-def label_items(items: pd.DataFrame, context: Context) -> Labelled:
-    settings = context.settings
+def label_items(items: pd.DataFrame, context: Context) -> tuple[pd.DataFrame, float | None]:
+    """The labels, and the time from which asking again could settle more of them."""
+    settings, due = context.settings, None
     supplied = load_supplied(context.supplied) if context.supplied else None
     if supplied is not None and "label" in supplied:
-        labels, due = Labelled(_given(items, supplied.set_index("item_id")["label"]))
+        labels = _given(items, supplied.set_index("item_id")["label"])
+    elif settings.labeller == "catalogues":
+        labels, due = label_references(
+            items,
+            settings.catalogues,
+            cache=context.cache,
+            writer=context.writer,
+            online=context.online,
+            seed=context.seed,
+        )
     else:
-        labels, due = BUILT_IN.get(settings.labeller, _by_function)(items, context)
+        labels = _at_once(items, context)
     if settings.corrections:
         labels = apply_corrections(labels, items, settings.corrections, context.seed)
     if "not_attempted" in labels:  # A correction may find an answer in the reply.
         labels["not_attempted"] &= labels["label"] == "unknown"
-    return Labelled(labels, due)
+    return labels, due
 
 
 def whose_labels(labels: pd.DataFrame, labeller: str) -> str:
@@ -72,28 +72,22 @@ def whose_labels(labels: pd.DataFrame, labeller: str) -> str:
     return " and ".join(sorted(whose, reverse=True))
 
 
-def _by_catalogues(items: pd.DataFrame, context: Context) -> Labelled:
-    return Labelled(
-        *label_references(
-            items,
-            context.settings.catalogues,
-            cache=context.cache,
-            writer=context.writer,
-            online=context.online,
-            seed=context.seed,
-        )
-    )
-
-
-def _by_airports(items: pd.DataFrame, context: Context) -> Labelled:
-    table, on_continent = context.settings.airport_table, context.settings.on_continent
-    return Labelled(label_airports(items, table=table, on_continent=on_continent))
-
-
-def _by_answer_key(items: pd.DataFrame, context: Context) -> Labelled:
-    key = context.subjects
-    labels = label_answers(items, key, context.judgements)
-    return Labelled(_as_logged(labels, key) if key is not None and "correct" in key else labels)
+def _at_once(items: pd.DataFrame, context: Context) -> pd.DataFrame:
+    settings, key = context.settings, context.subjects
+    match settings.labeller:
+        case "airports":
+            table = settings.airport_table
+            return label_airports(items, table=table, on_continent=settings.on_continent)
+        case "answer_key":
+            labels = label_answers(items, key, context.judgements)
+            return _as_logged(labels, key) if key is not None and "correct" in key else labels
+        case "reference":
+            return label_sentences(items, context.judgements)
+        case "table" if truth := settings.truth:
+            return label_by_table(items, file=truth.file, column=truth.column, facts=truth.facts)
+        case "none":
+            return _given(items, pd.Series("unknown", index=items["item_id"]))
+    return label_by_function(items, settings.labeller)
 
 
 def _as_logged(labels: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
@@ -109,35 +103,6 @@ def _as_logged(labels: pd.DataFrame, key: pd.DataFrame) -> pd.DataFrame:
         probability=said.astype(float),
     )
     return pd.concat([labels.drop(said.index), logged]).sort_index().astype(labels.dtypes)
-
-
-def _by_reference(items: pd.DataFrame, context: Context) -> Labelled:
-    assert context.judgements is not None, "the config asks for a grader"
-    return Labelled(label_sentences(items, context.judgements))
-
-
-def _by_table(items: pd.DataFrame, context: Context) -> Labelled:
-    truth = context.settings.truth
-    assert truth, "the config asks for it"
-    return Labelled(label_by_table(items, file=truth.file, column=truth.column, facts=truth.facts))
-
-
-def _by_function(items: pd.DataFrame, context: Context) -> Labelled:
-    return Labelled(label_by_function(items, context.settings.labeller))
-
-
-def _unlabelled(items: pd.DataFrame, context: Context) -> Labelled:
-    return Labelled(_given(items, pd.Series("unknown", index=items["item_id"])))
-
-
-BUILT_IN: dict[str, Labeller] = {
-    "catalogues": _by_catalogues,
-    "airports": _by_airports,
-    "answer_key": _by_answer_key,
-    "reference": _by_reference,
-    "table": _by_table,
-    "none": _unlabelled,
-}
 
 
 def _given(items: pd.DataFrame, by_id: pd.Series) -> pd.DataFrame:
