@@ -62,6 +62,7 @@ class Origin(NamedTuple):
     served: tuple[str, ...] = ()  # those that an endpoint's replies gave
     weights: tuple[str, ...] = ()
     prompts: tuple[str, ...] = ()  # fingerprints of our prompts and sampling
+    answered_by: tuple[str, ...] = ()  # a log's models, where we drew only the samples
 
     @classmethod
     def of_all(cls, origins: Iterable["Origin"]) -> "Origin":
@@ -74,6 +75,7 @@ class Case:
     question: str | None  # of a chat, the user's last turn
     answer: str | None = None  # None: it was never asked for; an empty one is what the model said
     samples: tuple[str, ...] = ()
+    n_drawn: int = 0  # by us so far, though some may have been taken out since
     n_failed: int = 0  # of the samples, which are empty, since their calls failed
     chat: Chat | None = None  # None for a bare question
     context: str | None = None
@@ -90,6 +92,11 @@ class Case:
         return len(self.samples) - self.n_failed
 
     @property
+    def next_draw(self) -> int:
+        """The number of a sample that cannot be one of those at hand."""
+        return max(self.n_drawn, len(self.samples))
+
+    @property
     def request_id(self) -> str:
         """Equal for two cases only if the model was asked the same, with the same context."""
         asked = vars(self.chat) if self.chat else " ".join((self.question or "").split())
@@ -104,7 +111,8 @@ class Case:
 
     @property
     def samples_are_copies(self) -> bool:
-        return {sample.strip() for sample in self.samples} == {(self.answer or "").strip()}
+        texts = (self.answer or "", *self.samples)
+        return bool(self.samples) and len({text.casefold().strip(" .!\n") for text in texts}) == 1
 
 
 def _plain(value: Any) -> Any:

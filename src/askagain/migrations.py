@@ -22,7 +22,7 @@ Readings = Iterator[tuple[str, Record]]
 FILTER_FORMAT = 4
 
 # A version of the scoring that is known to score as 0.2.0 did, by that release's names for it.
-_AS_RELEASED = dict.fromkeys((1, 1001, "1d0b1e222620de20"), "ad2dfa6cf693f4ac")
+_AS_RELEASED = dict.fromkeys((1, 1001, "1d0b1e222620de20"), "1069adfb8b93e154")
 
 
 def cached_answers(stored: Record, service: str, key_of: Callable[[str], str]) -> Record:

@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from askagain.asking.cases import with_answer, with_samples
-from askagain.asking.chat_judge import ChatJudge
+from askagain.asking.chat_judge import ChatJudge, Opened
 from askagain.asking.generate import generate_items
 from askagain.asking.judging import judge_items, judge_replies
 from askagain.asking.keys import write_wrong_answers
 from askagain.asking.queries import Ask, as_row, ask_of, ask_query, draw_all
-from askagain.asking.sampler import Sampler
 from askagain.asking.samplers import Opener
 from askagain.asking.workers import map_calls
 from askagain.case import Case, Chat
@@ -71,14 +70,16 @@ class Pipeline:
     ) -> pd.DataFrame:
         model = model.sampled_with(AS_A_JUDGE)
         with self.samplers.open(model, self.task, query.judge_step) as sampler:
-            judge = _as_judge(model, sampler, query.judge_prompt)
+            judge = as_judge(model, lambda: nullcontext(sampler), query.judge_prompt)
             return judge_replies(judge, *pairs_to_judge(items, replies, query))
 
     def judge_answers(
         self, model: Model, labeller: str, items: pd.DataFrame, subjects: pd.DataFrame
     ) -> pd.DataFrame:
         with self.samplers.open(model.sampled_with(AS_A_JUDGE), self.task, "grader") as sampler:
-            return judge_items(_as_judge(model, sampler), labeller, items, subjects)
+            return judge_items(
+                as_judge(model, lambda: nullcontext(sampler)), labeller, items, subjects
+            )
 
     def ask_all(
         self, protocol: Protocol, items: pd.DataFrame, keys: pd.DataFrame | None = None
@@ -119,9 +120,12 @@ class Pipeline:
             asks: dict[int, Ask] = {}
             for at, case in enumerate(cases):
                 values = {"subject": case.question, "item": to_verify.get(at, case.answer)}
-                if len(case.samples) < query.samples if query.support else at in to_verify:
-                    ask = ask_of(query, model.sampling, values, chats[at])
-                    asks[at] = ask._replace(first=len(case.samples) if query.support else 0)
+                if query.support and (missing := query.samples - len(case.samples)) > 0:
+                    more = query.but(samples=case.next_draw + missing)
+                    ask = ask_of(more, model.sampling, values, chats[at])
+                    asks[at] = ask._replace(first=case.next_draw)
+                elif not query.support and at in to_verify:
+                    asks[at] = ask_of(query, model.sampling, values, None)
             if not asks:
                 continue
             with self.samplers.open(model.sampled_with(query.sampling), self.task, query.name) as s:
@@ -141,7 +145,5 @@ def chat_to_put(case: Case, long: bool) -> Chat | None:
     return Chat.asking(case.question)
 
 
-def _as_judge(model: Model, sampler: Sampler, prompt: Messages | None = None) -> Judge:
-    if model.nli:
-        return nli_judge(model.nli)
-    return ChatJudge(model.name, lambda: nullcontext(sampler), prompt)
+def as_judge(model: Model, opened: Opened, prompt: Messages | None = None) -> Judge:
+    return nli_judge(model.nli) if model.nli else ChatJudge(model.name, opened, prompt)

@@ -1,9 +1,10 @@
-"""A text file goes to a catalogue service only if it is unmistakably a reference list."""
+"""A text file goes to a catalogue service only if the user says so."""
+
+from pathlib import Path
 
 import pytest
 
 from askagain.checking.references import is_reference_list
-from askagain.errors import UserError
 
 CITATIONS = [
     "Byron, A., & Turing, A. (1999). Owls of the north. Bird Review, 3(1), 1-9.",
@@ -49,13 +50,14 @@ def test_questions_that_name_works_are_questions(is_list, lines):
 @pytest.mark.parametrize(
     "lines",
     [
+        CITATIONS,
         ['Summarise "Emma" by Jane Austen (1815).', "Review Dracula by Bram Stoker (1897)."],
-        ['"Ulysses" by James Joyce (1922) is set in this city'] * 3,
-        ["Byron, A. (1999) claims that owls sing. Discuss."] * 3,
-        [*CITATIONS, "", "Is my diagnosis serious?"],
-        [*CITATIONS * 15, *["Tell me about my results.\n"] * 60],
+        ["Miller, J. (1961). Asks about her divorce. Ward 4."] * 3,
     ],
 )
-def test_a_file_that_could_be_either_gets_a_message(is_list, lines):
-    with pytest.raises(UserError, match=r"nothing was sent.*--catalogue"):
-        is_list(lines)
+def test_no_text_is_sent_on_a_guess(askagain, monkeypatch, lines):
+    named = []
+    monkeypatch.setattr("askagain.running.checks.named_catalogue", lambda *a: named.append(a))
+    Path("file.txt").write_text("\n".join(lines), encoding="utf-8")
+    assert "add `--catalogue openalex`" in " ".join(askagain("check file.txt").split())
+    assert not named

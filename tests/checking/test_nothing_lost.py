@@ -78,6 +78,16 @@ def test_checking_an_edited_output_replaces_our_columns_alone(askagain, mine):
     assert row[ours[0]] == 0 and row.get("note") == mine.get("note", "")
 
 
+def test_our_columns_are_replaced_wherever_they_were_moved(askagain):
+    write([{"question": "Peru?", "answer": "Lima", "samples": ["Lima"] * 5}])
+    askagain("check log.jsonl")
+    table = pd.read_csv("checked.csv").assign(answer="Quito", mine=1)
+    table[sorted(table.columns)].to_csv("edited.csv", index=False)
+    askagain("check edited.csv --output checked.jsonl")
+    [row] = read()
+    assert row["score"] == 0 and "askagain_score" not in row
+
+
 def test_an_edited_answer_loses_the_probabilities_of_the_one_that_it_replaced(askagain, server):
     write(QUESTIONS[:1])
     askagain(f"check log.jsonl --model tiny:1b --server {server.url} --output checked.jsonl")
@@ -112,6 +122,11 @@ def test_a_studys_spent_budget_holds_for_a_check_in_its_folder(askagain, server,
     with pytest.raises(SystemExit, match="budget is spent"):
         askagain(priced)
     assert server.n_chats == 0
+
+
+def test_another_programs_config_is_no_budget(askagain, priced):
+    Path("config.yaml").write_text("db: !ENV ${DB}")
+    assert "about 50 calls" in askagain(priced)
 
 
 def test_two_runs_on_one_journal_pay_once(server, priced):

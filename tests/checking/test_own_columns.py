@@ -135,7 +135,7 @@ def test_control_characters_in_a_workbook_are_told_of_and_read_back(check, capsy
     write_parquet({"text": [CONTROLS + "\r\n"]})
     check("log.parquet", "xlsx")
     assert "Under text, control characters" in capsys.readouterr().err
-    assert next(read_log("out.xlsx")).row["text"] == CONTROLS + "\r\n"
+    assert next(read_log("out.xlsx")).values["text"] == CONTROLS + "\r\n"
 
 
 def test_two_parquet_columns_of_one_name_both_stay(check):

@@ -53,7 +53,7 @@ def asked(askagain, server):
 
 def test_another_model_or_other_sampling_is_refused_before_a_call(askagain, server, asked):
     Path("hot.yaml").write_text(yaml.safe_dump(endpoint(server) | {"sampling": {"top_p": 0.5}}))
-    for model, said in (("other:1b", "the weights remote"), ("hot.yaml", "other sampling")):
+    for model, said in (("other:1b", "the weights"), ("hot.yaml", "other sampling")):
         with pytest.raises(SystemExit, match=said):
             askagain(f"{asked[1]} {model}")
     assert server.n_chats == 0
@@ -78,11 +78,27 @@ def test_a_logs_own_model_column_counts(server):
         assert checker.check("Who?", "Ada").probability is not None
 
 
+def test_the_model_that_gave_a_logs_answers_counts_beside_the_one_that_is_asked(askagain, server):
+    def check(model, more=""):
+        write(
+            {"question": f"Clue {n}", "answer": "A", "correct": n % 2, "model": model} for n in ns
+        )
+        return askagain(f"check log.jsonl --model tiny:1b --server {server.url} {more}")
+
+    ns = range(20)
+    check("large")
+    askagain("fit checked.csv --fdr 0.3")
+    with pytest.raises(SystemExit, match="large, not small"):
+        check("small", "--filter filter.json")
+
+
 def test_another_system_prompt_withdraws_the_promise():
     def under(system, rows):
-        return [row | {"system": system} for row in rows]
+        return [row | {"system_prompt": system} for row in rows]
 
-    fitted = Filter.fit(under("Be brief.", logged(100)), fdr=0.2)
+    fitted = Filter.fit(
+        under("Be brief.", logged(50)) + under("Be kind.", logged(50, seed=1)), fdr=0.2
+    )
     rows = [*under("Be brief.", logged(1)), *under("Guess.", logged(1))]
     same, other = fitted.run(rows, kept_only=False)["note"]
     assert same == "" and "another system prompt" in other

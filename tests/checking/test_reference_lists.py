@@ -110,6 +110,10 @@ def test_questions_are_no_reference_list(folder):
     assert is_reference_list(folder / "refs.txt")
 
 
+def test_questions_that_cite_books_are_no_reference_list(shared):
+    assert not is_reference_list(shared / "cases/files/literary_questions.txt")
+
+
 def test_remembered_authors_are_scored_against_the_cited_ones():
     def ask(query, items):
         assert list(items["text"]) == ["Owls"]
@@ -124,6 +128,10 @@ def test_remembered_authors_are_scored_against_the_cited_ones():
     *memories, unparsed = recall(references, ask, None)
     assert [one.authors for one in memories] == pytest.approx([1.5 / 3, 2 / 3, 0])
     assert (memories[2].score, unparsed) == (0.5, None)
+
+
+def test_questions_that_cite_books_are_no_reference_list(shared):
+    assert not is_reference_list(shared / "cases/files/literary_questions.txt")
 
 
 def test_remembered_authors_are_held_against_the_catalogue_as_a_fact():

@@ -107,6 +107,42 @@ def test_a_context_or_a_system_prompt_beside_a_question_is_shown(server):
     assert "request_guessed" in [note.code for note in found.notes]
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"system": CHAT[0]["content"], "messages": CHAT[1:]},
+        {"request": {"system": CHAT[0]["content"], "messages": CHAT[1:]}},
+        {"history": CHAT[:3], "question": CHAT[3]["content"]},
+        {"system_prompt": CHAT[0]["content"], "messages": CHAT[1:3], "input": CHAT[3]["content"]},
+    ],
+)
+def test_a_request_in_several_columns_is_put_together(row):
+    [found] = read_log([row | {"answer": "$49"}])
+    assert (list(found.case.chat.messages), found.case.answer) == (CHAT, "$49")
+
+
+def test_tools_beside_a_bare_question_are_shown():
+    [found] = read_log([{"question": "Price?", "tools": TOOLS, "answer": "$49"}])
+    assert found.case.chat.fields == {"tools": TOOLS}
+
+
+@pytest.mark.parametrize("more", [{"system": "baseline-2"}, {"model": {"name": "m", "size": 1}}])
+def test_a_column_that_means_something_else_is_left_alone(more):
+    row = {"question": "Where?", "answer": "Lima"}
+    first, second = (next(read_log([one])).case for one in (row, row | more))
+    assert first == second
+
+
+def test_a_deleted_sample_is_replaced_by_a_new_draw(askagain, server):
+    server.script = lambda prompt, seed: f"Town {seed}"
+    write([{"question": "Where?", "answer": "Lima"}])
+    command = f"check log.jsonl --model tiny:1b --server {server.url} --output checked.jsonl"
+    askagain(command)
+    write(row | {"samples": row["samples"][1:]} for row in read())
+    askagain(f"{command} --samples 3")
+    assert len(set(read()[0]["askagain_samples"])) == 3
+
+
 def test_two_answers_in_one_row_are_refused():
     with pytest.raises(UserError, match=r"row 1: .* --column gold"):
         list(read_log([{"messages": [*CHAT, REPLY], "answer": "$50"}]))

@@ -10,7 +10,6 @@ from askagain.config.task_file import Generate
 from askagain.evaluation.features import label_flags
 from askagain.filtering.basis import Basis, scoring_now
 from askagain.filtering.calibration import Batch
-from askagain.filtering.cell import verdicts_on
 from askagain.filtering.fitted import Fitted
 from askagain.identity import item_id
 from askagain.scoring.method import Method
@@ -88,5 +87,5 @@ def fit(
 def apply(fitted, items, scores):
     queries, formula = fitted.basis.protocol.queries, fitted.basis.method.signals
     batch = Batch.of_study(items, scores, [q for q in queries if not q.probe], formula=formula)
-    verdicts = verdicts_on(batch, fitted.detector, fitted.rule, fitted.seed)
+    verdicts = fitted.apply(batch)[0].drop(columns="probability")
     return items[["item_id", "text"]].reset_index(drop=True).join(verdicts, on="item_id")

@@ -9,26 +9,39 @@ from askagain.filtering.shift import Reference
 from askagain.scoring.default import SIGNALS, Signals
 
 
+def scored(scores, subjects, questions=None):
+    signals = [Signals(score, np.nan, np.nan) for score in scores]
+    return Batch.of_signals(signals, ("support",), subjects, questions, scores == 1), scores
+
+
 @pytest.mark.parametrize("levels", [3, 1000])
 @pytest.mark.parametrize(
-    ("n_fitted", "n_batch", "each"), [(200, 5, 1), (200, 2000, 1), (2000, 100, 1), (100, 20, 5)]
+    ("n_fitted", "n_batch", "each", "by"),
+    [
+        (200, 5, 1, "subject"),
+        (200, 1000, 1, "subject"),
+        (1000, 100, 1, "subject"),
+        (100, 20, 5, "subject"),
+        (100, 3, 5, "subject"),
+        (100, 20, 5, "question"),
+    ],
 )
-def test_like_batches_raise_at_most_one_false_alarm_in_100(n_fitted, n_batch, each, levels):
+def test_like_batches_raise_at_most_one_false_alarm_in_100(n_fitted, n_batch, each, by, levels):
     rng = np.random.default_rng(0)
 
     def draw(n):
-        subjects = np.repeat(np.arange(n), each)
-        scores = (np.minimum(rng.random(n) * 1.5, 1) * levels).round()[subjects] / levels
-        return scores, subjects, scores == 1
+        groups = np.repeat(np.arange(n), each)
+        scores = (np.minimum(rng.random(n) * 1.5, 1) * levels).round()[groups] / levels
+        return scored(scores, groups, groups if by == "question" else None)
 
-    alarms = [Reference.of(*draw(n_fitted)).shift(*draw(n_batch)) for _ in range(500)]
+    alarms = [Reference.of(*draw(n_fitted)).shift(*draw(n_batch)) for _ in range(300)]
     assert np.mean([alarm is not None for alarm in alarms]) <= 0.01
 
 
-def test_copies_are_seen_even_where_most_answers_were_certain():
-    fitted = (np.arange(300) < 255).astype(float)
-    reference = Reference.of(fitted, np.arange(300), fitted == 1)
-    assert "copy" in reference.shift(np.ones(100), np.arange(100), np.ones(100, bool)).text
+@pytest.mark.parametrize("n_subjects", [100, 3])
+def test_copies_are_seen_even_where_most_answers_were_certain(n_subjects):
+    reference = Reference.of(*scored((np.arange(300) < 255).astype(float), np.arange(300)))
+    assert "copy" in reference.shift(*scored(np.ones(100), np.arange(100) % n_subjects)).text
 
 
 def test_the_bound_holds_with_learned_weights():

@@ -26,6 +26,11 @@ def fit(scores, correct, passages=None, fdr=0.2):
     return Fitted.fit(basis(), batch, np.asarray(correct), fdr=fdr, confidence=0.9)
 
 
+def chance(fitted, score):
+    batch = Batch.of_signals([Signals(score, np.nan, np.nan)], ("support",), np.arange(1))
+    return fitted.apply(batch)[0]["probability"].item()
+
+
 def on_new_answers(n_passages, size, by_passage=True):
     """Over 60 fits: how often the true FDR is above the target, the share kept, and the ECE."""
     rng = np.random.default_rng(0)
@@ -76,7 +81,7 @@ def test_the_promise_needs_many_subjects_or_items_that_stand_alone(sizes, confid
 def test_too_few_labels_still_give_probabilities_and_say_how_many_more_it_takes():
     scores, correct = [0.9] * 10 + [0.2] * 10, [True] * 10 + [False] * 10
     fitted = fit(scores, correct, fdr=0.1)
-    assert 0.8 < fitted.probability(0.9) < 0.95
+    assert 0.8 < chance(fitted, 0.9) < 0.95
     assert fitted.threshold is None
     more = fitted.targets[1].more_labels
     assert f"about {more} more labels" in fitted.notes[0].text
@@ -88,13 +93,13 @@ def test_too_few_labels_still_give_probabilities_and_say_how_many_more_it_takes(
 def test_useless_scores_are_not_said_to_need_more_labels():
     fitted = fit([0.5] * 500, [True, False] * 250)
     assert [note.code for note in fitted.notes] == ["weak_scores"]
-    assert (fitted.probability(1.0), fitted.threshold) == (pytest.approx(0.5), None)
+    assert (chance(fitted, 1.0), fitted.threshold) == (pytest.approx(0.5), None)
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.booleans()), min_size=1, max_size=30))
 def test_a_higher_score_is_never_less_likely_right_and_nothing_is_certain(labelled):
     fitted = fit(*zip(*labelled, strict=True))
-    probabilities = [fitted.probability(score / 20) for score in range(21)]
+    probabilities = [chance(fitted, score / 20) for score in range(21)]
     assert probabilities == sorted(probabilities)
     assert 0 < probabilities[0] <= probabilities[-1] < 1
 

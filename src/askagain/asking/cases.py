@@ -44,7 +44,8 @@ def with_answer(
 
 def with_samples(case: Case, replies: list[Reply]) -> Case:
     samples = (*case.samples, *(without_reasoning(reply.text).strip() for reply in replies))
-    return replace(case, samples=samples, origin=_served_by(case, (r.model for r in replies)))
+    origin = _served_by(case, (reply.model for reply in replies))
+    return replace(case, samples=samples, n_drawn=case.next_draw + len(replies), origin=origin)
 
 
 def _served_by(case: Case, names: Iterable[str]) -> Origin:

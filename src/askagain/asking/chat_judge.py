@@ -18,6 +18,8 @@ from askagain.reading.percentages import read_percentage
 from askagain.reading.verdict_tokens import probability_of_yes
 from askagain.reading.yes_no import read_yes_no
 
+Opened = Callable[[], AbstractContextManager[Sampler]]  # at temperature 0
+
 _ONE_VERDICT = Query(name="judge", form="direct", stop_early=True)
 _LONGEST_TO_WEIGH = 1_500
 _VERDICT_TOKENS = 2
@@ -28,7 +30,7 @@ class ChatJudge:
     """One call for each distinct pair. It opens its sampler only when there is one to judge."""
 
     model: str
-    opened: Callable[[], AbstractContextManager[Sampler]]  # at temperature 0
+    opened: Opened
     own_prompt: Messages | None = None
     kind: JudgeKind = "chat"
 

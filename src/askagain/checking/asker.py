@@ -11,7 +11,6 @@ from typing import Any
 
 import pandas as pd
 
-from askagain.asking.chat_judge import ChatJudge
 from askagain.asking.queries import room_for
 from askagain.asking.rehearsal import Cost, Rehearsals
 from askagain.asking.sampler import Sampler
@@ -26,7 +25,7 @@ from askagain.config.queries import Query
 from askagain.config.tasks import resolve_task
 from askagain.errors import UserError
 from askagain.notes import Note
-from askagain.pipeline import AS_A_JUDGE, Pipeline, chat_to_put
+from askagain.pipeline import AS_A_JUDGE, Pipeline, as_judge, chat_to_put
 from askagain.progress import Progress
 from askagain.serving.budget import guessed_tokens
 from askagain.serving.ollama_backend import in_ollamas_form
@@ -43,6 +42,9 @@ _REQUEST_GUESSED = Note(
     "request_guessed",
     "The model was shown the context and then the question. To ask just as your application "
     "does, log its `messages`.",
+)
+_CONTEXT_UNSEEN = Note(
+    "request_guessed", "The context is in none of the messages, so the model was not shown it."
 )
 
 
@@ -127,10 +129,16 @@ class Asker:
             # It only grows, and by doubling, since each change reloads the model.
             while self._context < needed + room_for(case.answer or "", self.model.sampling):
                 self._context *= 2
-        if case.to_ask and not case.chat:
+        if chat and case.context and not case.chat:
             notes += (_REQUEST_GUESSED,)
-        ours = self.origin
-        origin = Origin.of_all([ours, case.origin]) if case.origin.weights else ours
+        elif chat and (case.context or "").partition("\n")[0][:50] not in chat.transcript:
+            notes += (_CONTEXT_UNSEEN,)
+        known = case.origin
+        if not known.weights:
+            known = Origin(
+                answered_by=() if case.answer is None else (*known.models, *known.served)
+            )
+        origin = Origin.of_all([self.origin, known])
         return replace(case, origin=origin, notes=notes)
 
     def complete(
@@ -146,7 +154,7 @@ class Asker:
 
     def as_judge(self) -> Judge:
         model = self.model.sampled_with(AS_A_JUDGE)
-        return ChatJudge(model.name, lambda: self.open(model, "check", "judge"))
+        return as_judge(model, lambda: self.open(model, "check", "judge"))
 
     @contextmanager
     def open(self, model: Model, task: str, step: str) -> Iterator[Sampler]:

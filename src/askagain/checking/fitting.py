@@ -11,10 +11,9 @@ import numpy as np
 
 from askagain.case import Case, Origin
 from askagain.checking.scorer import Checked, Scorer, refuse_if_unscorable, usual_samples
-from askagain.checking.verdicts import Unit, groupings, instructions_id
+from askagain.checking.verdicts import Unit, batch_of, groupings, instructions_id
 from askagain.errors import UserError
 from askagain.filtering.basis import Basis, scoring_now
-from askagain.filtering.calibration import Batch
 from askagain.filtering.fitted import GRADED, Fitted
 from askagain.filtering.promise import too_few_subjects
 from askagain.identity import fingerprint
@@ -22,7 +21,7 @@ from askagain.inputs.logs import Log, LogRow, is_file, log_name, read_log
 from askagain.notes import Note
 from askagain.scoring.method import Method
 
-_MOST_MODELS = 10  # with more, a column `model` is about something else
+_FEW = 10  # With more models or system prompts, these are a row's data, and not its setting.
 
 log = logging.getLogger(__name__)
 
@@ -82,17 +81,16 @@ def fit_log(
         scoring=scoring_now(),
         labels=" and ".join(whose),
         refit=refit,
-        origin=origin if len(origin.models) <= _MOST_MODELS else origin._replace(models=()),
-        instructions=instructions.pop() if len(instructions) == 1 else None,
+        origin=origin if len(origin.models) <= _FEW else origin._replace(models=()),
+        instructions=tuple(sorted(instructions - {""})) if len(instructions) <= _FEW else (),
     )
     counts = len(rows) - len(distinct), len(labels) - len(alike), n_graded
     fitted = Fitted.fit(
         basis,
-        Batch.of_signals([unit.signals for unit in units], method.signals, subjects),
+        batch_of(units, method.signals, subjects),
         np.array([label.correct for label in alike]),
         fdr=float(fdr),
         confidence=float(confidence),
-        copied=np.array([unit.copied for unit in units]),
         notes=[withdrawn, *_notes(method, *counts)],
     )
     for note in fitted.notes:

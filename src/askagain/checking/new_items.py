@@ -19,12 +19,11 @@ from askagain.config.protocol import Protocol
 from askagain.config.tasks import Inputs
 from askagain.errors import UserError
 from askagain.filtering.calibration import Batch
-from askagain.filtering.cell import have_subjects, verdicts_on
+from askagain.filtering.cell import have_subjects, with_notes
 from askagain.filtering.fitted import Fitted
 from askagain.inputs.cells import as_text
 from askagain.inputs.sources import items_to_ask, load_subjects
 from askagain.inputs.text import quoted
-from askagain.notes import distinct
 from askagain.pipeline import Pipeline
 from askagain.serving.provide import identify
 from askagain.serving.server import Server
@@ -37,28 +36,23 @@ log = logging.getLogger(__name__)
 def run_protocol(
     fitted: Fitted, path: PathLike, inputs: Any, server: str | None, journal: PathLike | None
 ) -> pd.DataFrame:
-    basis = fitted.basis
+    basis, where = fitted.basis, f"{path}: "
     assert basis.protocol
-
-    def refuse(why: str | None) -> None:
-        if why:
-            raise UserError(f"{path}: {why}")
-
-    refuse(fitted.staleness and fitted.staleness.text)
+    fitted.require(Origin(), where)
     protocol, items = (
         with_secrets(basis.protocol, basis.prices, path),
         _read(inputs, basis.protocol),
     )
     if not protocol.generate and basis.items_have_subjects and not have_subjects(items):
-        refuse(
-            "fitted on supplied or borrowed items with their subjects, so it takes the same. "
-            "Give pairs, or a table with the columns `subject` and `text`."
+        raise UserError(
+            f"{where}fitted on supplied or borrowed items with their subjects, so it takes the "
+            "same. Give pairs, or a table with the columns `subject` and `text`."
         )
     access = Access(online=may_go_online(), tags=ollama_tags(protocol.models)).but(url=server)
     access = access.capped(Caps.checked(study_budget(journal), "`budget`"))
     with Server(access) as asked:
         digests = {m.name: identify(m.source, asked, access.online).digest for m in protocol.models}
-    refuse(basis.why_not_from(Origin(weights=tuple(digests.values()))))
+    fitted.require(Origin(weights=tuple(digests.values())), where)
     for query in protocol.queries if not protocol.generate else ():
         if query.compare == "answer" and not query.support and not query.uses("item"):
             log.warning(
@@ -74,17 +68,15 @@ def run_protocol(
         pipeline = Pipeline(used, "filter")
         if protocol.generate:
             items, _ = pipeline.generate(protocol.model, protocol.generate, items)
-            refuse(basis.why_not_from(Origin(served=served_as(used.usages))))
+            fitted.require(Origin(served=served_as(used.usages)), where)
         scores = pipeline.scores(protocol, items)
     own = [usage for usage in used.usages if usage.model == protocol.model.name]
-    refuse(basis.why_not_from(Origin(served=served_as(own))))
+    fitted.require(Origin(served=served_as(own)), where)
     batch = Batch.of_study(items, scores, protocol.queries, formula=basis.method.signals)
-    verdicts = verdicts_on(batch, fitted.detector, fitted.rule, fitted.seed)
-    shift = fitted.reference.shift(verdicts["score"].to_numpy(), batch.subjects, None)
-    caveats = " ".join(note.text for note in distinct([*fitted.caveats, shift]))
-    verdicts["note"] = (verdicts["note"].astype("str") + " " + caveats).str.strip()
-    if shift:
-        log.warning("Warning: %s: %s", path, shift.text)
+    verdicts, caveats = fitted.apply(batch)
+    for note in (note for note in caveats if note not in fitted.notes):
+        log.warning("Warning: %s%s", where, note.text)
+    verdicts = with_notes(verdicts.drop(columns="probability"), caveats)
     return items[["item_id", "subject", "text"]].join(verdicts, on="item_id", validate="1:1")
 
 

@@ -37,6 +37,11 @@ def write_references(checked: CheckedList, path: Path) -> None:
 
 
 def _closing(checked: CheckedList) -> list[str]:
+    if not checked.catalogues and not checked.model:
+        return [
+            "This looks like a reference list, and nothing was looked up. To send its titles to "
+            "OpenAlex, add `--catalogue openalex`."
+        ]
     findings = [one.finding for one in checked.references]
     counts = Counter(finding.outcome for finding in findings)
     used = [*checked.catalogues, *([f"the model {checked.model}"] if checked.model else [])]

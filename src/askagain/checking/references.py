@@ -20,8 +20,7 @@ from askagain.config.labelling import (
 from askagain.errors import UserError
 from askagain.identity import fingerprint
 from askagain.inputs.bibliography import is_bibliography
-from askagain.inputs.citations import is_surely_citation
-from askagain.inputs.reference import Reference, year_in
+from askagain.inputs.reference import Reference
 from askagain.inputs.reference_lists import read_references, references_in
 from askagain.inputs.tables import is_table, iter_lines
 from askagain.inputs.text import MAX_STREAMED_BYTES, first_bytes
@@ -55,7 +54,7 @@ class CheckedList:
 
 
 def is_reference_list(path: Path) -> bool:
-    """Each line of such a list may be sent to a service, so a doubtful file is refused."""
+    """Of plain text this is a guess, on which nothing may be sent to a service."""
     if is_bibliography(path):
         return True
     if is_table(path):
@@ -65,20 +64,7 @@ def is_reference_list(path: Path) -> bool:
     if not start or start[0].startswith(('{"', "[{")) or start[0].count("\t") > 1:
         return False
     cited = [bool(one.title) and not one.written.endswith("?") for one in references_in(start)]
-    if sum(cited) <= len(cited) / 4:
-        return False
-    entries = read_references(path)
-    others = [one for one in entries if not is_surely_citation(one)]
-    # A dated line that cannot be parsed is mostly a citation in a rarer style.
-    n_odd = sum(bool(one.title) or not year_in(one.written) for one in others)
-    n_questions = sum(line.endswith("?") for line in iter_lines(path))
-    if max(2 * len(others), 4 * n_odd, 10 * n_questions) > len(entries):
-        raise UserError(
-            f"{path}: could hold references or questions, so nothing was sent. For references, add "
-            "--catalogue, as in --catalogue openalex. For questions, save it as a .csv file with "
-            "the header `question`."
-        )
-    return True
+    return sum(cited) > len(cited) / 4
 
 
 def named_catalogue(word: str, complete: bool) -> Catalogue:

@@ -1,13 +1,12 @@
 """A checked log as rows: the user's columns, and ours after them."""
 
 import re
-from itertools import takewhile
 from typing import Any
 
 from askagain.checking.scorer import Checked, Rows
 from askagain.inputs.headers import header_key
 from askagain.inputs.log_columns import ASKED_ANSWER, ASKED_OF
-from askagain.inputs.logs import asked_cell
+from askagain.inputs.requests import asked_cell
 from askagain.scoring.assessment import Assessment
 
 _DRAWN = ("answer", "samples", "logprob", "p_true")
@@ -58,18 +57,14 @@ class ResultRows:
 
 
 def _earlier_results(columns: list[str], rows: Rows) -> list[str]:
-    """Those that a check wrote before. A user's own `score` has no reason of ours after it."""
-    score, reason = (
-        f"askagain_{n}" if f"askagain_{n}" in columns else n for n in ("score", "reason")
-    )
-    found = [name for name in columns if name.removeprefix("askagain_") in _RESULTS]
-    ours = [name for name in found if name.startswith("askagain_")]
-    if {score, reason} <= {*found} and any(
-        _OUR_REASON.search(str(r.values.get(reason))) for r in rows
-    ):
-        run = takewhile(found.__contains__, columns[columns.index(score) :])
-        ours += [name for name in run if f"askagain_{name}" not in ours]
-    return ours
+    """Those that a check wrote before, which are told from a user's by their names and wording."""
+    ours = [f"askagain_{name}" for name in _RESULTS if f"askagain_{name}" in columns]
+    plain = [name for name in _RESULTS if name in columns and f"askagain_{name}" not in ours]
+    worded = (_OUR_REASON.search(str(row.values.get("reason"))) for row in rows)
+    has_verdict = {"probability", "keep"} <= {*plain}
+    if not (ours or ("score" in plain and has_verdict) or ("reason" in plain and any(worded))):
+        return []
+    return ours + [name for name in plain if has_verdict or name not in ("probability", "keep")]
 
 
 def _verdict(found: Assessment) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
-from askagain.case import Case
+from askagain.case import Case, Origin
 from askagain.checking.asker import Asker
 from askagain.checking.verdicts import Verdicts, why_unlike
 from askagain.comparing.judges import Judge
@@ -53,8 +53,8 @@ class Scorer:
     def __post_init__(self) -> None:
         if (count := self.samples) is not None and (type(count) is not int or count < 1):
             raise UserError(f"`samples` must be a whole number from 1, such as 5, not {count!r}.")
-        if self.filter and (stale := self.filter.staleness):
-            raise UserError(stale.text)
+        if self.filter:
+            self.filter.require(Origin())
         if self.filter and count and count != (fitted := self.filter.basis.method.n_samples):
             raise UserError(
                 f"The filter was fitted on answers with {fitted} samples each, not {count}. Leave "
@@ -124,8 +124,8 @@ class Scorer:
                 given, size = [cases[at] for at in places], _ASKED_AT_A_TIME
                 done = self.asker.complete(given, count or 0, P_TRUE in signals, long, asking)
                 for at, case in zip(places, done, strict=True):
-                    if self.filter and (why := self.filter.basis.why_not_from(case.origin)):
-                        raise UserError(f"{name}{why}")
+                    if self.filter:
+                        self.filter.require(case.origin._replace(answered_by=()), name)
                     cases[at] = case
             for row, case in zip(chunk, cases, strict=True):
                 yield row, case if LOGPROB in signals else replace(case, logprob=None, p_true=None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from askagain.inputs.text import folded
 from askagain.notes import Note
 from askagain.scoring.assessment import Assessment, Sentence
 from askagain.scoring.cases import by_formula, lacks, method_of
-from askagain.scoring.default import SUPPORT, Signals
+from askagain.scoring.default import SUPPORT, Formula, Signals
 
 Scored = TypeVar("Scored", Assessment, Sentence)
 
@@ -44,9 +44,8 @@ class Unit(NamedTuple):
     @classmethod
     def all_of(cls, row: LogRow, case: Case, found: Assessment, by_sentence: bool) -> list[Self]:
         # Rows with no question but the same samples are the sentences of one passage.
-        question, passage = (
-            (case.request_id, row.place) if case.question else ("", fingerprint(case.samples))
-        )
+        question = fingerprint(folded(case.question), case.context) if case.question else ""
+        passage = row.place if question else fingerprint(case.samples)
         rest = case.samples_are_copies, folded(row.subject or ""), question, passage
         if not by_sentence:
             return [cls(found.signals, *rest)]
@@ -67,8 +66,15 @@ def groupings(units: Sequence[Unit]) -> dict[str, NDArray[np.intp]]:
     return {kind: pd.factorize(np.array(names, object))[0] for kind, names in found.items()}
 
 
-def instructions_id(case: Case) -> str | None:
-    return fingerprint(case.chat.instructions) if case.chat else None
+def batch_of(units: Sequence[Unit], formula: Formula, subjects: NDArray | None = None) -> Batch:
+    groups, copied = groupings(units), np.array([unit.copied for unit in units])
+    subjects = next(iter(groups.values())) if subjects is None else subjects
+    questions = groups.get("question", groups["passage"])
+    return Batch.of_signals([unit.signals for unit in units], formula, subjects, questions, copied)
+
+
+def instructions_id(case: Case) -> str:
+    return fingerprint(case.chat.instructions) if case.chat else ""
 
 
 def why_unlike(
@@ -101,45 +107,39 @@ class Verdicts:
     filter: Fitted
     judge: Judge | None
     _units: list[Unit] = field(default_factory=list)
-    _alike: list[bool] = field(default_factory=list)
 
     def add(self, row: LogRow, case: Case, found: Assessment) -> None:
-        units = Unit.all_of(row, case, found, self.filter.basis.method.unit == "sentence")
-        self._units += units
-        self._alike += [not why_unlike(self.filter, case, self.judge)] * len(units)
+        if not why_unlike(self.filter, case, self.judge, signals=False):
+            self._units += Unit.all_of(row, case, found, self.filter.basis.method.unit != "answer")
 
     def next(self, case: Case, found: Assessment) -> Assessment:
-        method, (scores, notes) = self.filter.basis.method, self._batch
-        unlike = why_unlike(self.filter, case, self.judge, signals=False)
-        if method.unit == "sentence":
-            for _ in found.sentences:
-                next(scores)
-        else:
-            found = by_formula(found, method.signals, next(scores), method.learned)
-        if unlike:
+        basis, method = self.filter.basis, self.filter.basis.method
+        if unlike := why_unlike(self.filter, case, self.judge, signals=False):
+            found = by_formula(found, method.signals, found.signals.score(method.signals))
             return replace(found, keep=False, notes=(*found.notes, Note(UNLIKE_FILTER, unlike)))
-        if (fitted := self.filter.basis.instructions) and fitted != instructions_id(case):
-            notes = (*notes, _OTHER_INSTRUCTIONS)
-        judged = (self._judged(s) if s.method.unit == method.unit else s for s in found.sentences)
-        found = replace(found, sentences=tuple(judged), notes=(*found.notes, *notes))
+        verdicts, notes = self._applied
+        if basis.instructions and instructions_id(case) not in basis.instructions:
+            notes = [*notes, _OTHER_INSTRUCTIONS]
         if method.unit == "answer":
-            return self._judged(found)
-        verdicts = [sentence.keep for sentence in found.sentences if sentence.score is not None]
-        return replace(found, keep=bool(verdicts) and all(verdicts))
+            found = by_formula(
+                found, method.signals, (verdict := next(verdicts)).score, method.learned
+            )
+            found = _judged(found, verdict)
+            sentences = [
+                _judged(s, verdict) if s.method == found.method else s for s in found.sentences
+            ]
+        else:
+            sentences = [_judged(sentence, next(verdicts)) for sentence in found.sentences]
+            kept = [sentence.keep for sentence in sentences if sentence.score is not None]
+            found = replace(found, keep=bool(kept) and all(kept))
+        return replace(found, sentences=tuple(sentences), notes=(*found.notes, *notes))
 
     @cached_property
-    def _batch(self) -> tuple[Iterator[float], tuple[Note, ...]]:
-        units, alike = self._units, np.array(self._alike, dtype=bool)
-        coarsest = next(iter(groupings(units).values()))
-        batch = Batch.of_signals(
-            [u.signals for u in units], self.filter.basis.method.signals, coarsest
-        )
-        scores, copied = batch.scored_by(self.filter.detector), np.array([u.copied for u in units])
-        shift = self.filter.reference.shift(scores[alike], coarsest[alike], copied[alike])
-        return iter(scores.tolist()), (*self.filter.caveats, *([shift] if shift else []))
+    def _applied(self) -> tuple[Iterator[Any], list[Note]]:
+        table, caveats = self.filter.apply(batch_of(self._units, self.filter.basis.method.signals))
+        return table.itertuples(), caveats
 
-    def _judged(self, scored: Scored) -> Scored:
-        if scored.score is None:
-            return replace(scored, keep=False)
-        keep = bool(self.filter.rule.keeps(np.array([scored.score]), self.filter.seed)[0])
-        return replace(scored, probability=self.filter.probability(scored.score), keep=keep)
+
+def _judged(scored: Scored, verdict: Any) -> Scored:
+    probability = None if scored.score is None else verdict.probability
+    return replace(scored, probability=probability, keep=verdict.keep)

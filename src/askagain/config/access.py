@@ -1,6 +1,7 @@
 """Where replies and files come from. None of this changes a result."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -60,7 +61,8 @@ def study_budget(journal: PathLike | None, own: object = None) -> Document:
     given = [own]
     if journal and (folder := Path(journal).absolute()).match(RESULTS.journals):
         config = folder.parents[1] / "config.yaml"
-        given.insert(0, read_yaml(config).get("budget") if config.is_file() else None)
+        with suppress(UserError):  # It may be another program's, or not be there.
+            given.insert(0, read_yaml(config).get("budget"))
     return merged({}, *(c if isinstance(c, dict) else {"money": c} for c in given if c is not None))
 
 

@@ -8,6 +8,8 @@ from askagain.config.models import Price
 from askagain.config.protocol import Protocol
 from askagain.scoring.method import Method, scoring_version
 
+_PARTS = {"weights": "weights", "served": "model", "answered_by": "answers of", "prompts": ""}
+
 
 class Basis(Settings):
     method: Method
@@ -15,7 +17,7 @@ class Basis(Settings):
     labels: str  # whose they are
     refit: str  # how to fit it again without a call
     origin: Origin = Origin()
-    instructions: str | None = None  # a fingerprint of the system prompt, if all answers had one
+    instructions: tuple[str, ...] = ()  # fingerprints of the system prompts, if these were few
     # Of a study's filter, which asks for itself:
     protocol: Protocol | None = None
     items_have_subjects: bool = False
@@ -28,10 +30,10 @@ class Basis(Settings):
     def why_not_from(self, origin: Origin) -> str | None:
         """Names are compared only where no weights are known, since a model may have several."""
         fitted = self.origin
-        for part, what in (("weights", "weights"), ("served", "model"), ("prompts", "")):
+        for part, what in _PARTS.items():
             then, now = getattr(fitted, part), getattr(origin, part)
             if then and not set(now) <= set(then):
-                return _unlike(what, [*fitted.models[:1], *then], [*origin.models[:1], *now])
+                return _unlike(what, [*then], [*now])
         names = [{_plain(name) for name in (*one.models, *one.served)} for one in (fitted, origin)]
         if all(names) and not set.intersection(*names) and not (fitted.weights and origin.weights):
             return _unlike("model", sorted(names[0]), sorted(names[1]))

@@ -1,9 +1,9 @@
 """From labelled items to a rule for keeping others: fit on one part, calibrate on the rest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,8 @@ class Batch:
     features: Columns
     unlearned: NDArray[np.float64]  # the score of a detector that needs no labels
     formula: Formula
+    questions: NDArray[np.intp]  # as `subjects`, for the items that answer one question
+    copied: NDArray[np.bool_]  # whether all of an item's samples are copies of it
     labels_to_learn: float = LABELS_TO_LEARN
 
     @classmethod
@@ -60,23 +62,36 @@ class Batch:
         features = query_features(items, scores, fair).join(free)
         own = table[name].reindex(features.index).to_numpy(dtype=float)
         ids, subjects = features.index.to_numpy(), subject_codes(items)
-        return cls(ids, subjects, as_columns(features), own, formula or (SUPPORT,))
+        same = [scores[q.name].set_index("item_id").get("identical") for q in fair if q.support]
+        copied = np.prod([one[ids] for one in same if one is not None] or [ids == ""], axis=0) > 0
+        columns, alone = as_columns(features), np.arange(len(ids))
+        return cls(ids, subjects, columns, own, formula or (SUPPORT,), alone, copied)
 
     @classmethod
-    def of_signals(cls, rows: Sequence[Signals], formula: Formula, subjects: NDArray) -> Self:
+    def of_signals(
+        cls,
+        rows: Sequence[Signals],
+        formula: Formula,
+        subjects: NDArray,
+        questions: NDArray | None = None,
+        copied: NDArray | None = None,
+    ) -> Self:
+        ids = np.arange(len(rows))
+        questions = ids if questions is None else questions
+        copied = ids < 0 if copied is None else copied
         features = {name: np.array([getattr(row, name) for row in rows]) for name in formula}
         scores = np.array([row.score(formula) for row in rows])
         # With fewer subjects, those left to calibrate on might not bear a promise.
         can_learn = len(formula) > 1 and effective_subjects(subjects) >= LABELS_TO_LEARN
         needed = LABELS_TO_LEARN_WEIGHTS if can_learn else np.inf
-        return cls(np.arange(len(rows)), subjects, features, scores, formula, needed)
+        return cls(ids, subjects, features, scores, formula, questions, copied, needed)
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __getitem__(self, rows: NDArray[np.bool_]) -> "Batch":
-        parts = self.ids[rows], self.subjects[rows], take(self.features, rows), self.unlearned[rows]
-        return Batch(*parts, self.formula, self.labels_to_learn)
+    def __getitem__(self, rows: NDArray[np.bool_]) -> Self:
+        arrays: Any = {n: part[rows] for n, part in vars(self).items() if type(part) is np.ndarray}
+        return replace(self, **arrays, features=take(self.features, rows))
 
     def lacking(self, detector: LinearDetector | None) -> dict[str, NDArray[np.bool_]]:
         """Who is without each feature that nearly all of the fitted items had."""
@@ -119,7 +134,7 @@ class Calibration:
     scores: NDArray[np.float64]
     grounded: NDArray[np.bool_]
     groups: NDArray[np.intp]
-    subjects: NDArray[np.intp]
+    items: Batch
 
     def rule(self, fdr: float, confidence: float | None) -> Rule:
         if confidence is not None:
@@ -143,6 +158,4 @@ def calibrate(labelled: Batch, grounded: NDArray[np.bool_], seed: int) -> Calibr
     if can_fit(grounded[fit_on]):
         detector = LinearDetector.fit(take(labelled.features, fit_on), grounded[fit_on])
     scores, rest = labelled.scored_by(detector), ~set_aside
-    return Calibration(
-        detector, scores[rest], grounded[rest], groups[rest], labelled.subjects[rest]
-    )
+    return Calibration(detector, scores[rest], grounded[rest], groups[rest], labelled[rest])

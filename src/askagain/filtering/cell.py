@@ -1,6 +1,7 @@
 """One model and task: a verdict for every item, the held-out trials, and the filter to save."""
 
 import logging
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,13 @@ from numpy.typing import NDArray
 
 from askagain.evaluation.detectors import Scores
 from askagain.evaluation.features import folds, label_flags, splits_by_subject
-from askagain.evaluation.learned import LinearDetector
 from askagain.evaluation.resampling import ENOUGH_SUBJECTS
 from askagain.filtering.basis import Basis
-from askagain.filtering.calibration import Batch, Rule, calibrate
+from askagain.filtering.calibration import Batch, calibrate
 from askagain.filtering.fitted import TARGETS, WITHDRAWN, Fitted
 from askagain.filtering.notes import why_nothing_is_kept
 from askagain.filtering.trials import held_out_trials
+from askagain.notes import Note
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ def filter_cell(
 
     fitted = Fitted.fit(basis, known, grounded, fdr=fdr, confidence=confidence, seed=seed)
     why_none = fitted.keeps_nothing or why_nothing_is_kept(len(known), fdr, confidence)
-    rest = verdicts_on(batch[~usable], fitted.detector, fitted.rule, seed, why_none.text)
+    rest = _verdicts(fitted, batch[~usable], why_none.text)
     if (labelled & ~usable).any():
         # Only all the rest is like the calibration items: without the titles that a catalogue
         # happened to find, it is richer in invented ones.
@@ -75,15 +76,13 @@ def filter_cell(
         _trial_note(known, target, kept, confidence)
         for target, kept in zip(trials["target"], trials["kept"], strict=True)
     ]
-    withdrawn = [note.text for note in fitted.notes if note.code in WITHDRAWN]
+    withdrawn = [note for note in fitted.notes if note.code in WITHDRAWN]
     trials["promised"], trials["labels"] = not withdrawn, basis.labels
-    for text in withdrawn:
-        log.warning("%s, %s: %s", model, task, text)
-        for table in (verdicts, trials):
-            table["note"] = (table["note"].astype("str") + " " + text).str.strip()
+    for note in withdrawn:
+        log.warning("%s, %s: %s", model, task, note.text)
     trials.insert(0, "task", task)
     trials.insert(0, "model", model)
-    return verdicts, trials, fitted
+    return with_notes(verdicts, withdrawn), with_notes(trials, withdrawn), fitted
 
 
 def have_subjects(items: pd.DataFrame) -> bool:
@@ -91,16 +90,14 @@ def have_subjects(items: pd.DataFrame) -> bool:
     return bool((items["subject"] != items["text"]).any())
 
 
-def verdicts_on(
-    batch: Batch, detector: LinearDetector | None, rule: Rule, seed: int, if_none_kept: str = ""
-) -> pd.DataFrame:
-    """`score`, `keep` and `note`, by item_id."""
-    scores = batch.scored_by(detector)
-    table = pd.DataFrame({"score": scores, "keep": rule.keeps(scores, seed)}, index=batch.ids)
-    table["note"] = np.where(np.isnan(scores), "It lacks a signal that its score is made of.", "")
-    for feature, lacks in batch.lacking(detector).items():
-        table.loc[lacks, "note"] = f"It has no {feature}, which the filter was fitted with."
-    return table.assign(note=if_none_kept) if if_none_kept and not table["keep"].any() else table
+def with_notes(table: pd.DataFrame, notes: Iterable[Note]) -> pd.DataFrame:
+    said = " ".join(note.text for note in notes)
+    return table.assign(note=(table["note"].astype("str") + " " + said).str.strip())
+
+
+def _verdicts(fitted: Fitted, batch: Batch, if_none_kept: str) -> pd.DataFrame:
+    table, _ = fitted.apply(batch)
+    return table if table["keep"].any() else table.assign(note=if_none_kept)
 
 
 def _cross_fitted(fitted: Fitted, known: Batch, grounded: NDArray[np.bool_]) -> list[pd.DataFrame]:
@@ -111,8 +108,8 @@ def _cross_fitted(fitted: Fitted, known: Batch, grounded: NDArray[np.bool_]) -> 
         reason = why_nothing_is_kept(int((~fold).sum()), fdr, confidence).text
         reason = f"In this fold, judged by the other folds' labels: {reason}"
         reason = fitted.keeps_nothing.text if fitted.keeps_nothing else reason
-        rule = found.rule(fdr, confidence)
-        judged.append(verdicts_on(known[fold], found.detector, rule, fitted.seed, reason))
+        by_others = fitted.but(detector=found.detector, rule=found.rule(fdr, confidence))
+        judged.append(_verdicts(by_others, known[fold], reason))
     return judged
 
 

@@ -19,7 +19,7 @@ from scipy.special import betainc
 _PERCENTS_KEPT = np.arange(1, 101)
 # The strictest thresholds keep too few items to pass a test, so one start would not do.
 STARTS = (5, 10, 20, 40)
-_STARTS_FOR_FEW = (10, 22, 22, 22)
+_STARTS_FOR_FEW = (10, 22)
 _FEW = 15  # times the clean labels that one test needs
 _MORE_LABELS = [1.1**power for power in range(1, 74)]  # up to a thousand times as many
 
@@ -109,6 +109,12 @@ def clean_items_needed(fdr: float, confidence: float, share_kept: float = 1.0) -
     """How many calibration items, none hallucinated, must reach a threshold for it to pass."""
     started = sum(start <= 100 * share_kept for start in STARTS) / len(STARTS)
     return math.ceil(math.log(started * (1 - confidence)) / math.log1p(-fdr))
+
+
+def correlation_within(values: NDArray[np.float64], groups: NDArray[np.intp]) -> float:
+    """Between two items of one group; 0 where nothing shows it."""
+    [found] = _correlation((values - values.mean())[:, None], np.ones((len(values), 1)), groups)
+    return float(np.clip(np.nan_to_num(found), 0, 1))
 
 
 def _design_effect(

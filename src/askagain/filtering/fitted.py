@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from askagain.case import Origin
 from askagain.config.fields import Settings, Share
 from askagain.errors import UserError
 from askagain.evaluation.learned import LinearDetector
@@ -53,7 +55,6 @@ class Fitted(Settings):
         fdr: float,
         confidence: float | None,
         seed: int = 0,
-        copied: NDArray[np.bool_] | None = None,
         notes: Sequence[Note | None] = (),
     ) -> Self:
         from askagain.filtering.probability import probability_curve  # only fitting pays for it
@@ -61,14 +62,12 @@ class Fitted(Settings):
         found = calibrate(labelled, grounded, seed)
         scored, rule = ~np.isnan(found.scores), found.rule(fdr, confidence)
         # A subject is worth something between one label and all of its labels.
-        n_independent = math.sqrt(scored.sum() * effective_subjects(found.subjects[scored]))
+        n_independent = math.sqrt(scored.sum() * effective_subjects(found.items.subjects[scored]))
         if not rule.keeps(np.array([2.0]), seed).any():
             more = rule.more_labels if isinstance(rule, Target) else None
             notes = [why_nothing_is_kept(len(labelled), fdr, confidence, more), *notes]
         if not any(note and note.code == NO_PROMISE for note in notes):
-            notes = [*notes, too_few_subjects(found.subjects, confidence)]
-        if copied is not None:
-            copied = copied[np.isin(labelled.subjects, found.subjects)]
+            notes = [*notes, too_few_subjects(found.items.subjects, confidence)]
         fdrs = sorted({*TARGETS, fdr})
         method = replace(basis.method, signals=labelled.formula, learned=bool(found.detector))
         return cls(
@@ -81,7 +80,7 @@ class Fitted(Settings):
             n_correct=int(grounded.sum()),
             curve=probability_curve(found.scores[scored], found.grounded[scored], n_independent),
             targets=tuple(found.candidates.target(t, confidence) for t in fdrs if confidence),
-            reference=Reference.of(found.scores, found.subjects, copied),
+            reference=Reference.of(found.items, found.scores),
             notes=tuple(distinct([*notes, *_doubts_about_labels(found, method.unit)])),
         )
 
@@ -139,8 +138,27 @@ class Fitted(Settings):
         sure = f"with confidence {self.confidence:g}" if self.confidence else "on average"
         return f"{sure}, going by {self.basis.labels}"
 
-    def probability(self, score: float) -> float:
-        return float(np.interp(score, *np.transpose(self.curve)))
+    def require(self, origin: Origin, where: str = "") -> None:
+        """Raise unless its scores mean today, and for such replies, what they meant."""
+        if why := self.staleness.text if self.staleness else self.basis.why_not_from(origin):
+            raise UserError(f"{where}{why}")
+
+    def apply(self, batch: Batch) -> tuple[pd.DataFrame, list[Note]]:
+        """Each item's `score`, `keep`, `probability` and `note`, and the caveats on them all."""
+        scores = batch.scored_by(self.detector)
+        notes = np.where(np.isnan(scores), "It lacks a signal that its score is made of.", "")
+        for feature, lacks in batch.lacking(self.detector).items():
+            notes = np.where(
+                lacks, f"It has no {feature}, which the filter was fitted with.", notes
+            )
+        verdicts = {
+            "score": scores,
+            "keep": self.rule.keeps(scores, self.seed),
+            "probability": np.interp(scores, *np.transpose(self.curve)) if self.curve else np.nan,
+            "note": notes,
+        }
+        caveats = distinct([*self.caveats, self.reference.shift(batch, scores)])
+        return pd.DataFrame(verdicts, index=batch.ids), caveats
 
 
 def _doubts_about_labels(found: Calibration, unit: str) -> Iterator[Note]:

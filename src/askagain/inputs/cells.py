@@ -76,6 +76,17 @@ def as_list(value: Any) -> list[Any] | None:
     return listed if isinstance(listed, list) and ... not in listed else None
 
 
+def parsed(value: Any) -> Any:
+    """The value, or the list or object that its text spells. None if it is blank."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        return (as_list(f"[{value}]") or [value])[0]
+    return None if is_blank(value) else value
+
+
+def as_object(value: Any) -> Mapping[str, Any]:
+    return found if isinstance(found := parsed(value), Mapping) else {}
+
+
 def required_list(value: Any) -> list[Any]:
     if _is_gap(value):
         return []

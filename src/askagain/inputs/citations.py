@@ -119,20 +119,6 @@ def opens_citation(text: str, *, surely: bool = False) -> bool:
     )
 
 
-def is_surely_citation(reference: Reference) -> bool:
-    """Whether it is written as only a citation is, unlike a sentence that names a work."""
-    plain, title = _plain(reference.written), reference.title
-    if by := _BY.match(plain):
-        marked = re.fullmatch(rf"{_OPENING}.*\W", by["title"]) or f"*{title}*" in reference.written
-        if marked and not re.search(r"\b[a-z]{2}|\?", plain[by.end("names") :]):
-            return True
-    # "Byron, A. (1843) argues that ..." has authors and a date too.
-    is_sentence = re.match(r"[a-z]+ ", title) or plain.endswith("?")
-    names = reference.authors
-    people = names and (_has_initials(names) or _several_people(names) or VENUE.search(plain))
-    return bool(people and not is_sentence and plain.startswith(names[0][:3]))
-
-
 def is_unfinished(text: str) -> bool:
     """Whether `text` is a citation's authors, perhaps with the year, and nothing more."""
     plain = _plain(text)

@@ -16,8 +16,8 @@ _REPLY_HEADERS = (
 )  # fmt: skip
 _HEADERS: Columns = {
     "question": ("question", "prompt", "query", "clue", "user input", "input", "questions"),
-    "messages": ("messages", "request", "conversation"),
-    "system": ("system prompt", "system message", "system"),
+    "messages": ("messages", "request", "conversation", "history", "chat history"),
+    "system": ("system prompt", "system message"),
     "context": ("context", "contexts", "retrieved contexts", "retrieval context", "documents"),
     "model": ("model", "model name"),
     "answer": ("answer", *_REPLY_HEADERS, "passage", "text"),

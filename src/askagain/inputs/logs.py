@@ -1,18 +1,17 @@
 """A log: answers that a model has already given, with its samples and any labels."""
 
-import json
 import logging
 import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeAlias, TypeGuard, TypeVar
 
 import pandas as pd
 
-from askagain.case import CHAT_FIELDS, Case, Chat, Origin, said
+from askagain.case import Case, said
 from askagain.errors import UserError
 from askagain.identity import fingerprint
 from askagain.inputs.answer_keys import worked_result
@@ -21,6 +20,7 @@ from askagain.inputs.cells import (
     as_correct,
     as_list,
     as_number,
+    as_object,
     as_text,
     is_blank,
     required_list,
@@ -33,9 +33,11 @@ from askagain.inputs.log_columns import (
     LogColumns,
     accepted_headers,
 )
+from askagain.inputs.requests import as_we_asked, read_request
 from askagain.inputs.tables import is_table, iter_whole_rows, load_entries
 from askagain.inputs.text import MAX_STREAMED_BYTES, clean, first_bytes, one_line, quoted
 from askagain.storage.files import PathLike
+from askagain.storage.spool import Spool
 
 Log: TypeAlias = PathLike | pd.DataFrame | Iterable[Mapping[str, Any]]
 Row = Mapping[str, Any]
@@ -66,12 +68,6 @@ class LogRow:
         return fingerprint(self.case.request_id, answer, sorted(self.gold))
 
 
-def asked_cell(case: Case) -> dict[str, Any]:
-    """What a checked log keeps of how we completed a case."""
-    own = {"own_answer": _answer_id(case.answer)} if case.own else {}
-    return {name: list(part) for name, part in case.origin._asdict().items() if part} | own
-
-
 def is_file(source: Log) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike)
 
@@ -88,20 +84,20 @@ def read_log(
     `columns` names the user's header for a role. Without `labels`, these are not even read.
     """
     name, named = log_name(source), columns or {}
-    if isinstance(source, Iterator):
-        source = list(source)
-    # Read twice, since a thousand rows may not fit in memory.
-    top = islice(_rows(source, named), _COLUMNS_WITHIN_ROWS)
-    if not (seen := dict.fromkeys(key for _, row in top for key in row)):
-        raise UserError(f"{name}: holds no rows. Add at least one.")
-    found = LogColumns.find(name, list(seen), named)
-    is_sheet = name.lower().endswith(_SPREADSHEETS)
-    for place, row in _rows(source, named):
-        if late := [key for key in row if key not in seen]:
-            seen |= dict.fromkeys(late)
-            found = found.with_late(name, late, named)
-        headers = {r: h for r, h in found.headers.items() if labels or r not in LABEL_ROLES}
-        yield _row(f"{name}, {place}", row, headers, found.numbered_samples, is_sheet)
+    rows, is_sheet = _rows(source, named), name.lower().endswith(_SPREADSHEETS)
+    with Spool[tuple[str, Row]]() as spool:
+        top: Any = spool if is_file(source) else []  # a file's thousand rows may not fit in memory
+        for one in islice(rows, _COLUMNS_WITHIN_ROWS):
+            top.append(one)
+        if not (seen := dict.fromkeys(key for _, row in top for key in row)):
+            raise UserError(f"{name}: holds no rows. Add at least one.")
+        found = LogColumns.find(name, list(seen), named)
+        for place, row in chain(top, rows):
+            if late := [key for key in row if key not in seen]:
+                seen |= dict.fromkeys(late)
+                found = found.with_late(name, late, named)
+            headers = {r: h for r, h in found.headers.items() if labels or r not in LABEL_ROLES}
+            yield _row(f"{name}, {place}", row, headers, found.numbered_samples, is_sheet)
     if (
         labels
         and header_key(found.headers.get("correct", "")) == "label"
@@ -171,92 +167,32 @@ def _row(
     verdicts = {role("correct", as_correct), role("hallucinated", _inverse)} - {None}
     if len(verdicts) > 1:
         raise UserError(f"{where}: its two label columns disagree. Mend one, or take it out.")
-    question, chat, request = _request(row, headers, role)
     answer = role("answer", _answer)
-    if chat and chat.messages[-1]["role"] == "assistant":
-        last, chat = clean(said(chat.messages[-1])), Chat(chat.messages[:-1], chat.fields)
-        if answer and answer != last:
-            raise UserError(
-                f"{where}: its messages end with one answer, and {quoted(headers['answer'])} holds "
-                "another. If that is the right answer, add --column gold=NAME; else take one out."
-            )
-        answer = last
     if not answer and not is_blank(row.get(ASKED_ANSWER)):
         answer = cell(ASKED_ANSWER, _answer)
     elif is_sheet and not answer and not samples:
         answer = None  # a spreadsheet has no null
+    try:
+        case = read_request(
+            {name: cell(h, lambda v: v) for name, h in headers.items()}, row, answer
+        )
+    except BadCell as error:
+        raise UserError(f"{where}: {error}.") from None
     tokens = role("token_logprobs", _token_logprobs)
-    asked, response = _object(row.get(ASKED_OF)), _object(row.get(headers.get("answer", "")))
-    logged = Origin(
-        models=(role("model", as_text) or str(request.get("model") or ""),),
-        served=(str(response.get("model") or "") if "choices" in response else "",),
-    )
-    case = Case(
-        question=question,
-        answer=" ".join(sentences) if sentences and not answer else answer,
+    case = replace(
+        case,
+        answer=" ".join(sentences) if sentences and not case.answer else case.answer,
         samples=samples,
-        chat=chat if chat and chat.messages else None,
-        context=role("context", _context) or None,
         sentences=sentences or None,
         logprob=sum(tokens) if tokens else role("logprob", _logprob),
         mean_logprob=sum(tokens) / len(tokens) if tokens else role("mean_logprob", _logprob),
         p_true=role("p_true", lambda value: as_number(value, 0, 1, "a probability from 0 to 1")),
-        own=asked.get("own_answer") == _answer_id(answer),
-        origin=Origin.of_all([cell(ASKED_OF, _origin) if asked else logged]),
     )
-    if "own_answer" in asked and not case.own:  # they are those of the answer before its edit
-        case = replace(case, logprob=None, p_true=None)
+    case = as_we_asked(case, row.get(ASKED_OF))
     subject, gold = role("subject", as_text) or None, role("gold", _keys) or ()
     return LogRow(
         where, row, case, subject, gold, verdicts.pop() if verdicts else None, marks or None
     )
-
-
-def _request(
-    row: Row, headers: Mapping[str, str], role: Callable[[str, Callable[[Any], Any]], Any]
-) -> tuple[str | None, Chat | None, Row]:
-    """The question, the chat that it is part of, and any object that holds the whole request."""
-    shape = {name: _parsed(row.get(name)) for name in CHAT_FIELDS}
-    for header in (headers[name] for name in ("messages", "question") if name in headers):
-        request = _object(row.get(header))
-        turns = request.get("messages", _parsed(row.get(header)))
-        if chat := Chat.of(turns, {**shape, **request}):
-            return clean(chat.question or "") or None, chat, request
-    question = role("question", as_text) or role("messages", as_text) or None
-    if not (question and (system := role("system", as_text))):
-        return question, None, {}
-    [turn] = Chat.asking(role("context", _context), question).messages
-    return question, Chat.of([{"role": "system", "content": system}, turn], shape), {}
-
-
-def _parsed(value: Any) -> Any:
-    """A list or an object, which a cell of text may spell."""
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        return (as_list(f"[{value}]") or [value])[0]
-    return None if is_blank(value) else value
-
-
-def _object(value: Any) -> Row:
-    return parsed if isinstance(parsed := _parsed(value), Mapping) else {}
-
-
-def _origin(value: Any) -> Origin:
-    parts = (required_list(_object(value).get(name)) for name in Origin._fields)
-    return Origin(*(tuple(map(str, part)) for part in parts))
-
-
-def _context(value: Any) -> str:
-    parts = [value] if (listed := as_list(value)) is None else listed
-    texts = (
-        part if isinstance(part, str) else json.dumps(part, default=str, ensure_ascii=False)
-        for part in parts
-        if not is_blank(part)
-    )
-    return clean("\n\n".join(texts))
-
-
-def _answer_id(answer: str | None) -> str:
-    return fingerprint(one_line(answer or ""))[:8]
 
 
 def _answer(value: Any) -> str | None:
@@ -269,10 +205,11 @@ def _answer(value: Any) -> str | None:
 
 def _reply(value: Any) -> str:
     """A text, an assistant's message, or a chat completion."""
-    message = _object(value)
+    message = as_object(value)
     if choices := as_list(message.get("choices")):
-        message = _object(_object(choices[0]).get("message"))
-    return clean(said(message)) if message.get("role") == "assistant" else as_text(value)
+        message = as_object(as_object(choices[0]).get("message"))
+    is_message = message.get("role") == "assistant" and message.keys() & {"content", "tool_calls"}
+    return clean(said(message)) if is_message else as_text(value)
 
 
 def _texts(value: Any) -> tuple[str, ...]:
@@ -304,7 +241,7 @@ def _logprob(value: Any) -> float | None:
 
 def _token_logprobs(value: Any) -> list[float]:
     """Numbers, or the objects that Ollama and OpenAI-compatible servers return."""
-    if choice := _object(value):
+    if choice := as_object(value):
         value = choice.get("content", choice.get("token_logprobs"))
     tokens = required_list(value)
     numbers = [_logprob(one.get("logprob") if isinstance(one, Mapping) else one) for one in tokens]

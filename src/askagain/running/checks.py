@@ -26,6 +26,7 @@ from askagain.comparing.judges import is_nli
 from askagain.config.documents import read_yaml
 from askagain.errors import UserError
 from askagain.identity import fingerprint
+from askagain.inputs.bibliography import is_bibliography
 from askagain.inputs.logs import LogRow, read_log
 from askagain.running.lock import hold_run_lock
 from askagain.running.quickstart import model_entry
@@ -77,7 +78,8 @@ def _check_references(arguments: Namespace, output: Path) -> str:
     for option in ("filter", "judge", "column"):
         if getattr(arguments, option):
             raise UserError(f"--{option} is for logs, and this is a reference list. Leave it out.")
-    names = arguments.catalogue or ([] if arguments.model else ["openalex"])
+    by_default = not arguments.model and is_bibliography(arguments.file)
+    names = arguments.catalogue or ["openalex"] * by_default
     catalogues = [named_catalogue(name, arguments.complete) for name in names]
 
     def work(askers: Askers) -> CheckedList:

@@ -53,7 +53,9 @@ def shared_formula(batch: Iterable[Signals]) -> Formula:
     model that says yes to anything must not lift a wrong one.
     """
     rows = _answers(batch)
-    shared = tuple(name for name in SIGNALS if _share_with(name, rows) >= NEARLY_ALL)
+    # Support is what a score mostly rests on, so it is not given up for a minority without it.
+    least = dict.fromkeys(SIGNALS, NEARLY_ALL) | {SUPPORT: 0.5}
+    shared = tuple(name for name in SIGNALS if _share_with(name, rows) >= least[name])
     if LOGPROB not in shared or (SUPPORT in shared and fmean(row.wordy for row in rows) > 0.5):
         return (SUPPORT,)
     return shared
@@ -64,7 +66,7 @@ def left_out(batch: Iterable[Signals], formula: Formula) -> Note | None:
     rows = _answers(batch)
     for name in SIGNALS:
         if name not in formula and 0 < (share := _share_with(name, rows)) < NEARLY_ALL:
-            text = f"No score uses `{name}`, since only {share:.0%} of the answers have it."
+            text = f"No score uses `{name}`, since only {int(100 * share)}% of the answers have it."
             return Note("partial_signal", text)
     return None
 

@@ -11,7 +11,10 @@ Unit = Literal["answer", "sentence"]
 
 # From a reply to a filter's score. Of what these import, only the code in `_READERS` counts.
 _STAGES = ("scoring/cases.py", "scoring/scores.py", "asking/generate.py")
-_ON_TABLES = ("evaluation/detectors.py", "evaluation/features.py", "config/judge_prompts.yaml")
+_ELSEWHERE = (
+    *("evaluation/detectors.py", "evaluation/features.py", "evaluation/learned.py"),
+    *("asking/chat_judge.py", "config/judge_prompts.yaml"),
+)
 _READERS = ("reading", "comparing", "scoring")
 
 
@@ -39,4 +42,4 @@ def scoring_version() -> str:
     stages = [PACKAGE / stage for stage in _STAGES]
     imported = {file for stage in stages for file in imported_files(stage, PACKAGE.parent)}
     readers = with_data([file for file in imported if file.parent.name in _READERS])
-    return logic_hash([*readers, *(PACKAGE / file for file in _ON_TABLES)])
+    return logic_hash([*readers, *(PACKAGE / file for file in _ELSEWHERE)])

@@ -1,0 +1,93 @@
+"""What a log's row says that the model was asked, and of which model."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from askagain.case import CHAT_FIELDS, Case, Chat, Origin, said
+from askagain.identity import fingerprint
+from askagain.inputs.cells import BadCell, as_list, as_object, as_text, is_blank, parsed
+from askagain.inputs.text import clean, one_line
+
+
+def read_request(cells: Mapping[str, Any], row: Mapping[str, Any], answer: str | None) -> Case:
+    """`cells` is by role. The case has the answer, which may be the messages' last turn."""
+    context, question = _context(cells.get("context")) or None, cells.get("question")
+    chat, request = _chat_in(question, row)
+    question = None if chat else as_text(question) or None
+    if not chat:
+        chat, request = _chat_in(cells.get("messages"), row)
+    if not chat and "question" not in cells:
+        question = as_text(cells.get("messages")) or None
+    turns = list(chat.messages) if chat else []
+    ends_with = clean(said(turns[-1])) if turns and turns[-1]["role"] == "assistant" else None
+    if question and question not in clean((chat and chat.question) or ""):
+        if not turns or (turns[-1]["role"] != "user" and (not answer or answer != ends_with)):
+            turns, ends_with = turns + Chat.asking(context, question).messages, None
+    elif ends_with and answer and answer != ends_with and not question:
+        raise BadCell(
+            "its messages end with one answer, and its answer column holds another. If that is "
+            "the right answer, add --column gold=NAME; else take one out"
+        )
+    if ends_with is not None:
+        turns, answer = turns[:-1], answer or ends_with
+    # Beside a bare question, a column `system` is more often the name of one.
+    system = parsed(cells.get("system")) or (chat and request.get("system"))
+    if system and turns and not Chat(turns).instructions:
+        turns.insert(0, {"role": "system", "content": system})
+    whole = Chat.of(turns, request)
+    if whole and (chat or system or whole.fields):
+        question = clean(whole.question or "") or None if chat else question
+        return Case(question, answer, chat=whole, context=context, origin=_origin(cells, request))
+    return Case(question, answer, context=context, origin=_origin(cells, request))
+
+
+def asked_cell(case: Case) -> dict[str, Any]:
+    """What a checked log keeps of how we completed a case."""
+    own = {"own_answer": _answer_id(case.answer)} if case.own else {}
+    origin = {name: list(part) for name, part in case.origin._asdict().items() if part}
+    return origin | own | {"draws": case.next_draw}
+
+
+def as_we_asked(case: Case, cell: Any) -> Case:
+    """The case with what `asked_cell` kept of it."""
+    if not (asked := as_object(cell)):
+        return case
+    origin = Origin(*(tuple(map(str, as_list(asked.get(name)) or ())) for name in Origin._fields))
+    draws, own = asked.get("draws"), asked.get("own_answer") == _answer_id(case.answer)
+    if asked.get("own_answer") and not own:  # they are those of the answer before its edit
+        case = replace(case, logprob=None, p_true=None)
+    return replace(case, origin=origin, own=own, n_drawn=draws if type(draws) is int else 0)
+
+
+def _chat_in(cell: Any, row: Mapping[str, Any]) -> tuple[Chat | None, dict[str, Any]]:
+    """The messages that a cell holds, and the rest of the request, in the cell or beside it."""
+    request = {name: parsed(row.get(name)) for name in (*CHAT_FIELDS, "system")}
+    request |= as_object(cell)
+    return Chat.of(request.get("messages", parsed(cell)), request), request
+
+
+def _origin(cells: Mapping[str, Any], request: Mapping[str, Any]) -> Origin:
+    reply = as_object(cells.get("answer"))
+    names = (
+        parsed(cells.get("model")) or request.get("model"),
+        "choices" in reply and reply.get("model"),
+    )
+    return Origin(
+        *((name.strip(),) if isinstance(name, str) and name.strip() else () for name in names)
+    )
+
+
+def _context(cell: Any) -> str:
+    parts = [cell] if (listed := as_list(cell)) is None else listed
+    texts = (
+        p if isinstance(p, str) else json.dumps(p, default=str, ensure_ascii=False)
+        for p in parts
+        if not is_blank(p)
+    )
+    return clean("\n\n".join(texts))
+
+
+def _answer_id(answer: str | None) -> str:
+    return fingerprint(one_line(answer or ""))[:8]
