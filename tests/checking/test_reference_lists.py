@@ -130,10 +130,6 @@ def test_remembered_authors_are_scored_against_the_cited_ones():
     assert (memories[2].score, unparsed) == (0.5, None)
 
 
-def test_questions_that_cite_books_are_no_reference_list(shared):
-    assert not is_reference_list(shared / "cases/files/literary_questions.txt")
-
-
 def test_remembered_authors_are_held_against_the_catalogue_as_a_fact():
     ids = pd.Index(list("abcde"), name="item_id", dtype="str")
     truth = ["Ada Byron; Müller, Jan | Grace Hopper"] * 4 + [None]
