@@ -119,8 +119,9 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else float(value)
 
 
-def _is_turn(turn: object) -> bool:
-    return isinstance(turn, dict) and isinstance(turn.get("role"), str)
+def _is_turn(turn: Any) -> bool:
+    has_role = isinstance(turn, dict) and isinstance(turn.get("role"), str)
+    return has_role and not {"content", "tool_calls", "refusal"}.isdisjoint(turn)
 
 
 def said(message: Mapping[str, Any]) -> str:

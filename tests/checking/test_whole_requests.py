@@ -121,6 +121,17 @@ def test_a_request_in_several_columns_is_put_together(row):
     assert (list(found.case.chat.messages), found.case.answer) == (CHAT, "$49")
 
 
+@pytest.mark.parametrize(
+    "turn", [{"role": "user", "parts": [{"text": "Price?"}]}, {"from": "human", "value": "Price?"}]
+)
+def test_messages_of_another_form_are_not_sent_empty(askagain, server, turn):
+    write([{"messages": [turn], "answer": "$49"}])
+    askagain(f"check log.jsonl --model tiny:1b --server {server.url} --output checked.jsonl")
+    [row] = read()
+    assert server.n_chats == 0 and row["score"] is None
+    assert "`role` and a `content`" in row["note"]
+
+
 def test_tools_beside_a_bare_question_are_shown():
     [found] = read_log([{"question": "Price?", "tools": TOOLS, "answer": "$49"}])
     assert found.case.chat.fields == {"tools": TOOLS}

@@ -38,6 +38,7 @@ Entry = str | Mapping[str, Any]
 
 # The task needs subjects to be whole, but they are never read.
 _TASK = {"name": "quiz", "subjects": ["unused"]}
+_WHERE = "Your settings"
 _REQUEST_GUESSED = Note(
     "request_guessed",
     "The model was shown the context and then the question. To ask just as your application "
@@ -73,11 +74,11 @@ class Asker:
         caps = study_budget(journal, budget)
         given = {"url": server} if isinstance(server, str) else server or {}
         document = {"models": [model], "tasks": [_TASK], "server": given, "budget": caps or None}
-        config = read_config(document, "Checker")
-        self.model = resolve_model(config.models[0], config.sampling, "Checker")
+        config = read_config(document, _WHERE)
+        self.model = resolve_model(config.models[0], config.sampling, _WHERE)
         if config.budget and config.budget.money and self.model.openai:
-            check_prices([self.model], "Checker")
-        task = resolve_task(_TASK, config, "Checker")
+            check_prices([self.model], _WHERE)
+        task = resolve_task(_TASK, config, _WHERE)
         self.quiz = Protocol(model=self.model, generate=task.generate, queries=task.queries)
         self.access = config.access.but(tags=ollama_tags([self.model]))
         self._journal, self._rehearse, self._closed = journal, rehearse, False

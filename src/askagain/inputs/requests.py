@@ -9,6 +9,11 @@ from askagain.case import CHAT_FIELDS, Case, Chat, Origin, said
 from askagain.identity import fingerprint
 from askagain.inputs.cells import BadCell, as_list, as_object, as_text, is_blank, parsed
 from askagain.inputs.text import clean, one_line
+from askagain.notes import Note
+
+_NO_CHAT = Note(
+    "request_guessed", "Its messages are left out, since not each has a `role` and a `content`."
+)
 
 
 def read_request(cells: Mapping[str, Any], row: Mapping[str, Any], answer: str | None) -> Case:
@@ -18,7 +23,7 @@ def read_request(cells: Mapping[str, Any], row: Mapping[str, Any], answer: str |
     question = None if chat else as_text(question) or None
     if not chat:
         chat, request = _chat_in(cells.get("messages"), row)
-    if not chat and "question" not in cells:
+    if not chat and "question" not in cells and as_list(cells.get("messages")) is None:
         question = as_text(cells.get("messages")) or None
     turns = list(chat.messages) if chat else []
     ends_with = clean(said(turns[-1])) if turns and turns[-1]["role"] == "assistant" else None
@@ -40,7 +45,8 @@ def read_request(cells: Mapping[str, Any], row: Mapping[str, Any], answer: str |
     if whole and (chat or system or whole.fields):
         question = clean(whole.question or "") or None if chat else question
         return Case(question, answer, chat=whole, context=context, origin=_origin(cells, request))
-    return Case(question, answer, context=context, origin=_origin(cells, request))
+    notes = (_NO_CHAT,) if as_list(parsed(cells.get("messages"))) and not chat else ()
+    return Case(question, answer, context=context, origin=_origin(cells, request), notes=notes)
 
 
 def asked_cell(case: Case) -> dict[str, Any]:
