@@ -62,6 +62,7 @@ class Origin(NamedTuple):
     served: tuple[str, ...] = ()  # those that an endpoint's replies gave
     weights: tuple[str, ...] = ()
     prompts: tuple[str, ...] = ()  # fingerprints of our prompts and sampling
+    answered_by: tuple[str, ...] = ()  # a log's models, where we drew only the samples
 
     @classmethod
     def of_all(cls, origins: Iterable["Origin"]) -> "Origin":
@@ -74,6 +75,7 @@ class Case:
     question: str | None  # of a chat, the user's last turn
     answer: str | None = None  # None: it was never asked for; an empty one is what the model said
     samples: tuple[str, ...] = ()
+    n_drawn: int = 0  # by us so far, though some may have been taken out since
     n_failed: int = 0  # of the samples, which are empty, since their calls failed
     chat: Chat | None = None  # None for a bare question
     context: str | None = None
@@ -90,6 +92,11 @@ class Case:
         return len(self.samples) - self.n_failed
 
     @property
+    def next_draw(self) -> int:
+        """The number of a sample that cannot be one of those at hand."""
+        return max(self.n_drawn, len(self.samples))
+
+    @property
     def request_id(self) -> str:
         """Equal for two cases only if the model was asked the same, with the same context."""
         asked = vars(self.chat) if self.chat else " ".join((self.question or "").split())
@@ -104,15 +111,17 @@ class Case:
 
     @property
     def samples_are_copies(self) -> bool:
-        return {sample.strip() for sample in self.samples} == {(self.answer or "").strip()}
+        texts = (self.answer or "", *self.samples)
+        return bool(self.samples) and len({text.casefold().strip(" .!\n") for text in texts}) == 1
 
 
 def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else float(value)
 
 
-def _is_turn(turn: object) -> bool:
-    return isinstance(turn, dict) and isinstance(turn.get("role"), str)
+def _is_turn(turn: Any) -> bool:
+    has_role = isinstance(turn, dict) and isinstance(turn.get("role"), str)
+    return has_role and not {"content", "tool_calls", "refusal"}.isdisjoint(turn)
 
 
 def said(message: Mapping[str, Any]) -> str:
@@ -126,27 +135,22 @@ def said(message: Mapping[str, Any]) -> str:
 
 def reply_text(reply: object) -> str | None:
     """The text of an assistant's message or a chat completion, as a dict or an object."""
-    if choices := _part(reply, "choices"):
-        return (
-            reply_text(_part(choices[0], "message") or choices[0])
-            if type(choices) is list
-            else None
-        )
-    reply = _part(reply, "message") or reply if _part(reply, "role") is None else reply
-    if _part(reply, "role") != "assistant":
+    if isinstance(reply, str):
         return None
-    parts = {name: _part(reply, name) for name in ("content", "refusal", "tool_calls")}
-    return said(json.loads(json.dumps(parts, default=_as_data)))
-
-
-def _part(value: object, name: str) -> Any:
-    return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
+    data: Any = json.loads(json.dumps(reply, default=_as_data, skipkeys=True))
+    if isinstance(data, dict) and isinstance(data.get("choices"), list) and data["choices"]:
+        data = data["choices"][0]
+    if isinstance(data, dict) and "role" not in data:
+        data = data.get("message")
+    is_message = isinstance(data, dict) and data.get("role") == "assistant"
+    return said(data) if is_message and data.keys() & {"content", "tool_calls"} else None
 
 
 def _as_data(value: Any) -> Any:
-    if hasattr(value, "model_dump"):
-        return value.model_dump()
-    return value.tolist() if hasattr(value, "tolist") else getattr(value, "__dict__", str(value))
+    for method in ("model_dump", "tolist"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    return dict(value) if isinstance(value, Mapping) else getattr(value, "__dict__", str(value))
 
 
 def with_tool_calls(text: str, calls: object) -> str:

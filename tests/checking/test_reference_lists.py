@@ -110,6 +110,10 @@ def test_questions_are_no_reference_list(folder):
     assert is_reference_list(folder / "refs.txt")
 
 
+def test_questions_that_cite_books_are_no_reference_list(shared):
+    assert not is_reference_list(shared / "cases/files/literary_questions.txt")
+
+
 def test_remembered_authors_are_scored_against_the_cited_ones():
     def ask(query, items):
         assert list(items["text"]) == ["Owls"]

@@ -11,10 +11,9 @@ from typing import Any
 
 import pandas as pd
 
-from askagain.asking.chat_judge import ChatJudge
-from askagain.asking.model_sampler import ModelSampler
 from askagain.asking.queries import room_for
 from askagain.asking.rehearsal import Cost, Rehearsals
+from askagain.asking.sampler import Sampler
 from askagain.asking.samplers import Samplers
 from askagain.case import Case, Chat, Origin
 from askagain.comparing.judges import Judge
@@ -26,7 +25,7 @@ from askagain.config.queries import Query
 from askagain.config.tasks import resolve_task
 from askagain.errors import UserError
 from askagain.notes import Note
-from askagain.pipeline import AS_A_JUDGE, Pipeline, chat_to_put
+from askagain.pipeline import AS_A_JUDGE, Pipeline, as_judge, chat_to_put
 from askagain.progress import Progress
 from askagain.serving.budget import guessed_tokens
 from askagain.serving.ollama_backend import in_ollamas_form
@@ -39,10 +38,14 @@ Entry = str | Mapping[str, Any]
 
 # The task needs subjects to be whole, but they are never read.
 _TASK = {"name": "quiz", "subjects": ["unused"]}
+_WHERE = "Your settings"
 _REQUEST_GUESSED = Note(
     "request_guessed",
     "The model was shown the context and then the question. To ask just as your application "
     "does, log its `messages`.",
+)
+_CONTEXT_UNSEEN = Note(
+    "request_guessed", "The context is in none of the messages, so the model was not shown it."
 )
 
 
@@ -53,7 +56,7 @@ class _Held:
     stack: ExitStack = field(default_factory=ExitStack)
     state: threading.Condition = field(default_factory=threading.Condition)
     samplers: Samplers | None = None
-    steps: dict[str, ModelSampler] = field(default_factory=dict)
+    steps: dict[str, Sampler] = field(default_factory=dict)
     busy: int = 0
 
 
@@ -71,11 +74,11 @@ class Asker:
         caps = study_budget(journal, budget)
         given = {"url": server} if isinstance(server, str) else server or {}
         document = {"models": [model], "tasks": [_TASK], "server": given, "budget": caps or None}
-        config = read_config(document, "Checker")
-        self.model = resolve_model(config.models[0], config.sampling, "Checker")
+        config = read_config(document, _WHERE)
+        self.model = resolve_model(config.models[0], config.sampling, _WHERE)
         if config.budget and config.budget.money and self.model.openai:
-            check_prices([self.model], "Checker")
-        task = resolve_task(_TASK, config, "Checker")
+            check_prices([self.model], _WHERE)
+        task = resolve_task(_TASK, config, _WHERE)
         self.quiz = Protocol(model=self.model, generate=task.generate, queries=task.queries)
         self.access = config.access.but(tags=ollama_tags([self.model]))
         self._journal, self._rehearse, self._closed = journal, rehearse, False
@@ -127,10 +130,16 @@ class Asker:
             # It only grows, and by doubling, since each change reloads the model.
             while self._context < needed + room_for(case.answer or "", self.model.sampling):
                 self._context *= 2
-        if case.to_ask and not case.chat:
+        if chat and case.context and not case.chat:
             notes += (_REQUEST_GUESSED,)
-        ours = self.origin
-        origin = Origin.of_all([ours, case.origin]) if case.origin.weights else ours
+        elif chat and (case.context or "").partition("\n")[0][:50] not in chat.transcript:
+            notes += (_CONTEXT_UNSEEN,)
+        known = case.origin
+        if not known.weights:
+            known = Origin(
+                answered_by=() if case.answer is None else (*known.models, *known.served)
+            )
+        origin = Origin.of_all([self.origin, known])
         return replace(case, origin=origin, notes=notes)
 
     def complete(
@@ -146,10 +155,10 @@ class Asker:
 
     def as_judge(self) -> Judge:
         model = self.model.sampled_with(AS_A_JUDGE)
-        return ChatJudge(model.name, lambda: self.open(model, "check", "judge"))
+        return as_judge(model, lambda: self.open(model, "check", "judge"))
 
     @contextmanager
-    def open(self, model: Model, task: str, step: str) -> Iterator[ModelSampler]:
+    def open(self, model: Model, task: str, step: str) -> Iterator[Sampler]:
         """A step stays open until `close`. It is named as a study's, whose journal serves too."""
         with self.working() as held:
             with held.state:

@@ -1,13 +1,14 @@
 """Where replies and files come from. None of this changes a result."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator
 
 from askagain.config.documents import Document, merged, read_yaml
-from askagain.config.fields import OR_WHOLE_FLOAT, Count, Natural, Positive, Settings, Url, must_be
+from askagain.config.fields import Count, Natural, Positive, Settings, Url, must_be
 from askagain.errors import UserError
 from askagain.storage.files import PathLike
 from askagain.workspace import RESULTS
@@ -19,13 +20,13 @@ class ServerSettings(Settings):
     threads: Count | None = None
     loaded_models: Count = 1
     timeout: Positive = 600
-    retries: Annotated[Natural, OR_WHOLE_FLOAT] = 5
+    retries: Natural = 5
     backoff: Positive = 1
 
 
 class Caps(Settings):
     money: Positive | None = None  # in the currency of the models' `price`
-    calls: Annotated[Count, OR_WHOLE_FLOAT] | None = None
+    calls: Count | None = None
 
 
 CapsEntry = Annotated[
@@ -60,7 +61,8 @@ def study_budget(journal: PathLike | None, own: object = None) -> Document:
     given = [own]
     if journal and (folder := Path(journal).absolute()).match(RESULTS.journals):
         config = folder.parents[1] / "config.yaml"
-        given.insert(0, read_yaml(config).get("budget") if config.is_file() else None)
+        with suppress(UserError):  # It may be another program's, or not be there.
+            given.insert(0, read_yaml(config).get("budget"))
     return merged({}, *(c if isinstance(c, dict) else {"money": c} for c in given if c is not None))
 
 
