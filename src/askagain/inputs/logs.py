@@ -1,5 +1,6 @@
 """A log: answers that a model has already given, with its samples and any labels."""
 
+import json
 import logging
 import math
 import os

@@ -113,12 +113,9 @@ def _by_words(ours: Reading, theirs: Reading, question: str, left: float) -> flo
     support = 0.0
     are_short = is_short(ours.claims) and is_short(theirs.prose)
     if not all(is_unrelated(claim, source_of(theirs)) for claim in ours.claims):
-        # A few words repeat nothing of the question, and reading it takes longer than they do.
-        asked = (
-            ""
-            if are_short and ours.claims[0].count(" ") + theirs.prose[0].count(" ") < 3
-            else question
-        )
+        # A word or two repeat nothing of the question, which takes longer to read than they do.
+        both = f"{ours.claims[0]} {theirs.prose[0]}"
+        asked = "" if are_short and both.isascii() and both.count(" ") < 4 else question
         support = left * overlap(_content(ours, asked), _content(theirs, asked))
     if not are_short:
         return support
