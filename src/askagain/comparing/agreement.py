@@ -1,7 +1,7 @@
 """Whether two replies give the same answer."""
 
 from askagain.comparing.airport_names import same_airport_name
-from askagain.comparing.mentions import placeholders
+from askagain.comparing.identifiers import placeholders
 from askagain.comparing.short_answers import match_answers
 from askagain.reading.facts import read_fact
 from askagain.reading.text import words

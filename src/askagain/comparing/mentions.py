@@ -7,17 +7,17 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from askagain.comparing.dates import with_months_named
+from askagain.comparing.identifiers import identifier_key, identifiers
 from askagain.comparing.number_words import has_number_word
 from askagain.comparing.quantities import Measured, split_quantities
 from askagain.comparing.terms import QUALIFIERS, same_term, stem, terms
 from askagain.reading.denials import split_denied
-from askagain.reading.people import STOCK_NAME
 from askagain.reading.text import FILLERS, word_set
 
 Kind = Literal["name", "number", "word"]
 
-# `terms` keeps an "a" only where it is a letter, as in "vitamin A".
-EMPTY_WORDS = FILLERS - {"a"} | word_set(
+_ALSO_NAMES = ("a", "may")  # vitamin A, 4 May
+_EMPTY_WORDS = FILLERS | word_set(
     """has have had having been being do does did will would can could may might must should shall
     i you we me my our him them who whom whose which what when where why how there here also but so
     if then than such both either very most more some any all other into over under after before
@@ -25,28 +25,14 @@ EMPTY_WORDS = FILLERS - {"a"} | word_set(
     correct probably perhaps likely possibly maybe actually indeed currently im thats theres
     within youll youre ive ill please just в на"""
 )
-# What is equal or not, and has no parts: code, links, addresses, flags, names with digits or marks.
-IDENTIFIER = re.compile(
-    r"`[^`\s]{1,200}`|(?:(?<=pip install )|(?<=npm install ))[\w@][\w@/.-]*\w"
-    r"|(?<![\w@./+-])(?:\w++://[^\s<>\"')\]]*[\w/]|--?[a-z][\w-]*"
-    r"|\+?\d{1,4}(?:-\d{2,4}){2,4}|v?\d+(?:\.\d+){2,}|(?=\S{4})[@/~]?(?:"
-    r"[a-z][a-z\d]*+(?:[-_./@:]+[a-z\d]++)+(?<![.][a-z])|[a-z]{2,}+(?:[A-Z][a-z\d]+)+"
-    r"|[A-Za-z]\w*+(?:[_.@]\w{2,}+)+(?<![.][A-Z][a-z])|[A-Z]{1,6}+-?\d++[-\w]*+|[@/]\w[\w/.-]*\w))"
-    r"(?![\w@])",
-    re.A,
-)
-_PLACEHOLDER = re.compile(
-    rf"(?<![\w\]])(?:\[[A-Za-z][A-Za-z _']{{2,30}}\](?!\()|<[A-Z_ ]{{3,30}}>|\{{\{{ ?\w+ ?\}}\}})"
-    rf"|{STOCK_NAME}"
-)
 # Citation marks, and pronouns that `terms` would take for a numeral and a country.
 _NO_MENTION = re.compile(
     r"\[(?:\^|(?i:doc|source|ref)\w* ?:? ?)?\d{1,3}(?:, ?\d{1,3})*\](?<!^\[\d\])|【[^】]{1,40}】"
-    r"|\bus\b|(?:^|(?<=[,.] )|(?<=\b[a-z]{2} )|(?<=\b[a-z]{3} )|(?<=[a-z]{6} ))I(?=['’]| [a-z])"
+    r"|(?<=[.,!?])[⁰¹²³⁴-⁹]+|\bus\b"
+    r"|(?:^|(?<=[,.] )|(?<=\b[a-z]{2} )|(?<=\b[a-z]{3} )|(?<=[a-z]{6} ))I(?=['’]| [a-z])"
     r"|^(?:[A-Z][a-z]+ly|Moreover|Furthermore|Also|Meanwhile|Overall|First|Second|Next|Then|Plus"
     r"|In (?:addition|summary|short|fact)|For example),(?= [a-z])"
 )
-_MARK = re.compile(r"[-_./@:`\d]\w|[a-z][A-Z]|install")  # saves time: each identifier has one
 _NAME = re.compile(r"(?!Not )[A-Z][a-z]+(?: [A-Z][a-z]+)*\.?")
 _WORD = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\d+(?:[.,/]\d+)+|\w[\w'’]*")
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
@@ -93,7 +79,7 @@ def _mentions(text: str) -> Iterator[Mention]:
         yield from (
             Mention(term, "name", leads=term != found[-1])
             for term in _with_qualifiers(found, set(found))
-            if term not in EMPTY_WORDS or term == "may"
+            if term not in _EMPTY_WORDS or term in _ALSO_NAMES
         )
         return
     text = with_months_named(_NO_MENTION.sub(" ", text))
@@ -108,9 +94,7 @@ def _mentions(text: str) -> Iterator[Mention]:
             found = terms(part) if part.isascii() else tuple(_terms(part))
             for term in _with_qualifiers(found, names | opener):
                 is_named = term.rpartition(" ")[2] in names
-                if (term in EMPTY_WORDS and term != "may") or (
-                    term in ("a", "may") and not is_named
-                ):
+                if term in _EMPTY_WORDS and not (is_named and term in _ALSO_NAMES):
                     continue
                 kind: Kind = "number" if term[0].isdigit() else "name" if is_named else "word"
                 opens, leads = term in opener and not is_named, term in leading and is_named
@@ -134,8 +118,7 @@ def _capitalised(text: str) -> tuple[set[str], set[str], set[str]]:
 def _parts(text: str, is_alone: bool) -> Iterator[Mention | str]:
     """Its identifiers and quantities, and the text between them."""
     start = 0
-    may_hold_one = _MARK.search(text)
-    for found in (*(IDENTIFIER.finditer(text) if may_hold_one else ()), None):
+    for found in (*identifiers(text), None):
         between = text[start : found.start() if found else None]
         for part in split_quantities(between):
             if isinstance(part, str):
@@ -161,24 +144,6 @@ def _key(mention: Mention) -> str:
     else:
         key = stem(mention.term) if mention.term.isascii() else _CASE_ENDING.sub("", mention.term)
     return "¬" * mention.denied + key
-
-
-def holds_identifier(text: str) -> bool:
-    return bool(_MARK.search(text)) and any(mention.whole for mention in mentions(text).values())
-
-
-def identifier_key(name: str) -> str:
-    """A link is the same without its scheme. Only a flag's case counts."""
-    key = name.strip("`").rpartition("://")[2].removeprefix("www.").removesuffix("()").rstrip("/")
-    return key if key.startswith("-") else key.lower()
-
-
-def placeholders(text: str, question: str = "") -> list[str]:
-    """What stands in for an answer: "[IATA]", or a stock name that was not asked about."""
-    found = _PLACEHOLDER.findall(text)
-    # In a sentence that says more of him, John Smith may be somebody.
-    found += ["John Smith"] * (text.rstrip(".").endswith("John Smith") and text.count(" ") < 6)
-    return [one for one in found if one not in question]
 
 
 @lru_cache(maxsize=65536)
@@ -256,7 +221,7 @@ def mentions_of(claim: str) -> Mentions:
 def _groups(mention: Mention) -> tuple[str | Fraction, ...]:
     """What two spellings of one thing have in common."""
     if mention.value:
-        return mention.value.amount, mention.value.key.partition("/")[0]
+        return mention.value.amount, mention.value.key.partition("@")[0]
     return () if mention.whole or len(mention.term) < _SHORTEST_MISSPELT else (mention.term[:2],)
 
 

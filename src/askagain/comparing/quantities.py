@@ -104,7 +104,7 @@ class Measured(NamedTuple):
 
     @property
     def key(self) -> str:
-        return f"{float(self.amount * self.size):.15g} {self.measure}/{self.period}".rstrip(" /")
+        return f"{self.amount * self.size} {self.measure}@{self.period}".rstrip(" @")
 
     def fits(self, other: "Measured") -> bool:
         """A unit or a period may be left out, but not replaced."""
@@ -112,7 +112,7 @@ class Measured(NamedTuple):
             return False
         if not self.measure or not other.measure:
             return self.amount == other.amount
-        return self.key.partition("/")[0] == other.key.partition("/")[0]
+        return (self.measure, self.amount * self.size) == (other.measure, other.amount * other.size)
 
     def rivals(self, other: "Measured") -> bool:
         """Whether the two could answer one question. A year is no rival of a count."""

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from askagain.comparing.languages import has_unread_numeral, is_foreign
-from askagain.comparing.match import Source, match
+from askagain.comparing.match import match
 from askagain.comparing.mentions import mentions, mentions_of
 from askagain.comparing.phrases import gives
 from askagain.comparing.quantities import as_quantity, quantities_in
 from askagain.comparing.short_answers import is_name, match_answers
+from askagain.comparing.sources import Source
 from askagain.comparing.values import as_verdict
 from askagain.reading.answers import short_answer
 from askagain.reading.reply import read_answer

@@ -6,16 +6,12 @@ from functools import lru_cache
 
 from askagain.comparing.dates import as_date
 from askagain.comparing.grades import Grade, certain, in_doubt
-from askagain.comparing.match import Source, Verdict, match
-from askagain.comparing.mentions import (
-    IDENTIFIER,
-    holds_identifier,
-    identifier_key,
-    mentions,
-    placeholders,
-)
+from askagain.comparing.identifiers import IDENTIFIER, identifier_key, identifiers, placeholders
+from askagain.comparing.match import Verdict, match
+from askagain.comparing.mentions import mentions
 from askagain.comparing.phrases import gives, is_compound_of, is_most_of, opens
 from askagain.comparing.quantities import as_quantity, is_rounding
+from askagain.comparing.sources import Source
 from askagain.comparing.stated_values import gives_date, stated_value
 from askagain.comparing.terms import english_words, stem, terms
 from askagain.comparing.values import MAX_VALUE, as_letter, same_value
@@ -58,7 +54,7 @@ def is_short(claims: Sequence[str]) -> bool:
     """Whether they are one bare answer, and no sentence."""
     if len(claims) != 1 or claims[0].count(" ") >= SHORT or _SENTENCE.search(claims[0]):
         return False
-    return " " not in claims[0] or not holds_identifier(claims[0])
+    return " " not in claims[0] or not identifiers(claims[0])
 
 
 @lru_cache(maxsize=16384)
@@ -105,6 +101,8 @@ def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: s
     if given := [key for key in keys if keys[key]]:
         if all(_is_near_miss(answer, key, question) for key in given):
             return in_doubt(False, _PART)
+        if all(_differ_in_a_middle_name(answer, key) for key in given):
+            return in_doubt(True, _PART)
         return certain(True, "by its short answer")
     if any(opens(answer, key, question) for key in keys) and not has_given_name(answer):
         return in_doubt(answer.lower() in _KNOWN_BY_ONE_NAME, "the first word of the key")
@@ -158,6 +156,13 @@ def _is_near_miss(answer: str, key: str, question: str) -> bool:
     return is_compound_of(answer, key, question) or (
         key.islower() and is_compound_of(key, answer, question)
     )
+
+
+def _differ_in_a_middle_name(a: str, b: str) -> bool:
+    """That is mostly one person, but it is also how a son is told from his father."""
+    short, long = sorted((a.split(), b.split()), key=len)
+    is_left_out = len(long) == 3 and short == long[::2] and len(long[1].rstrip(".")) > 1
+    return is_left_out and long[1].istitle() and has_given_name(a)
 
 
 def _are_identifiers(a: str, b: str) -> bool:

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from askagain.comparing.identifiers import IDENTIFIER, identifier_key, placeholders
 from askagain.comparing.match import Verdict
-from askagain.comparing.mentions import IDENTIFIER, identifier_key, placeholders
 from askagain.comparing.short_answers import match_answers
 from askagain.comparing.terms import terms
 from askagain.comparing.values import same_value

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from statistics import fmean
 
-from askagain.comparing.match import Match, Source, Verdict, match
-from askagain.comparing.mentions import Mention, as_written, mentions_of
+from askagain.comparing.match import Match, Verdict, match
+from askagain.comparing.mentions import Mention, as_written, mentions, mentions_of
+from askagain.comparing.sources import Source
 from askagain.reading.reply import Reading
 from askagain.reading.text import fold
 from askagain.scoring.evidence import Doubt
@@ -31,7 +32,7 @@ class Findings:
             sample: [match(claim, source_of(sample), question) for claim in claims]
             for sample in dict.fromkeys(self._samples)
         }
-        self._question = question
+        self._claims, self._question = claims, question
         # Each mention that a sample lacks, with the claim that it stands in.
         self.missing = {
             sample: {
@@ -47,6 +48,9 @@ class Findings:
 
     def left(self, sample: Reading) -> float:
         return min((LEFT[found.verdict] for found in self.matches[sample]), default=1)
+
+    def lacks_all(self, sample: Reading) -> bool:
+        return len(self.missing[sample]) >= sum(len(mentions(claim)) for claim in self._claims)
 
     def is_unread(self, sample: Reading) -> bool:
         return any(found.unread for found in self.matches[sample])

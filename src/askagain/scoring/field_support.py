@@ -1,6 +1,5 @@
 """How far the samples support each field of a reply that is JSON or calls tools."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import fmean
@@ -18,6 +17,7 @@ _SUPPORT = {"same": 1.0, "cannot tell": 0.5, "contradicted": 0.0, "absent": 0.0}
 # The most that each kind of field can take from the score. Free text is worded anew each time.
 _AT_STAKE = {"value": 1.0, "answer": 1.0, "free text": 0.4, "aside": 0.2}
 _FEWEST_WORDS_OF_FREE_TEXT = 5
+_LONGEST_QUOTE = 80
 
 
 def score_fields(ours: Reading, samples: Sequence[Reading], as_prose: AsProse) -> Support:
@@ -26,44 +26,31 @@ def score_fields(ours: Reading, samples: Sequence[Reading], as_prose: AsProse) -
     kinds = {path: _kind(path, value) for path, value in ours.fields.items()}
     if all(_AT_STAKE[kind] < 1 for kind in kinds.values()):
         kinds = dict.fromkeys(kinds, "answer")
-    fields, stakes = [], []
-    for path, value in ours.fields.items():
-        found = _of_field(ours, path, kinds[path], samples, theirs, as_prose)
-        fields.append(Field(path_name(path), leaf_text(value), *found))
-        stakes.append(_AT_STAKE[kinds[path]])
-    parts = [(Support(f.score, f.evidence), stake) for f, stake in zip(fields, stakes, strict=True)]
-    if ours.claims:
+    fields = {path: _of_field(ours, path, kinds[path], samples, theirs, as_prose) for path in kinds}
+    parts = [(found, _AT_STAKE[kinds[path]]) for path, found in fields.items()]
+    if ours.claims:  # "Let me look that up" is an aside, but a name or a number is a claim.
         around = as_prose("\n".join(ours.claims), [s.text for s in samples])
-        parts.append((around, _AT_STAKE["free text"]))
-
-    def combined(scores: Sequence[float | None]) -> float:
-        left: dict[float, float] = {}
-        for score, (_, stake) in zip(scores, parts, strict=True):
-            left[stake] = min(left.get(stake, 1), 1 - stake * (1 - (score or 0)))
-        whole = left.pop(1.0)
-        return round(whole * min(left.values(), default=1), 12)
-
+        is_claim = any(doubt.kind != "word" for doubt in around.evidence.doubts)
+        parts.append((around, _AT_STAKE["answer" if is_claim else "aside"]))
+    stakes = [stake for _, stake in parts]
     each = zip(*([one.support for one in part.evidence.samples] for part, _ in parts), strict=True)
     listed = tuple(
-        SampleEvidence(sample.text, sample.summary, combined(supports) if sample.counts else None)
-        for sample, supports in zip(samples, each, strict=True)
+        SampleEvidence(s.text, s.summary, _combined(supports, stakes) if s.counts else None)
+        for s, supports in zip(samples, each, strict=True)
     )
-    weakest = [
-        f for f, stake in sorted(zip(fields, stakes, strict=True), key=_by_loss) if stake == 1
-    ]
-    if unscored := next((f for f in weakest if f.score is None), None):
-        return Support(
-            None, Evidence(listed, unscored=unscored.evidence.unscored, fields=(*fields,))
-        )
-    doubts = tuple(
-        d._replace(text=f"{f.path}: {d.text}") for f in weakest for d in f.evidence.doubts
-    )
-    evidence = Evidence(listed, doubts, weakest[0].evidence.nearest, fields=tuple(fields))
-    return Support(combined([part.score for part, _ in parts]), evidence)
+    named = tuple(Field(path_name(p), leaf_text(ours.fields[p]), *fields[p]) for p in fields)
+    deciding = sorted((part for part, stake in parts if stake == 1), key=lambda p: p.score or 0)
+    if unscored := next((part.evidence.unscored for part in deciding if part.score is None), None):
+        return Support(None, Evidence(listed, unscored=unscored, fields=named))
+    doubts = tuple(doubt for part in deciding for doubt in part.evidence.doubts)
+    evidence = Evidence(listed, doubts, deciding[0].evidence.nearest, fields=named)
+    return Support(_combined([part.score for part, _ in parts], stakes), evidence)
 
 
-def _by_loss(staked: tuple[Field, float]) -> float:
-    return -math.inf if staked[0].score is None else staked[0].score
+def _combined(scores: Sequence[float | None], stakes: Sequence[float]) -> float:
+    left = [(stake, 1 - stake * (1 - (s or 0))) for s, stake in zip(scores, stakes, strict=True)]
+    weakest = min(share for stake, share in left if stake == 1)
+    return round(weakest * min((share for stake, share in left if stake < 1), default=1), 12)
 
 
 def _kind(path: Path, value: Any) -> str:
@@ -73,9 +60,8 @@ def _kind(path: Path, value: Any) -> str:
         return "answer"
     if name == "confidence" or (ASIDE.search(name) and len(found) > 2):
         return "aside"
-    is_prose = len(found) >= _FEWEST_WORDS_OF_FREE_TEXT and 2 * sum(map(str.islower, found)) > len(
-        found
-    )
+    is_lower = 2 * sum(map(str.islower, found)) > len(found)
+    is_prose = is_lower and len(found) >= _FEWEST_WORDS_OF_FREE_TEXT
     if found[1:] and read(value).code:
         return "answer"
     return "free text" if is_prose else "value"
@@ -93,7 +79,7 @@ def _of_field(
     text = leaf_text(value)
     said = {s: leaf_text(found[path]) for s, found in theirs.items() if path in found}
     # A sample in prose may give the same answer, but it has not made the same call.
-    prose = {s: s.text for s in theirs if s.claims and not s.fields and not ours.calls_tools}
+    prose = {s for s in theirs if s.claims and not s.fields and not ours.calls_tools}
     supports = {s: _SUPPORT[match_leaves(value, theirs[s][path])] for s in said if kind == "value"}
     asked = [s for s in samples if s in prose or (s in said and kind != "value")]
     if asked:
@@ -110,7 +96,8 @@ def _of_field(
     listed = _listed(samples, said, supports)
     counted = [one.support for one in listed if one.support is not None]
     agreeing = sum(support > 0.5 for support in counted)
-    doubt = Doubt(text[:80], agreeing, len(counted), "name" if kind == "value" else "word")
+    name = f"{path_name(path)} = {text[:_LONGEST_QUOTE]}".removeprefix(" = ")
+    doubt = Doubt(name, agreeing, len(counted), "name" if kind == "value" else "word")
     rivals = Counter(said[s] for s in samples if s in said and supports[s] <= 0.5)
     nearest = max(rivals, key=rivals.__getitem__, default=None)
     doubts = (doubt,) if 2 * agreeing <= len(counted) else ()

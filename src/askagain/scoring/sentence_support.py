@@ -6,8 +6,8 @@ from dataclasses import replace
 from statistics import fmean
 
 from askagain.comparing.judges import SENTENCES_SHOWN, Judge, Pair
-from askagain.comparing.match import Source
 from askagain.comparing.mentions import Mention, Mentions
+from askagain.comparing.sources import Source
 from askagain.reading.reply import Reading, read
 from askagain.scoring.claims import Findings, source_of, why_no_samples
 from askagain.scoring.evidence import Evidence, SampleEvidence, Support

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import lru_cache
 from statistics import fmean
 
+from askagain.comparing.identifiers import placeholders
 from askagain.comparing.judges import Judge, Pair
-from askagain.comparing.match import is_unrelated
-from askagain.comparing.mentions import mentions, opposite, placeholders
+from askagain.comparing.mentions import mentions, opposite
 from askagain.comparing.overlap import Content, given_by, overlap
 from askagain.comparing.short_answers import is_short, match_answers
 from askagain.comparing.values import as_verdict, same_value
@@ -46,10 +46,11 @@ def score_support(
     stating = [reply for reply in dict.fromkeys(replies) if reply.prose]
     decided = {reply: _same(ours, reply, question or "") for reply in stating}
     supports, verdicts = _supports(ours, decided, findings, question, judge)
+    settled = {r for r, same in decided.items() if same is False or (same and _is_bare(ours))}
     unjudged = [
         r
         for r in replies
-        if r.prose and decided[r] is None and _is_beyond_us(ours, r, findings, supports[r])
+        if r.prose and r not in settled and _is_beyond_us(ours, r, findings, supports[r])
     ]
     supports |= dict.fromkeys(unjudged, LEFT["cannot tell"])
     listed = tuple(
@@ -67,8 +68,12 @@ def score_support(
         mean, evidence = of_passage(score_sentences(question, ours.claims, samples), listed)
         dissent = sum(decided.get(reply) is False for reply in replies) / len(counted)
         return Support(round((mean or 0) * (1 - dissent), 12), evidence)
-    # A value may be the same in other words: "B" for "Carbon dioxide".
-    same = [r for r in replies if supports.get(r, 0) > UNHEARD and _says_it_all(ours, r, decided)]
+    # One answer may be the same in other words: B for "Carbon dioxide", or JFK.
+    same = [
+        r
+        for r in replies
+        if _is_bare(ours) and supports.get(r, 0) > UNHEARD and (decided[r] or findings.lacks_all(r))
+    ]
     unheard = score > 0 and not same and findings.unheard
     rivals = [r.prose[0] for r in replies if r.prose and supports[r] <= LEFT["cannot tell"]]
     is_doubted = unheard or 2 * sum(support > 0.5 for support in counted) <= len(counted)
@@ -92,7 +97,7 @@ def _supports(
     for reply, same in decided.items():
         if same is None:
             supports[reply] = _by_words(ours, reply, question or "", findings.left(reply))
-        elif same and not _says_it_all(ours, reply, decided):
+        elif same and not _is_bare(ours):
             lacking = sum(mention.weight for mention in findings.missing[reply])
             share = lacking / sum(m.weight for c in ours.claims for m in mentions(c).values())
             supports[reply] = (1 - _DETAILS_SHARE * share) * findings.left(reply)
@@ -112,7 +117,7 @@ def _supports(
 def _by_words(ours: Reading, theirs: Reading, question: str, left: float) -> float:
     support = 0.0
     are_short = is_short(ours.claims) and is_short(theirs.prose)
-    if not all(is_unrelated(claim, source_of(theirs)) for claim in ours.claims):
+    if not all(map(source_of(theirs).is_unrelated, ours.claims)):
         # A word or two repeat nothing of the question, which takes longer to read than they do.
         both = f"{ours.claims[0]} {theirs.prose[0]}"
         asked = "" if are_short and both.isascii() and both.count(" ") < 4 else question
@@ -135,16 +140,20 @@ def _is_passage(ours: Reading, samples: Sequence[Reading]) -> bool:
     return not ours.code and (is_long or (are_long and not is_short(ours.claims)))
 
 
-def _says_it_all(ours: Reading, reply: Reading, decided: dict[Reading, bool | None]) -> bool:
-    """Whether what made the two the same is all that the answer states."""
-    is_bare = is_short(ours.claims) and not (opening_word(ours.claims[0]) and " " in ours.claims[0])
-    return is_bare and (bool(decided[reply]) or is_short(reply.prose))
+def _is_bare(reply: Reading) -> bool:
+    """Whether it states one value or name and no more."""
+    return is_short(reply.claims) and not (opening_word(reply.claims[0]) and " " in reply.claims[0])
 
 
 def _is_beyond_us(ours: Reading, reply: Reading, findings: Findings, support: float) -> bool:
     if ours.code and reply.code and not findings.names_another(reply):
-        return "".join(ours.code.split()).rstrip(";") != "".join(reply.code.split()).rstrip(";")
+        return _unspaced(ours.code) != _unspaced(reply.code)
     return support > LEFT["contradicted"] and findings.is_unread(reply)
+
+
+def _unspaced(code: str) -> list[tuple[int, str]]:
+    lines = filter(str.strip, code.rstrip("; \n").split("\n"))
+    return [(len(line) - len(line.lstrip()), "".join(line.split())) for line in lines]
 
 
 def _same(ours: Reading, theirs: Reading, question: str) -> bool | None:

@@ -1,0 +1,116 @@
+"""A text that claims are held against, indexed so that its nearest part is found at once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property, lru_cache
+from heapq import nsmallest
+from itertools import groupby
+
+from askagain.comparing.mentions import Mentions, mentions, mentions_of
+from askagain.comparing.terms import UNSPACED, stem, terms
+from askagain.reading.text import WORD, fold
+
+_CLAUSE_END = re.compile(r"[;，；、(]|,(?! ?\d{3,4}\b)(?= )| (?:and|but|while|whereas|und|et|y|и) ")
+_TOKEN = re.compile(
+    rf"(?={UNSPACED.pattern}).|\d+(?:[.,]\d+)*|{WORD}|[<>!=]=|(?<= )[-+*/](?= \w)|[<>≤≥,;:(]"
+)
+_MOST_HOLDERS = 30  # A key that more parts hold tells nothing of where to look.
+_LONGEST_RELATION = 6
+_FEW_CLAUSES = 4
+_BEGINNING = 2  # letters, which all spellings of a word share
+
+
+class Parts:
+    """Sentences or clauses, of which the nearest to a claim is found without a pass over all."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = texts
+        self._keys = [bare_keys(mentions(text)) for text in texts]
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for place, keys in enumerate(self._keys):
+            for key in keys:
+                self._holders[key].append(place)
+
+    def nearest(self, keys: set[str], count: int = 1) -> list[int]:
+        """The places of those that share any of the keys, the likest first."""
+        held = [places for key in keys if (places := self._holders.get(key))]
+        telling = [places for places in held if len(places) <= _MOST_HOLDERS]
+        found = {place for places in telling or held[:1] for place in places[:_MOST_HOLDERS]}
+        return nsmallest(
+            count, found, key=lambda at: (-len(self._keys[at] & keys), len(self._keys[at]), at)
+        )
+
+    def holding(self, measure: str) -> list[int]:
+        """In a short text, those with a quantity of this kind."""
+        held = (mentions(text).values() for text in self.texts if len(self.texts) <= _FEW_CLAUSES)
+        return [
+            at
+            for at, each in enumerate(held)
+            if any(m.value and m.value.measure == measure for m in each)
+        ]
+
+
+class Source:
+    """What claims are held against, such as a sample."""
+
+    def __init__(self, claims: Sequence[str]) -> None:
+        self.claims, self.verbatim = claims, set(claims)
+        self._beginnings = {term[:_BEGINNING] for claim in claims for term in terms(claim)}
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return mentions_of(self.claims[0]) if len(self.claims) == 1 else Mentions(self.claims)
+
+    @cached_property
+    def sentences(self) -> Parts:
+        return Parts(self.claims)
+
+    @cached_property
+    def clauses(self) -> Parts:
+        return Parts([clause for claim in self.claims for clause in clauses_of(claim)])
+
+    @cached_property
+    def relations(self) -> set[tuple[str, tuple[str, ...], str]]:
+        return {relation for claim in self.claims for relation in relations_in(claim)}
+
+    def is_unrelated(self, claim: str) -> bool:
+        """Saves time, as most wrong answers are. A quantity may be the same in other units."""
+        return claim.isascii() and not any(
+            m.value or m.whole or m.term[:_BEGINNING] in self._beginnings or " " in m.term
+            for m in mentions(claim).values()
+        )
+
+    def nearest(self, claim: str, count: int = 1) -> list[str]:
+        """In its own order."""
+        places = self.sentences.nearest(bare_keys(mentions(claim)), count)
+        return [self.claims[place] for place in sorted(places)]
+
+
+@lru_cache(maxsize=4096)
+def relations_in(claim: str) -> frozenset[tuple[str, tuple[str, ...], str]]:
+    """Each two names or numbers that follow each other, with the words between them."""
+    written = [token for token in _TOKEN.findall(claim) if token.lower() not in ("the", "a", "an")]
+    runs = [
+        (is_value, tuple(stem(fold(token)) for token in run))
+        for is_value, run in groupby(written, lambda t: t[0].isupper() or t[0].isdigit())
+    ]
+    return frozenset(
+        (first[-1], link, last[-1])
+        for (is_value, first), (_, link), (_, last) in zip(runs, runs[1:], runs[2:], strict=False)
+        if is_value and len(link) <= _LONGEST_RELATION
+    )
+
+
+@lru_cache(maxsize=4096)
+def tokens_of(text: str) -> tuple[str, ...]:
+    return tuple(map(stem, _TOKEN.findall(fold(text).replace("'", ""))))
+
+
+@lru_cache(maxsize=4096)
+def clauses_of(claim: str) -> tuple[str, ...]:
+    return tuple(clause.strip() for clause in _CLAUSE_END.split(claim) if clause.strip())
+
+
+def bare_keys(keys: Collection[str]) -> set[str]:
+    return {key.removeprefix("¬") for key in keys}
