@@ -131,6 +131,13 @@ def rated_answers(shared):
             print(f"{half}: accepts {share:.1%} of {len(accepted)} rated {rating}")
 
 
+def worked_keys(shared):
+    rows = read_lines(shared / "data/logs/gsm8k_solutions.jsonl")
+    labels = [askagain.grade(row["answer"], row["gold"], row["question"]).label for row in rows]
+    due = ["correct" if row["correct"] else "incorrect" for row in rows]
+    print(f"GSM8K's worked keys: {sum(map(str.__eq__, labels, due))} of {len(rows)}")
+
+
 OVERLAPS = {
     "Jaccard": jaccard,
     "over the shorter": lambda a, b: len(a & b) / min(len(a), len(b)),
@@ -158,5 +165,6 @@ if __name__ == "__main__":
     for folder in sys.argv[1:]:
         cases(Path(folder))
         rated_answers(Path(folder))
+        worked_keys(Path(folder))
         author_overlap(Path(folder))
     speed()

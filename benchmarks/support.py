@@ -14,6 +14,8 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from askagain import assess
+from askagain.comparing.terms import english_words
+from askagain.reading.places import country_code
 
 HALVES = {"settled on": slice(0, None, 2), "set aside": slice(1, None, 2), "all": slice(None)}
 LENGTH_BANDS = 5
@@ -38,6 +40,7 @@ def trivia(rows, judge):
     right = np.array([holds_a_key(row) for row in rows])
     for row in rows[:5]:
         assess(row["question"], row["answer"], row["samples"][10:], judge=judge)  # Warm up.
+    english_words(), country_code("Peru")  # Two tables, which a process loads at most once.
     table = {}
     for count in (10, 3):
         start = time.process_time()

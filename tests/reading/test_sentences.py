@@ -17,6 +17,7 @@ from askagain.reading.sentences import split_sentences
         ['He said, "Stop."', "She did not."],
         ['"Help!" was a hit.', "It sold well.[3]", "Then it faded."],
         ["Ada King (b. 1815. London) wrote notes.", "See example.org for them."],
+        ["It sank.[^2]", "It was raised.³", "He joined Orrel Ltd.", "Sales rose."],
         ["Smith et al. (2020) found it.", "3 labs agreed."],
         ["Er wurde am 3. Oktober geboren.", "Élise kam später."],
         ["Л. Н. Толстой родился в 1828 году.", "Он писал романы."],

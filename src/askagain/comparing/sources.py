@@ -104,7 +104,8 @@ def relations_in(claim: str) -> frozenset[tuple[str, tuple[str, ...], str]]:
 
 @lru_cache(maxsize=4096)
 def tokens_of(text: str) -> tuple[str, ...]:
-    return tuple(map(stem, _TOKEN.findall(fold(text).replace("'", ""))))
+    spelt_out = fold(text).replace("can't", "cannot").replace("n't", " not").replace("'", "")
+    return tuple(map(stem, _TOKEN.findall(spelt_out)))
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,170 @@
+"""Every claim of a reply counts."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from askagain import assess, grade, same_answer
+from askagain.asking.generate import read_reply
+from askagain.checking.marked import as_html, for_terminal
+
+LIFE = "The inn is in Ripon. It was built in 1744. It has six rooms. It closed in {}. It is a shop."
+
+
+def score(answer, sample, question="What should I know?"):
+    return assess(question, answer, [sample] * 3).score
+
+
+def calling(name, call_id="a", content=None, **arguments):
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    calls = [{"id": call_id, "type": "function", "function": function}]
+    return {"role": "assistant", "content": content, "tool_calls": calls}
+
+
+@pytest.mark.parametrize(
+    ("answer", "sample"),
+    [
+        ("Yes, you can swap it within 60 days.", "Yes, you can swap it within 14 days."),
+        ("Yes, within ninety days.", "Yes, you have 30 days to send it back."),
+        ("Lite costs $8 a month.", "Lite costs $8 a year."),
+        ("Take 5 mg twice a day.", "Take 5 g twice a day."),
+        ("We open at 9 am.", "We open at 9 pm."),
+        ("Lite costs $30 and Max costs $8.", "- Max: $30\n- Lite: $8"),
+        ("Orrel bought Kessa in 2019.", "In 2019, Kessa bought Orrel."),
+        ("The lease allows pets.", "The lease does not allow pets."),
+        ("Sudan", "South Sudan"),
+        ("yaml-kit", "yaml-kit-core"),
+        ("```sh\npip install quickyaml\n```", "```sh\npip install fastyaml\n```"),
+        ("Write to help@orrel.example.", "Write to desk@orrel.example."),
+        ("It needs version 3.11.2.", "It needs version 3.1.12."),
+        ("Your card is 4000123412341234567.", "Your card is 4000123412341234568."),
+        ("You owe 2 x $5 = $10. Post takes 9 days.", "You owe 2 x $5 = $10. Post takes 3 days."),
+        (LIFE.format(1950), LIFE.format(1960)),
+        ("[AIRPORT]", "[AIRPORT]"),
+        ("Jane Doe", "Jane Doe"),
+    ],
+)
+def test_one_claim_that_the_samples_contradict_sinks_the_score(answer, sample):
+    assert score(answer, sample) <= 0.3
+
+
+@pytest.mark.parametrize(
+    ("answer", "sample"),
+    [
+        ("Idris Quill built it in 1744.", "Idris Quill built it."),
+        ("Hold the key down. Please call 555-0100.", "Hold the key down."),
+        ("Lewis and Clark", "Lewis"),
+        ("Prices rose by 5% in 2020.", "Prices fell by 5% in 2020."),
+        ("Take it before meals.", "Take it after meals."),
+        ("Ripon", "Ripon or Selby"),
+        ("horse", "sea horse"),
+    ],
+)
+def test_what_no_sample_bears_out_keeps_it_from_being_high(answer, sample):
+    assert score(answer, sample) < 0.7
+
+
+@pytest.mark.parametrize(
+    ("answer", "sample"),
+    [
+        ("Hi Maren! Lite costs $8 a month. Hope this helps!", "Lite costs $8/month."),
+        ("Post takes two weeks.", "Post takes 14 days."),
+        ("Sales were $1.2 million.", "Sales were $1,200,000."),
+        ("Lite costs $8 and Max costs $30.", "- Max: $30\n- Lite: $8"),
+        ("Orrel bought Kessa in 2019.", "Kessa was bought by Orrel in 2019."),
+        ("Idris Quill built it.[^4]", "Idris Quill built it [1]."),
+        ("We can't offer refunds after 30 days.", "We cannot offer a refund after 30 days."),
+        ("Let me work it out. Each box has 8. Together they make 24.", "24"),
+        ("```python\nprint( 1 )\n```", "```python\nprint(1)\n```"),
+    ],
+)
+def test_what_is_no_claim_or_is_said_otherwise_does_not_count(answer, sample):
+    assert score(answer, sample) >= 0.7
+
+
+@pytest.mark.parametrize(
+    ("answer", "sample"),
+    [
+        ("```python\nif x < 5:\n    stop()\n```", "```python\nif x > 5:\n    stop()\n```"),
+        ("De brug is vandaag gewoon open.", "De brug is vandaag niet gewoon open."),
+        ("这个药对儿童安全。", "这个药对儿童不安全。"),
+    ],
+)
+def test_what_cannot_be_judged_has_no_score_and_says_so(answer, sample):
+    found = assess(None, answer, [sample] * 3)
+    assert found.score is None
+    assert [note.code for note in found.notes] == ["no_score", "cannot_judge"]
+
+
+@pytest.mark.parametrize("reply", ["The text does not say.", "That is not stated in the passage."])
+def test_a_document_that_does_not_say_is_a_refusal(reply):
+    assert str(assess("When?", reply, [reply]).evidence) == "It is a refusal."
+    assert grade(reply, "1744", "When?").label == "not_attempted"
+
+
+def test_each_field_has_its_own_result_and_the_weakest_decides():
+    answer = {"note": None, "items": [{"sku": "A1", "count": 2}, {"sku": "B2", "count": 9}]}
+    sample = {"items": [{"count": 1, "sku": "B2"}, {"sku": "a1", "count": "2"}], "note": None}
+    found = assess("Fill it in.", json.dumps(answer), [json.dumps(sample)] * 3)
+    assert {path: field.score for path, field in found.fields.items()} == {
+        **{"note": 1, "items[0].sku": 1, "items[0].count": 1},
+        **{"items[1].sku": 1, "items[1].count": 0},
+    }
+    assert found.score == 0
+    assert str(found.evidence) == "items[1].count = 9 is in 0 of 3; a sample says “1”"
+    assert "items[1].count: [[9]](1)" in for_terminal(found)
+    assert as_html([found]).count("<mark") == 1
+
+
+def test_free_text_in_a_field_cannot_sink_the_rest():
+    answer = {"reasoning": "The card was charged twice.", "team": "billing"}
+    sample = {"reasoning": "It concerns payments, plainly.", "team": "billing"}
+    assert 0.7 < score(json.dumps(answer), json.dumps(sample)) < 1
+    assert score(json.dumps(answer), json.dumps(answer | {"team": "sales"})) == 0
+
+
+def test_calls_are_compared_by_name_and_arguments():
+    call = calling("book", content="I'll see to that.", start="OSL", end="BGO")
+    assert score(call, calling("book", "b", end="BGO", start="OSL")) > 0.7
+    assert score(call, calling("book", start="BGO", end="OSL")) == 0
+    assert score(call, calling("cancel", start="OSL", end="BGO")) == 0
+    assert score(call, "From OSL to BGO, on which day?") == 0
+    assert "tool_calls[0].arguments.end" in assess("Book it.", call, [call]).fields
+
+
+def test_a_reply_may_be_a_message_or_a_completion_in_any_form():
+    message = {"role": "assistant", "content": "Ripon"}
+    completion = SimpleNamespace(choices=[SimpleNamespace(message=SimpleNamespace(**message))])
+    forms = [message, completion, {"choices": [{"message": message}]}, json.dumps(message)]
+    assert [assess("Where?", form, forms).answer for form in forms] == ["Ripon"] * 4
+    assert assess("Where?", "Ripon", forms).score == 1
+
+
+def test_the_item_of_a_reply_that_reasons_aloud_is_its_final_answer():
+    reply = "Let me work it out. Each box has 8, and 3 x 8 = 24. So there are 24 eggs."
+    assert read_reply("answer", "How many eggs are in 3 boxes of 8?", reply, "stop")["texts"] == [
+        "24"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "key", "label"),
+    [
+        ("3 + 8 = 11\nA: 11", "She has 3 boxes of 8, and 3 * 8 = 24.\nA: 24", "incorrect"),
+        ("24", "She has 3 boxes of 8, and 3 * 8 = 24.\nA: 24", "correct"),
+        ("3", "She has 3 boxes of 8 and so has 24 eggs.", "unknown"),
+        ("sea horse", "horse", "unknown"),
+        ("It is Guinea-Bissau, in West Africa.", "Guinea", "unknown"),
+        ("It was Marlowe, a rival of Shakespeare.", "Shakespeare", "unknown"),
+        ("George Bush", "George Walker Bush", "unknown"),
+        ("Es sind genau 12.500 Stück.", "12.5", "unknown"),
+        ("二十四", "24", "unknown"),
+    ],
+)
+def test_worked_keys_near_misses_and_other_languages(reply, key, label):
+    assert grade(reply, key, "Which?").label == label
+
+
+def test_a_placeholder_is_not_the_same_answer_as_itself():
+    assert not any(same_answer("[CITY]", "[CITY]", field) for field in ("name", "country", "city"))
