@@ -9,7 +9,7 @@ from askagain.comparing.grades import DOUBT, Grade, Label, certain, in_doubt, no
 from askagain.comparing.keys import key_forms
 from askagain.comparing.phrases import gives, is_telling
 from askagain.comparing.quantities import as_quantity
-from askagain.comparing.reservations import is_in_passing, why_in_doubt
+from askagain.comparing.reservations import reconsidered
 from askagain.comparing.short_answers import (
     SHORT,
     gives_key,
@@ -57,15 +57,9 @@ def grade(reply: str, gold: str | Sequence[str], question: str = "") -> Grade:
         is_close = DOUBT[0] < probability < DOUBT[1]
         label: Label = "unknown" if is_close else "correct" if probability > 0.5 else "incorrect"
         found = Grade(label, probability, "by its words")
-    if found.label in ("correct", "incorrect") and not found.reason.startswith("picks "):
-        is_right, keys = found.label == "correct", _keys(gold)
-        if is_right and is_in_passing(reply, keys, question or ""):
-            # A sentence of its own about the key sets it against the answer.
-            is_apart = any(f". {key} {verb} " in reply for key in keys for verb in ("is", "was"))
-            return (certain if is_apart else in_doubt)(False, "names the key only in passing")
-        if why := why_in_doubt(reply, keys, question or "", is_right):
-            return in_doubt(is_right, why)
-    return found
+    if found.label not in ("correct", "incorrect") or found.reason.startswith("picks "):
+        return found
+    return reconsidered(reply, _keys(gold), question or "", found.label == "correct") or found
 
 
 def is_correct(reply: str, gold: str | Sequence[str], question: str = "") -> bool:
@@ -146,7 +140,8 @@ def _as_wordy(
         was_named = claims != spaced and _holds_key(wordy.measure(spaced, keys, question))
         if was_named and not declines(text):
             return certain(False, "names the key only to deny it")
-        new = set(map(stem, terms(claims))) - set(map(stem, terms(question)))
+        about_it = (line for line in claims.split("\n") if "answer" not in line.lower())
+        new = set(map(stem, terms(" ".join(about_it)))) - set(map(stem, terms(question)))
         # A word that a refusal leaves behind is no attempt.
         if not answer and len(new) <= declines(text) and not measures["picked from the question"]:
             is_denial = denies(spaced) and not declines(text)

@@ -4,7 +4,6 @@ The claim is lined up with the nearest part of the text, and what differs there 
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from askagain.comparing.identifiers import placeholders
@@ -29,7 +28,6 @@ _ALIKE = {"number": 0.4, "name": 0.7}
 class Match(NamedTuple):
     verdict: Verdict
     missing: tuple[Mention, ...] = ()  # the claim's mentions that the text lacks, or contradicts
-    nearest: str = ""
     unread: bool = False  # they differ in a language whose denials we do not know
 
 
@@ -38,33 +36,33 @@ def match(claim: str, source: Source, question: str = "") -> Match:
     if placeholders(claim, question):
         return Match("contradicted", tuple(m for m in ours.values() if m.kind != "word"))
     if claim in source.verbatim:
-        return Match("same", nearest=claim)
+        return Match("same")
     if source.is_unrelated(claim):
         return Match("absent", tuple(ours.values()))
     missing = _missing(ours, source.mentions)
     nearest = next(iter(source.nearest(claim)), "")
     if replaced := tuple(_replaced(claim, source)):
-        return Match("contradicted", tuple(dict.fromkeys((*replaced, *missing))), nearest)
+        return Match("contradicted", tuple(dict.fromkeys((*replaced, *missing))))
     if nearest and (_is_denied(claim, nearest) or _is_reversed(claim, source)):
-        return Match("contradicted", missing, nearest)
+        return Match("contradicted", missing)
     if nearest and _differs_in_another_language(claim, nearest, question):
-        return Match("cannot tell", missing, nearest, unread=True)
+        return Match("cannot tell", missing, unread=True)
     if nearest and (_differs_in_one_place(claim, nearest) or _is_a_guess(claim, source)):
-        return Match("cannot tell", missing, nearest)
+        return Match("cannot tell", missing)
     is_absent = any(m.kind != "word" for m in missing) or 2 * len(missing) > len(ours)
-    return Match("absent" if is_absent else "same", missing, nearest)
+    return Match("absent" if is_absent else "same", missing)
 
 
 def _missing(ours: dict[str, Mention], theirs: Mentions) -> tuple[Mention, ...]:
     """A given name before a surname, or a kind such as River, is no claim of its own."""
-    found = [(mention, theirs.has(key, mention)) for key, mention in ours.items()]
-    return tuple(
-        mention._replace(kind="word")
-        if (mention.leads and next_is_there) or stem(mention.term) in KINDS
-        else mention
-        for (mention, is_there), (_, next_is_there) in pairwise([*found, (None, False)])
-        if mention and not is_there
-    )
+    missing, is_named = [], False
+    for key, mention in reversed(ours.items()):
+        is_there = theirs.has(key, mention)
+        is_named = is_there or (is_named and mention.leads)
+        if not is_there:
+            is_minor = is_named or stem(mention.term) in KINDS
+            missing.append(mention._replace(kind="word") if is_minor else mention)
+    return tuple(reversed(missing))
 
 
 def _replaced(claim: str, source: Source) -> Iterator[Mention]:
@@ -75,9 +73,10 @@ def _replaced(claim: str, source: Source) -> Iterator[Mention]:
         for key, value in values[:_MOST_VALUES]:
             owners = bare_keys(ours) - {key}
             places = source.clauses.nearest(owners, 3) if owners else []
-            if value.value and value.value.measure and not owners:
-                places = source.clauses.holding(value.value.measure)
             texts = [source.clauses.texts[at] for at in places]
+            if value.value and value.value.measure and not texts:
+                # With no word in common, the unit is all that there is to go by.
+                texts = source.clauses.holding(value.value, is_bare=not owners)
             if texts and _has_rival(key, value, clause, texts, source):
                 yield value
 

@@ -110,7 +110,8 @@ def _capitalised(text: str) -> tuple[set[str], set[str], set[str]]:
     for at in range(opens, len(written)):
         if capitals[at]:
             names.update(_of_word(written[at]))
-            if capitals[at + 1 : at + 2] == [True] and f"{written[at]} {written[at + 1]}" in text:
+            gap = ". " if len(written[at]) == 1 else " "  # after an initial
+            if capitals[at + 1 : at + 2] == [True] and gap.join(written[at : at + 2]) in text:
                 leading.update(_of_word(written[at]))
     return names, set(_of_word(written[0]) if opens else ()), leading
 

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from askagain.comparing.terms import QUALIFIERS, run_together, same_term, stem, terms
 from askagain.reading.people import GIVEN_NAMES, NICKNAMES, has_given_name, looks_like_names
 from askagain.reading.text import in_title_case, word_set, words
 
 # Words for a kind of thing or a rank: they can be left out, and name nothing by themselves.
-_TITLES = word_set(
+TITLES = word_set(
     """captain doctor emperor general king lady lake lord madame mount planet pope president prince
     princess queen river saint senator sir"""
 )
-_KIND_WORDS = _TITLES | word_set(
+_KIND_WORDS = TITLES | word_set(
     """act age airline airlines airport amendment army association award band battle bay book
     branch bridge building canal canyon cathedral channel church city cloud club college company
     corporation country county day department desert disease dynasty effect empire era family
@@ -34,7 +33,7 @@ _NAME_LAST = re.compile(
 )
 _TWO_WORDS = re.compile(r"(?:(?i:an?|the) )?([^\W\d]+) ([^\W\d]+)")
 _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
-_AND = re.compile(r",? (?:and|&) ")
+AND = re.compile(r",? (?:and|&) ")
 _RELATION = re.compile(r"\b(?:to|into|than|before|after|then|over|per|by|beats?)\b|[<>→]")
 _IN_ORDER = re.compile(r"\b(?:order|sequence|sort|rank|arrange|respectively)", re.I)
 
@@ -78,65 +77,10 @@ def _has_spare_words(key: str, missing: Sequence[str]) -> bool:
     return all(term.isalpha() and term in key for term in missing)
 
 
-def opens(short: str, long: str, question: str) -> bool:
-    """Whether a name is the first of another's two words: Napoleon, but also Paris Hilton."""
-    first, both = terms(short), terms(long)
-    is_pair = len(both) == 2 and first == both[:1] and both[1].isalpha() and both[1] != both[0]
-    is_pair = is_pair and long.istitle() and not _AND.search(long)
-    return is_pair and is_telling(first[0], set(map(stem, terms(question))))
-
-
-def is_compound_of(answer: str, key: str, question: str) -> bool:
-    """Whether a word on the key may make another thing of it: sea lion, Guinea-Bissau."""
-    said, wanted = terms(answer), terms(key)
-    if is_inside_a_name(answer, key, question):
-        return True
-    if len(said) != len(wanted) + 1 or "," in answer or not said[0].isalpha():
-        return False
-    asked = set(map(stem, terms(question)))
-    if answer.replace("’", "'").startswith(f"{key}'s "):
-        return said[-1] in answer and is_telling(said[-1], asked)
-    if answer.istitle() and said[1:] == wanted and (country := _country(key)):
-        return _country(answer) not in (None, country)
-    # The planet Mars is Mars, and Frida Kahlo is Kahlo.
-    if len(wanted) > 1 or stem(said[1]) != stem(wanted[0]) or stem(said[0]) in asked:
-        return False
-    if words(answer)[-2:-1] != [said[0]] or has_given_name(answer) or "who" in asked:
-        return False
-    is_common = key.split()[-1].islower() or answer.split()[-1].islower()
-    return said[0] not in _TITLES and (is_common or stem(said[0]) in KINDS)
-
-
-def is_inside_a_name(text: str, key: str, question: str) -> bool:
-    """Whether a name stands only in others, as in West Virginia or Guinea-Bissau."""
-    pieces = text.split(key) if key.istitle() else [text]
-    return len(pieces) > 1 and all(
-        (after[:1] == "-" and after[1:2].isupper())
-        or (
-            (word := before.rstrip(" -").rpartition(" ")[2]).istitle()
-            and word not in question
-            and (
-                before.endswith("-")
-                or (word.lower() in QUALIFIERS and word not in ("Great", "Grand"))
-            )
-        )
-        for before, after in pairwise(pieces)
-    )
-
-
-def _country(name: str) -> str | None:
+def country_of(name: str) -> str | None:
     from askagain.reading.places import country_code  # Its table is slow to load.
 
     return country_code(name)
-
-
-def is_most_of(answer: str, key: str) -> bool:
-    """Whether it is half of the key or more, with all that sets the key apart from its like."""
-    said, wanted = (set(map(stem, terms(text))) for text in (answer, key))
-    if not said <= wanted or any(t[0].isdigit() or t in QUALIFIERS for t in wanted - said):
-        return False
-    is_one_name = len(said) == 1 and answer.istitle()
-    return not is_one_name and not said <= KINDS and 2 * len(said) >= len(wanted - KINDS)
 
 
 def _abbreviates(short: str, long: str) -> bool:
@@ -155,7 +99,7 @@ def _is_rearranged(answer: str, key: str, question: str) -> bool:
         return False
     if _IN_ORDER.search(question) or (_RELATION.search(key) and _RELATION.search(answer)):
         return True
-    if _AND.search(key) or _AND.search(answer):
+    if AND.search(key) or AND.search(answer):
         return False
     is_sentence = len(wanted) > 2 and key.replace(" ", "").isalpha() and key[1:].islower()
     return all(len(term) == 1 or term.isdigit() for term in wanted) or (
@@ -187,7 +131,7 @@ def _is_modifier(key: str, answer: str, asked: set[str]) -> bool:
     if not (is_noun or pair[2].istitle()):
         return False
     telling = all(is_telling(term, set() if is_noun else asked) for term in terms(pair[2]))
-    return telling and not _country(pair[2])
+    return telling and not country_of(pair[2])
 
 
 def is_telling(term: str, asked: set[str]) -> bool:
@@ -204,8 +148,8 @@ def _gives_enough(
     is_surname = said[-1] == wanted[-1] and has_given_name(key) and stem(said[-1]) not in asked
     if not is_surname and not any(is_telling(term, asked) for term in given):
         return False
-    if _AND.search(key):
-        parts = [part for side in _AND.split(key) for part in side.split(", ")]
+    if AND.search(key):
+        parts = [part for side in AND.split(key) for part in side.split(", ")]
         offered = re.split(r",? (?:and|&) |, |/", answer)[:10]
         return all(any(gives(one, part, question) for one in offered) for part in parts)
     name = _NAME_FIRST.fullmatch(key)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from askagain.comparing.grades import Grade, certain, in_doubt
 from askagain.comparing.languages import has_unread_numeral, is_foreign
 from askagain.comparing.match import match
 from askagain.comparing.mentions import mentions, mentions_of
@@ -23,19 +24,24 @@ _REMARK = re.compile(
 _OTHER_NAME = re.compile(r"\b(?:known|called|named?|aka|as|also|formerly|now)\b")
 
 
-def why_in_doubt(reply: str, keys: Sequence[str], question: str, seems_right: bool) -> str | None:
+def reconsidered(reply: str, keys: Sequence[str], question: str, seems_right: bool) -> Grade | None:
+    """The grade in place of one that the words gave, if there is reason for another."""
     claims = read_answer(reply, question).prose
     text = " ".join(claims)
     if not claims or any(words(text) == words(key) for key in keys):
         return None
     if all(map(_is_sentence, keys)):
-        return None if _is_plain(claims, keys, seems_right) else "the key is a sentence"
-    if not seems_right and as_verdict(keys[0]) is not None and is_foreign(text, question):
-        return "yes or no in another language"
-    if _has_foreign_number(text, keys, question, seems_right):
-        return "numbers in another language"
-    if seems_right and _says_more(text, keys, question) and is_foreign(text, question):
-        return "in a language whose denials are not read"
+        return _by_sentences(claims, keys, seems_right)
+    if seems_right and _is_in_passing(reply, claims[0], keys, question):
+        # A sentence of its own about the key sets it against the answer.
+        is_apart = any(f". {key} {verb} " in reply for key in keys for verb in ("is", "was"))
+        return (certain if is_apart else in_doubt)(False, "names the key only in passing")
+    # There, a further word may be a denial, and a word that is not the key's may be a yes.
+    is_open = _says_more(text, keys, question) if seems_right else as_verdict(keys[0]) is not None
+    if _has_foreign_number(text, keys, question, seems_right) or (
+        is_open and is_foreign(text, question)
+    ):
+        return in_doubt(seems_right, "in a language that is not read")
     return None
 
 
@@ -44,12 +50,16 @@ def _is_sentence(key: str) -> bool:
     return is_long and (key.endswith((".", "。")) or "\n" in key or "=" in key)
 
 
-def _is_plain(claims: Sequence[str], keys: Sequence[str], seems_right: bool) -> bool:
-    """Whether the reply says all that a key does, or contradicts each."""
-    found = [match(key, Source(claims)) for key in keys]
-    if seems_right:
-        return any(one.verdict == "same" and not one.missing for one in found)
-    return all(one.verdict == "contradicted" for one in found)
+def _by_sentences(claims: Sequence[str], keys: Sequence[str], seems_right: bool) -> Grade | None:
+    """None if the match is plain: the reply says all that a key does, or contradicts each."""
+    source = Source(claims)
+    found = [match(key, source) for key in keys]
+    if seems_right and any(one.verdict == "same" and not one.missing for one in found):
+        return None
+    if not seems_right and all(one.verdict == "contradicted" for one in found):
+        return None
+    is_likely = seems_right and any(one.verdict == "same" for one in found)
+    return in_doubt(is_likely, "the key is a sentence")
 
 
 def _has_foreign_number(text: str, keys: Sequence[str], question: str, seems_right: bool) -> bool:
@@ -72,10 +82,9 @@ def _says_more(text: str, keys: Sequence[str], question: str) -> bool:
     return len(question) > 10 and len(words(text)) > 1 and not known.issuperset(words(text))
 
 
-def is_in_passing(reply: str, keys: Sequence[str], question: str) -> bool:
+def _is_in_passing(reply: str, first: str, keys: Sequence[str], question: str) -> bool:
     """Whether the reply answers with another name, and comes to the key only in a remark."""
-    claims = read_answer(reply, question).prose
-    main = _REMARK.split(claims[0], maxsplit=1)[0] if claims else ""
+    main = _REMARK.split(first, maxsplit=1)[0]
     if not all(is_name(key) and not any(map(str.isdigit, key)) for key in keys):
         return False
     if not any(key.lower() in reply.lower() for key in keys) or _OTHER_NAME.search(reply):

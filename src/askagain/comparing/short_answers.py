@@ -9,7 +9,8 @@ from askagain.comparing.grades import Grade, certain, in_doubt
 from askagain.comparing.identifiers import IDENTIFIER, identifier_key, identifiers, placeholders
 from askagain.comparing.match import Verdict, match
 from askagain.comparing.mentions import mentions
-from askagain.comparing.phrases import gives, is_compound_of, is_most_of, opens
+from askagain.comparing.near_misses import differ_in_a_middle_name, is_most_of, is_near_miss, opens
+from askagain.comparing.phrases import gives
 from askagain.comparing.quantities import as_quantity, is_rounding
 from askagain.comparing.sources import Source
 from askagain.comparing.stated_values import gives_date, stated_value
@@ -99,9 +100,9 @@ def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: s
     if hedges(re.sub(r"\(.*\)", "", answer), list(keys), question):
         return certain(False, _GUESSES)
     if given := [key for key in keys if keys[key]]:
-        if all(_is_near_miss(answer, key, question) for key in given):
+        if all(is_near_miss(answer, key, question) for key in given):
             return in_doubt(False, _PART)
-        if all(_differ_in_a_middle_name(answer, key) for key in given):
+        if all(_may_name_another(answer, key, question) for key in given):
             return in_doubt(True, _PART)
         return certain(True, "by its short answer")
     if any(opens(answer, key, question) for key in keys) and not has_given_name(answer):
@@ -120,12 +121,8 @@ def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: s
         return in_doubt(False, "one word of the key")
     if None in keys.values():
         return None
-    # `same_answer` takes Apollo and Apollo 11 for one, so neither is plainly wrong for the other.
-    whole = [key for key in keys if not _BETWEEN_GUESSES.search(key.replace("&", "and"))]
-    if longer := [
-        k for k in whole if len(terms(k)) >= len(terms(answer)) and gives_key(k, answer, question)
-    ]:
-        return in_doubt(any(is_most_of(answer, key) for key in longer), "less than the key")
+    if any(is_most_of(answer, key) and gives_key(key, answer, question) for key in keys):
+        return in_doubt(True, "most of the key")
     return certain(False, "by its short answer")
 
 
@@ -152,17 +149,12 @@ def gives_key(answer: str, key: str, question: str) -> bool | None:
     return gives(split_compounds(answer, [key], question), key, question)
 
 
-def _is_near_miss(answer: str, key: str, question: str) -> bool:
-    return is_compound_of(answer, key, question) or (
-        key.islower() and is_compound_of(key, answer, question)
+def _may_name_another(answer: str, key: str, question: str) -> bool:
+    """Apollo will not do for Apollo 11, so Apollo 11 is not plainly Apollo."""
+    is_one_way = (
+        is_name(answer) and answer[0].isupper() and gives_key(key, answer, question) is False
     )
-
-
-def _differ_in_a_middle_name(a: str, b: str) -> bool:
-    """That is mostly one person, but it is also how a son is told from his father."""
-    short, long = sorted((a.split(), b.split()), key=len)
-    is_left_out = len(long) == 3 and short == long[::2] and len(long[1].rstrip(".")) > 1
-    return is_left_out and long[1].istitle() and has_given_name(a)
+    return (is_one_way and not is_most_of(key, answer)) or differ_in_a_middle_name(answer, key)
 
 
 def _are_identifiers(a: str, b: str) -> bool:

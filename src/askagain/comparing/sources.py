@@ -8,6 +8,7 @@ from heapq import nsmallest
 from itertools import groupby
 
 from askagain.comparing.mentions import Mentions, mentions, mentions_of
+from askagain.comparing.quantities import Measured
 from askagain.comparing.terms import UNSPACED, stem, terms
 from askagain.reading.text import WORD, fold
 
@@ -41,13 +42,14 @@ class Parts:
             count, found, key=lambda at: (-len(self._keys[at] & keys), len(self._keys[at]), at)
         )
 
-    def holding(self, measure: str) -> list[int]:
-        """In a short text, those with a quantity of this kind."""
-        held = (mentions(text).values() for text in self.texts if len(self.texts) <= _FEW_CLAUSES)
+    def holding(self, value: Measured, is_bare: bool) -> list[str]:
+        """In a short text, those with a rival that is of its amount, or where one stands alone."""
         return [
-            at
-            for at, each in enumerate(held)
-            if any(m.value and m.value.measure == measure for m in each)
+            text
+            for text in (self.texts if len(self.texts) <= _FEW_CLAUSES else ())
+            for mention in mentions(text).values()
+            if (other := mention.value) and other.measure and other.rivals(value)
+            if is_bare or len(mentions(text)) == 1 or other.amount == value.amount
         ]
 
 

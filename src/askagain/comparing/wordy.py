@@ -12,7 +12,8 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from askagain.comparing.phrases import KINDS, is_inside_a_name, is_same_person
+from askagain.comparing.near_misses import is_inside_a_name
+from askagain.comparing.phrases import KINDS, is_same_person
 from askagain.comparing.stated_values import stated_value
 from askagain.comparing.terms import QUALIFIERS, english_words, same_term, stem, terms
 from askagain.reading.people import has_given_name, looks_like_names
@@ -54,7 +55,7 @@ def measure(text: str, keys: Sequence[str], question: str) -> Measures:
     key_length = math.log(len(new) or 1)
     reply_length = math.log(1 + sum(stem(term) not in asked for term in said.terms))
     own = [term for term in said.terms if stem(term) not in asked][:_MOST_WORDS]
-    precision = _Words(key).share(own) if found else 0
+    precision = _Words(key).share(own) if found and own[1:] else 0
     return {
         "constant": 1,
         "whole key": whole,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from askagain.reading.asides import without_asides
 from askagain.reading.choices import choices_in, picked
@@ -21,7 +22,6 @@ _FINAL = re.compile(
     r"|<answer>\s*([^<]{1,400})"
     r"|####[ \t]*+(-?\$?[\d,./]{1,20})[ \t]*\n"
     r"|(?:(?<=\n)|(?<=[.\d] )(?=A: \W?\d))(?-i:A): ?([^\n]{1,80})\s*\Z"
-    r""
     r"|####[ \t]*+([^#\n]{1,80}(?<!:))\s*\Z"
     r"|(?<!wrong )(?<!incorrect )(?<![\"'])\b(?:answer[*_]{0,2}(?: is\b[*_]{0,2}:?| ?[:=：])"
     r"|final answer[*_]{0,2}(?=\n))[*_\s]{0,9}+(?!not\b|n't)(?=([^\n]{1,400}))",
@@ -39,6 +39,9 @@ _NUMBER_THEN_REMARK = re.compile(
 )
 _SUM = re.compile(r"\d\)? ?[-+*/×÷x] ?[$(]?[\d.,]{1,20}\)? ?= ?\$?-?\d")
 _NUMBER = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,/]\d+)*")
+_RESULT = re.compile(
+    rf"[$€£]?({_NUMBER.pattern})(?:%| (?:second|minute|hour|day|week|month|year|[km]?[mgl])s?\b)?"
+)
 _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|total|leav\w+|left|remain\w*)\b.*$", re.I)
 _REASON = re.compile(r"(\d[^\d]{0,40}?)\b(?:because|since|after|out of)\b.*")
 _CHECKS = ("Check", "To check", "Verif", "To verif")
@@ -100,7 +103,7 @@ def after_working(reply: str, question: str = "") -> str | None:
     if corrected := since_correction(text):
         return corrected
     claims = read_statement(text).claims
-    asked = [number for number in _NUMBER.findall(question) if len(number) != len("year")]
+    asked = [number for number in _NUMBER.findall(question) if not _is_year(number)]
     concludes = bool(claims and _CONCLUDES.search(claims[-1]))
     is_problem = asked[1:] and concludes and _ASKS_FOR_A_NUMBER.search(question)
     if (is_problem or _SUM.search(text)) and not opening_word(text):
@@ -114,13 +117,19 @@ def _result(claims: Sequence[str], asked: Sequence[str], asked_of: set[str]) -> 
     steps = [at for at, c in enumerate(claims) if _NUMBER.search(c) and not c.startswith(_CHECKS)]
     for at in reversed(steps):
         before, is_sum, ending = _REASON.sub(r"\1", claims[at]).rpartition("=")
-        found = _NUMBER.findall(ending) or _NUMBER.findall(before)
-        new = [number for number in found if number not in asked] or found[: bool(is_sum)]
+        found = list(_RESULT.finditer(ending)) or list(_RESULT.finditer(before))
+        new = [one for one in found if one[1] not in asked] or found[: bool(is_sum)]
         # A number that is not worked out, concluded or asked about is a claim of its own.
         if new and (is_sum or _CONCLUDES.search(claims[at]) or asked_of & set(words(claims[at]))):
             rest = [claim for claim in claims[at + 1 :] if not claim.startswith(_CHECKS)]
-            return "\n".join([new[-1], *rest])
+            # With no problem to solve, what stands before the first sum is no working.
+            apart = () if asked else takewhile(lambda claim: "=" not in claim, claims[:at])
+            return "\n".join([new[-1][0], *apart, *rest])
     return None
+
+
+def _is_year(number: str) -> bool:
+    return len(number) == 4 and number.isdigit() and number[:2] in ("18", "19", "20")
 
 
 def opening_word(text: str) -> str | None:

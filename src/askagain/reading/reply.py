@@ -31,6 +31,7 @@ _CODE = re.compile(
     re.M,
 )
 _SHORTEST_ECHO = 4
+_LONGEST_CONCLUSION = 1_500  # Beyond that, `after_working` may have skipped some of it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +123,9 @@ def read_answer(reply: str, question: str | None = None) -> Reading:
     if whole.data is not None or whole.code or _PHRASE.fullmatch(reply):
         return whole
     final = after_working(reply, question or "")
-    found = _of_prose(reply, plain_text(final), question) if final else whole
+    if not final or len(final) > _LONGEST_CONCLUSION:
+        return whole
+    found = _of_prose(reply, plain_text(final), question)
     return found if found.counts else whole
 
 
