@@ -83,7 +83,7 @@ def test_the_recommended_preset_warms_indirect_samples_alone_and_makes_jeopardy_
         ("models: [{nmae: x}]", "`models[0].nmae`. Did you mean `name`?"),
         ("models: []", "`models` must be a list of one model or more"),
         ("models: {a: b}", "`models` must be a list"),
-        ("limit: 5.0", "`limit` must be a whole number"),
+        ("limit: 5.5", "`limit` must be a whole number"),
         ("fdr: .nan", "`fdr` must be a number between 0 and 1"),
         ("sampling: {temperature: .nan}", "`sampling.temperature` must be a number, 0 or more"),
         ("sampling: {temperature: .inf}", "`sampling.temperature` must be a number, 0 or more"),

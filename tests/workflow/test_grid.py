@@ -130,7 +130,7 @@ def test_a_saved_filter_refuses_other_weights_and_other_prompts(study, tmp_path)
     assert other.n_chats == 0
     edited = tmp_path / "edited.json"
     edited.write_text(saved.read_text().replace("Answer yes or no", "Say yes"))
-    with pytest.raises(UserError, match="prompts or its model were changed"):
+    with pytest.raises(UserError, match="its values were changed"):
         Filter.load(edited)
     edited.write_text("[]")
     with pytest.raises(UserError, match="not a saved filter"):

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from askagain.asking.thinking import cut_off_by_thinking, thought
 from askagain.asking.usage import Usage, notes_on
 from askagain.asking.verdicts import is_verdict
-from askagain.asking.workers import all_at_once
+from askagain.asking.workers import in_threads
 from askagain.config.models import Model
 from askagain.config.prompts import Messages
 from askagain.config.sampling import Sampling
@@ -114,9 +114,11 @@ class Sampler:
                         if len(missing) == most and not self._fans_out:
                             break
                 fresh.update(draw.number for draw in missing)
-                all_at_once(
-                    self._call, [missing[at : at + most] for at in range(0, len(missing), most)]
-                )
+                calls = [missing[at : at + most] for at in range(0, len(missing), most)]
+                if len(calls) == 1:
+                    self._call(missing)
+                elif calls:
+                    in_threads(self._call, calls, calls.__len__)
         return [found[number] for number in numbers]
 
     def once(self, key: str, read: Callable[[], Record]) -> Record:

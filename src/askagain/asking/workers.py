@@ -1,7 +1,7 @@
 """Keeping several calls in flight."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Protocol, TypeVar
 
 from askagain.progress import Progress
@@ -17,27 +17,6 @@ class Caller(Protocol):
     def parallel(self) -> int: ...
 
 
-def all_at_once(work: Callable[[Unit], None], units: Sequence[Unit]) -> None:
-    """`work` on each unit, in a thread of its own. The first failure is raised once all end."""
-    failures: list[Exception] = []
-
-    def attempt(unit: Unit) -> None:
-        try:
-            work(unit)
-        except Exception as failure:
-            failures.append(failure)
-
-    others = [threading.Thread(target=attempt, args=[unit], daemon=True) for unit in units[1:]]
-    for thread in others:
-        thread.start()
-    for unit in units[:1]:
-        attempt(unit)
-    for thread in others:
-        thread.join()
-    if failures:
-        raise failures[0]
-
-
 def map_calls(
     sampler: Caller,
     work: Callable[[Unit], Result],
@@ -45,10 +24,21 @@ def map_calls(
     progress: Progress,
     steps: Callable[[Unit], float] = lambda unit: 1,
 ) -> list[Result]:
-    """`work` on each unit, in order. After a failure no new unit starts, and it is raised.
+    """`in_threads`, with as many as the server takes, and a count of what is done."""
 
-    A unit is taken from `units` only when a thread is free for it.
-    """
+    def counted(unit: Unit) -> Result:
+        calls_before = sampler.fresh_calls
+        result = work(unit)
+        progress.advance(steps(unit), cached=sampler.fresh_calls == calls_before)
+        return result
+
+    return in_threads(counted, units, lambda: sampler.parallel)
+
+
+def in_threads(
+    work: Callable[[Unit], Result], units: Iterable[Unit], most: Callable[[], int]
+) -> list[Result]:
+    """In order, each taken when a thread is free. After a failure none starts, and it is raised."""
     waiting = enumerate(units)
     results: dict[int, Result] = {}
     failures: list[BaseException] = []
@@ -57,7 +47,7 @@ def map_calls(
 
     def hire() -> None:
         # One at a time, each by the one before, so that they reach the server in order.
-        if len(workers) < sampler.parallel:
+        if len(workers) < most():
             # Unlike an executor's threads, daemons let Ctrl-C end the job without waiting.
             worker = threading.Thread(target=keep_working, daemon=True)
             worker.start()
@@ -70,9 +60,7 @@ def map_calls(
                     if (turn := next(waiting, None)) is None:
                         return
                     hire()
-                calls_before = sampler.fresh_calls
                 results[turn[0]] = work(turn[1])
-                progress.advance(steps(turn[1]), cached=sampler.fresh_calls == calls_before)
         except Exception as failure:
             failures.append(failure)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from askagain.errors import UserError
-from askagain.inputs.headers import Columns, Wanted, header_key
+from askagain.inputs.headers import Columns, Wanted, header_key, unnamed
 from askagain.inputs.text import quoted
 
 _REPLY_HEADERS = (
@@ -53,12 +53,8 @@ def accepted_headers(named: Mapping[str, str]) -> Columns:
     """The headers of each role. One that the user names serves no other role."""
     if unknown := [role for role in named if role not in _HEADERS]:
         raise UserError(f"{quoted(unknown[0])} is not a column of a log. Use {', '.join(ROLES)}.")
-    taken = set(map(header_key, named.values()))
-    usual = {
-        role: [header for header in headers if header_key(header) not in taken]
-        for role, headers in _HEADERS.items()
-    }
-    return usual | {role: [header] for role, header in named.items()}
+    own = {role: [header] for role, header in named.items()}
+    return unnamed(_HEADERS, own) | own
 
 
 @dataclass(frozen=True)

@@ -16,21 +16,13 @@ from askagain.labelling.catalogues.local import LocalCatalogue
 from askagain.labelling.catalogues.records import Lookup
 from askagain.labelling.catalogues.remote import RemoteCatalogue
 from askagain.labelling.catalogues.search import Source, search
+from askagain.labelling.labels import Finding, labels_table
 
-_COLUMNS = {
-    "label": "str",
-    "evidence": "str",
-    "comparable": "bool",
-    "note": "str",
-    "truth_authors": "str",
-}
-_NO_WORDS = ("unknown", "", False, "Some items hold no word to look up.", None)
-_UNPARSED = (
+_NO_WORDS = Finding("unknown", "", "Some items hold no word to look up.")
+_UNPARSED = Finding(
     "unknown",
     "cannot be read as a citation",
-    False,
     "Some lines cannot be read as citations. Write each with its authors, title and year.",
-    None,
 )
 _NOT_COMPREHENSIVE = (
     "No catalogue is comprehensive, so no title can be called invented: add `openalex` to "
@@ -86,19 +78,19 @@ def label_references(
         "`askagain check` shows them."
     )
 
-    rows: dict[str, tuple[object, ...]] = {
-        text: _UNPARSED for text, one in references.items() if one.written and not one.title
-    }
+    rows = {text: _UNPARSED for text, one in references.items() if one.written and not one.title}
+    counted = set()
     for place, (text, lookup) in enumerate(by_text.items()):
         label, evidence = _verdict(lookup, names, comprehensive)
-        comparable, caveat = place < fair and label != "unknown", ""
+        caveat = note
+        if place < fair and label != "unknown":
+            counted.add(text)
+            caveat = authors_note if text in misattributed else ""
         if text in misattributed:
-            evidence, caveat = f"{evidence}, but with other authors than cited", authors_note
-        rows[text] = label, evidence, comparable, caveat if comparable else note, _authors(lookup)
-    labels = pd.DataFrame(
-        [rows.get(text, _NO_WORDS) for text in items["text"]], columns=list(_COLUMNS)
-    ).astype(_COLUMNS)
-    labels.insert(0, "item_id", items["item_id"].astype("str").array)
+            evidence += ", but with other authors than cited"
+        rows[text] = Finding(label, evidence, caveat, {"authors": _authors(lookup)})
+    labels = labels_table(items, [rows.get(text, _NO_WORDS) for text in items["text"]], ["authors"])
+    labels["comparable"] = items["text"].isin(counted).to_numpy()
     # Due at once even on a spent budget: an early rerun costs one refused request.
     pending = any(gap.pending for lookup in unsettled for gap in lookup.gaps)
     return labels, time.time() if pending else None

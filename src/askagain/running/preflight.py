@@ -33,7 +33,7 @@ def file_problems(study: Study) -> list[str]:
         for model, task in study.cells
         if model.recording
     ]
-    return _distinct(map(_problem, checks))
+    return list(filter(None, map(_problem, checks)))
 
 
 def service_problems(
@@ -49,7 +49,7 @@ def service_problems(
                 checks.append(check_installed)
             else:
                 checks.append(partial(check_available, model.source, server, study.access.online))
-        return _distinct(pool.map(_problem, checks))
+        return list(dict.fromkeys(filter(None, pool.map(_problem, checks))))
 
 
 def _file_checks(task: Task) -> Iterator[Check]:
@@ -122,7 +122,3 @@ def _problem(check: Check) -> str | None:
     except UserError as error:
         return str(error)
     return None
-
-
-def _distinct(problems: Iterable[str | None]) -> list[str]:
-    return list(dict.fromkeys(filter(None, problems)))
