@@ -132,6 +132,12 @@ def test_messages_of_another_form_are_not_sent_empty(askagain, server, turn):
     assert "`role` and a `content`" in row["note"]
 
 
+@pytest.mark.parametrize("system", ["Be brief.", "You sell red kettles"])
+def test_a_sentence_under_system_is_a_system_prompt(system):
+    [found] = read_log([{"question": "Price?", "system": system, "answer": "$49"}])
+    assert found.case.chat.instructions == [system]
+
+
 def test_tools_beside_a_bare_question_are_shown():
     [found] = read_log([{"question": "Price?", "tools": TOOLS, "answer": "$49"}])
     assert found.case.chat.fields == {"tools": TOOLS}

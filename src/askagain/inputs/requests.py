@@ -1,6 +1,7 @@
 """What a log's row says that the model was asked, and of which model."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ from askagain.inputs.cells import BadCell, as_list, as_object, as_text, is_blank
 from askagain.inputs.text import clean, one_line
 from askagain.notes import Note
 
+_SENTENCE = re.compile(r"^\s*(\S+\s+){3}\S|\w[.!。]\s*$")
 _NO_CHAT = Note(
     "request_guessed", "Its messages are left out, since not each has a `role` and a `content`."
 )
@@ -37,8 +39,9 @@ def read_request(cells: Mapping[str, Any], row: Mapping[str, Any], answer: str |
         )
     if ends_with is not None:
         turns, answer = turns[:-1], answer or ends_with
-    # Beside a bare question, a column `system` is more often the name of one.
-    system = parsed(cells.get("system")) or (chat and request.get("system"))
+    named = request.get("system")  # Beside a bare question, this may be the name of one.
+    is_prompt = chat or (isinstance(named, str) and _SENTENCE.search(named))
+    system = parsed(cells.get("system")) or (is_prompt and named)
     if system and turns and not Chat(turns).instructions:
         turns.insert(0, {"role": "system", "content": system})
     whole = Chat.of(turns, request)
