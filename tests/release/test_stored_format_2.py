@@ -67,6 +67,13 @@ def test_aucs_are_unchanged(files):
     assert_same(files("*/*/auc.parquet"), "detector", ["auc"])
 
 
+# Scores that were lowered on purpose since the release, and the reason.
+RESCORED = {
+    "checked/supplied.jsonl": "A name that no sample has keeps the score from being high.",
+    "checked/long.jsonl": "A sentence that the samples contradict sinks its passage.",
+}
+
+
 @pytest.mark.parametrize("output", CHECKS)
 def test_a_check_reruns_with_no_call_and_the_same_scores(stored_2, study_2, output):
     flags = ["--output", output, "--server", study_2.chat.url]
@@ -78,4 +85,7 @@ def test_a_check_reruns_with_no_call_and_the_same_scores(stored_2, study_2, outp
     )
     old, new = (table.set_index("question").sort_index() for table in (old, new))
     wanted = [name for name in ("answer", "samples", "logprob", "p_true", "score") if name in old]
+    if output in RESCORED:
+        assert (new["score"].dropna() <= old["score"].dropna()).all()
+        wanted.remove("score")
     assert_frame_equal(new[wanted], old[wanted], check_dtype=False)

@@ -1,6 +1,7 @@
 """Identifiers, which are equal or not, and placeholders, which agree with nothing."""
 
 import re
+from functools import lru_cache
 
 from askagain.reading.people import STOCK_NAME
 
@@ -31,9 +32,10 @@ def identifier_key(name: str) -> str:
     return key if key.startswith("-") else key.lower()
 
 
-def placeholders(text: str, question: str = "") -> list[str]:
+@lru_cache(maxsize=1024)
+def placeholders(text: str, question: str = "") -> tuple[str, ...]:
     """What stands in for an answer: "[IATA]", or a stock name that was not asked about."""
     found = _PLACEHOLDER.findall(text)
     # In a sentence that says more of him, John Smith may be somebody.
     found += ["John Smith"] * (text.rstrip(".").endswith("John Smith") and text.count(" ") < 6)
-    return [one for one in found if one not in question]
+    return tuple(one for one in found if one not in question)

@@ -51,7 +51,8 @@ def is_all_that_is_said(answer: str, text: str, question: str) -> bool:
     return is_bare and leads and not opening.endswith(" No.") and not is_list(text)
 
 
-def is_short(claims: Sequence[str]) -> bool:
+@lru_cache(maxsize=1024)
+def is_short(claims: tuple[str, ...]) -> bool:
     """Whether they are one bare answer, and no sentence."""
     if len(claims) != 1 or claims[0].count(" ") >= SHORT or _SENTENCE.search(claims[0]):
         return False
