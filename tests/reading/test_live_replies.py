@@ -54,7 +54,7 @@ def own_auc(items):
 
 
 @pytest.mark.parametrize(
-    ("task", "auc"), [("quiz", 0.85), ("airports", 0.64), ("references", 0.62)]
+    ("task", "auc"), [("quiz", 0.85), ("airports", 0.64), ("references", 0.63)]
 )
 def test_the_stored_replies_are_read_as_they_were_checked(task, auc, server, tmp_path, request):
     FILES["unpack"](tmp_path)

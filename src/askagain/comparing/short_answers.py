@@ -152,10 +152,11 @@ def gives_key(answer: str, key: str, question: str) -> bool | None:
 
 def _may_name_another(answer: str, key: str, question: str) -> bool:
     """Apollo will not do for Apollo 11, so Apollo 11 is not plainly Apollo."""
-    is_one_way = (
-        is_name(answer) and answer[0].isupper() and gives_key(key, answer, question) is False
+    adds_a_name = answer[0].isupper() and set(terms(answer)) - set(terms(f"{key} {question}"))
+    is_one_way = adds_a_name and is_name(answer) and gives_key(key, answer, question) is False
+    return (bool(is_one_way) and not is_most_of(key, answer)) or differ_in_a_middle_name(
+        answer, key
     )
-    return (is_one_way and not is_most_of(key, answer)) or differ_in_a_middle_name(answer, key)
 
 
 def _are_identifiers(a: str, b: str) -> bool:
