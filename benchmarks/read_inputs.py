@@ -10,7 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from askagain.inputs.subjects import read_subjects
+from askagain.config.tasks import Inputs
+from askagain.inputs.sources import load_subjects
 from askagain.inputs.tables import iter_rows
 
 CATALOGUE_ROWS = 1_000_000
@@ -46,7 +47,7 @@ def sample_kaggle(path: Path) -> None:
         else:
             csv.writer(file).writerows([headers, *rows])
     started = time.process_time()
-    read_subjects(str(path), quiz=True, columns={}, sample=None, limit=None, seed=0)
+    load_subjects(Inputs(source=str(path), quiz=True))
     report(f"Kaggle-shaped {path.suffix}", KAGGLE_CLUES, started)
 
 

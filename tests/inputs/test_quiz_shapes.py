@@ -3,8 +3,9 @@ import json
 import pandas as pd
 import pytest
 
+from askagain.config.tasks import Inputs
 from askagain.errors import UserError
-from askagain.inputs.subjects import read_subjects
+from askagain.inputs.sources import load_subjects
 
 SHOWN = [
     ["Which one hoots? A) Owl B) Lark C) Wren", ["A) Owl"]],
@@ -15,9 +16,7 @@ CHOICES = [["Owl", "Lark", "Wren"], ["Hen", "Jay", "Duck"]]
 
 
 def read(path, columns=None, **options):
-    table = read_subjects(
-        str(path), quiz=True, columns=columns or {}, sample=None, limit=None, seed=0, **options
-    )
+    table = load_subjects(Inputs(source=str(path), quiz=True, columns=columns or {}, **options))
     return table.to_numpy().tolist()
 
 

@@ -4,15 +4,17 @@ import pandas as pd
 import pytest
 
 from askagain.bundle import ROOT
+from askagain.config.tasks import Inputs
 from askagain.errors import UserError
-from askagain.inputs.subjects import read_subjects
+from askagain.inputs.sources import load_subjects
 
 
 def read(source, *, quiz=True, columns=None, sample=None, limit=None, seed=0):
     source = source if isinstance(source, list) else str(source)
-    return read_subjects(
-        source, quiz=quiz, columns=columns or {}, sample=sample, limit=limit, seed=seed
+    inputs = Inputs(
+        source=source, quiz=quiz, columns=columns or {}, draw=sample, limit=limit, seed=seed
     )
+    return load_subjects(inputs)
 
 
 @pytest.fixture

@@ -22,8 +22,8 @@ _BY_NUMBER = {
     f"option {number}": tuple(f"{prefix}{number}" for prefix in (*_PREFIXES, "ending"))
     for number in range(11)
 }
-CHOICE_HEADERS = {"choices": ("choices", "options", "answer choices", "answer options", "endings")}
-CHOICE_HEADERS |= _BY_LETTER | _BY_NUMBER  # type: ignore[arg-type]
+_IN_ONE_CELL = ("choices", "options", "answer choices", "answer options", "endings")
+CHOICE_HEADERS = {"choices": _IN_ONE_CELL, **_BY_LETTER, **_BY_NUMBER}
 
 _LETTER = re.compile(r"(?:(?:option|choice|answer)[ _]?|op)?\(?(\w{1,2})[.):]?", re.I)
 _LETTERED = re.compile(r"\(?([A-Za-z]) ?[.):] +(.+)")
@@ -44,14 +44,18 @@ class Question(NamedTuple):
     wrong: str
 
 
+_Quiz = list[tuple[Question, _Choices]]
+_Picks = list[list[int]]
+_Reading = Callable[[str, _Choices], int | None]
+
+
 def with_choices(
     name: str, questions: list[Question], rows: Sequence[Mapping[str, str]], key_is: KeyIs | None
 ) -> list[Question]:
     """Each question followed by "A) ... B) ...", with its key in the form "B) ..."."""
     offered = {n: found for n, row in enumerate(rows) if len((found := _choices(row)).texts) > 1}
     quiz = [(questions[n], choices) for n, choices in offered.items()]
-    picks = _picks(name, quiz, key_is)
-    if picks is None:
+    if (picks := _picks(name, quiz, key_is)) is None:
         return questions
     shown = list(questions)
     for n, (question, choices), picked in zip(offered, quiz, picks, strict=True):
@@ -60,11 +64,11 @@ def with_choices(
         options = [
             f"{ascii_uppercase[at]}) {text or '(blank)'}" for at, text in enumerate(choices.texts)
         ]
+        keys = [options[at] for at in picked]
         if not _already_shown(question.text, choices):
-            text = " ".join([question.text, *options])
-            shown[n] = question._replace(text=text, answers=[options[at] for at in picked])
+            shown[n] = question._replace(text=" ".join([question.text, *options]), answers=keys)
         elif any(answer.isdecimal() for answer in question.answers):
-            shown[n] = question._replace(answers=[options[at] for at in picked])
+            shown[n] = question._replace(answers=keys)
     return shown
 
 
@@ -156,7 +160,7 @@ def _by_letter_or_text(key: str, choices: _Choices) -> int | None:
     return _by_text(key, choices) if at is None else at
 
 
-_READINGS: dict[str, Callable[[str, _Choices], int | None]] = {
+_READINGS: dict[str, _Reading] = {
     "letter": _by_letter,
     "text": _by_text,
     "index_from_0": partial(_by_index, 0),
@@ -164,12 +168,10 @@ _READINGS: dict[str, Callable[[str, _Choices], int | None]] = {
 }
 
 
-def _picks(
-    name: str, quiz: list[tuple[Question, _Choices]], key_is: KeyIs | None
-) -> list[list[int]] | None:
+def _picks(name: str, quiz: _Quiz, key_is: KeyIs | None) -> _Picks | None:
     """The right choices of each question, by the one reading that fits the whole file."""
 
-    def under(reading: Callable[[str, _Choices], int | None]) -> list[list[int]]:
+    def under(reading: _Reading) -> _Picks:
         found = ([reading(key, choices) for key in one.answers] for one, choices in quiz)
         return [list(dict.fromkeys(at for at in picks if at is not None)) for picks in found]
 
@@ -184,7 +186,9 @@ def _picks(
     best = max([*tried.values(), *mixed], key=lambda picks: sum(map(bool, picks)))
     if all(best):
         return best
-    if not key_is and sum(map(bool, best)) < len(quiz) / 2 and not _look_like_labels(quiz):
+    # Keys that look like labels mean nothing without the choices.
+    labels = all(re.fullmatch(r"[A-Z](?:[ ,;]*[A-Z])*", one.answers[0]) for one, _ in quiz)
+    if not key_is and sum(map(bool, best)) < len(quiz) / 2 and not labels:
         log.warning("%s: the keys are not among the choices, so these are not shown", name)
         return None
     question, choices = quiz[best.index([])]
@@ -195,14 +199,7 @@ def _picks(
     )
 
 
-def _look_like_labels(quiz: list[tuple[Question, _Choices]]) -> bool:
-    """Such keys mean nothing without the choices."""
-    return all(re.fullmatch(r"[A-Z](?:[ ,;]*[A-Z])*", one.answers[0]) for one, _ in quiz)
-
-
-def _which_reading(
-    name: str, quiz: list[tuple[Question, _Choices]], fitting: Mapping[str, list[list[int]]]
-) -> str:
+def _which_reading(name: str, quiz: _Quiz, fitting: Mapping[str, _Picks]) -> str:
     row = next(n for n in range(len(quiz)) if len({picks[n][0] for picks in fitting.values()}) > 1)
     question, choices = quiz[row]
     meanings = " or ".join(

@@ -97,9 +97,8 @@ def read_items(
 
 def _titles_if_citations(name: str, source: str | list[str], records: list[Record]) -> list[Record]:
     """A query that showed the whole citation would give the model the authors that it asks for."""
-    texts = [row["text"] for _, row in records]
     if isinstance(source, list) or is_table(source) or is_bibliography(source):
-        references = [parse_citation(one_line(text)) for text in texts]
+        references = [parse_citation(one_line(row["text"])) for _, row in records]
         rows = records
     else:  # plain lines, over which a citation may be wrapped
         references = read_references(source)
@@ -124,7 +123,7 @@ def _read_records(source: str | list[str], columns: Mapping[str, str]) -> list[R
     if is_bibliography(source):
         first_bytes(source, MAX_LOADED_BYTES)
         return [(f"entry {one.id}", {"text": one.title}) for one in iter_titled_entries(source)]
-    named = {role: [columns[role]] for role in ("text", "subject", "label") if columns.get(role)}
+    named = {role: [header] for role, header in columns.items()}
     usual = {"text": _TEXT_HEADERS, "subject": _SUBJECT_HEADERS}
     if "label" not in named:
         usual |= {"label": _LABEL_HEADERS, "inverse": _INVERSE_HEADERS}
