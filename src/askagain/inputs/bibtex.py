@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
+from typing import Any
 
 from askagain.errors import UserError
-from askagain.inputs.latex import without_latex
 from askagain.inputs.limits import MAX_CELL_CHARACTERS
 from askagain.inputs.reference import Reference, year_in
 from askagain.storage.files import PathLike
@@ -19,17 +20,30 @@ _ENTRY = re.compile(
     rf"(?<!\w)@(?:\s*({_USUAL_KINDS})\s*[{{(]|([a-z]+)(?:\{{|\s*[{{(](?=[^\s,]+,\s*$)))", re.I
 )
 _KEY = re.compile(r"\s*([^,={}\n]*?)\s*(?:,|(?=\})|(?=\)\s*$)|\n(?=\s*\w+\s*=))")
-_GAP = re.compile(r"(?:[\s,]|%[^\n]*)*")
+_GAP = re.compile(r"(?:[\s,]|%[^\n]*)+")
 _FIELD = re.compile(r"([^\s,={}()\"]+(?: [\w-]+){0,4})\s*=\s*")
 _WANTED_FIELD = re.compile(r"(?:^|,)\s*((?:sub)?title|author|year|date)\s*=\s*", re.I | re.M)
 _NEXT_FIELD = re.compile(r",\s*[\w-]+\s*=\s*[{\"]")
 _MORE_FIELDS = re.compile(r"[\s,]*[\w-]+\s*=")
 _VALUE_END = re.compile(r"\s*(?:[,})]|$)", re.M)
-_BARE_VALUE = re.compile(r"[^\s,#{}()\"]*")
+_BARE_VALUE = re.compile(r"(?![{\"])[^\s,#{}()\"]*")
 _JOIN = re.compile(r"\s*#\s*")
 # BibTeX counts every brace, which suits `C:\papers\}`. Some exporters write a lone `\{` as text.
 _DELIMITERS = (re.compile(r'\\[^{}]|[{}"]'), re.compile(r'\\.|[{}"]', re.DOTALL))
 _BETWEEN_AUTHORS = re.compile(r"[{}]|\s+and\s+", re.I)
+
+_LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "~": " ", "{": "", "}": ""}
+_VERBATIM = re.compile(r"\\(?:verb\*?|lstinline)([^\w\s{])(.*?)\1")
+# Their first argument is an address, a language, a colour or a length, and no part of the text.
+_SETTING = re.compile(
+    r"\\(?:href|foreignlanguage|selectlanguage|(?:text)?color|[hv]space\*?|raisebox|noopsort)"
+    r"\s*\{[^{}]*\}"
+)
+_FONT = re.compile(r"\\(?:math(?:sf|bf|it|tt)|url)\b")
+_SYMBOLS = {
+    "less": "<", "textless": "<", "greater": ">", "textgreater": ">", "LaTeXe": "LaTeX2e",
+    "textunderscore": "_", "textquotesingle": "'", "textbar": "|", "slash": "/",
+}  # fmt: skip
 
 Fields = dict[str, str]
 
@@ -58,8 +72,8 @@ def _reference(key: str, fields: Fields) -> Reference:
     parts = [fields["title"], fields.get("subtitle", "")] if fields.get("title", "").strip() else []
     return Reference(
         key,
-        ": ".join(without_latex(part) for part in parts if part.strip()),
-        tuple(without_latex(name) for name in _names(fields.get("author", ""))),
+        ": ".join(_without_latex(part) for part in parts if part.strip()),
+        tuple(map(_without_latex, _names(fields.get("author", "")))),
         year_in(fields.get("year") or fields.get("date", "")),
     )
 
@@ -118,21 +132,16 @@ def _entry(text: str, at: int, macros: Fields) -> tuple[Fields, int]:
 def _fields(text: str, at: int, macros: Fields, delimiter: re.Pattern[str]) -> tuple[Fields, int]:
     fields: Fields = {}
     while True:
-        at = _skip(_GAP, text, at)
+        if gap := _GAP.match(text, at):
+            at = gap.end()
         if text.startswith(("}", ")"), at):
             if _MORE_FIELDS.match(text, at + 1):
                 raise ValueError("a stray brace")
             return fields, at + 1
-        field = _FIELD.match(text, at)
-        if not field:
+        if not (field := _FIELD.match(text, at)):
             raise ValueError("text that is not a field")
         value, at = _joined_value(text, field.end(), macros, delimiter)
         fields.setdefault(field[1].lower(), value)
-
-
-def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
-    match = pattern.match(text, at)
-    return match.end() if match else at
 
 
 def _joined_value(
@@ -146,9 +155,8 @@ def _joined_value(
 
 
 def _value(text: str, at: int, macros: Fields, delimiter: re.Pattern[str]) -> tuple[str, int]:
-    if not text.startswith(("{", '"'), at):
-        end = _skip(_BARE_VALUE, text, at)
-        return macros.get(text[at:end].lower(), text[at:end]), end
+    if bare := _BARE_VALUE.match(text, at):
+        return macros.get(bare[0].lower(), bare[0]), bare.end()
     closer = "}" if text[at] == "{" else '"'
     depth = 0
     for mark in delimiter.finditer(text, at + 1):
@@ -156,3 +164,30 @@ def _value(text: str, at: int, macros: Fields, delimiter: re.Pattern[str]) -> tu
             return text[at + 1 : mark.start()], mark.end()
         depth += {"{": 1, "}": -1}.get(mark[0], 0)
     raise ValueError("a value that is never closed")
+
+
+def _without_latex(text: str) -> str:
+    if "\\" not in text:  # most titles, which need no LaTeX parser
+        for markup, plain in _LIGATURES.items():
+            text = text.replace(markup, plain)
+        return text.replace("$", "") if text.count("$") % 2 == 0 else text
+    text = _FONT.sub("", _SETTING.sub("", _VERBATIM.sub(r"{\2}", text)))
+    # People leave these two unescaped, and LaTeX would drop them or the rest of the title.
+    escaped = re.sub(r"(?<!\\)([%&])", r"\\\1", text)
+    logos = re.sub(r"\\((?:La|Bib)?TeX)\b", r"{\1}", escaped)
+    try:
+        return str(_latex_reader().latex_to_text(logos))
+    except Exception:  # pylatexenc fails in many ways on macros without their arguments
+        return re.sub(r"\\[A-Za-z]+|[\\{}$]", "", text)
+
+
+@cache
+def _latex_reader() -> Any:
+    from pylatexenc import latex2text
+
+    context = latex2text.get_default_latex_context_db()
+    symbols = [latex2text.MacroTextSpec(name, plain) for name, plain in _SYMBOLS.items()]
+    context.add_context_category("titles", macros=symbols, prepend=True)
+    # By default a macro that pylatexenc cannot print takes its arguments with it.
+    context.set_unknown_macro_spec(latex2text.MacroTextSpec("", discard=False))
+    return latex2text.LatexNodes2Text(latex_context=context)

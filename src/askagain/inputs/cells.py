@@ -47,7 +47,7 @@ def as_text(value: Any) -> str:
             if key in value:
                 return as_text(value[key])
         raise BadCell("holds an object with no `content` or `text`. Make it a text")
-    if (entries := _native_list(value)) is not None:
+    if (entries := as_list(value)) is not None:
         if not entries or not all(isinstance(entry, Mapping) for entry in entries):
             raise BadCell("holds a list where one text is expected. Make it a text")
         if "role" in entries[-1]:
@@ -58,8 +58,10 @@ def as_text(value: Any) -> str:
 
 def as_list(value: Any) -> list[Any] | None:
     """A list, or one as JSON, Python or NumPy writes it into a cell. None for anything else."""
+    if isinstance(value, list | tuple):
+        return list(value)
     if not isinstance(value, str):
-        return _native_list(value)
+        return value.tolist() if getattr(value, "ndim", 0) else None
     cell = value.strip()
     if not (cell.startswith("[") and cell.endswith("]")):
         return None
@@ -133,12 +135,6 @@ def _is_logprob(entry: Any) -> bool:
 def _is_gap(value: Any) -> bool:
     """Where a number or a list is expected. As a text, "NA" may be the answer."""
     return is_blank(value) or (isinstance(value, str) and value.strip().lower() in _GAPS)
-
-
-def _native_list(value: Any) -> list[Any] | None:
-    if isinstance(value, list | tuple):
-        return list(value)
-    return value.tolist() if getattr(value, "ndim", 0) else None
 
 
 def _literal(entry: str) -> Any:

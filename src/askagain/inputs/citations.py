@@ -110,7 +110,7 @@ def parse_citation(text: str, place: str = "") -> Reference:
 def opens_citation(text: str, *, surely: bool = False) -> bool:
     """Whether `text` begins with authors. `surely` asks for initials, a date or a quoted title."""
     plain = _plain(text)
-    return any(_BY.match(plain) for _ in _title_first(plain, "", text)) or any(
+    return any(_title_first(plain, "", text)) or any(
         start.end <= _End.COLON
         or _has_initials(start.names)
         or (not surely and _several_people(start.names))
@@ -210,10 +210,8 @@ def _names(text: str, *, lenient: bool = False) -> tuple[str, ...]:
 
 
 def _is_name_word(word: str) -> bool:
-    if is_particle(word) or is_suffix(word):
-        return True
     capital = not word[0].islower() or _LOWER_CASE_PREFIX.match(word)
-    return bool(capital and _NAME_WORD.fullmatch(word))
+    return is_particle(word) or is_suffix(word) or bool(capital and _NAME_WORD.fullmatch(word))
 
 
 def _has_initials(names: tuple[str, ...]) -> bool:
@@ -274,17 +272,16 @@ def _unquoted_ends(text: str, by_comma: bool) -> list[int]:
             commas = [likeliest]
         whole = [at for at in commas if VENUE.search(text[at:].strip().split(",")[0])]
         likeliest = whole[0] if whole and not by_comma else commas[0]
-        likeliest = min(likeliest, *(at for at in commas if _before_numbers(text, at)), len(text))
+        # One more stretch between commas, the venue's name, may precede volume or year.
+        before_venue = [at for at in commas if re.match(r"[^,]*, (?:\d|[Vv]ol|pp)", text[at:])]
+        likeliest = min([likeliest, *before_venue])
     return list(dict.fromkeys([likeliest, *(at for at in sorted(stops) if at < len(text))]))
 
 
 def _ends_title(text: str, at: int, following: int) -> bool:
     """A question mark or an abbreviation ends the title only if the venue comes next."""
-    if (
-        at == len(text)
-        or text[at - 1] == ","
-        or (text[at - 1] == "." and not _ABBREVIATION.search(text[:at]))
-    ):
+    full_stop = text[at - 1 : at] == "." and not _ABBREVIATION.search(text[:at])
+    if at == len(text) or text[at - 1] == "," or full_stop:
         return True
     if re.search(r"\b[Vv]s\.$", text[:at]):
         return False
@@ -295,11 +292,6 @@ def _ends_title(text: str, at: int, following: int) -> bool:
 def _ends_soon(text: str, commas: list[int]) -> bool:
     """Whether volume, pages or year follow a comma, and no sentence follows them."""
     return not re.search(r"[^\W\d]{3}\. [^\W\d]{2}|\d\. [A-Z]\w+", text[commas[-1] :])
-
-
-def _before_numbers(text: str, at: int) -> bool:
-    """Whether one more stretch between commas, the venue's name, precedes volume or year."""
-    return bool(re.match(r"[^,]*, (?:\d|[Vv]ol|pp)", text[at:]))
 
 
 def _outside_brackets(pattern: str, text: str) -> list[int]:
@@ -332,16 +324,12 @@ def _title_first(plain: str, place: str, text: str) -> Iterator[Reference]:
 def _without_authors(plain: str, place: str, text: str) -> Iterator[Reference]:
     """The title then opens the citation, or follows a placeholder such as "?"."""
     rest = plain.lstrip("?.,- ")
-    date = _DATE.search(f". {rest}")
-    year = date and (date["year"] or date["bare"])
-    if date and year and not date.start():
-        start = _Start(_End.DATE, (), int(year), rest[date.end() - 2 :])
-    elif (
-        date and year and date[0].startswith(". (") and not is_unfinished(rest[: date.start() - 1])
-    ):
-        start = _Start(_End.DATE, (), int(year), rest[: date.start() - 1])
-    else:
-        start = _Start(_End.STOP if plain.startswith("?") else _End.QUOTE, (), None, rest)
+    start = _Start(_End.STOP if plain.startswith("?") else _End.QUOTE, (), None, rest)
+    if (date := _DATE.search(f". {rest}")) and (year := date["year"] or date["bare"]):
+        if not date.start():
+            start = _Start(_End.DATE, (), int(year), rest[date.end() - 2 :])
+        elif date[0].startswith(". (") and not is_unfinished(before := rest[: date.start() - 1]):
+            start = _Start(_End.DATE, (), int(year), before)
     for title, after in _titles(start):
         if cited := start.year or _later_year(after):
             yield Reference(place, title, (), cited, text)

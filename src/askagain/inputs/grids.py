@@ -23,6 +23,7 @@ Record = tuple[str, dict[str, str]]  # its place, for messages, and its wanted c
 _HEADER_WITHIN_ROWS, _HEADER_WITHIN_CHARACTERS = 50, 200_000
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
+_END: Row = (0, [])
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF]|D[89A-F][0-9A-F]{2})_")
 
 
@@ -188,7 +189,10 @@ def _records(wanted: Wanted, header: list[str], rows: Iterable[Row], unit: str) 
     names = {name: clean(header[position]) for name, position in picked.items()}
     width = max(position for position, cell in enumerate(header, 1) if cell.strip())
     own_names = distinct_names(header[:width])
-    for number, cells in _without_total(rows):
+    filled_rows = (row for row in rows if any(row[1]))
+    for (number, cells), following in pairwise(chain(filled_rows, [_END])):
+        if following is _END and _is_total(cells):
+            return
         # Beside a sheet's table people jot notes; in text, an extra cell is a split one.
         if len(cells) > width and unit == "line" and _filled(cells[len(header) :]):
             raise UserError(
@@ -205,12 +209,6 @@ def _records(wanted: Wanted, header: list[str], rows: Iterable[Row], unit: str) 
                 filled = (at for at, cell in enumerate(cells) if at < width or cell.strip())
                 record = {own_names[at]: cells[at] for at in filled}
             yield f"{unit} {number}", record
-
-
-def _without_total(rows: Iterable[Row]) -> Iterator[Row]:
-    for row, following in pairwise(chain((row for row in rows if any(row[1])), [None])):
-        if row and (following or not _is_total(row[1])):
-            yield row
 
 
 def _is_total(cells: Sequence[str]) -> bool:

@@ -54,8 +54,7 @@ class Wanted:
         keys = [header_key(header) for header in headers]
         found = {}
         for name, accepted in {**self.optional, **self.required}.items():
-            present = [key for key in map(header_key, accepted) if key and key in keys]
-            if present:
+            if present := [key for key in map(header_key, accepted) if key and key in keys]:
                 found[name] = keys.index(present[0])
         return found
 
@@ -69,10 +68,8 @@ class Wanted:
         keys = [header_key(header) for header in headers]
         for position in found.values():
             if keys.count(keys[position]) > 1:
-                raise UserError(
-                    f"{self.path}: two columns are named {quoted(headers[position].strip())}. "
-                    "Rename one."
-                )
+                name = quoted(headers[position].strip())
+                raise UserError(f"{self.path}: two columns are named {name}. Rename one.")
         return found
 
     def missing(self, headers: Sequence[str]) -> UserError:

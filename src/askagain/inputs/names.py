@@ -14,15 +14,14 @@ _LOST_SURNAME = re.compile(
     r"(?:(?:Jr\.?|III?),? (?:[A-Z]\.? ?){1,4}|(?:[A-Z]\. ?){1,4}(?:Jr\.?|III?))(?=,|$| ?and | ?& )"
 )
 _AND = re.compile(r"(?:^|\s)(?:and|AND|&)\s")
+_SEPARATOR = re.compile("[;|]")
 
 
 def split_names(text: str) -> tuple[str, ...]:
     """Each person as written: "Byron, A., & Turing, A. M." gives two."""
     text = _NO_NAME.sub(" ", _LOST_SURNAME.sub(" ", text))
-    if ";" in text or "|" in text:
-        people = [person for group in _AND.split(text) for person in re.split("[;|]", group)]
-    else:
-        people = [person for group in _AND.split(text) for person in _between_commas(group)]
+    split = _SEPARATOR.split if _SEPARATOR.search(text) else _between_commas
+    people = [person for group in _AND.split(text) for person in split(group)]
     tidy = (" ".join(person.split()).strip(", ") for person in people)
     return tuple(person for person in tidy if any(map(str.isalpha, person)))
 
@@ -53,9 +52,7 @@ def _are_given_names(part: str, before: str) -> bool:
     given = [word for word in part.split() if not is_particle(word) and not is_suffix(word)]
     if any(is_initials(word) and "." in word for word in surname):
         return False
-    if _only_initials(part):
-        return True
-    if sum(not is_particle(word) for word in surname) <= 1:
+    if _only_initials(part) or sum(not is_particle(word) for word in surname) <= 1:
         return True
     # "García Márquez, Gabriel J.", but not "Ada Byron, A. Turing".
     return all(map(is_initials, given[1:]))

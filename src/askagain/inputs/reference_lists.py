@@ -48,16 +48,14 @@ def references_in(lines: Sequence[str]) -> list[Reference]:
     blocks = list(_blocks(lines))
     texts = [line.text for block in blocks for line in block][:_LINES_THAT_SHOW_THE_LAYOUT]
     wrapped = sum(map(_is_whole, texts)) < len(texts) / 2
-    for block in blocks:
-        for number, text in _citations(block, wrapped):
-            # MLA and Chicago write a rule in place of the authors of the citation above.
-            if references and references[-1].authors and (rule := _SAME_AUTHORS.match(text)):
-                found = parse_citation("Same, Author" + text[rule.end() :], f"line {number}")
-                same = {"authors": references[-1].authors, "written": text}
-                others = tuple(one._replace(**same) for one in found.other_readings)  # type: ignore[arg-type]
-                references.append(found._replace(**same, other_readings=others))  # type: ignore[arg-type]
-            else:
-                references.append(parse_citation(text, f"line {number}"))
+    for number, text in (one for block in blocks for one in _citations(block, wrapped)):
+        # MLA and Chicago write a rule in place of the authors of the citation above.
+        if references and (above := references[-1].authors) and (rule := _SAME_AUTHORS.match(text)):
+            found = parse_citation("Same, Author" + text[rule.end() :], f"line {number}")
+            others = tuple(r._replace(authors=above, written=text) for r in found.other_readings)
+            references.append(found._replace(authors=above, written=text, other_readings=others))
+        else:
+            references.append(parse_citation(text, f"line {number}"))
     return references
 
 
@@ -124,8 +122,7 @@ def _is_dated(text: str) -> bool:
 
 def _is_next_marker(marker: str, line: str) -> bool:
     """A wrapped line may open with a year or a page, which is not the list's next number."""
-    found = MARKER.match(line)
-    if not found:
+    if not (found := MARKER.match(line)):
         return False
     shape, other = (re.sub(r"[^\[(.)*•-]", "", text)[:1] for text in (marker, found[0]))
     if shape == "[" or not (number := re.search(r"\d+", marker)):

@@ -56,8 +56,7 @@ def load_entries(path: PathLike, columns: Columns, optional: Columns = _NONE) ->
         return load_records(path, columns, optional)
     [name] = columns
     lines = ((f"line {number}", {name: line}) for number, line in numbered_lines(path))
-    entries = _load(path, _within_limits(path, lines))
-    if not entries:
+    if not (entries := _load(path, _within_limits(path, lines))):
         return entries
     wanted, first = Wanted(path, columns, optional), entries[0][1][name]
     if wanted.is_header([first]):
