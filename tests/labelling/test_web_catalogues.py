@@ -10,15 +10,14 @@ import pandas as pd
 import pytest
 from catalogue_servers import FAULTS, CatalogueServer
 
-from askagain.comparing.same_title import parse_title
 from askagain.config.labelling import FileCatalogue, ServiceCatalogue
 from askagain.errors import UserError
 from askagain.identity import fingerprint
+from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues import client
-from askagain.labelling.catalogues.fair_sample import fair_stretch
 from askagain.labelling.catalogues.local import build_index
 from askagain.labelling.catalogues.records import Gap, Lookup
-from askagain.labelling.references import label_references
+from askagain.labelling.references import fair_stretch, label_references
 from askagain.storage.journal import Journal
 
 SERVICES = ["openalex", "crossref", "openlibrary"]
@@ -327,7 +326,7 @@ def test_the_rate_holds_when_the_budget_ends_halfway(run, tmp_path):
 @pytest.mark.parametrize("failing", [0, 0.02, 0.3])
 def test_rate_and_auc_are_unbiased_over_many_simulated_runs(failing):
     """Famous real titles score high and are found for free. Only the others can go unanswered."""
-    rng, title, size = np.random.default_rng(0), parse_title("t"), 400
+    rng, title, size = np.random.default_rng(0), Reference("", "t"), 400
     spent, failed = Gap("budget", ""), Gap("500", "", cut_short=False)
 
     def measures(real, score):

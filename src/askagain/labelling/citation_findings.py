@@ -43,13 +43,14 @@ def find_citations(
         for one in references
     ]
     findings = []
-    for reference, (reading, lookup) in zip(references, search(queries, sources), strict=True):
-        if not reference.title and not lookup.proof():
+    for reference, lookup in zip(references, search(queries, sources), strict=True):
+        if not reference.title and not lookup.proofs():
             findings.append(unparsed(reference))
         elif not lookup.title.everything:
-            findings.append(CitationFinding(reading, Outcome.NOT_CHECKED, "its title has no word"))
+            reason = "its title has no word"
+            findings.append(CitationFinding(lookup.reading, Outcome.NOT_CHECKED, reason))
         else:
-            findings.append(_finding(reading, lookup, [source.name for source in sources]))
+            findings.append(_finding(lookup, [source.name for source in sources]))
     return findings
 
 
@@ -58,8 +59,8 @@ def unparsed(reference: Reference) -> CitationFinding:
     return CitationFinding(reference, Outcome.NOT_CHECKED, reason)
 
 
-def _finding(reference: Reference, lookup: Lookup, names: Sequence[str]) -> CitationFinding:
-    outcome, reason, record = _outcome(reference, lookup, names)
+def _finding(lookup: Lookup, names: Sequence[str]) -> CitationFinding:
+    reference, (outcome, reason, record) = lookup.reading, _outcome(lookup, names)
     fix = "; ".join(dict.fromkeys(gap.fix for gap in lookup.gaps))
     if outcome is Outcome.FOUND or not lookup.gaps:
         return CitationFinding(reference, outcome, reason, record)
@@ -69,10 +70,8 @@ def _finding(reference: Reference, lookup: Lookup, names: Sequence[str]) -> Cita
     return CitationFinding(reference, outcome, f"{reason}, but {causes}", record, fix)
 
 
-def _outcome(
-    reference: Reference, lookup: Lookup, names: Sequence[str]
-) -> tuple[Outcome, str, Record | None]:
-    records = lookup.matches()
+def _outcome(lookup: Lookup, names: Sequence[str]) -> tuple[Outcome, str, Record | None]:
+    reference, records = lookup.reading, lookup.matches()
     if not records:
         return Outcome.MISSING, f"no such title in {', '.join(names)}", lookup.nearest()
     if lookup.has_other_authors():
@@ -89,15 +88,14 @@ def _outcome(
             aside = ", as a preprint and its paper often differ" if abs(year - nearest) == 1 else ""
             return Outcome.OTHER_YEAR, f"cited as {year}, recorded as {nearest}{aside}", record
         records = [record]
-    return Outcome.FOUND, _agreement(reference, records[0], bool(lookup.proof())), records[0]
+    return Outcome.FOUND, _agreement(reference, records[0], bool(lookup.proofs())), records[0]
 
 
 def _other_authors(reference: Reference, record: Record) -> str:
     others = strangers(reference.authors, record.authors)
+    reason = f"not in the record: {'; '.join(others)}"
     if len(others) == len(set(reference.authors)):
         reason = "none of the cited authors is in the record"
-    else:
-        reason = f"not in the record: {'; '.join(others)}"
     if reference.year and record.years and reference.year not in record.years:
         reason += f"; cited as {reference.year}, recorded as {record.years[0]}"
     return reason

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
+from math import sqrt
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +12,6 @@ from askagain.config.labelling import Catalogue, FileCatalogue
 from askagain.identity import fingerprint
 from askagain.inputs.citations import opens_citation, parse_citation
 from askagain.inputs.reference import Reference
-from askagain.labelling.catalogues.fair_sample import fair_stretch
 from askagain.labelling.catalogues.local import LocalCatalogue
 from askagain.labelling.catalogues.records import Lookup
 from askagain.labelling.catalogues.remote import RemoteCatalogue
@@ -28,6 +28,8 @@ _NOT_COMPREHENSIVE = (
     "No catalogue is comprehensive, so no title can be called invented: add `openalex` to "
     "`catalogues`, or mark a local file with `complete: true`."
 )
+# Where a stretch ends depends on the title after it, which weighs too much in a very short one.
+_SHORTEST_STRETCH = 10
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +47,7 @@ def label_references(
     sources: list[Source] = [
         LocalCatalogue(entry, Path(entry.index))
         if isinstance(entry, FileCatalogue)
-        else RemoteCatalogue(entry, cache=Path(cache), writer=writer, online=online)
+        else RemoteCatalogue(entry, cache=cache, writer=writer, online=online)
         for entry in catalogues
     ]
     # A title's place does not depend on the other titles, so a rerun carries on where this ends.
@@ -53,14 +55,17 @@ def label_references(
     citations = dict(zip(items["text"], items.get("citation", []), strict=False))
     references = {text: _reference(text, citations.get(text)) for text in order}
     found = zip(order, search(list(references.values()), sources), strict=True)
-    by_text = {text: lookup for text, (_, lookup) in found if lookup.title.everything}
+    by_text = {text: lookup for text, lookup in found if lookup.title.everything}
     lookups = list(by_text.values())
 
     comprehensive = any(source.comprehensive for source in sources)
     names = list(dict.fromkeys(source.name for source in sources))
     fair = fair_stretch(lookups, set(names)) if comprehensive else 0
-    unsettled = [lookup for lookup in lookups if lookup.gaps and not lookup.proof()]
-    sentences = [_gap_note(unsettled, len(lookups))] if unsettled else []
+    unsettled = [lookup for lookup in lookups if lookup.gaps and not lookup.proofs()]
+    gaps = dict.fromkeys(gap for lookup in unsettled for gap in lookup.gaps)
+    sentences = [f"{gap.reason}: {gap.fix}." for gap in gaps]
+    if gaps:
+        sentences.insert(0, f"{len(unsettled)} of {len(lookups)} titles remain to be looked up.")
     if not comprehensive:
         sentences.append(_NOT_COMPREHENSIVE)
     elif fair < len(lookups) and len(unsettled) < len(lookups):
@@ -92,8 +97,39 @@ def label_references(
     labels = labels_table(items, [rows.get(text, _NO_WORDS) for text in items["text"]], ["authors"])
     labels["comparable"] = items["text"].isin(counted).to_numpy()
     # Due at once even on a spent budget: an early rerun costs one refused request.
-    pending = any(gap.pending for lookup in unsettled for gap in lookup.gaps)
-    return labels, time.time() if pending else None
+    return labels, time.time() if any(gap.pending for gap in gaps) else None
+
+
+def fair_stretch(lookups: Sequence[Lookup], catalogues: set[str]) -> int:
+    """How many of `lookups`, which are in random order, may enter the rate and the AUC.
+
+    One hit proves a title real, while calling it invented takes every catalogue. Real titles also
+    sit in the user's library and in the cache more often. So the titles that got a label are no
+    random sample of all titles, but any opening stretch of a random order is one.
+    """
+    undecided = [bool(lookup.gaps) and not lookup.proofs() for lookup in lookups]
+    if not any(undecided):
+        return len(lookups)
+    length = len(lookups)
+    if not _negligible(sum(undecided), length):
+        length = holes = 0
+        for count, (lookup, hole) in enumerate(zip(lookups, undecided, strict=True), start=1):
+            if hole and any(gap.cut_short for gap in lookup.gaps):
+                break
+            holes += hole
+            if _negligible(holes, count):
+                length = count
+    # Unless some title was put to every catalogue, "invented" was never on offer.
+    on_offer = any(lookup.answered >= catalogues for lookup in lookups[:length])
+    return length if on_offer and length >= _SHORTEST_STRETCH else 0
+
+
+def _negligible(holes: int, count: int) -> bool:
+    """Whatever the missing labels are, they move a rate by less than 0.5 / sqrt(count).
+
+    That is the standard error of a rate of one half.
+    """
+    return holes <= sqrt(count) / 2
 
 
 def _reference(text: str, citation: object) -> Reference:
@@ -114,18 +150,10 @@ def _authors(lookup: Lookup) -> str | None:
 
 
 def _verdict(lookup: Lookup, names: Sequence[str], comprehensive: bool) -> tuple[str, str]:
-    if proof := lookup.proof():
-        return "grounded", str(proof)
-    if bare := lookup.match():
-        return "grounded", f"{bare}, which gives no subtitle"
+    if matches := lookup.matches():
+        return "grounded", f"{matches[0]}{'' if lookup.proofs() else ', which gives no subtitle'}"
     nearest = f"nearest: {record}" if (record := lookup.nearest()) else "no similar title"
     if lookup.gaps:
         return "unknown", "; ".join(gap.reason for gap in lookup.gaps)
     evidence = f"not in {', '.join(names)}; {nearest}" if names else "no catalogue"
     return "hallucinated" if comprehensive else "unknown", evidence
-
-
-def _gap_note(unsettled: Sequence[Lookup], total: int) -> str:
-    gaps = dict.fromkeys(gap for lookup in unsettled for gap in lookup.gaps)
-    causes = " ".join(f"{gap.reason}: {gap.fix}." for gap in gaps)
-    return f"{len(unsettled)} of {total} titles remain to be looked up. {causes}"

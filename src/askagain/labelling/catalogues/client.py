@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
@@ -12,8 +13,8 @@ import httpx
 
 from askagain.config.labelling import ServiceCatalogue
 from askagain.errors import UserError
-from askagain.labelling.catalogues.records import Record
-from askagain.labelling.catalogues.services import PartialReply, Search, Service
+from askagain.labelling.catalogues.records import Gap, Record
+from askagain.labelling.catalogues.services import Search, SearchFailed, Service
 from askagain.serving.addresses import is_loopback
 
 _TIMEOUT_SECONDS = 15.0
@@ -25,10 +26,6 @@ _LONGEST_WAIT_SECONDS = 10
 _RUN_AGAIN = "run the same command again"
 
 
-class SearchFailed(Exception):
-    """One request got no usable answer. The message never holds text from the service."""
-
-
 class Client:
     """Once `stopped` holds a reason and a fix, the service must not be asked again."""
 
@@ -36,23 +33,27 @@ class Client:
         self.service = service
         self.url = _checked_url(service, entry.url or service.url)
         self.on_loopback = is_loopback(self.url)
-        self.stopped: tuple[str, str] | None = None
+        self.stopped: Gap | None = None
         self._mailto = entry.mailto
         self._key_env = entry.key_env or service.key_env
         self._timeout = entry.timeout or _TIMEOUT_SECONDS
-        self._interval = 1 / (
-            service.requests_per_second_with_contact
-            if self._mailto
-            else service.requests_per_second
-        )
+        self._rate = service.per_second_with_contact if entry.mailto else service.per_second
         self._not_before = self._failing_since = 0.0
         self._failures = 0
-        self._http: httpx.Client | None = None
+
+    def connect(self) -> httpx.Client:
+        """The connection that `search` uses until the caller closes it."""
+        self._http = httpx.Client(
+            headers=self._headers(),
+            timeout=httpx.Timeout(self._timeout, connect=min(self._timeout, _CONNECT_SECONDS)),
+            trust_env=not self.on_loopback,  # a proxy would take the request off this machine
+        )
+        return self._http
 
     def search(self, search: Search) -> list[Record]:
         time.sleep(max(self._not_before - time.monotonic(), 0))
         started = time.monotonic()
-        self._not_before = started + self._interval
+        self._not_before = started + 1 / self._rate
         try:
             found = self._read(self._request(search))
         except SearchFailed as failure:
@@ -61,17 +62,7 @@ class Client:
         self._failures = 0
         return found
 
-    def close(self) -> None:
-        if self._http:
-            self._http.close()
-            self._http = None  # a citation's other readings are searched for in a second pass
-
     def _request(self, search: Search) -> bytes:
-        self._http = self._http or httpx.Client(
-            headers=self._headers(),
-            timeout=httpx.Timeout(self._timeout, connect=min(self._timeout, _CONNECT_SECONDS)),
-            trust_env=not self.on_loopback,  # a proxy would take the request off this machine
-        )
         url = self.url + self.service.path
         parameters = self.service.parameters(search, self._mailto)
         deadline = time.monotonic() + self._timeout
@@ -94,8 +85,6 @@ class Client:
     def _read(self, body: bytes) -> list[Record]:
         try:
             return [record for record in self.service.read(json.loads(body)) if record.title]
-        except PartialReply:
-            raise SearchFailed("a partial reply") from None
         except (ValueError, LookupError, TypeError, AttributeError):
             raise SearchFailed("a reply that is no search result") from None
 
@@ -104,14 +93,14 @@ class Client:
         name, wait = self.service.name, _retry_after(response)
         if response.status_code == 401:
             key = f"the key in {self._key_env}" if self._key_env else "`key_env`"
-            self.stopped = f"{name} refused access (HTTP 401)", f"check {key} and {_RUN_AGAIN}"
+            self.stopped = Gap(f"{name} refused access (HTTP 401)", f"check {key} and {_RUN_AGAIN}")
         elif response.status_code == 429 and b"budget" in body.lower():
             fix = f"{_RUN_AGAIN} after {_clock(wait)}"
             if self._key_env and not self._key():
                 fix += f", or now with a free key in {self._key_env}"
-            self.stopped = f"{name}'s budget for the day is spent", fix
+            self.stopped = Gap(f"{name}'s budget for the day is spent", fix)
         elif wait and wait > _LONGEST_WAIT_SECONDS:
-            self.stopped = f"{name} asks for a pause", f"{_RUN_AGAIN} after {_clock(wait)}"
+            self.stopped = Gap(f"{name} asks for a pause", f"{_RUN_AGAIN} after {_clock(wait)}")
         elif wait or response.status_code == 429:
             self._not_before = time.monotonic() + (wait or 1)
 
@@ -123,7 +112,7 @@ class Client:
         self._not_before = max(self._not_before, now + _FIRST_BACKOFF_SECONDS * self._failures**2)
         too_long = self._failures > 1 and now - self._failing_since > _MOST_SECONDS_OF_FAILURE
         if not self.stopped and (self._failures >= _MOST_FAILURES_IN_A_ROW or too_long):
-            self.stopped = (
+            self.stopped = Gap(
                 f"{self.service.name} is failing ({failure})",
                 f"{_RUN_AGAIN} when it can be reached, or use a local catalogue instead",
             )
@@ -142,12 +131,10 @@ class Client:
 
 
 def _checked_url(service: Service, url: str) -> str:
-    try:
+    with suppress(httpx.InvalidURL):
         parsed = httpx.URL(url)
         if parsed.scheme in ("http", "https") and parsed.host and not parsed.query:
             return url.rstrip("/").removesuffix(service.path)
-    except httpx.InvalidURL:
-        pass
     raise UserError(f"catalogues: the `url` of {service.name} must look like {service.url}.")
 
 

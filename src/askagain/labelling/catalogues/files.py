@@ -45,8 +45,7 @@ def _has_columns(path: Path, columns: Columns) -> bool:
 
 
 def _table_titles(path: Path, columns: Columns) -> Iterator[Reference]:
-    rows = iter_rows(path, columns, _OPTIONAL)
-    for number, row in enumerate(rows, start=1):
+    for number, row in enumerate(iter_rows(path, columns, _OPTIONAL), start=1):
         title = with_subtitle(row["title"], row.get("subtitle"))
         authors, year = _authors(row.get("authors", "")), year_in(row.get("year", ""))
         yield Reference(row.get("id") or f"title {number}", title, authors, year)

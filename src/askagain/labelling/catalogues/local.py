@@ -93,8 +93,8 @@ class LocalCatalogue:
         return closing(sqlite3.connect(address, uri=True))
 
     def _candidates(self, db: sqlite3.Connection, lookup: Lookup) -> Iterator[Record]:
-        title = lookup.title
-        most = _MOST_NAMESAKES_OF_A_CLAIM if lookup.authors or lookup.year else _MOST_NAMESAKES
+        title, cited = lookup.title, lookup.reading
+        most = _MOST_NAMESAKES_OF_A_CLAIM if cited.authors or cited.year else _MOST_NAMESAKES
         for key in dict.fromkeys(map(_key, [title.whole, title.everything, *title.heads])):
             for near, shortened in _closest(db, key):
                 rows = db.execute(

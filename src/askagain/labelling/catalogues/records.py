@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from askagain.comparing.authorship import strangers
 from askagain.comparing.same_title import Relation, Title, parse_title, relate
+from askagain.inputs.reference import Reference
 
 _PROOF = (Relation.SAME, Relation.LACKS_SUBTITLE, Relation.LACKS_NAME)
 
@@ -36,14 +38,16 @@ class Gap(NamedTuple):
 class Lookup:
     """One title, and all that the catalogues have said about it so far."""
 
-    title: Title
+    # Where it claims authors or a year, catalogues are asked until a record bears that out too.
+    reading: Reference
     answered: set[str] = field(default_factory=set)
     gaps: list[Gap] = field(default_factory=list)
-    # What a citation claims. Catalogues are then asked until a record bears that out too.
-    authors: tuple[str, ...] = ()
-    year: int | None = None
     exact: bool = False  # a less likely reading of a citation, which only the whole title proves
     _seen: dict[Record, tuple[Title, Relation | None]] = field(default_factory=dict)
+
+    @cached_property
+    def title(self) -> Title:
+        return parse_title(self.reading.title)
 
     def consider(self, records: Iterable[Record]) -> None:
         for record in records:
@@ -51,42 +55,33 @@ class Lookup:
                 parsed = parse_title(record.title)
                 self._seen[record] = parsed, relate(self.title, parsed)
 
-    def proof(self) -> Record | None:
-        """The best record that settles the title, whatever any other catalogue says."""
-        return next(iter(self.proofs()), None)
-
     def proofs(self) -> list[Record]:
+        """The records that settle the title, whatever any other catalogue says, the best first."""
         relations = _PROOF[:1] if self.exact else _PROOF
         return [record for relation in relations for record in self._related(relation)]
 
     def settled(self) -> bool:
         """Whether no further search could change the outcome."""
-        records = self.by_its_authors() if self.authors else self.proofs()
-        return bool(self.proof()) and any(
-            not self.year or self.year in record.years for record in records
-        )
+        proofs, year = self.proofs(), self.reading.year
+        records = self.by_its_authors() if self.reading.authors else proofs
+        return bool(proofs) and any(not year or year in record.years for record in records)
 
     def by_its_authors(self) -> list[Record]:
         """The matching records that have all of the claimed authors."""
-        return [
-            record
-            for record in (self.matches() if self.authors else [])
-            if record.authors and not strangers(self.authors, record.authors)
-        ]
+        claimed = self.reading.authors
+        matches = self.matches() if claimed else []
+        return [one for one in matches if one.authors and not strangers(claimed, one.authors)]
 
     def has_other_authors(self) -> bool:
         credited = any(record.authors for record in self.matches())
-        return bool(self.authors) and credited and not self.by_its_authors()
+        return bool(self.reading.authors) and credited and not self.by_its_authors()
 
-    def match(self) -> Record | None:
-        """A proof, or else a record of the bare main title for which no subtitle is known.
+    def matches(self) -> list[Record]:
+        """The proofs, or else the records of the bare main title for which no subtitle is known.
 
         Catalogues often drop subtitles, so a bare record has to count. It stops counting once
         any record shows that main title with a subtitle, which then is not the claimed one.
         """
-        return next(iter(self.matches()), None)
-
-    def matches(self) -> list[Record]:
         bare = [] if self.exact else self._related(Relation.ADDS_SUBTITLE)
         return self.proofs() or [record for record in bare if not self._has_subtitle(record)]
 
@@ -96,11 +91,8 @@ class Lookup:
 
     def nearest(self) -> Record | None:
         claim = " ".join(self.title.whole)
-        return max(
-            self._seen,
-            key=lambda record: fuzz.ratio(claim, " ".join(self._seen[record][0].whole)),
-            default=None,
-        )
+        seen = {record: " ".join(title.whole) for record, (title, _) in self._seen.items()}
+        return max(seen, key=lambda record: fuzz.ratio(claim, seen[record]), default=None)
 
     def _related(self, relation: Relation) -> list[Record]:
         return [record for record, (_, found) in self._seen.items() if found is relation]

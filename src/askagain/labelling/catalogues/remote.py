@@ -4,15 +4,14 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from askagain.config.labelling import ServiceCatalogue
 from askagain.identity import fingerprint
-from askagain.labelling.catalogues.client import Client, SearchFailed
+from askagain.labelling.catalogues.client import Client
 from askagain.labelling.catalogues.records import Gap, Lookup, Record
-from askagain.labelling.catalogues.services import SERVICES, Search
+from askagain.labelling.catalogues.services import SERVICES, Search, SearchFailed
 from askagain.migrations import cached_answers
 from askagain.progress import Progress
 from askagain.storage.journal import Journal, read_journal
@@ -43,11 +42,10 @@ class RemoteCatalogue:
             return
         if self._may_ask:
             log.info("%s: looking up %d titles", self.name, len(waiting))
-            with Journal(self._folder, self._writer) as journal, closing(self._client):
+            with Journal(self._folder, self._writer) as journal, self._client.connect():
                 self._work_through(waiting, journal)
-            if not self._client.stopped:
+            if not (gap := self._client.stopped):
                 return
-            gap = Gap(*self._client.stopped)
         else:
             gap = Gap(
                 f"{self.name} was not asked because the run is offline",
@@ -98,7 +96,7 @@ class RemoteCatalogue:
                 lookup.consider(self._records(answer))
         for search in self._service.searches(lookup):
             answer = self._answers.get(self._key(search), {})
-            wanted = (lookup.authors and "authors") if lookup.match() else "works"
+            wanted = (lookup.reading.authors and "authors") if lookup.matches() else "works"
             if (not answer or wanted in answer.get("lacks", ())) and not lookup.settled():
                 return search
             lookup.consider(self._records(answer))

@@ -1,9 +1,7 @@
 """Putting references to a list of catalogues."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
-from askagain.comparing.same_title import parse_title
 from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues.local import LocalCatalogue
 from askagain.labelling.catalogues.records import Lookup
@@ -12,28 +10,19 @@ from askagain.labelling.catalogues.remote import RemoteCatalogue
 Source = LocalCatalogue | RemoteCatalogue
 
 
-class Searched(NamedTuple):
-    reading: Reference  # of a citation's readings, the one that the catalogues bear out best
-    lookup: Lookup
+def search(references: Sequence[Reference], sources: Sequence[Source]) -> list[Lookup]:
+    """Of each citation's readings, the one that the catalogues bear out best.
 
-
-def search(references: Sequence[Reference], sources: Sequence[Source]) -> list[Searched]:
-    """Where authors or a year are cited, the search goes on until a record has those too."""
-
-    def start(reading: Reference, exact: bool) -> Searched:
-        title = parse_title(reading.title)
-        return Searched(
-            reading, Lookup(title, authors=reading.authors, year=reading.year, exact=exact)
-        )
-
-    likeliest = [start(reference, exact=False) for reference in references]
-    _consult((one.lookup for one in likeliest), sources)
+    Where authors or a year are cited, the search goes on until a record has those too.
+    """
+    likeliest = list(map(Lookup, references))
+    _consult(likeliest, sources)
     others = [
-        [] if lookup.settled() else [start(other, exact=True) for other in reading.other_readings]
-        for reading, lookup in likeliest
+        [] if one.settled() else [Lookup(other, exact=True) for other in one.reading.other_readings]
+        for one in likeliest
     ]
-    _consult((one.lookup for readings in others for one in readings), sources)
-    return [_best(first, rest) for first, rest in zip(likeliest, others, strict=True)]
+    _consult((one for readings in others for one in readings), sources)
+    return list(map(_best, likeliest, others))
 
 
 def _consult(lookups: Iterable[Lookup], sources: Sequence[Source]) -> None:
@@ -49,23 +38,18 @@ def _consult(lookups: Iterable[Lookup], sources: Sequence[Source]) -> None:
             source.consult(waiting)
 
 
-def _best(first: Searched, rest: Sequence[Searched]) -> Searched:
+def _best(first: Lookup, rest: Sequence[Lookup]) -> Lookup:
+    def rank(one: Lookup) -> tuple[bool, ...]:
+        return one.settled(), bool(one.by_its_authors()), bool(one.matches())
+
     # A reading that stops short of the title's end can be some other work's whole title.
+    half = len(first.reading.title) / 2
     eligible = [
         one
         for one in rest
-        if one.lookup.by_its_authors()
-        or (one.lookup.proof() and len(one.reading.title) > len(first.reading.title) / 2)
+        if one.by_its_authors() or (one.proofs() and len(one.reading.title) > half)
     ]
-    best = max(
-        [first, *eligible],
-        key=lambda one: (
-            one.lookup.settled(),
-            bool(one.lookup.by_its_authors()),
-            bool(one.lookup.match()),
-        ),
-    )
-    if not best.lookup.match():
-        best.lookup.gaps += [gap for one in rest for gap in one.lookup.gaps]
-        best.lookup.gaps = list(dict.fromkeys(best.lookup.gaps))
+    best = max([first, *eligible], key=rank)
+    if not best.matches():
+        best.gaps = list(dict.fromkeys(gap for one in [best, *rest] for gap in one.gaps))
     return best

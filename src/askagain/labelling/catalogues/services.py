@@ -26,10 +26,11 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _MOST_AUTHORS = 100
 _MOST_QUERY_WORDS = 40
 _FEWEST_WORDS_WITHOUT_TYPO = 2
+_PARTIAL = "a partial reply"  # the service says, or shows, that it did not finish the search
 
 
-class PartialReply(Exception):
-    """The service says, or shows, that it did not finish the search."""
+class SearchFailed(Exception):
+    """One request got no usable answer. The message never holds text from the service."""
 
 
 class Search(NamedTuple):
@@ -44,18 +45,18 @@ class Service:
     comprehensive: bool
     key_env: str | None = None
     key_header = "Authorization"
-    requests_per_second = 1
-    requests_per_second_with_contact = 3
+    per_second = 1  # requests
+    per_second_with_contact = 3
 
     def searches(self, lookup: Lookup) -> Iterator[Search]:
         """What to search for next, in the light of what `lookup` has been shown so far."""
+        authors = lookup.reading.authors
         for query in self.queries(lookup.title)[: 1 if lookup.exact else None]:
             yield Search(query)
             # A common title has more records than a reply holds. The author picks out the one.
-            if lookup.match() and lookup.authors and not lookup.settled():
-                surname = " ".join(_words(surname_of(lookup.authors[0])))
-                yield Search(query, surname)
-            if lookup.proof():
+            if lookup.matches() and authors and not lookup.settled():
+                yield Search(query, " ".join(_words(surname_of(authors[0]))))
+            if lookup.proofs():
                 return
 
     def queries(self, title: Title) -> list[str]:
@@ -91,7 +92,7 @@ class OpenAlex(Service):
     path = "/works"
     comprehensive = True
     key_env = "OPENALEX_API_KEY"
-    requests_per_second = requests_per_second_with_contact = 100
+    per_second = per_second_with_contact = 100
 
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
         author = f",raw_author_name.search:{search.author}" if search.author else ""
@@ -104,7 +105,7 @@ class OpenAlex(Service):
 
     def read(self, reply: Any) -> Iterator[Record]:
         if reply["meta"].get("timed_out"):
-            raise PartialReply
+            raise SearchFailed(_PARTIAL)
         for work in _listed(reply["results"], reply["meta"].get("count")):
             # The name on the work itself comes first, since profiles get merged wrongly.
             authors = [
@@ -137,7 +138,7 @@ class Crossref(Service):
 
     def read(self, reply: Any) -> Iterator[Record]:
         if reply["status"] != "ok":
-            raise PartialReply
+            raise SearchFailed(_PARTIAL)
         for work in _listed(reply["message"]["items"], reply["message"].get("total-results")):
             subtitles = _listed(work.get("subtitle") or [""])
             authors = [
@@ -163,7 +164,7 @@ class OpenLibrary(Service):
 
     def read(self, reply: Any) -> Iterator[Record]:
         if reply.get("error"):
-            raise PartialReply
+            raise SearchFailed(_PARTIAL)
         for book in _listed(reply["docs"], reply.get("numFound")):
             title = with_subtitle(book.get("title") or "", book.get("subtitle"))
             authors, years = book.get("author_name") or [], book.get("publish_year") or []
@@ -221,5 +222,5 @@ def _listed(found: Any, count: int | None = None) -> list[Any]:
     if not isinstance(found, list):
         raise TypeError
     if count and not found:
-        raise PartialReply
+        raise SearchFailed(_PARTIAL)
     return found
