@@ -4,7 +4,7 @@ import pytest
 from samplers import items_of
 
 from askagain.errors import UserError
-from askagain.labelling.users import label_by_function
+from askagain.labelling.labellers import label_by_function
 from askagain.scoring.comparers import UsersComparer
 
 

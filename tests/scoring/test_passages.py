@@ -9,7 +9,7 @@ from askagain.asking.chat_judge import ChatJudge
 from askagain.asking.generate import generate_items
 from askagain.asking.judging import judge_items
 from askagain.asking.queries import ask_query
-from askagain.labelling.reference_texts import label_sentences
+from askagain.labelling.labellers import label_sentences
 from askagain.scoring.scores import score_query
 
 TASK = {"base": "passages", "subjects": ["Mira Voss", "Nobody"]}

@@ -34,21 +34,11 @@ _NO_CONTINENT_KNOWN = (
     "`on_continent` needs each airport's continent. Give `airport_table` a country or "
     "continent column, and fill it in."
 )
-_TRUTH_FIELDS = ("country", "name", "continent")
 _CODE = {"code": ("iata", "iata code", "airport code", "code", "iata/faa", "airport iata code")}
 _FACTS = {
     "name": ("airport name", "name", "airport"),
     "country": ("country name", "country", "iso country", "country code"),
     "continent": ("continent", "continent name", "continent code"),
-}
-_CONTINENT_CODES = {
-    "AF": "Africa",
-    "AN": "Antarctica",
-    "AS": "Asia",
-    "EU": "Europe",
-    "NA": "North America",
-    "OC": "Oceania",
-    "SA": "South America",
 }
 # Metropolitan codes in common use that airportsdata's own list lacks.
 _MORE_CITIES = {
@@ -94,9 +84,8 @@ def label_airports(items: pd.DataFrame, *, table: str | None, on_continent: bool
             finding = Finding("hallucinated", f"not in {source}")
         findings.append(_by_continent(finding, continent, here) if on_continent else finding)
         placed.append(here)
-    labels = labels_table(items, findings, _TRUTH_FIELDS)
-    labels["on_continent"] = pd.array(placed, dtype="boolean")
-    return labels
+    labels = labels_table(items, findings, ["country", "name", "continent"])
+    return labels.assign(on_continent=pd.array(placed, dtype="boolean"))
 
 
 def _continent(subject: str) -> str | None:
@@ -140,11 +129,9 @@ def packaged_airports() -> dict[str, Airport]:
 
 def _city_codes() -> dict[str, str]:
     """Codes such as RIO that name a city and no airport, each with its city."""
-    cities = _MORE_CITIES | {
-        code: area["name"] for code, area in airportsdata.load_iata_macs().items()
-    }
+    areas = {code: area["name"] for code, area in airportsdata.load_iata_macs().items()}
     airports = airportsdata.load("IATA")
-    return {code: city for code, city in cities.items() if code not in airports}
+    return {code: city for code, city in (_MORE_CITIES | areas).items() if code not in airports}
 
 
 def read_airports(table: str) -> dict[str, Airport]:
@@ -169,10 +156,10 @@ def read_airports(table: str) -> dict[str, Airport]:
 
 def _airport(rows: list[dict[str, str]]) -> Airport:
     name, country, continent = (agreed(row.get(fact, "") for row in rows) for fact in _FACTS)
-    alpha2 = _alpha2(country) if country else None
-    if alpha2:
+    if alpha2 := country and _alpha2(country):
         country = country_name(alpha2)
-    stated = continent and (_CONTINENT_CODES.get(continent.upper()) or read_continent(continent))
+    # Two letters are a continent's code, which the reader of replies knows only in capitals.
+    stated = continent and read_continent(continent.upper() if len(continent) == 2 else continent)
     if stated:
         return Airport(name, country, frozenset([stated]))
     return Airport(name, country, continents_of(alpha2) if alpha2 else frozenset())

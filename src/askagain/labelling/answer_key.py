@@ -1,7 +1,6 @@
 """A quiz answer is grounded if its whole reply gives the key."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import pandas as pd
 
@@ -70,7 +69,6 @@ def _finding(graded: Grade, key: list[str], cut_off: bool) -> Finding:
         return Finding("unknown", "no key for this question", _NO_KEY)
     is_plain = graded.label == "correct" and graded.reason != _JUDGED
     evidence = "key: " + " | ".join(key) + ("" if is_plain else f" ({graded.reason})")
-    found = Finding(_LABELS.get(graded.label, "unknown"), evidence)
-    if graded.label != "unknown":
-        return found
-    return replace(found, note=_IN_DOUBT if graded.in_doubt else _CUT_OFF if cut_off else _UNREAD)
+    note = _IN_DOUBT if graded.in_doubt else _CUT_OFF if cut_off else _UNREAD
+    label = _LABELS.get(graded.label, "unknown")
+    return Finding(label, evidence, note if graded.label == "unknown" else "")

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -30,12 +30,9 @@ _CORRECTED = "set in corrections"
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Correction:
+class Correction(NamedTuple):
     place: str
-    item_id: str
-    text: str
-    subject: str
+    key: tuple[str, ...]  # the item's id, or else its text and its subject
     label: str
 
 
@@ -63,8 +60,7 @@ def read_corrections(path: PathLike) -> list[Correction]:
         if not row["verdict"]:
             continue
         # "yes" or "correct" could be said of the item or of its old label, so neither is taken.
-        label = named_label(row["verdict"])
-        if label is None:
+        if not (label := named_label(row["verdict"])):
             raise UserError(
                 f"{path}, {place}: {quoted(row['verdict'])} is not a label. Write grounded, "
                 "hallucinated or unknown, or leave the cell empty."
@@ -72,7 +68,7 @@ def read_corrections(path: PathLike) -> list[Correction]:
         item_id, text, subject = (_key(row.get(name, "")) for name in _KEYS)
         if not item_id and not text:
             raise UserError(f"{path}, {place}: names no item. Give its item_id or its text.")
-        corrections.append(Correction(place, item_id, text, subject, label))
+        corrections.append(Correction(place, (item_id,) if item_id else (text, subject), label))
     return corrections
 
 
@@ -116,14 +112,14 @@ def _unbroken(labels: pd.DataFrame, done: pd.Series, seed: int) -> pd.Series:
 
 
 def _verdicts(items: pd.DataFrame, path: PathLike) -> dict[str, str]:
-    ids_by_key = defaultdict(list)
+    ids_by_key: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for item_id, subject, text in items[["item_id", "subject", "text"]].itertuples(index=False):
         for key in ((_key(item_id),), (_key(text), ""), (_key(text), _key(subject))):
             ids_by_key[key].append(item_id)
     chosen: dict[str, Correction] = {}
     unmatched = 0
     for row in read_corrections(path):
-        ids = ids_by_key.get((row.item_id,) if row.item_id else (row.text, row.subject), [])
+        ids = ids_by_key.get(row.key, [])
         unmatched += not ids
         for item_id in ids:
             earlier = chosen.setdefault(item_id, row)
@@ -132,13 +128,9 @@ def _verdicts(items: pd.DataFrame, path: PathLike) -> dict[str, str]:
                     f"{path}, {row.place}: says {row.label}, but {earlier.place} says "
                     f"{earlier.label} of the same item. Delete one."
                 )
-    log.log(
-        logging.WARNING if unmatched or not chosen else logging.INFO,
-        "%s: sets %d labels; %d rows match no item of this model and are ignored",
-        path,
-        len(chosen),
-        unmatched,
-    )
+    level = logging.WARNING if unmatched or not chosen else logging.INFO
+    message = "%s: sets %d labels; %d rows match no item of this model and are ignored"
+    log.log(level, message, path, len(chosen), unmatched)
     return {item_id: row.label for item_id, row in chosen.items()}
 
 

@@ -17,27 +17,16 @@ class Finding:
 
 
 def labels_table(
-    items: pd.DataFrame, findings: Sequence[Finding], truth_fields: Iterable[str] = ()
+    items: pd.DataFrame, findings: Sequence[Finding], facts: Iterable[str] = ()
 ) -> pd.DataFrame:
-    def text(values: Iterable[str | None]) -> pd.Series:
-        return pd.Series(list(values), dtype="str")
-
-    if len(findings) != len(items):
-        raise ValueError(f"{len(findings)} findings for {len(items)} items")
-    comparable = [found.label != "unknown" and not found.note for found in findings]
-    return pd.DataFrame(
-        {
-            "item_id": text(items["item_id"]),
-            "label": text(found.label for found in findings),
-            "evidence": text(found.evidence for found in findings),
-            "comparable": pd.Series(comparable, dtype=bool),
-            "note": text(found.note for found in findings),
-            **{
-                f"truth_{name}": text(found.truth.get(name) or None for found in findings)
-                for name in truth_fields
-            },
-        }
-    )
+    texts = {
+        "item_id": list(items["item_id"]),
+        **{key: [getattr(one, key) for one in findings] for key in ("label", "evidence", "note")},
+        **{f"truth_{key}": [one.truth.get(key) or None for one in findings] for key in facts},
+    }
+    table = pd.DataFrame(texts, dtype="str")
+    table.insert(3, "comparable", (table["label"] != "unknown") & (table["note"] == ""))
+    return table
 
 
 def agreed(values: Iterable[str]) -> str | None:

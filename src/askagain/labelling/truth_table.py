@@ -1,7 +1,6 @@
 """For a user's own domain: an item is grounded if a file lists it."""
 
 import importlib.util
-from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -42,18 +41,17 @@ def locate(file: str) -> Path:
 
 
 def read_truth(file: str, column: str | None, facts: Mapping[str, str]) -> Truth:
-    wanted = {f"truth_{field}": [header] for field, header in facts.items()}
-    truth: Truth = defaultdict(list)
-    for _, row in load_entries(
-        locate(file), {"item": [column] if column else _ITEM_HEADERS, **wanted}
-    ):
+    wanted = {"item": [column] if column else _ITEM_HEADERS}
+    wanted |= {f"truth_{field}": [header] for field, header in facts.items()}
+    truth: Truth = {}
+    for _, row in load_entries(locate(file), wanted):
         if row["item"]:
-            truth[folded(row["item"])].append(row)
+            truth.setdefault(folded(row["item"]), []).append(row)
     if not truth:
         raise UserError(
             f"{file}: lists nothing, so every item would count as hallucinated. Fill it in."
         )
-    return dict(truth)
+    return truth
 
 
 def label_by_table(
