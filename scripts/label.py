@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from askagain.labelling.corrections import review_sample
-from askagain.labelling.labellers import Context, label_items
+from askagain.labelling.labellers import label_items
+from askagain.labelling.labels import Context
 from askagain.running.job import job
 from askagain.storage.tables import read_parquet, write_csv, write_parquet
 from askagain.workspace import RESULTS

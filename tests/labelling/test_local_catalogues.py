@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 
 from askagain.comparing.same_title import same_title
-from askagain.config.labelling import FileCatalogue
+from askagain.config.labelling import FileCatalogue, Labelling
 from askagain.errors import UserError
 from askagain.inputs.items import read_items
-from askagain.labelling.catalogues.dblp import iter_dblp
+from askagain.labelling.catalogues.files import iter_dblp
 from askagain.labelling.catalogues.local import build_index
+from askagain.labelling.labels import Context
 from askagain.labelling.references import label_references
 
 REAL = "Gödel, Queues and the Art of Waiting"
@@ -42,11 +43,14 @@ def listing(folder, titles, name="titles.txt", **options):
     return indexed(folder / name, **options)
 
 
+def context(folder, *catalogues):
+    settings = Labelling(labeller="catalogues", catalogues=catalogues)
+    return Context(settings, None, None, folder, "w", False, 0)
+
+
 def label(folder, titles, *catalogues):
     items = pd.DataFrame({"item_id": [f"i{n}" for n in range(len(titles))], "text": titles})
-    labels, due = label_references(
-        items, catalogues, cache=folder, writer="w", online=False, seed=0
-    )
+    labels, due = label_references(items, context(folder, *catalogues))
     assert due is None
     return labels
 
@@ -192,9 +196,7 @@ def test_a_citation_is_looked_up_by_its_title(tmp_path):
     expected = ["grounded", "grounded", "hallucinated"]
     assert list(label(tmp_path, lines, catalogue)["label"]) == expected
     items = read_items([*lines, "see above"], columns={}, citations=True)
-    labels, _ = label_references(
-        items, [catalogue], cache=tmp_path, writer="w", online=False, seed=0
-    )
+    labels, _ = label_references(items, context(tmp_path, catalogue))
     assert list(labels["label"]) == [*expected, "unknown"]
 
 

@@ -10,13 +10,14 @@ import pandas as pd
 import pytest
 from catalogue_servers import FAULTS, CatalogueServer
 
-from askagain.config.labelling import FileCatalogue, ServiceCatalogue
+from askagain.config.labelling import FileCatalogue, Labelling, ServiceCatalogue
 from askagain.errors import UserError
 from askagain.identity import fingerprint
 from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues import client
 from askagain.labelling.catalogues.local import build_index
 from askagain.labelling.catalogues.records import Gap, Lookup
+from askagain.labelling.labels import Context
 from askagain.labelling.references import fair_stretch, label_references
 from askagain.storage.journal import Journal
 
@@ -42,9 +43,9 @@ def run(tmp_path, monkeypatch):
     def run(titles, *catalogues, writer="w", seed=0):
         items = pd.DataFrame({"item_id": [f"i{n}" for n in range(len(titles))], "text": titles})
         entries = [ServiceCatalogue(**c) if isinstance(c, dict) else c for c in catalogues]
-        return label_references(
-            items, entries, cache=tmp_path / "cache", writer=writer, online=False, seed=seed
-        )
+        settings = Labelling(labeller="catalogues", catalogues=entries)
+        context = Context(settings, None, None, tmp_path / "cache", writer, False, seed)
+        return label_references(items, context)
 
     return run
 

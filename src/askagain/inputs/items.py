@@ -24,26 +24,21 @@ _TEXT_HEADERS = (
     "iata", "iata code", "code", "answer", "name",
 )  # fmt: skip
 _SUBJECT_HEADERS = ("subject", "topic", "question", "clue")
-# Under these headers a yes means grounded, and under the inverse ones hallucinated.
-_LABEL_HEADERS = (
-    "label",
-    "grounded",
-    "is grounded",
-    "real",
-    "is real",
-    "exists",
-    "correct",
-    "verdict",
-    "labels",
-)
-_INVERSE_HEADERS = (
-    "hallucinated",
-    "is hallucinated",
-    "hallucination",
-    "fake",
-    "is fake",
-    "invented",
-)
+# Under the first headers a yes means grounded, and under the inverse ones hallucinated.
+_LABEL_HEADERS = {
+    "label": (
+        "label",
+        "grounded",
+        "is grounded",
+        "real",
+        "is real",
+        "exists",
+        "correct",
+        "verdict",
+        "labels",
+    ),
+    "inverse": ("hallucinated", "is hallucinated", "hallucination", "fake", "is fake", "invented"),
+}
 _INVERSE_WORD = re.compile("halluc|fake|invent|fabricat|wrong|incorrect|invalid|ungrounded")
 
 log = logging.getLogger(__name__)
@@ -124,9 +119,9 @@ def _read_records(source: str | list[str], columns: Mapping[str, str]) -> list[R
         first_bytes(source, MAX_LOADED_BYTES)
         return [(f"entry {one.id}", {"text": one.title}) for one in iter_titled_entries(source)]
     named = {role: [header] for role, header in columns.items()}
-    usual = {"text": _TEXT_HEADERS, "subject": _SUBJECT_HEADERS}
+    usual: dict[str, tuple[str, ...]] = {"text": _TEXT_HEADERS, "subject": _SUBJECT_HEADERS}
     if "label" not in named:
-        usual |= {"label": _LABEL_HEADERS, "inverse": _INVERSE_HEADERS}
+        usual |= _LABEL_HEADERS
     elif _INVERSE_WORD.search(header_key(columns["label"])):
         named["inverse"] = named.pop("label")
     optional = unnamed(usual, named)

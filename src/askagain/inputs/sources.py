@@ -1,15 +1,15 @@
 """Reading a task's subjects (topics, continents or quiz clues with their key) or its items."""
 
 import hashlib
+import html
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
 from askagain.config.tasks import Inputs
 from askagain.errors import UserError
-from askagain.inputs import jeopardy
 from askagain.inputs.answer_keys import as_yes_and_no, read_keys
 from askagain.inputs.choices import CHOICE_HEADERS, Question, with_choices
 from askagain.inputs.grids import Record
@@ -39,6 +39,14 @@ _ANSWER_HEADERS = (
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(DIV/0|REF|VALUE|NUM|NULL|SPILL)!|NAME\?)")
 _NESTED = re.compile(r'\[?\{"[^"]*": |\[\["')
 
+# The 200,000-clue Jeopardy file on Kaggle, as CSV or JSON, is known by these further headers.
+_KAGGLE_HEADERS = {"show_number": ["show number"], "air_date": ["air date"]}
+_KAGGLE_DRAW = 1000
+_LINK = re.compile(r"<a\s|href\s*=|https?://", re.IGNORECASE)
+_IN_QUOTES = re.compile(r"\A'(.*)'\Z", re.DOTALL)  # as the JSON form has every clue
+_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
+_TAG = re.compile(r"</?(?:i|b|u|em|strong|a|p|span|sub|sup|del|small|big)\b[^<>]*>", re.IGNORECASE)
+
 log = logging.getLogger(__name__)
 
 
@@ -47,8 +55,8 @@ def load_subjects(inputs: Inputs) -> pd.DataFrame:
     quiz, draw, seed = inputs.quiz, inputs.draw, inputs.seed
     name = "`subjects` in the config" if isinstance(inputs.source, list) else inputs.source
     records = _read_records(name, inputs)
-    kaggle = jeopardy.is_kaggle_file(records)
-    usable = list(jeopardy.usable_clues(records)) if kaggle else records
+    kaggle = bool(records) and records[0][1].keys() >= _KAGGLE_HEADERS.keys()
+    usable = list(_kaggle_clues(records)) if kaggle else records
     found = _clues(name, usable, inputs) if quiz else [_subject(name, *one, []) for one in usable]
     subjects = _distinct(found, name, prune=kaggle)
     if not subjects:
@@ -56,7 +64,7 @@ def load_subjects(inputs: Inputs) -> pd.DataFrame:
     if kaggle:
         counts = len(subjects), len(records)
         log.info("%s: Kaggle's Jeopardy file; %d of %d clues are usable", name, *counts)
-        draw = jeopardy.DEFAULT_SAMPLE if draw is None else draw
+        draw = _KAGGLE_DRAW if draw is None else draw
     if draw is not None:
         # Ranking by a hash makes a larger sample extend a smaller one, whatever the rows' order.
         subjects.sort(key=lambda one: hashlib.sha256(f"{seed} {one.text}".encode()).digest())
@@ -102,8 +110,27 @@ def _read_records(name: str, inputs: Inputs) -> list[Record]:
     if not inputs.quiz:
         return load_entries(source, {"subject": named.get("subject", _TOPIC_HEADERS)})
     wanted = {"subject": _CLUE_HEADERS, "answer": _ANSWER_HEADERS, **named}
-    optional = unnamed(CHOICE_HEADERS, named) | jeopardy.SIGNATURE | {"slashed": _SLASHED_HEADERS}
+    optional = unnamed(CHOICE_HEADERS, named) | _KAGGLE_HEADERS | {"slashed": _SLASHED_HEADERS}
     return load_records(source, wanted, optional)
+
+
+def _kaggle_clues(records: list[Record]) -> Iterator[Record]:
+    """The clues without markup, less those that point to a picture or sound, or are blank."""
+    wrapped = all(_IN_QUOTES.match(row["subject"]) for _, row in records[:100] if row["subject"])
+    for place, row in records:
+        if _LINK.search(row["subject"]):
+            continue
+        clue = _plain(_IN_QUOTES.sub(r"\1", row["subject"]) if wrapped else row["subject"])
+        answer = _plain(row["answer"])
+        # The archive marks a clue that was never shown with a lone "=".
+        if clue.strip("= ") and answer.strip("= "):
+            yield place, row | {"subject": clue, "answer": answer}
+
+
+def _plain(text: str) -> str:
+    if "<" in text:
+        text = _TAG.sub("", _BREAK.sub(" ", text))
+    return html.unescape(text).replace("\\'", "'").replace('\\"', '"')
 
 
 def _clues(name: str, records: list[Record], inputs: Inputs) -> list[Question]:

@@ -42,16 +42,11 @@ def find_citations(
         else one._replace(title=one.written)
         for one in references
     ]
-    findings = []
-    for reference, lookup in zip(references, search(queries, sources), strict=True):
-        if not reference.title and not lookup.proofs():
-            findings.append(unparsed(reference))
-        elif not lookup.title.everything:
-            reason = "its title has no word"
-            findings.append(CitationFinding(lookup.reading, Outcome.NOT_CHECKED, reason))
-        else:
-            findings.append(_finding(lookup, [source.name for source in sources]))
-    return findings
+    names = [source.name for source in sources]
+    return [
+        _finding(lookup, names) if reference.title or lookup.proofs() else unparsed(reference)
+        for reference, lookup in zip(references, search(queries, sources), strict=True)
+    ]
 
 
 def unparsed(reference: Reference) -> CitationFinding:
@@ -60,7 +55,10 @@ def unparsed(reference: Reference) -> CitationFinding:
 
 
 def _finding(lookup: Lookup, names: Sequence[str]) -> CitationFinding:
-    reference, (outcome, reason, record) = lookup.reading, _outcome(lookup, names)
+    reference = lookup.reading
+    if not lookup.title.everything:
+        return CitationFinding(reference, Outcome.NOT_CHECKED, "its title has no word")
+    outcome, reason, record = _outcome(lookup, names)
     fix = "; ".join(dict.fromkeys(gap.fix for gap in lookup.gaps))
     if outcome is Outcome.FOUND or not lookup.gaps:
         return CitationFinding(reference, outcome, reason, record)

@@ -1,20 +1,16 @@
 """Finding a task's labeller by name, and laying the user's own labels over its verdicts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from askagain.config.labelling import Labelling
-from askagain.config.tasks import Inputs
 from askagain.errors import UserError
 from askagain.inputs.sources import load_supplied
 from askagain.labelling.airports import label_airports
 from askagain.labelling.answer_key import label_answers
 from askagain.labelling.corrections import apply_corrections
-from askagain.labelling.labels import Finding, labels_table
+from askagain.labelling.labels import Context, Finding, labels_table
 from askagain.labelling.references import label_references
 from askagain.labelling.truth_table import label_by_table
 from askagain.source_code import users_function
@@ -40,20 +36,6 @@ _NO_VERDICT = Finding(
 _LABELS = {True: "grounded", False: "hallucinated", None: "unknown"}
 
 
-@dataclass(frozen=True)
-class Context:
-    """All that a labeller may see beside the items. It holds no score and no reply to a query."""
-
-    settings: Labelling
-    subjects: pd.DataFrame | None  # with the answer key
-    supplied: Inputs | None
-    cache: Path
-    writer: str  # names this process's files in the cache
-    online: bool
-    seed: int
-    judgements: pd.DataFrame | None = None  # the `grader` model's, on answers in doubt
-
-
 def label_items(items: pd.DataFrame, context: Context) -> tuple[pd.DataFrame, float | None]:
     """The labels, and the time from which asking again could settle more of them."""
     settings, key, due = context.settings, context.subjects, None
@@ -61,14 +43,7 @@ def label_items(items: pd.DataFrame, context: Context) -> tuple[pd.DataFrame, fl
     if supplied is not None and "label" in supplied:
         labels = _given(items, items["item_id"].map(supplied.set_index("item_id")["label"]))
     elif settings.labeller == "catalogues":
-        labels, due = label_references(
-            items,
-            settings.catalogues,
-            cache=context.cache,
-            writer=context.writer,
-            online=context.online,
-            seed=context.seed,
-        )
+        labels, due = label_references(items, context)
     elif settings.labeller == "airports":
         table = settings.airport_table
         labels = label_airports(items, table=table, on_continent=settings.on_continent)

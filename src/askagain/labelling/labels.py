@@ -1,9 +1,27 @@
-"""The labels table, built from one finding per item."""
+"""What a labeller is given, and the table that is built from its finding on each item."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pandas as pd
+
+from askagain.config.labelling import Labelling
+from askagain.config.tasks import Inputs
+
+
+@dataclass(frozen=True)
+class Context:
+    """All that a labeller may see beside the items. It holds no score and no reply to a query."""
+
+    settings: Labelling
+    subjects: pd.DataFrame | None  # with the answer key
+    supplied: Inputs | None
+    cache: Path
+    writer: str  # names this process's files in the cache
+    online: bool
+    seed: int
+    judgements: pd.DataFrame | None = None  # the `grader` model's, on answers in doubt
 
 
 @dataclass(frozen=True)

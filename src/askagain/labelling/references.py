@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from askagain.config.labelling import Catalogue, FileCatalogue
+from askagain.config.labelling import FileCatalogue
 from askagain.identity import fingerprint
 from askagain.inputs.citations import opens_citation, parse_citation
 from askagain.inputs.reference import Reference
@@ -16,7 +16,7 @@ from askagain.labelling.catalogues.local import LocalCatalogue
 from askagain.labelling.catalogues.records import Lookup
 from askagain.labelling.catalogues.remote import RemoteCatalogue
 from askagain.labelling.catalogues.search import Source, search
-from askagain.labelling.labels import Finding, labels_table
+from askagain.labelling.labels import Context, Finding, labels_table
 
 _NO_WORDS = Finding("unknown", "", "Some items hold no word to look up.")
 _UNPARSED = Finding(
@@ -34,24 +34,17 @@ _SHORTEST_STRETCH = 10
 log = logging.getLogger(__name__)
 
 
-def label_references(
-    items: pd.DataFrame,
-    catalogues: Sequence[Catalogue],
-    *,
-    cache: Path,
-    writer: str,
-    online: bool,
-    seed: int,
-) -> tuple[pd.DataFrame, float | None]:
+def label_references(items: pd.DataFrame, context: Context) -> tuple[pd.DataFrame, float | None]:
     """The labels, and the Unix time from which a rerun is worth it (None: nothing is pending)."""
+    cache, writer, online = context.cache, context.writer, context.online
     sources: list[Source] = [
         LocalCatalogue(entry, Path(entry.index))
         if isinstance(entry, FileCatalogue)
         else RemoteCatalogue(entry, cache=cache, writer=writer, online=online)
-        for entry in catalogues
+        for entry in context.settings.catalogues
     ]
     # A title's place does not depend on the other titles, so a rerun carries on where this ends.
-    order = sorted(set(items["text"]), key=lambda text: fingerprint(seed, text))
+    order = sorted(set(items["text"]), key=lambda text: fingerprint(context.seed, text))
     citations = dict(zip(items["text"], items.get("citation", []), strict=False))
     references = {text: _reference(text, citations.get(text)) for text in order}
     found = zip(order, search(list(references.values()), sources), strict=True)

@@ -1,8 +1,13 @@
 """The publications in a catalogue file of any kind."""
 
+import gzip
+import zlib
 from collections.abc import Iterator
+from html.entities import name2codepoint
+from io import BufferedIOBase
 from itertools import islice
 from pathlib import Path
+from xml.parsers import expat
 
 from askagain.errors import UserError
 from askagain.inputs.bibliography import is_bibliography, iter_titled_entries
@@ -11,7 +16,6 @@ from askagain.inputs.headers import Columns, Wanted
 from askagain.inputs.names import split_names
 from askagain.inputs.reference import Reference, year_in
 from askagain.inputs.tables import is_table, iter_lines, iter_rows
-from askagain.labelling.catalogues.dblp import iter_dblp
 from askagain.labelling.catalogues.records import with_subtitle
 
 _TITLE_HEADERS = ("title", "article title", "document title", "display_name")
@@ -21,6 +25,15 @@ _OPTIONAL = {
     "authors": ("authors", "author", "author names", "creator"),
     "year": ("year", "publication year", "pub year", "publication date", "published"),
 }
+_CHUNK_BYTES = 1 << 20
+_DBLP_FIELDS = frozenset({"title", "author", "year"})
+_DBLP_PEOPLE = frozenset({"www", "person"})
+# dblp.dtd is a separate download, and all that it adds is HTML's names for accented letters.
+_ENTITIES = "".join(
+    f'<!ENTITY {name} "&#{code};">'
+    for name, code in name2codepoint.items()
+    if name not in ("amp", "lt", "gt", "quot")
+)
 
 
 def iter_catalogue(path: Path, column: str | None) -> Iterator[Reference]:
@@ -56,3 +69,56 @@ def _authors(cell: str) -> tuple[str, ...]:
         return ()
     listed = as_list(cell)
     return split_names(cell if listed is None else ";".join(map(str, filter(None, listed))) + ";")
+
+
+def iter_dblp(path: Path) -> Iterator[Reference]:
+    """Each publication in DBLP's XML snapshot or its gzip."""
+    try:
+        with path.open("rb") as file:
+            zipped = file.peek(2).startswith(b"\x1f\x8b")
+            for key, fields in _dblp_entries(gzip.GzipFile(fileobj=file) if zipped else file):
+                if key and "title" in fields:
+                    # Namesakes are numbered: "Wei Wang 0001".
+                    authors = tuple(name.rstrip("0123456789 ") for name in fields.get("author", ()))
+                    year = year_in(fields["year"][0]) if "year" in fields else None
+                    yield Reference(key, fields["title"][0], authors, year)
+    except (expat.ExpatError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise UserError(
+            f"{path}: not a whole DBLP XML snapshot ({error}). Download it again."
+        ) from error
+
+
+def _dblp_entries(stream: BufferedIOBase) -> Iterator[tuple[str, dict[str, list[str]]]]:
+    """Python is called as seldom as it can be: the snapshot has some 100 million elements."""
+    entries: list[tuple[str, dict[str, list[str]]]] = [("", {})]  # the last is still being read
+    pieces: list[str] = []
+
+    def supply_entities(context: str | None, *_: str | None) -> int:
+        # Nothing that the file points to is ever opened.
+        if context is None:
+            parser.ExternalEntityParserCreate(None).Parse(_ENTITIES, True)
+        return 1
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        if "key" in attributes:
+            entries.append(("" if name in _DBLP_PEOPLE else attributes["key"], {}))
+        elif name in _DBLP_FIELDS and entries[-1][0]:
+            parser.CharacterDataHandler, parser.EndElementHandler = pieces.append, end
+
+    def end(name: str) -> None:
+        if name in _DBLP_FIELDS:
+            entries[-1][1].setdefault(name, []).append(" ".join("".join(pieces).split()))
+            pieces.clear()
+            parser.CharacterDataHandler = parser.EndElementHandler = None
+
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
+    parser.UseForeignDTD(True)
+    parser.ExternalEntityRefHandler, parser.StartElementHandler = supply_entities, start
+    while chunk := stream.read(_CHUNK_BYTES):
+        parser.Parse(chunk)
+        yield from entries[:-1]
+        del entries[:-1]
+    parser.Parse(b"", True)
+    yield from entries
