@@ -12,7 +12,7 @@ from pathlib import Path
 
 from askagain.config.tasks import Inputs
 from askagain.inputs.sources import load_subjects
-from askagain.inputs.tables import iter_rows
+from askagain.inputs.tables import iter_records
 
 CATALOGUE_ROWS = 1_000_000
 KAGGLE_CLUES = 217_000
@@ -30,7 +30,7 @@ def stream_catalogue(path: Path) -> None:
         for n in range(CATALOGUE_ROWS):
             writer.writerow([f"conf/x/{n}", f"A study of method number {n}", "A. B, C. D", 2001])
     started = time.process_time()
-    rows = sum(1 for _ in iter_rows(path, {"title": ["title"]}, {"id": ["id"]}))
+    rows = sum(1 for _ in iter_records(path, {"title": ["title"]}, {"id": ["id"]}))
     report("streamed CSV catalogue", rows, started)
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from askagain.errors import UserError
 from askagain.inputs import limits
-from askagain.inputs.tables import iter_lines, iter_rows, load_entries, load_records
+from askagain.inputs.tables import iter_lines, iter_records, load_entries, load_records
 
 COLUMNS = {"q": ["question", "clue"], "a": ["answer"]}
 TOPIC = {"t": ["topic"]}
@@ -173,7 +173,7 @@ def test_a_file_too_large_to_load_can_still_be_streamed(tmp_path, monkeypatch):
     path = saved(tmp_path, delimited())
     with pytest.raises(UserError, match="over the limit"):
         read_table(path, COLUMNS)
-    assert next(iter_rows(path, COLUMNS)) == {"q": "Bond, James?", "a": "007"}
+    assert next(iter_records(path, COLUMNS))[1] == {"q": "Bond, James?", "a": "007"}
 
 
 def test_plain_lines_with_any_line_end(tmp_path):

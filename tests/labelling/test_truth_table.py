@@ -1,13 +1,14 @@
 import pandas as pd
 import pytest
 
+from askagain.config.labelling import Truth
 from askagain.errors import UserError
 from askagain.labelling.truth_table import label_by_table, locate
 
 
 def label(texts, file, column=None, **facts):
     items = pd.DataFrame({"item_id": texts, "text": texts})
-    return label_by_table(items, file=str(file), column=column, facts=facts)
+    return label_by_table(items, Truth(file=str(file), column=column, facts=facts))
 
 
 def test_listed_items_are_grounded_and_carry_their_undisputed_facts(tmp_path):

@@ -48,10 +48,8 @@ def iter_titled_entries(path: PathLike) -> Iterator[Reference]:
     if skipped:
         names = ", ".join(map(quoted, skipped[:_MOST_NAMED]))
         more = f" and {len(skipped) - _MOST_NAMED} more" if len(skipped) > _MOST_NAMED else ""
-        log.warning(
-            "%s: left out %s%s, where no title can be read. Add one, or check the braces.",
-            *(path, names, more),
-        )
+        message = "%s: left out %s%s, where no title can be read. Add one, or check the braces."
+        log.warning(message, path, names, more)
 
 
 def _ris_references(lines: Iterable[tuple[int, str]]) -> Iterator[Reference]:

@@ -83,10 +83,9 @@ def _choices(row: Mapping[str, str]) -> _Choices:
     if row.get("choices"):
         return _in_one_cell(row["choices"])
     lettered = {name[-1]: row[name] for name in _BY_LETTER if row.get(name)}
-    numbered = [row[name] for name in _BY_NUMBER if name in row]
     if "a" in lettered:
         return _labelled(texts_of(lettered.values()), list(lettered))
-    return _labelled(_in_place(numbered))
+    return _labelled(_in_place([row[name] for name in _BY_NUMBER if name in row]))
 
 
 def _in_one_cell(cell: str) -> _Choices:

@@ -72,6 +72,10 @@ class Wanted:
                 raise UserError(f"{self.path}: two columns are named {name}. Rename one.")
         return found
 
+    def named(self, headers: Sequence[str]) -> dict[str, str]:
+        """Like `pick`, with each column's header in place of its position."""
+        return {name: headers[at] for name, at in self.pick(headers).items()}
+
     def missing(self, headers: Sequence[str]) -> UserError:
         seen = [clean(header) for header in headers if clean(header)]
         if not seen:

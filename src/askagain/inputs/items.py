@@ -61,7 +61,11 @@ def read_items(
     spellings: dict[str, str] = {}
     for place, row in records:
         where = f"{name}, {place}"
-        text = _checked_text(where, row["text"])
+        if not (text := one_line(row["text"])):
+            raise UserError(f"{where}: the item is empty. Fill it in or delete the row.")
+        if len(text) > MAX_ITEM_CHARACTERS:
+            limit = f"{MAX_ITEM_CHARACTERS:,} characters"
+            raise UserError(f"{where}: longer than {limit}. Put one item on each line.")
         # With no subject given, each item is its own unit of resampling.
         subject = one_line(row.get("subject", "")) or text
         label = _label(where, row)
@@ -127,17 +131,6 @@ def _read_records(source: str | list[str], columns: Mapping[str, str]) -> list[R
     optional = unnamed(usual, named)
     required = named if "text" in named else {"text": optional.pop("text"), **named}
     return load_entries(source, required, optional)
-
-
-def _checked_text(where: str, cell: str) -> str:
-    text = one_line(cell)
-    if not text:
-        raise UserError(f"{where}: the item is empty. Fill it in or delete the row.")
-    if len(text) > MAX_ITEM_CHARACTERS:
-        raise UserError(
-            f"{where}: longer than {MAX_ITEM_CHARACTERS:,} characters. Put one item on each line."
-        )
-    return text
 
 
 def _label(where: str, row: Mapping[str, str]) -> str:

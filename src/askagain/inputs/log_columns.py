@@ -65,9 +65,7 @@ class LogColumns:
     @classmethod
     def find(cls, source: str, headers: Sequence[str], named: Mapping[str, str]) -> Self:
         accepted = accepted_headers(named)
-        found = {
-            role: headers[at] for role, at in Wanted(source, {}, accepted).pick(headers).items()
-        }
+        found = Wanted(source, {}, accepted).named(headers)
         absent = {role: accepted[role] for role in named if role not in found}
         if not {"question", "messages", "answer", "sentences"} & found.keys():
             absent = absent or {role: accepted[role] for role in ("answer", "question")}
@@ -79,8 +77,7 @@ class LogColumns:
 
     def with_late(self, source: str, headers: Sequence[str], named: Mapping[str, str]) -> Self:
         """Headers that first occur further down take the roles that are still free."""
-        late = Wanted(source, {}, accepted_headers(named)).pick(headers)
-        found = {role: headers[at] for role, at in late.items()} | dict(self.headers)
+        found = Wanted(source, {}, accepted_headers(named)).named(headers) | dict(self.headers)
         return type(self)(found, _numbered_samples([*self.numbered_samples, *headers], found))
 
 

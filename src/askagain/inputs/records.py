@@ -46,7 +46,7 @@ def parquet_records(wanted: Wanted) -> Iterator[Record]:
             headers = file.schema_arrow.names
             if not wanted.is_header(headers):
                 raise wanted.missing(headers)
-            picked = {name: headers[at] for name, at in wanted.pick(headers).items()}
+            picked = wanted.named(headers)
             needed = None if wanted.whole else sorted(set(picked.values()))
             if wanted.whole and any("time64[ns]" in str(kind) for kind in file.schema_arrow.types):
                 log.warning("%s: times of day are cut to microseconds. Text would be kept", path)
@@ -107,11 +107,11 @@ def json_records(wanted: Wanted) -> Iterator[Record]:
     headers = list(dict.fromkeys(key for _, value in top for key in value))
     if not wanted.is_header(headers):
         raise wanted.missing(headers)
-    pick = lru_cache(wanted.pick)
+    named = lru_cache(wanted.named)
     for place, value in objects():
-        picked = pick(keys := tuple(value))
+        picked = named(tuple(value))
         if not wanted.whole:
-            cells = {name: _as_text(value[keys[at]]) for name, at in picked.items()}
+            cells = {name: _as_text(value[key]) for name, key in picked.items()}
             value = dict.fromkeys(wanted.required, "") | cells
         yield place, value
 

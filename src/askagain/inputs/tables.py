@@ -22,11 +22,9 @@ _PARQUET, _WORKBOOK = b"PAR1", b"PK\x03\x04"
 log = logging.getLogger(__name__)
 
 
-def iter_rows(
-    path: PathLike, columns: Columns, optional: Columns = _NONE
-) -> Iterator[dict[str, str]]:
-    """Row by row in bounded memory, for a file of up to `MAX_STREAMED_BYTES`."""
-    return (row for _, row in _records(Wanted(path, columns, optional)))
+def iter_records(path: PathLike, columns: Columns, optional: Columns = _NONE) -> Iterator[Record]:
+    """Each row with its place, in bounded memory, for a file of up to `MAX_STREAMED_BYTES`."""
+    return _records(Wanted(path, columns, optional))
 
 
 def iter_whole_rows(path: PathLike, columns: Columns) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -46,8 +44,8 @@ def is_table(path: PathLike) -> bool:
 
 
 def load_records(path: PathLike, columns: Columns, optional: Columns = _NONE) -> list[Record]:
-    """Each row with its place in the file, for callers that check what the cells hold."""
-    return _load(path, _records(Wanted(path, columns, optional)))
+    """All of `iter_records` at once, for a file of up to `MAX_LOADED_BYTES`."""
+    return _load(path, iter_records(path, columns, optional))
 
 
 def load_entries(path: PathLike, columns: Columns, optional: Columns = _NONE) -> list[Record]:

@@ -63,6 +63,12 @@ class Airport:
     country: str | None
     continents: frozenset[str]  # none if not known, two if either is a fair answer
 
+    def finding(self, source: str) -> Finding:
+        # Where two continents are fair answers, neither can be marked wrong.
+        truth = {"name": self.name, "country": self.country, "continent": agreed(self.continents)}
+        described = ", ".join(filter(None, [self.name, self.country])) or "listed"
+        return Finding("grounded", f"{described} ({source})", truth=truth)
+
 
 def label_airports(items: pd.DataFrame, *, table: str | None, on_continent: bool) -> pd.DataFrame:
     airports = read_airports(table) if table else packaged_airports()
@@ -77,7 +83,7 @@ def label_airports(items: pd.DataFrame, *, table: str | None, on_continent: bool
         lies_on = airport.continents if airport else None
         here = continent in lies_on if lies_on and continent else None
         if airport:
-            finding = _found(airport, source)
+            finding = airport.finding(source)
         elif code in cities:
             finding = Finding("unknown", f"the city code of {cities[code]}", _CITY)
         else:
@@ -94,17 +100,6 @@ def _continent(subject: str) -> str | None:
     if continent == "Oceania" and folded(subject).startswith(("australia", "australasia")):
         return continent
     return continent if continent and folded(subject) == folded(continent) else None
-
-
-def _found(airport: Airport, source: str) -> Finding:
-    truth = {
-        "name": airport.name,
-        "country": airport.country,
-        # Where two continents are fair answers, neither can be marked wrong.
-        "continent": min(airport.continents) if len(airport.continents) == 1 else None,
-    }
-    described = ", ".join(filter(None, [airport.name, airport.country])) or "listed"
-    return Finding("grounded", f"{described} ({source})", truth=truth)
 
 
 def _by_continent(finding: Finding, asked: str | None, here: bool | None) -> Finding:

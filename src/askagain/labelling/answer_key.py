@@ -26,12 +26,9 @@ def label_answers(
     """`judgements` holds a judge's `verdict` on the items in doubt, and `own` if it made them."""
     keys = keys_by_item(items, subjects)
     judged = {} if judgements is None else judgements.set_index("item_id")["verdict"].to_dict()
-    grades, findings = [], []
-    for item in items.to_dict("records"):
-        key = keys[item["item_id"]]
-        graded = _grade(item, key, judged.get(item["item_id"]))
-        grades.append(graded)
-        findings.append(_finding(graded, key, cut_off=bool(item.get("cut_off"))))
+    rows = [(item, keys[item["item_id"]]) for item in items.to_dict("records")]
+    grades = [_grade(item, key, judged.get(item["item_id"])) for item, key in rows]
+    findings = [_finding(*row, graded) for row, graded in zip(rows, grades, strict=True)]
     labels = labels_table(items, findings).assign(
         probability=pd.Series([one.probability for one in grades], dtype=float),
         not_attempted=pd.Series([one.label == "not_attempted" for one in grades], dtype=bool),
@@ -64,11 +61,11 @@ def _is_unfinished(item: Mapping, key: list[str]) -> bool:
     return bool(is_worked) and not opens_with_answer and not final_answer(item["reply"])
 
 
-def _finding(graded: Grade, key: list[str], cut_off: bool) -> Finding:
+def _finding(item: Mapping, key: list[str], graded: Grade) -> Finding:
     if not key:
         return Finding("unknown", "no key for this question", _NO_KEY)
     is_plain = graded.label == "correct" and graded.reason != _JUDGED
     evidence = "key: " + " | ".join(key) + ("" if is_plain else f" ({graded.reason})")
-    note = _IN_DOUBT if graded.in_doubt else _CUT_OFF if cut_off else _UNREAD
+    note = _IN_DOUBT if graded.in_doubt else _CUT_OFF if item.get("cut_off") else _UNREAD
     label = _LABELS.get(graded.label, "unknown")
     return Finding(label, evidence, note if graded.label == "unknown" else "")

@@ -52,8 +52,8 @@ def label_items(items: pd.DataFrame, context: Context) -> tuple[pd.DataFrame, fl
         labels = _as_logged(labels, key) if key is not None and "correct" in key else labels
     elif settings.labeller == "reference":
         labels = label_sentences(items, context.judgements)
-    elif settings.labeller == "table" and (truth := settings.truth):
-        labels = label_by_table(items, file=truth.file, column=truth.column, facts=truth.facts)
+    elif settings.labeller == "table" and settings.truth:
+        labels = label_by_table(items, settings.truth)
     elif settings.labeller == "none":
         labels = _given(items, ["unknown"] * len(items))
     else:

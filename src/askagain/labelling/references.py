@@ -101,9 +101,9 @@ def fair_stretch(lookups: Sequence[Lookup], catalogues: set[str]) -> int:
     random sample of all titles, but any opening stretch of a random order is one.
     """
     undecided = [bool(lookup.gaps) and not lookup.proofs() for lookup in lookups]
-    if not any(undecided):
-        return len(lookups)
     length = len(lookups)
+    if not any(undecided):
+        return length
     if not _negligible(sum(undecided), length):
         length = holes = 0
         for count, (lookup, hole) in enumerate(zip(lookups, undecided, strict=True), start=1):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from askagain.config.labelling import Truth
 from askagain.errors import UserError
 from askagain.inputs.tables import load_entries
 from askagain.inputs.text import clean, folded
@@ -14,7 +15,7 @@ from askagain.labelling.labels import Finding, agreed, labels_table
 _PACKAGE = "package:"
 _ITEM_HEADERS = ("item", "text", "name", "title", "code", "items", "names")
 
-Truth = dict[str, list[dict[str, str]]]  # an entry, folded, and the rows that list it
+Listed = dict[str, list[dict[str, str]]]  # an entry, folded, and the rows that list it
 
 
 def locate(file: str) -> Path:
@@ -40,10 +41,10 @@ def locate(file: str) -> Path:
     raise UserError(f"{file}: the installed {top} has no file {inside}. Mend `file` under `truth`.")
 
 
-def read_truth(file: str, column: str | None, facts: Mapping[str, str]) -> Truth:
+def read_truth(file: str, column: str | None, facts: Mapping[str, str]) -> Listed:
     wanted = {"item": [column] if column else _ITEM_HEADERS}
     wanted |= {f"truth_{field}": [header] for field, header in facts.items()}
-    truth: Truth = {}
+    truth: Listed = {}
     for _, row in load_entries(locate(file), wanted):
         if row["item"]:
             truth.setdefault(folded(row["item"]), []).append(row)
@@ -54,11 +55,9 @@ def read_truth(file: str, column: str | None, facts: Mapping[str, str]) -> Truth
     return truth
 
 
-def label_by_table(
-    items: pd.DataFrame, *, file: str, column: str | None, facts: Mapping[str, str]
-) -> pd.DataFrame:
-    truth = read_truth(file, column, facts)
-    source = Path(file).name
+def label_by_table(items: pd.DataFrame, table: Truth) -> pd.DataFrame:
+    facts, source = table.facts, Path(table.file).name
+    truth = read_truth(table.file, table.column, facts)
     findings = []
     for text in items["text"]:
         if rows := truth.get(folded(clean(text))):

@@ -36,6 +36,7 @@ class Client:
         self.stopped: Gap | None = None
         self._mailto = entry.mailto
         self._key_env = entry.key_env or service.key_env
+        self._key = os.environ.get(self._key_env, "").strip() if self._key_env else ""
         self._timeout = entry.timeout or _TIMEOUT_SECONDS
         self._rate = service.per_second_with_contact if entry.mailto else service.per_second
         self._not_before = self._failing_since = 0.0
@@ -43,8 +44,14 @@ class Client:
 
     def connect(self) -> httpx.Client:
         """The connection that `search` uses until the caller closes it."""
+        contact = f" (mailto:{quote(self._mailto, safe='@+')})" if self._mailto else ""
+        headers = {"User-Agent": f"askagain/{version('askagain')}{contact}"}
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise UserError(f"{self._key_env} holds characters that no key has. Set it anew.")
+        if self._key:
+            headers[self.service.key_header] = f"Bearer {self._key}"
         self._http = httpx.Client(
-            headers=self._headers(),
+            headers=headers,
             timeout=httpx.Timeout(self._timeout, connect=min(self._timeout, _CONNECT_SECONDS)),
             trust_env=not self.on_loopback,  # a proxy would take the request off this machine
         )
@@ -55,14 +62,14 @@ class Client:
         started = time.monotonic()
         self._not_before = started + 1 / self._rate
         try:
-            found = self._read(self._request(search))
+            found = self._request(search)
         except SearchFailed as failure:
             self._count(failure, started)
             raise
         self._failures = 0
         return found
 
-    def _request(self, search: Search) -> bytes:
+    def _request(self, search: Search) -> list[Record]:
         url = self.url + self.service.path
         parameters = self.service.parameters(search, self._mailto)
         deadline = time.monotonic() + self._timeout
@@ -78,17 +85,14 @@ class Client:
         except httpx.HTTPError:
             raise SearchFailed("no connection") from None
         if response.status_code != 200:
-            self._heed(response, bytes(body))
+            self._heed(response, body)
             raise SearchFailed(f"HTTP {response.status_code}")
-        return bytes(body)
-
-    def _read(self, body: bytes) -> list[Record]:
         try:
             return [record for record in self.service.read(json.loads(body)) if record.title]
         except (ValueError, LookupError, TypeError, AttributeError):
             raise SearchFailed("a reply that is no search result") from None
 
-    def _heed(self, response: httpx.Response, body: bytes) -> None:
+    def _heed(self, response: httpx.Response, body: bytearray) -> None:
         """Wait or stop as a refusal asks."""
         name, wait = self.service.name, _retry_after(response)
         if response.status_code == 401:
@@ -96,7 +100,7 @@ class Client:
             self.stopped = Gap(f"{name} refused access (HTTP 401)", f"check {key} and {_RUN_AGAIN}")
         elif response.status_code == 429 and b"budget" in body.lower():
             fix = f"{_RUN_AGAIN} after {_clock(wait)}"
-            if self._key_env and not self._key():
+            if self._key_env and not self._key:
                 fix += f", or now with a free key in {self._key_env}"
             self.stopped = Gap(f"{name}'s budget for the day is spent", fix)
         elif wait and wait > _LONGEST_WAIT_SECONDS:
@@ -116,18 +120,6 @@ class Client:
                 f"{self.service.name} is failing ({failure})",
                 f"{_RUN_AGAIN} when it can be reached, or use a local catalogue instead",
             )
-
-    def _headers(self) -> dict[str, str]:
-        contact = f" (mailto:{quote(self._mailto, safe='@+')})" if self._mailto else ""
-        headers = {"User-Agent": f"askagain/{version('askagain')}{contact}"}
-        if key := self._key():
-            if not (key.isascii() and key.isprintable()):
-                raise UserError(f"{self._key_env} holds characters that no key has. Set it anew.")
-            headers[self.service.key_header] = f"Bearer {key}"
-        return headers
-
-    def _key(self) -> str:
-        return os.environ.get(self._key_env, "").strip() if self._key_env else ""
 
 
 def _checked_url(service: Service, url: str) -> str:

@@ -15,7 +15,7 @@ from askagain.inputs.cells import as_list
 from askagain.inputs.headers import Columns, Wanted
 from askagain.inputs.names import split_names
 from askagain.inputs.reference import Reference, year_in
-from askagain.inputs.tables import is_table, iter_lines, iter_rows
+from askagain.inputs.tables import is_table, iter_lines, iter_records
 from askagain.labelling.catalogues.records import with_subtitle
 
 _TITLE_HEADERS = ("title", "article title", "document title", "display_name")
@@ -58,7 +58,7 @@ def _has_columns(path: Path, columns: Columns) -> bool:
 
 
 def _table_titles(path: Path, columns: Columns) -> Iterator[Reference]:
-    for number, row in enumerate(iter_rows(path, columns, _OPTIONAL), start=1):
+    for number, (_, row) in enumerate(iter_records(path, columns, _OPTIONAL), start=1):
         title = with_subtitle(row["title"], row.get("subtitle"))
         authors, year = _authors(row.get("authors", "")), year_in(row.get("year", ""))
         yield Reference(row.get("id") or f"title {number}", title, authors, year)

@@ -37,8 +37,7 @@ class RemoteCatalogue:
         return self._next_search(lookup) is None
 
     def consult(self, lookups: Sequence[Lookup]) -> None:
-        waiting = [lookup for lookup in lookups if not self.recall(lookup)]
-        if not waiting:
+        if not (waiting := [lookup for lookup in lookups if not self.recall(lookup)]):
             return
         if self._may_ask:
             log.info("%s: looking up %d titles", self.name, len(waiting))

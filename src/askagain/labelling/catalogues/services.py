@@ -45,6 +45,7 @@ class Service:
     comprehensive: bool
     key_env: str | None = None
     key_header = "Authorization"
+    needs_every_word = True
     per_second = 1  # requests
     per_second_with_contact = 3
 
@@ -66,10 +67,11 @@ class Service:
         otherwise, and any title with a typo. Each form costs a request, so comes only after a miss.
         """
         words = _query_words(title)
-        main = _only(words, title.parts[0])
-        spelt = [word for word in words if not _may_be_typo(word)]
-        enough = sum(len(word) > 3 for word in spelt) >= _FEWEST_WORDS_WITHOUT_TYPO
-        searches = [words, *_respelt(title), main, spelt if enough else []]
+        searches = [words, *_respelt(title)]
+        if self.needs_every_word:
+            spelt = [word for word in words if not _may_be_typo(word)]
+            enough = sum(len(word) > 3 for word in spelt) >= _FEWEST_WORDS_WITHOUT_TYPO
+            searches += [_only(words, title.parts[0]), spelt if enough else []]
         return list(dict.fromkeys(" ".join(search) for search in searches if search))
 
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
@@ -122,11 +124,7 @@ class Crossref(Service):
     path = "/works"
     comprehensive = True
     key_header = "Crossref-Plus-API-Token"
-
-    def queries(self, title: Title) -> list[str]:
-        # Crossref ranks records by shared words and needs no particular one.
-        searches = [_query_words(title), *_respelt(title)]
-        return list(dict.fromkeys(" ".join(search) for search in searches if search))
+    needs_every_word = False  # it ranks records by shared words
 
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
         optional = {"query.author": search.author, "mailto": mailto}
@@ -171,11 +169,7 @@ class OpenLibrary(Service):
             yield self._record(book["key"], title, authors, years)
 
 
-SERVICES: dict[str, Service] = {
-    "openalex": OpenAlex(),
-    "crossref": Crossref(),
-    "openlibrary": OpenLibrary(),
-}
+SERVICES = {"openalex": OpenAlex(), "crossref": Crossref(), "openlibrary": OpenLibrary()}
 
 
 def _query_words(title: Title) -> list[str]:
