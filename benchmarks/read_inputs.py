@@ -10,8 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from askagain.inputs.subjects import read_subjects
-from askagain.inputs.tables import iter_rows
+from askagain.config.tasks import Inputs
+from askagain.inputs.sources import load_subjects
+from askagain.inputs.tables import iter_records
 
 CATALOGUE_ROWS = 1_000_000
 KAGGLE_CLUES = 217_000
@@ -29,7 +30,7 @@ def stream_catalogue(path: Path) -> None:
         for n in range(CATALOGUE_ROWS):
             writer.writerow([f"conf/x/{n}", f"A study of method number {n}", "A. B, C. D", 2001])
     started = time.process_time()
-    rows = sum(1 for _ in iter_rows(path, {"title": ["title"]}, {"id": ["id"]}))
+    rows = sum(1 for _ in iter_records(path, {"title": ["title"]}, {"id": ["id"]}))
     report("streamed CSV catalogue", rows, started)
 
 
@@ -46,7 +47,7 @@ def sample_kaggle(path: Path) -> None:
         else:
             csv.writer(file).writerows([headers, *rows])
     started = time.process_time()
-    read_subjects(str(path), quiz=True, columns={}, sample=None, limit=None, seed=0)
+    load_subjects(Inputs(source=str(path), quiz=True))
     report(f"Kaggle-shaped {path.suffix}", KAGGLE_CLUES, started)
 
 

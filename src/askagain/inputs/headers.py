@@ -54,8 +54,7 @@ class Wanted:
         keys = [header_key(header) for header in headers]
         found = {}
         for name, accepted in {**self.optional, **self.required}.items():
-            present = [key for key in map(header_key, accepted) if key and key in keys]
-            if present:
+            if present := [key for key in map(header_key, accepted) if key and key in keys]:
                 found[name] = keys.index(present[0])
         return found
 
@@ -69,11 +68,13 @@ class Wanted:
         keys = [header_key(header) for header in headers]
         for position in found.values():
             if keys.count(keys[position]) > 1:
-                raise UserError(
-                    f"{self.path}: two columns are named {quoted(headers[position].strip())}. "
-                    "Rename one."
-                )
+                name = quoted(headers[position].strip())
+                raise UserError(f"{self.path}: two columns are named {name}. Rename one.")
         return found
+
+    def named(self, headers: Sequence[str]) -> dict[str, str]:
+        """Like `pick`, with each column's header in place of its position."""
+        return {name: headers[at] for name, at in self.pick(headers).items()}
 
     def missing(self, headers: Sequence[str]) -> UserError:
         seen = [clean(header) for header in headers if clean(header)]

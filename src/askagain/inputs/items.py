@@ -24,26 +24,21 @@ _TEXT_HEADERS = (
     "iata", "iata code", "code", "answer", "name",
 )  # fmt: skip
 _SUBJECT_HEADERS = ("subject", "topic", "question", "clue")
-# Under these headers a yes means grounded, and under the inverse ones hallucinated.
-_LABEL_HEADERS = (
-    "label",
-    "grounded",
-    "is grounded",
-    "real",
-    "is real",
-    "exists",
-    "correct",
-    "verdict",
-    "labels",
-)
-_INVERSE_HEADERS = (
-    "hallucinated",
-    "is hallucinated",
-    "hallucination",
-    "fake",
-    "is fake",
-    "invented",
-)
+# Under the first headers a yes means grounded, and under the inverse ones hallucinated.
+_LABEL_HEADERS = {
+    "label": (
+        "label",
+        "grounded",
+        "is grounded",
+        "real",
+        "is real",
+        "exists",
+        "correct",
+        "verdict",
+        "labels",
+    ),
+    "inverse": ("hallucinated", "is hallucinated", "hallucination", "fake", "is fake", "invented"),
+}
 _INVERSE_WORD = re.compile("halluc|fake|invent|fabricat|wrong|incorrect|invalid|ungrounded")
 
 log = logging.getLogger(__name__)
@@ -66,7 +61,11 @@ def read_items(
     spellings: dict[str, str] = {}
     for place, row in records:
         where = f"{name}, {place}"
-        text = _checked_text(where, row["text"])
+        if not (text := one_line(row["text"])):
+            raise UserError(f"{where}: the item is empty. Fill it in or delete the row.")
+        if len(text) > MAX_ITEM_CHARACTERS:
+            limit = f"{MAX_ITEM_CHARACTERS:,} characters"
+            raise UserError(f"{where}: longer than {limit}. Put one item on each line.")
         # With no subject given, each item is its own unit of resampling.
         subject = one_line(row.get("subject", "")) or text
         label = _label(where, row)
@@ -97,9 +96,8 @@ def read_items(
 
 def _titles_if_citations(name: str, source: str | list[str], records: list[Record]) -> list[Record]:
     """A query that showed the whole citation would give the model the authors that it asks for."""
-    texts = [row["text"] for _, row in records]
     if isinstance(source, list) or is_table(source) or is_bibliography(source):
-        references = [parse_citation(one_line(text)) for text in texts]
+        references = [parse_citation(one_line(row["text"])) for _, row in records]
         rows = records
     else:  # plain lines, over which a citation may be wrapped
         references = read_references(source)
@@ -124,26 +122,15 @@ def _read_records(source: str | list[str], columns: Mapping[str, str]) -> list[R
     if is_bibliography(source):
         first_bytes(source, MAX_LOADED_BYTES)
         return [(f"entry {one.id}", {"text": one.title}) for one in iter_titled_entries(source)]
-    named = {role: [columns[role]] for role in ("text", "subject", "label") if columns.get(role)}
-    usual = {"text": _TEXT_HEADERS, "subject": _SUBJECT_HEADERS}
+    named = {role: [header] for role, header in columns.items()}
+    usual: dict[str, tuple[str, ...]] = {"text": _TEXT_HEADERS, "subject": _SUBJECT_HEADERS}
     if "label" not in named:
-        usual |= {"label": _LABEL_HEADERS, "inverse": _INVERSE_HEADERS}
+        usual |= _LABEL_HEADERS
     elif _INVERSE_WORD.search(header_key(columns["label"])):
         named["inverse"] = named.pop("label")
     optional = unnamed(usual, named)
     required = named if "text" in named else {"text": optional.pop("text"), **named}
     return load_entries(source, required, optional)
-
-
-def _checked_text(where: str, cell: str) -> str:
-    text = one_line(cell)
-    if not text:
-        raise UserError(f"{where}: the item is empty. Fill it in or delete the row.")
-    if len(text) > MAX_ITEM_CHARACTERS:
-        raise UserError(
-            f"{where}: longer than {MAX_ITEM_CHARACTERS:,} characters. Put one item on each line."
-        )
-    return text
 
 
 def _label(where: str, row: Mapping[str, str]) -> str:

@@ -22,11 +22,9 @@ _PARQUET, _WORKBOOK = b"PAR1", b"PK\x03\x04"
 log = logging.getLogger(__name__)
 
 
-def iter_rows(
-    path: PathLike, columns: Columns, optional: Columns = _NONE
-) -> Iterator[dict[str, str]]:
-    """Row by row in bounded memory, for a file of up to `MAX_STREAMED_BYTES`."""
-    return (row for _, row in _records(Wanted(path, columns, optional)))
+def iter_records(path: PathLike, columns: Columns, optional: Columns = _NONE) -> Iterator[Record]:
+    """Each row with its place, in bounded memory, for a file of up to `MAX_STREAMED_BYTES`."""
+    return _records(Wanted(path, columns, optional))
 
 
 def iter_whole_rows(path: PathLike, columns: Columns) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -46,8 +44,8 @@ def is_table(path: PathLike) -> bool:
 
 
 def load_records(path: PathLike, columns: Columns, optional: Columns = _NONE) -> list[Record]:
-    """Each row with its place in the file, for callers that check what the cells hold."""
-    return _load(path, _records(Wanted(path, columns, optional)))
+    """All of `iter_records` at once, for a file of up to `MAX_LOADED_BYTES`."""
+    return _load(path, iter_records(path, columns, optional))
 
 
 def load_entries(path: PathLike, columns: Columns, optional: Columns = _NONE) -> list[Record]:
@@ -56,8 +54,7 @@ def load_entries(path: PathLike, columns: Columns, optional: Columns = _NONE) ->
         return load_records(path, columns, optional)
     [name] = columns
     lines = ((f"line {number}", {name: line}) for number, line in numbered_lines(path))
-    entries = _load(path, _within_limits(path, lines))
-    if not entries:
+    if not (entries := _load(path, _within_limits(path, lines))):
         return entries
     wanted, first = Wanted(path, columns, optional), entries[0][1][name]
     if wanted.is_header([first]):
