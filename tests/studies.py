@@ -12,7 +12,7 @@ import psutil
 import yaml
 from scripted_server import real_title, right_answer
 
-from askagain.running.new_study import init_study
+from askagain.running.quickstart import init_study
 
 BIN = Path(sys.executable).parent
 

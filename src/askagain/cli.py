@@ -8,7 +8,9 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from askagain.running.start import plain_errors, show_log
+from askagain.running.job import show_log
+from askagain.running.quickstart import init_study, run_quickstart
+from askagain.running.start import plain_errors
 from askagain.workspace import RESULTS
 
 _MODELS = "an Ollama tag, a Hugging Face name, a checkpoint, or a YAML file with one entry"
@@ -45,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
         "--model", help="an Ollama tag, a Hugging Face name, a folder or a GGUF file"
     )
     quick.add_argument("options", nargs="*", help="options for Snakemake, after --")
-    quick.set_defaults(run=_quickstart)
+    quick.set_defaults(run=lambda given: sys.exit(run_quickstart(given.model, given.options)))
 
     keep = commands.add_parser("filter", help="produce items for new subjects, and filter them")
     keep.add_argument("filter", type=Path, help="a filter.json that the workflow saved")
@@ -143,14 +145,6 @@ def _command(name: str) -> Callable[[argparse.Namespace], None]:
 
 
 def _init(arguments: argparse.Namespace) -> None:
-    from askagain.running.new_study import init_study
-
     init_study(arguments.folder)
     print(f"A new study is in {arguments.folder.resolve()}")
     print("There, run `askagain quickstart`, or edit config.yaml and run `snakemake --cores 4`.")
-
-
-def _quickstart(arguments: argparse.Namespace) -> None:
-    from askagain.running.quickstart import run_quickstart
-
-    sys.exit(run_quickstart(arguments.model, arguments.options))

@@ -1,11 +1,14 @@
 """Where a study's files are. Paths are text, and may hold Snakemake's {wildcards}."""
 
-from dataclasses import dataclass
 
-
-@dataclass(frozen=True)
 class Workspace:
-    root: str = "results"
+    root = "results"
+    logs = f"{root}/logs"
+    journals = f"{root}/journal"
+    catalogue_cache = f"{root}/cache/catalogues"
+    lock = f"{root}/.lock"
+    # No model's name begins with an underscore, so this and `made_from` take no name from a user.
+    set_aside = f"{root}/_set_aside"
 
     def file(self, name: str) -> str:
         return f"{self.root}/{name}"
@@ -24,6 +27,10 @@ class Workspace:
     def download(self, name: str = "") -> str:
         return self.file(f"downloads/{name}")
 
+    def downloaded(self, file: str) -> str | None:
+        """The name of the pinned download that `file` is, if it is one."""
+        return file.removeprefix(self.download()) if file.startswith(self.download()) else None
+
     def index(self, key: str) -> str:
         return self.file(f"cache/indexes/{key}.index")
 
@@ -36,29 +43,8 @@ class Workspace:
     def log(self, name: str) -> str:
         return f"{self.logs}/{name}.log"
 
-    @property
-    def logs(self) -> str:
-        return self.file("logs")
-
-    @property
-    def journals(self) -> str:
-        return self.file("journal")
-
-    @property
-    def catalogue_cache(self) -> str:
-        return self.file("cache/catalogues")
-
-    @property
-    def lock(self) -> str:
-        return self.file(".lock")
-
-    # No model's name begins with an underscore, so these two take no name from a user.
     def made_from(self, output: str) -> str:
         return self.file(f"_made_from/{output.removeprefix(self.root + '/')}.json")
-
-    @property
-    def set_aside(self) -> str:
-        return self.file("_set_aside")
 
 
 RESULTS = Workspace()

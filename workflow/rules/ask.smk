@@ -32,8 +32,8 @@ rule generate:
 
 rule borrow_items:
     input:
-        table=lambda w: paths.borrowed(STUDY, model_of(w), task_of(w), "items.parquet"),
-        generation=lambda w: paths.borrowed(STUDY, model_of(w), task_of(w), "generation.parquet"),
+        table=lambda w: RESULTS.cell(STUDY.owner(model_of(w)).folder, w.task, "items.parquet"),
+        generation=lambda w: paths.generation(STUDY.owner(model_of(w)), task_of(w))[0],
     output:
         table=f"{CELL}/items.parquet",
         generation=f"{CELL}/generation.parquet",

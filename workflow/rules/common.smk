@@ -9,7 +9,7 @@ from askagain.config.study import load_study
 from askagain.reporting.invocation import Invocation
 from askagain.reporting.provenance import described
 from askagain.running import paths
-from askagain.running.cluster import expected_calls, job_access, job_resources
+from askagain.running.cluster import job_access, job_resources, n_rows
 from askagain.running.stamps import code_of
 from askagain.running.start import check_files, plain_errors
 from askagain.workspace import RESULTS
@@ -101,7 +101,7 @@ def cluster_request(asked, table, calls_per_row=lambda wildcards: 1, shards=1):
         def of_job(wildcards, input, attempt):
             record, calls = Path(weights_of(asked)(wildcards)), 0
             if workflow.non_local_exec:
-                calls = expected_calls(input.get(table), calls_per_row(wildcards)) // shards
+                calls = n_rows(input.get(table)) * calls_per_row(wildcards) // shards
             return job_resources(asked(wildcards), SETTINGS.server, record, calls, attempt)[name]
 
         return of_job

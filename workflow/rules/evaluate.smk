@@ -7,11 +7,7 @@ rule evaluate:
         usage=lambda w: paths.own_usages(model_of(w), task_of(w)),
         peers=lambda w: paths.scores(STUDY.peers(model_of(w)), task_of(w)),
         replies=lambda w: paths.replies(model_of(w), task_of(w)),
-        judgements=lambda w: [
-            file
-            for query in task_of(w).queries
-            for file in paths.judgements(model_of(w), task_of(w), query)
-        ],
+        judgements=lambda w: paths.judgements(model_of(w), task_of(w), *task_of(w).queries),
     output:
         **{name: f"{CELL}/{name}.parquet" for name in EVALUATION},
     log:

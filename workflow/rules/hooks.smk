@@ -15,10 +15,9 @@ from askagain.running.job import RUN_PID
 from askagain.running.launcher import Launcher, can_fork
 from askagain.running.leftovers import warn_of_replaced
 from askagain.running.stamps import Recipe
-from askagain.running.start import check_services, start_run
+from askagain.running.start import budget_stopped, budget_stopped_a_job, last_words
+from askagain.running.start import check_services, must_rerun, start_run
 from askagain.running.steps import step_of
-from askagain.running.stopping import budget_stopped, budget_stopped_a_job, last_words
-from askagain.running.work import must_rerun
 from askagain.serving.own_server import share_servers
 
 STARTED, DISPLAY = time.time(), Display()

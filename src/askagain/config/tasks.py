@@ -58,9 +58,7 @@ class Inputs(Settings):
 
     @property
     def download(self) -> str | None:
-        """The name of the pinned download that this is, if it is one."""
-        folder = RESULTS.download()
-        return next((f.removeprefix(folder) for f in self.files if f.startswith(folder)), None)
+        return RESULTS.downloaded(self.source) if isinstance(self.source, str) else None
 
 
 class Task(Settings):

@@ -7,6 +7,8 @@ import math
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from askagain.config.access import Access, ServerSettings
@@ -20,8 +22,7 @@ from askagain.serving.server import Server
 from askagain.serving.sources import ollama_tag, ollama_tags, stored_digest
 from askagain.serving.weights import Weights
 
-_GB = 2**30
-_USUAL_BYTES = 5 * _GB
+_USUAL_GB = 5
 _GPU_GB = 40
 _USUAL_CPUS = 4
 # Few partitions allow less, and a job that asks for more than is allowed never starts.
@@ -46,7 +47,7 @@ def ignore_running_ollama() -> None:
 def install_for_nodes(study: Study, models: Iterable[Model]) -> None:
     """Install the Ollama that will serve `models`, and name it to every later job."""
     ignore_running_ollama()
-    if served := _served_by_jobs(study, models):
+    if served := [model for model in models if _is_served_by_job(model, study.settings.server)]:
         on_gpus = any(model.resources.gpus != 0 for model in served)
         os.environ[PROGRAM] = ollama_program(for_gpu_nodes=on_gpus)
 
@@ -54,8 +55,9 @@ def install_for_nodes(study: Study, models: Iterable[Model]) -> None:
 def fetch_for_nodes(study: Study, models: Iterable[Model]) -> None:
     """Put `models` where the nodes look. Their records may have come from another server."""
     with Server(study.settings.server) as server:
-        for model in _served_by_jobs(study, models):
-            if not stored_digest(ollama_tag(model.source)):
+        for model in models:
+            served = _is_served_by_job(model, study.settings.server)
+            if served and not stored_digest(ollama_tag(model.source)):
                 identify(model.source, server, study.access.online)
 
 
@@ -77,10 +79,6 @@ def allowed_threads(server: ServerSettings) -> int | None:
     return min(server.threads or int(given), int(given))
 
 
-def _served_by_jobs(study: Study, models: Iterable[Model]) -> list[Model]:
-    return [model for model in models if _is_served_by_job(model, study.settings.server)]
-
-
 def _is_served_by_job(model: Model, server: ServerSettings) -> bool:
     return model.in_ollama and not server.url
 
@@ -92,7 +90,9 @@ def job_resources(
 
     The time is rough: a job that runs out loses no call, and is resubmitted with twice as much.
     """
-    gigabytes = (_size(record) or _USUAL_BYTES) / _GB
+    gigabytes: float = _USUAL_GB
+    with suppress(OSError, UserError):
+        gigabytes = (Weights.read(record).bytes or 0) / 2**30 or _USUAL_GB
     seconds_per_call = 0.2 + 0.1 * gigabytes
     minutes = math.ceil(15 + calls * seconds_per_call / 60) * 2 ** (attempt - 1)
     request = {"gpus": 0, "cpus": 1, "mem_mb": 2000, "minutes": min(minutes, _MOST_MINUTES)}
@@ -105,18 +105,16 @@ def job_resources(
     return request | {name: value for name, value in model.resources if value is not None}
 
 
-def expected_calls(table: str, calls_per_row: int) -> int:
-    """From the job's table, which exists by the time that the job is submitted."""
-    from pyarrow.parquet import read_metadata
-
+def n_rows(table: str) -> int:
+    """0 until the table is made. A job's table exists by the time that the job is submitted."""
     try:
-        return int(read_metadata(table).num_rows) * calls_per_row
+        return _rows_then(table, Path(table).stat().st_mtime_ns)
     except (OSError, ValueError):
         return 0
 
 
-def _size(record: Path) -> int | None:
-    try:
-        return Weights.read(record).bytes
-    except (OSError, UserError):
-        return None
+@cache
+def _rows_then(table: str, _modified: int) -> int:
+    from pyarrow.parquet import read_metadata
+
+    return int(read_metadata(table).num_rows)

@@ -168,15 +168,12 @@ class Display:
             # written is read next time.
             with suppress(OSError, ValueError, TypeError):
                 self._states[step.log] = JobState(**json.loads(state_file(step.log).read_text()))
-            if step.on_a_node and step.log in self._states:
-                self._pass_on(step, self._states[step.log].advice)
-
-    def _pass_on(self, step: Step, advice: Sequence[str]) -> None:
-        for text in advice:
-            if text not in self._passed_on:
-                self._passed_on.add(text)
-                self.make_room()
-                print(f"[{step.name}] {text}", file=self._stream, flush=True)
+            advice = self._states.get(step.log, JobState(0)).advice if step.on_a_node else ()
+            for text in advice:
+                if text not in self._passed_on:
+                    self._passed_on.add(text)
+                    self.make_room()
+                    print(f"[{step.name}] {text}", file=self._stream, flush=True)
 
     def _keep_showing(self) -> None:
         clear = clear_line(self._stream)

@@ -7,10 +7,10 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import psutil
 
@@ -27,16 +27,7 @@ LOGS = Path(RESULTS.logs)
 _FAILED = "FAILED: "
 _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
 
-
-class Script(Protocol):
-    """The object that Snakemake hands a script."""
-
-    input: Any
-    output: Any
-    params: Any
-    wildcards: Any
-    log: Any
-    config: Any
+log = logging.getLogger("askagain")
 
 
 @dataclass
@@ -46,24 +37,23 @@ class Run:
 
 
 @contextmanager
-def job(script: Script) -> Iterator[Run]:
-    """Log to the rule's log and the terminal, and turn a UserError into its message."""
+def job(script: Any) -> Iterator[Run]:
+    """Log to the rule's log and the terminal, and turn a UserError into its message.
+
+    `script` is the object that Snakemake hands a script.
+    """
     log_file, run = script.log[0], Run(Access.model_construct(**script.config["access"]))
     recipe = Recipe(list(script.input), list(script.output), dict(script.params.items()))
     if RUN_PID in os.environ:
         threading.Thread(target=_end_with, args=[int(os.environ[RUN_PID])], daemon=True).start()
-    log = logging.getLogger("askagain")
-    log.setLevel(logging.INFO)
-    log.propagate = False
     # On a full disk the log cannot be written either, and the message still has to get out.
     logging.raiseExceptions = False
-    terminal = logging.StreamHandler()
+    terminal = show_log(f"{clear_line(sys.stderr)}[{job_name(log_file)}] %(message)s")
     # The run's display shows the progress of all jobs.
     terminal.addFilter(lambda record: record.name != progress.log.name)
-    _add(log, terminal, f"{clear_line(sys.stderr)}[{job_name(log_file)}] %(message)s")
     try:
         try:
-            _add(log, logging.FileHandler(log_file, "w", "utf-8"), "%(asctime)s %(message)s")
+            _add(logging.FileHandler(log_file, "w", "utf-8"), "%(asctime)s %(message)s")
             read = recipe.begin() if recipe.outputs else {}
             with leaving_state(log_file):
                 yield run
@@ -83,6 +73,13 @@ def job(script: Script) -> Iterator[Run]:
     except Exception as error:
         log.exception("%san unexpected error, which is a bug in askagain: %r", _FAILED, error)
         sys.exit(1)
+
+
+def show_log(layout: str = "%(message)s") -> logging.Handler:
+    """Send our log to the terminal alone."""
+    log.setLevel(logging.INFO)
+    log.propagate, log.handlers = False, []
+    return _add(logging.StreamHandler(), layout)
 
 
 def job_name(log_file: str) -> str:
@@ -106,17 +103,16 @@ def failure_in(log_file: Path, start: float) -> str:
     return reason.partition("\n")[0]
 
 
-def _add(log: logging.Logger, handler: logging.Handler, layout: str) -> None:
+def _add(handler: logging.Handler, layout: str) -> logging.Handler:
     handler.setFormatter(PlainFormatter(layout, "%Y-%m-%d %H:%M:%S"))
     log.addHandler(handler)
+    return handler
 
 
 def _end_with(pid: int) -> None:
     """A job would outlive a killed Snakemake, and hold its journal and its server."""
-    try:
+    with suppress(psutil.NoSuchProcess):
         run = psutil.Process(pid)
         while run.is_running() and run.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.1)
-    except psutil.NoSuchProcess:
-        pass
     os._exit(1)

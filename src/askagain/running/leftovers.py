@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from askagain.config.study import Study
-from askagain.running.paths import optional_outputs
+from askagain.running.paths import in_cell, optional_outputs
 from askagain.storage.files import cannot_write
 from askagain.workspace import RESULTS
 
@@ -53,7 +53,7 @@ def warn_of_replaced(edited: Iterable[str]) -> None:
 def _unmade(study: Study) -> list[str]:
     files = []
     for model, task in study.cells:
-        cell = Path(RESULTS.cell(model.folder, task.name))
+        cell = Path(in_cell(model, task))
         found = {file.as_posix() for pattern in _OPTIONAL for file in cell.glob(pattern)}
         files += sorted(found - set(optional_outputs(study, model, task)))
     return files

@@ -11,6 +11,10 @@ from askagain.source_code import users_files
 from askagain.workspace import RESULTS
 
 
+def in_cell(model: Model, task: Task, name: str = "") -> str:
+    return RESULTS.cell(model.folder, task.name, name)
+
+
 def each_cell(study: Study, name: str) -> list[str]:
     return [RESULTS.cell(model.folder, task, name) for model in study.grid for task in study.tasks]
 
@@ -21,17 +25,12 @@ def weights(models: Iterable[Model]) -> list[str]:
 
 def subjects(task: Task) -> str:
     if task.recorded_by:
-        return RESULTS.cell(task.recorded_by.folder, task.name, "key.parquet")
+        return in_cell(task.recorded_by, task, "key.parquet")
     return RESULTS.task(task.name, "subjects.parquet")
 
 
-def borrowed(study: Study, model: Model, task: Task, name: str) -> str:
-    return RESULTS.cell(study.owner(model).folder, task.name, name)
-
-
 def generation(model: Model, task: Task) -> list[str]:
-    file = RESULTS.cell(model.folder, task.name, "generation.parquet")
-    return [] if task.supplied else [file]
+    return [] if task.supplied else [in_cell(model, task, "generation.parquet")]
 
 
 def answer_keys(task: Task, query: Query) -> list[str]:
@@ -42,34 +41,24 @@ def answer_keys(task: Task, query: Query) -> list[str]:
 
 
 def replies(model: Model, task: Task) -> list[str]:
-    return [
-        RESULTS.cell(model.folder, task.name, f"replies/{query.name}.parquet")
-        for query in task.queries
-    ]
+    return [in_cell(model, task, f"replies/{query.name}.parquet") for query in task.queries]
 
 
-def judgements(model: Model, task: Task, query: Query) -> list[str]:
-    file = RESULTS.cell(model.folder, task.name, f"judgements/{query.name}.parquet")
-    return [file] if query.is_judged else []
+def judgements(model: Model, task: Task, *queries: Query) -> list[str]:
+    return [in_cell(model, task, f"judgements/{q.name}.parquet") for q in queries if q.is_judged]
 
 
 def judged_answers(study: Study, model: Model, task: Task) -> list[str]:
-    file = RESULTS.cell(model.folder, task.name, "judged_answers.parquet")
-    return [file] if study.grader_of(model, task) else []
+    return [in_cell(model, task, "judged_answers.parquet")] if study.grader_of(model, task) else []
 
 
 def scores(models: Iterable[Model], task: Task) -> list[str]:
-    return [
-        RESULTS.cell(model.folder, task.name, f"scores/{name}.parquet")
-        for model in models
-        for name in _score_names(model, task)
-    ]
-
-
-def _score_names(model: Model, task: Task) -> list[str]:
-    names = [name for query in task.queries for name in query.score_names]
-    # A borrowed item's log-probability is its owner's.
-    return [*names, *ITEM_SCORES] if not task.supplied and not model.items_from else names
+    names, files = [name for query in task.queries for name in query.score_names], []
+    for model in models:
+        # A borrowed item's log-probability is its owner's.
+        free = () if task.supplied or model.items_from else ITEM_SCORES
+        files += [in_cell(model, task, f"scores/{name}.parquet") for name in (*names, *free)]
+    return files
 
 
 def shown_of_items(study: Study) -> list[str]:
@@ -87,7 +76,7 @@ def usages(study: Study) -> list[str]:
         files += own_usages(model, task)
         steps = [query.judge_step for query in task.queries if query.is_judged]
         steps += ["grader"] if study.grader_of(model, task) else []
-        files += [RESULTS.cell(model.folder, task.name, f"usage/{s}.json") for s in steps]
+        files += [in_cell(model, task, f"usage/{s}.json") for s in steps]
     return files
 
 
@@ -95,7 +84,7 @@ def own_usages(model: Model, task: Task) -> list[str]:
     """Those of the steps that ask `model` itself."""
     steps = ["generate"] if task.generate and not model.items_from else []
     steps += [query.name for query in task.queries if not model.recording]
-    return [RESULTS.cell(model.folder, task.name, f"usage/{step}.json") for step in steps]
+    return [in_cell(model, task, f"usage/{step}.json") for step in steps]
 
 
 def optional_outputs(study: Study, model: Model, task: Task) -> list[str]:
@@ -104,8 +93,8 @@ def optional_outputs(study: Study, model: Model, task: Task) -> list[str]:
     if study.settings.fdr:
         names += ["verdicts.csv", "filter.json", "filter_trials.parquet"]
     return [
-        *(RESULTS.cell(model.folder, task.name, name) for name in names),
-        *(file for query in task.queries for file in judgements(model, task, query)),
+        *(in_cell(model, task, name) for name in names),
+        *judgements(model, task, *task.queries),
         *replies(model, task),
         *scores([model], task),
         *generation(model, task),

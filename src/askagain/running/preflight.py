@@ -8,9 +8,9 @@ from pathlib import Path
 import httpx
 
 from askagain.comparing.nli import check_installed
-from askagain.config.models import Endpoint, Model
+from askagain.config.models import Model
 from askagain.config.study import Study
-from askagain.config.tasks import Inputs, Task
+from askagain.config.tasks import Task
 from askagain.errors import UserError
 from askagain.inputs.downloads import download_problem, pins
 from askagain.serving.checkpoints import check_checkpoint
@@ -25,14 +25,8 @@ Check = Callable[[], object]
 def file_problems(study: Study) -> list[str]:
     """What is wrong with the user's own files. This needs neither server nor network."""
     checks = [check for task in study.tasks.values() for check in _file_checks(task)]
-    checks += [
-        partial(check_checkpoint, Path(model.path)) for model in study.models.values() if model.path
-    ]
-    checks += [
-        partial(_check_recording, model.recording, task)
-        for model, task in study.cells
-        if model.recording
-    ]
+    checks += [partial(check_checkpoint, Path(m.path)) for m in study.models.values() if m.path]
+    checks += [partial(_check_recording, m.recording, t) for m, t in study.cells if m.recording]
     return list(filter(None, map(_problem, checks)))
 
 
@@ -42,26 +36,17 @@ def service_problems(
     """What stands in the way of using these models and fetching these files."""
     with Server(study.access) as server, ThreadPoolExecutor(8) as pool:
         checks: list[Check] = [partial(_check_download, name, study) for name in downloads]
-        for model in models:
-            if model.openai:
-                checks.append(partial(_check_endpoint, model.openai))
-            elif model.nli:
-                checks.append(check_installed)
-            else:
-                checks.append(partial(check_available, model.source, server, study.access.online))
+        checks += [partial(_check_model, model, server, study.access.online) for model in models]
         return list(dict.fromkeys(filter(None, pool.map(_problem, checks))))
 
 
 def _file_checks(task: Task) -> Iterator[Check]:
     # Each import pulls in pandas, which a dry run of the built-in tasks can do without.
-    if task.subjects and _is_users_file(task.subjects):
-        from askagain.inputs.sources import load_subjects
+    for inputs in task.inputs:
+        if inputs.files and not inputs.download:
+            from askagain.inputs.sources import load_subjects, load_supplied
 
-        yield partial(load_subjects, task.subjects)
-    if task.supplied and _is_users_file(task.supplied):
-        from askagain.inputs.sources import load_supplied
-
-        yield partial(load_supplied, task.supplied)
+            yield partial(load_subjects if inputs is task.subjects else load_supplied, inputs)
     labelling = task.labelling
     if labelling.airport_table:
         from askagain.labelling.airports import read_airports
@@ -82,10 +67,6 @@ def _file_checks(task: Task) -> Iterator[Check]:
             yield partial(users_function, name)
 
 
-def _is_users_file(inputs: Inputs) -> bool:
-    return bool(inputs.files) and not inputs.download
-
-
 def _check_recording(file: str, task: Task) -> None:
     from askagain.replay.logs import read_rows
 
@@ -97,8 +78,13 @@ def _check_catalogue(file: str, task: str) -> None:
         raise UserError(f"{file}: no such file. Mend the path in `catalogues` of task `{task}`.")
 
 
-def _check_endpoint(endpoint: Endpoint) -> None:
-    OpenAIBackend(endpoint, timeout=10).check()
+def _check_model(model: Model, server: Server, online: bool) -> None:
+    if model.openai:
+        OpenAIBackend(model.openai, timeout=10).check()
+    elif model.nli:
+        check_installed()
+    else:
+        check_available(model.source, server, online)
 
 
 def _check_download(name: str, study: Study) -> None:

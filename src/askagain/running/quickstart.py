@@ -1,4 +1,4 @@
-"""The quick start: the small grid, on the default model or another."""
+"""The commands `init`, for a study outside the checkout, and `quickstart`, for the small grid."""
 
 import os
 import subprocess
@@ -9,6 +9,7 @@ import yaml
 
 from askagain.bundle import ROOT
 from askagain.config.documents import Document, read_yaml
+from askagain.errors import UserError
 from askagain.storage.files import write_text
 from askagain.workspace import RESULTS
 
@@ -16,6 +17,26 @@ _SUMMARY = Path(RESULTS.file("summary.txt"))
 _ESTIMATE = "A first run fetches a model of 270 MB, then takes about 4 minutes on two cores."
 _NO_ESTIMATE = "Its time depends on the model, and is shown once the first replies are in."
 _ADVICE = "These findings are about a very small model. To try a capable one: {command}"
+_SNAKEFILE = '''\
+"""The askagain workflow, as installed. Rules of your own may follow."""
+
+from askagain.bundle import ROOT
+
+workflow.include(str(ROOT / "Snakefile"), overwrite_default_target=True)
+'''
+
+
+def init_study(folder: Path) -> None:
+    copied = [ROOT / "config.yaml", *sorted(ROOT.glob("profiles/*/*.yaml"))]
+    files = {folder / "Snakefile": _SNAKEFILE, folder / ".gitignore": "/results/\n.snakemake/\n"}
+    files |= {folder / file.relative_to(ROOT): file.read_text(encoding="utf-8") for file in copied}
+    if folder.is_file():
+        raise UserError(f"{folder} is a file. Name a new folder.")
+    for path in files:
+        if path.exists():
+            raise UserError(f"{path} exists already, so nothing was written. Name a new folder.")
+    for path, text in files.items():
+        write_text(text, path)
 
 
 def run_quickstart(model: str | None, options: list[str]) -> int:

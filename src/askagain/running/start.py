@@ -1,22 +1,34 @@
 """What the Snakefile does before its first job and after its last."""
 
-import logging
 import os
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from askagain.asking.generate import read_reply
+from askagain.config.models import Model
 from askagain.config.study import Study
-from askagain.errors import PlainFormatter, UserError
+from askagain.errors import BudgetSpent, UserError
+from askagain.inputs.downloads import is_pinned
 from askagain.migrations import journal_readings
+from askagain.running.job import failure_in, failures_since, show_log
 from askagain.running.leftovers import set_aside
 from askagain.running.lock import hold_run_lock
 from askagain.running.preflight import file_problems, service_problems
+from askagain.running.records import recorded_weights
 from askagain.running.stamps import Recipe
-from askagain.running.work import Work, pending_work
+from askagain.serving.budget import Budget
 from askagain.workspace import RESULTS
+
+
+class Work(NamedTuple):
+    """What a run has to do, told from its jobs."""
+
+    to_fetch: list[Model]  # whose weights are not yet known
+    asked: list[Model]  # the others that a job may ask
+    downloads: list[str]
 
 
 @contextmanager
@@ -47,7 +59,7 @@ def start_run(study: Study, recipes: Sequence[Recipe], in_use: Collection[str]) 
     edited = [file for recipe in recipes if recipe.outputs for file in recipe.edited_outputs()]
     journal_readings(study, read_reply)
     set_aside(study, edited, in_use)
-    return pending_work(study, recipes)
+    return _pending_work(study, recipes)
 
 
 def check_services(study: Study, work: Work) -> None:
@@ -59,12 +71,60 @@ def check_services(study: Study, work: Work) -> None:
         print(f"Warning: {problem} Only replies in the journal can be used.", file=sys.stderr)
 
 
-def show_log() -> None:
-    log = logging.getLogger("askagain")
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    log.handlers = [logging.StreamHandler()]
-    log.handlers[0].setFormatter(PlainFormatter())
+def must_rerun(study: Study, recipe: Recipe) -> bool:
+    """Records of weights and downloads are held to the world, and all else to its stamp."""
+    output = recipe.outputs[0]
+    if model := _recorded(study, output):
+        return not recorded_weights(model, study.settings.server.url)
+    if name := RESULTS.downloaded(output):
+        # One that was deleted is fetched again only if a job needs it.
+        return Path(output).exists() and not is_pinned(name, output)
+    return recipe.is_stale()
+
+
+def budget_stopped_a_job(study: Study, start: float) -> bool:
+    return study.access.has_budget and any(map(_is_the_budget, failures_since(start)))
+
+
+def budget_stopped(log_file: str, start: float) -> bool:
+    return _is_the_budget(failure_in(Path(log_file), start))
+
+
+def last_words(study: Study, start: float) -> str:
+    failures = failures_since(start)
+    lines = [f"Failed: {failure}" for failure in failures if not _is_the_budget(failure)]
+    if any(map(_is_the_budget, failures)):
+        from askagain.running.plan import plan
+
+        spent = Budget(study.access, RESULTS.journals).statement()
+        lines.append(f"\nStopped at the budget: {spent}. Every finished call is kept.")
+        # A run for one file may not have fetched all that the whole study needs.
+        with suppress(UserError, OSError):
+            lines.append(plan(study, study.access, may_call=False))
+        lines.append("To go on, raise `budget` and run the same command again.")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _is_the_budget(failure: str) -> bool:
+    return failure.startswith(BudgetSpent.OPENING)
+
+
+def _pending_work(study: Study, recipes: Iterable[Recipe]) -> Work:
+    to_fetch, downloads, read = [], [], set[str]()
+    for recipe in recipes:
+        output = recipe.outputs[0] if recipe.outputs else ""
+        if (model := _recorded(study, output)) and must_rerun(study, recipe):
+            to_fetch.append(model)
+        elif (name := RESULTS.downloaded(output)) and not is_pinned(name, output):
+            downloads.append(name)
+        elif "model" in recipe.params or not output:
+            read.update(recipe.inputs)
+    others = [model for model in study.models.values() if model not in to_fetch]
+    return Work(to_fetch, [m for m in others if RESULTS.weights(m.folder) in read], downloads)
+
+
+def _recorded(study: Study, file: str) -> Model | None:
+    return next((m for m in study.models.values() if RESULTS.weights(m.folder) == file), None)
 
 
 def _check_writable(outputs: Iterable[str]) -> None:

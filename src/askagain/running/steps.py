@@ -4,12 +4,11 @@ The unit is one call for a verdict. Only the ratios matter, since the display ti
 """
 
 from collections.abc import Mapping
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 
 from askagain.config.study import Study
 from askagain.config.tasks import Task
-from askagain.running.cluster import expected_calls
+from askagain.running.cluster import n_rows
 from askagain.running.display import Step
 from askagain.running.job import job_name
 from askagain.workspace import RESULTS
@@ -44,25 +43,13 @@ def step_of(
 
 def _items(task: Task, model: str) -> int:
     """Until the items are made, go by their subjects."""
-    made = _rows(RESULTS.cell(model, task.name, "items.parquet"))
+    made = n_rows(RESULTS.cell(model, task.name, "items.parquet"))
     return made or _subjects(task) * (task.generate.count if task.generate else 1)
 
 
 def _subjects(task: Task) -> int:
     """Until they are read, go by the config."""
-    guesses = [_rows(RESULTS.task(task.name, "subjects.parquet"))]
+    guesses = [n_rows(RESULTS.task(task.name, "subjects.parquet"))]
     for inputs in task.inputs:
         guesses += [inputs.limit or 0, len(inputs.source) if not inputs.files else 0]
     return next(filter(None, guesses), _USUAL_SUBJECTS)
-
-
-def _rows(table: str) -> int:
-    try:
-        return _rows_then(table, Path(table).stat().st_mtime_ns)
-    except OSError:
-        return 0
-
-
-@cache
-def _rows_then(table: str, _modified: int) -> int:
-    return expected_calls(table, 1)
