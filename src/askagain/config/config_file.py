@@ -3,53 +3,37 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from askagain.bundle import ROOT
 from askagain.config.access import Access, CapsEntry, ServerSettings, may_go_online
 from askagain.config.documents import Document, merged, read_yaml
-from askagain.config.fields import Count, Flag, Seed, Settings, Share, must_be, suggestion
+from askagain.config.fields import Count, Flag, Seed, Settings, Share, must_be, only_if, suggestion
 from askagain.config.models import ModelEntry
-from askagain.config.sampling import Sampling, Temperature
+from askagain.config.sampling import NotNegative, Sampling
 from askagain.config.task_file import OwnDetector, Samples
 from askagain.errors import UserError
 
 _PRESETS = ROOT / "workflow" / "presets"
 
-
-def _not_empty(entries: tuple[Any, ...]) -> tuple[Any, ...]:
-    if not entries:
-        raise ValueError("empty")
-    return entries
-
-
-def _task_entry(entry: object) -> object:
-    if not isinstance(entry, str | Mapping):
-        raise ValueError("neither a name nor a mapping")
-    return entry
-
-
 TaskEntry = Annotated[
     str | dict[Any, Any],
-    BeforeValidator(_task_entry),
+    only_if(lambda entry: isinstance(entry, str | Mapping), BeforeValidator),
     must_be("a task's name, a YAML file, or a mapping with `name`"),
 ]
+_Tasks = Annotated[tuple[TaskEntry, ...], only_if(len), must_be("a list of one task or more")]
 
 
 class ConfigFile(Settings):
     """The defaults are the 2025 report's protocol."""
 
-    models: Annotated[
-        tuple[ModelEntry, ...], AfterValidator(_not_empty), must_be("a list of one model or more")
-    ]
-    tasks: Annotated[
-        tuple[TaskEntry, ...], AfterValidator(_not_empty), must_be("a list of one task or more")
-    ] = Field(repr=False)
+    models: Annotated[tuple[ModelEntry, ...], only_if(len), must_be("a list of one model or more")]
+    tasks: _Tasks = Field(repr=False)
     preset: str | list[str] | None = None
     sampling: Sampling = Sampling.model_construct()
     samples: Samples = Samples.model_construct()
     indirect_max_tokens: Count | None = None
-    indirect_temperature: Temperature | None = None
+    indirect_temperature: NotNegative | None = None
     stop_early: Flag = True
     direct_score: Literal["share", "prob"] = "share"
     detector: OwnDetector | None = None

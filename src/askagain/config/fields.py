@@ -83,6 +83,17 @@ def must_be(hint: str) -> WrapValidator:
     return WrapValidator(check)
 
 
+def only_if(test: Callable[[Any], object], when: Callable[..., object] = AfterValidator) -> object:
+    """Refuse a value that fails `test`. The `must_be` that follows says what is wanted."""
+
+    def check(value: object) -> object:
+        if not test(value):
+            raise ValueError("refused")
+        return value
+
+    return when(check)
+
+
 def _explain(error: ErrorDetails) -> str:
     path, context = [step for step in error["loc"] if step != "[key]"], error.get("ctx", {})
     if error["type"] == "unknown_key":

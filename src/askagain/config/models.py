@@ -1,7 +1,7 @@
 """The entries of `models`."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, PlainSerializer, SerializationInfo
 
@@ -19,7 +19,7 @@ from askagain.config.fields import (
     must_be,
     suggestion,
 )
-from askagain.config.sampling import Sampling
+from askagain.config.sampling import NotNegative, Sampling
 from askagain.config.secrets import hidden
 from askagain.errors import UserError
 
@@ -31,24 +31,19 @@ _RESERVED = re.compile(
     r"|.*\.(parquet|csv|html|json|md|tex|txt|yaml)"
 )
 
-
-_QUANTISATIONS = {name.lower(): name for name in ("q8_0", "q4_K_M", "q4_K_S")}
-
-Quantisation = Annotated[
-    Literal["q8_0", "q4_K_M", "q4_K_S"],
-    BeforeValidator(lambda given: _QUANTISATIONS.get(str(given).lower(), given)),
-]
+_Quantisation = Literal["q8_0", "q4_K_M", "q4_K_S"]
+_SPELT = {name.lower(): name for name in get_args(_Quantisation)}
+Quantisation = Annotated[_Quantisation, BeforeValidator(lambda q: _SPELT.get(str(q).lower(), q))]
 
 # Azure's version is the one thing that may follow a question mark.
 _ENDPOINT_URL = rf"^https?://{ADDRESS.removesuffix('$')}(\?api-version=[\w.-]{{1,24}})?$"
-_PerMillion = Annotated[float, Field(strict=True, ge=0), must_be("a number, 0 or more")]
 
 
 class Price(Settings):
     """Per million tokens, in any one currency."""
 
-    input: _PerMillion
-    output: _PerMillion
+    input: NotNegative
+    output: NotNegative
 
     def of(self, prompt_tokens: float, reply_tokens: float) -> float:
         return (prompt_tokens * self.input + reply_tokens * self.output) / 1e6

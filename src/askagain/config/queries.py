@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from askagain.comparing.judges import JudgeKind
-from askagain.config.fields import Settings, Text, must_be
+from askagain.config.fields import Settings, Text, must_be, only_if
 from askagain.config.prompts import Prompt, placeholders
 from askagain.config.sampling import Sampling, SamplingChanges
 from askagain.source_code import FUNCTION_NAME
@@ -18,12 +18,7 @@ COMPARERS = ("authors", "answer", "name", "country", "continent", "sentences")
 
 
 def built_in_or_function(names: tuple[str, ...]) -> object:
-    def check(name: str) -> str:
-        if name not in names and not FUNCTION_NAME.fullmatch(name):
-            raise ValueError("unknown")
-        return name
-
-    return AfterValidator(check)
+    return only_if(lambda name: name in names or FUNCTION_NAME.fullmatch(name))
 
 
 class DirectEntry(Settings):

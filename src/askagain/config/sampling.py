@@ -1,26 +1,18 @@
 """How replies are drawn. This one type goes from the config to the request."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, PlainSerializer
 
-from askagain.config.fields import (
-    Count,
-    Flag,
-    Natural,
-    Positive,
-    Seed,
-    Settings,
-    must_be,
-)
+from askagain.config.fields import Count, Flag, Natural, Positive, Seed, Settings, must_be
 
-Temperature = Annotated[float, Field(strict=True, ge=0), must_be("a number, 0 or more")]
+NotNegative = Annotated[float, Field(strict=True, ge=0), must_be("a number, 0 or more")]
 
 
 class Sampling(Settings):
     """The defaults are the 2025 report's. Ollama's own vary by version, so each is always sent."""
 
-    temperature: Temperature = 0.2
+    temperature: NotNegative = 0.2
     max_tokens: Count = 200
     seed: Seed = 0
     top_k: Natural = 40
@@ -37,9 +29,5 @@ class Sampling(Settings):
     thinking_tokens: Count = 4096
 
 
-def _written(changes: Sampling) -> dict[str, Any]:
-    return changes.model_dump(exclude_unset=True)
-
-
 # To be laid over a model's own sampling, so only the keys that were written count.
-SamplingChanges = Annotated[Sampling, PlainSerializer(_written)]
+SamplingChanges = Annotated[Sampling, PlainSerializer(lambda s: s.model_dump(exclude_unset=True))]

@@ -83,14 +83,9 @@ class Study(Settings):
 
     def priority(self, model: Model) -> int:
         """One model's jobs all come before the next one's, so that no server swaps between them."""
-        order = sorted(
-            self.models.values(),
-            key=lambda m: (
-                m in (self.judge, self.grader),
-                m != self.wrong_answers_by,
-                bool(m.items_from),
-            ),
-        )
+        last, first = (self.judge, self.grader), self.wrong_answers_by
+        order = list(self.models.values())
+        order.sort(key=lambda m: (m in last, m != first, bool(m.items_from)))
         return len(order) - order.index(model)
 
 

@@ -5,27 +5,23 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import BeforeValidator, Field
 
 from askagain.bundle import ROOT
 from askagain.config.documents import Document, merged, read_yaml
-from askagain.config.fields import Count, Flag, Json, Settings, Text, must_be, suggestion
+from askagain.config.fields import Count, Flag, Json, Settings, Text, must_be, only_if, suggestion
 from askagain.config.labelling import Labelling
 from askagain.config.prompts import Prompt
 from askagain.config.queries import DirectEntry, IndirectEntry
 from askagain.config.sampling import Sampling, SamplingChanges
 from askagain.errors import UserError
+from askagain.workspace import RESULTS
 
 _BUILT_IN = ROOT / "workflow" / "tasks"
+_DATA = ROOT / "data"
 
 KeyIs = Literal["letter", "text", "index_from_0", "index_from_1"]
 OwnDetector = Literal["queries", "default"]
-
-
-def _not_one(count: int) -> int:
-    if count == 1:
-        raise ValueError("one")
-    return count
 
 
 class Samples(Settings):
@@ -33,7 +29,7 @@ class Samples(Settings):
     indirect: Annotated[
         int,
         Field(strict=True, ge=0),
-        AfterValidator(_not_one),
+        only_if(lambda count: count != 1),
         must_be("2 or more, since replies are compared in pairs, or 0 for no indirect query"),
     ] = 3
 
@@ -72,29 +68,26 @@ class Bundled(Settings):
     starter: Text | None = None
 
 
-def _input(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+def _input(given: Any) -> Any:
+    """The file's path, or the texts."""
     if isinstance(given, Mapping) and len(given) == 1 and all(given.values()):
-        return Bundled.model_validate(given)
+        ours = Bundled.model_validate(given)
+        return RESULTS.download(ours.download) if ours.download else str(_DATA / str(ours.starter))
     texts = given if isinstance(given, list) else [given]
     if not texts or not all(isinstance(text, str) and text for text in texts):
         raise ValueError("neither a file nor texts")
-    return validate(given)
+    return given
 
 
 Input = Annotated[
-    str | list[str] | Bundled,
-    WrapValidator(_input),
+    str | list[str],
+    BeforeValidator(_input, json_schema_input_type=str | list[str] | Bundled),
     must_be("a file, or a list of one text or more (put a number or yes/no in quotes)"),
 ]
 
 
-def _matching(pattern: str) -> AfterValidator:
-    def check(name: str) -> str:
-        if not re.fullmatch(pattern, name):
-            raise ValueError("no match")
-        return name
-
-    return AfterValidator(check)
+def _matching(pattern: str) -> object:
+    return only_if(re.compile(pattern).fullmatch)
 
 
 TaskName = Annotated[
@@ -171,11 +164,8 @@ def _drop_inherited_support(fields: Document, own: Document) -> None:
     """A prompt that names the item no longer asks for it again, so it cannot support it."""
     queries = own.get("indirect")
     for name, query in queries.items() if isinstance(queries, dict) else ():
-        if (
-            isinstance(query, dict)
-            and "score" not in query
-            and re.search(r"\{(item|list)\}", str(query.get("prompt")))
-        ):
+        inherits = isinstance(query, dict) and "score" not in query
+        if inherits and re.search(r"\{(item|list)\}", str(query.get("prompt"))):
             fields["indirect"][name].pop("score", None)
 
 

@@ -1,27 +1,17 @@
 """A task, split by who may see what: each part is the settings of one stage."""
 
-from pathlib import Path
 from typing import Self
 
-from askagain.bundle import ROOT
 from askagain.config.config_file import ConfigFile
 from askagain.config.documents import Document
-from askagain.config.fields import Settings, suggestion
+from askagain.config.fields import File, Settings, suggestion
 from askagain.config.judging import judge_prompt
 from askagain.config.labelling import SERVICES, Labelling, looks_like_a_service
 from askagain.config.models import Model
 from askagain.config.prompts import check_placeholders, placeholders
 from askagain.config.queries import DirectEntry, IndirectEntry, Query
 from askagain.config.sampling import Sampling
-from askagain.config.task_file import (
-    Bundled,
-    Columns,
-    Generate,
-    KeyIs,
-    TaskFile,
-    WrongAnswers,
-    read_task,
-)
+from askagain.config.task_file import Columns, Generate, KeyIs, TaskFile, WrongAnswers, read_task
 from askagain.errors import UserError
 from askagain.workspace import RESULTS
 
@@ -41,7 +31,7 @@ _OPTIONS_OF = {
 class Inputs(Settings):
     """Where a task's subjects, or the items that a user supplies, are read from."""
 
-    source: str | list[str]  # a file, or the texts themselves
+    source: File | list[str]  # a file, or the texts themselves
     columns: Columns = Columns.model_construct()
     limit: int | None = None
     citations: bool = False  # of items alone: they are titles, so may come as citations
@@ -96,10 +86,6 @@ class Task(Settings):
     def is_judged(self) -> bool:
         return any(query.is_judged for query in self.queries)
 
-    @property
-    def has_probes(self) -> bool:
-        return any(query.probe for query in self.queries)
-
 
 def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task:
     task, where = read_task(entry, config.for_each_task, origin)
@@ -125,8 +111,9 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     if task.labeller == "answer_key" and task.generate and task.generate.read == "sentences":
         raise UserError(f"{where}: a sentence has no answer key. Write `labeller: reference`.")
     writes_wrong = any(query.uses("wrong") for query in queries) and not task.columns.wrong
+    asks_for_items = any(not (entry.recording or entry.items_from) for entry in config.models)
     needs = {
-        "subjects": (quiz or not task.items) and not all(map(_needs_no_subjects, config.models)),
+        "subjects": (quiz or not task.items) and asks_for_items,
         "generate": not task.items,
         "wrong_answers": writes_wrong,
         "truth": task.labeller == "table",
@@ -144,15 +131,11 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     limit = min(filter(None, (config.limit, task.limit)), default=None)
     subjects = supplied = None
     if task.items:
-        supplied = Inputs(
-            source=_source(task.items),
-            columns=task.columns,
-            limit=limit,
-            citations=needs["catalogues"],
-        )
+        citations = needs["catalogues"]
+        supplied = Inputs(source=task.items, columns=task.columns, limit=limit, citations=citations)
     if task.subjects and needs["subjects"]:
         subjects = Inputs(
-            source=_source(task.subjects),
+            source=task.subjects,
             columns=task.columns,
             limit=None if supplied else limit,
             quiz=quiz,
@@ -175,18 +158,6 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     )
     _check_prompts(resolved, where)
     return resolved
-
-
-def _needs_no_subjects(entry: Model) -> bool:
-    return bool(entry.recording or entry.items_from)
-
-
-def _source(given: str | list[str] | Bundled) -> str | list[str]:
-    if not isinstance(given, Bundled):
-        return str(Path(given).expanduser()) if isinstance(given, str) else given
-    if given.download:
-        return RESULTS.download(given.download)
-    return str(ROOT / "data" / str(given.starter))
 
 
 def _query(

@@ -89,7 +89,7 @@ def _judge_answers(grader: Model, task: Task, items: pd.DataFrame, rehearsals: R
 
 
 def _keys(study: Study, task: Task, rehearsals: Rehearsals) -> pd.DataFrame | None:
-    if not task.has_probes:
+    if not any(query.probe for query in task.queries):
         return None
     subjects = read_parquet(paths.subjects(task))
     if task.wrong_answers:
@@ -100,7 +100,7 @@ def _keys(study: Study, task: Task, rehearsals: Rehearsals) -> pd.DataFrame | No
 
 def _items(model: Model, task: Task, rehearsals: Rehearsals) -> pd.DataFrame:
     if task.recorded_by:
-        return read_parquet(RESULTS.cell(model.folder, task.name, "items.parquet"))
+        return read_parquet(paths.in_cell(model, task, "items.parquet"))
     if not task.generate:
         assert task.supplied
         return items_to_ask(task.supplied)
