@@ -6,15 +6,15 @@ import time
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from askagain.config.models import Model
 from askagain.config.study import Study
-from askagain.running.paths import in_cell, optional_outputs
+from askagain.config.tasks import Task
+from askagain.running import paths
 from askagain.storage.files import cannot_write
 from askagain.workspace import RESULTS
 
-_OPTIONAL = (
-    *("verdicts.csv", "filter.json", "filter_trials.parquet", "generation.parquet"),
-    *("replies/*.parquet", "scores/*.parquet", "judgements/*.parquet", "judged_answers.parquet"),
-)
+_FILTER = ["verdicts.csv", "filter.json", "filter_trials.parquet"]
+_TABLES = ("generation", "replies/*", "scores/*", "judgements/*", "judged_answers")
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 def set_aside(study: Study, edited: Iterable[str], in_use: Collection[str]) -> None:
     """Move what this config no longer makes, and copy the `edited` files that it will make anew."""
     folder = Path(RESULTS.set_aside, time.strftime("%Y-%m-%d_%H-%M-%S"))
-    unmade = [file for file in _unmade(study) if file not in in_use]
+    unmade = [file for cell in study.cells for file in _unmade(study, *cell) if file not in in_use]
     for files, keep, why in (
         (unmade, shutil.move, "no longer made by this config"),
         (list(edited), shutil.copy2, "about to be made anew, and may hold your edits"),
@@ -50,10 +50,12 @@ def warn_of_replaced(edited: Iterable[str]) -> None:
         )
 
 
-def _unmade(study: Study) -> list[str]:
-    files = []
-    for model, task in study.cells:
-        cell = Path(in_cell(model, task))
-        found = {file.as_posix() for pattern in _OPTIONAL for file in cell.glob(pattern)}
-        files += sorted(found - set(optional_outputs(study, model, task)))
-    return files
+def _unmade(study: Study, model: Model, task: Task) -> list[str]:
+    """Those of a cell's tables that another config has made, and this one does not."""
+    patterns = [f"{name}.parquet" for name in _TABLES] + ([] if study.settings.fdr else _FILTER)
+    cell = Path(paths.in_cell(model, task))
+    found = {file.as_posix() for pattern in patterns for file in cell.glob(pattern)}
+    made = [paths.in_cell(model, task, f"scores/{q.second_score}.parquet") for q in task.queries]
+    made += paths.generation(model, task) + paths.replies(model, task) + paths.scores([model], task)
+    made += paths.judgements(model, task, *task.queries) + paths.judged_answers(study, model, task)
+    return sorted(found.difference(made))

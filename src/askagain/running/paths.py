@@ -87,21 +87,6 @@ def own_usages(model: Model, task: Task) -> list[str]:
     return [in_cell(model, task, f"usage/{step}.json") for step in steps]
 
 
-def optional_outputs(study: Study, model: Model, task: Task) -> list[str]:
-    """Those of a cell's tables that another config might not make."""
-    names = [f"scores/{query.second_score}.parquet" for query in task.queries]
-    if study.settings.fdr:
-        names += ["verdicts.csv", "filter.json", "filter_trials.parquet"]
-    return [
-        *(in_cell(model, task, name) for name in names),
-        *judgements(model, task, *task.queries),
-        *replies(model, task),
-        *scores([model], task),
-        *generation(model, task),
-        *judged_answers(study, model, task),
-    ]
-
-
 def local_catalogues(study: Study) -> dict[str, FileCatalogue]:
     return {c.key: c for task in study.tasks.values() for c in task.labelling.local_catalogues}
 
