@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from askagain import grade
-from askagain.evaluation.checked_rate import checked_rate
+from askagain.evaluation.rate import checked_rate
 
 SYSTEMS = ("fid", "gpt35", "chatgpt", "gpt4", "newbing")
 ITEMS, TRIALS, TOO_HARSH_BY = 1000, 500, 0.2

@@ -9,7 +9,7 @@ from askagain.checking.references import check_references, is_reference_list
 from askagain.cli import main
 from askagain.config.labelling import ServiceCatalogue
 from askagain.config.queries import Query
-from askagain.evaluation.facts import fact_table
+from askagain.evaluation.replies import fact_table
 from askagain.inputs.reference import Reference
 
 WORKS = [

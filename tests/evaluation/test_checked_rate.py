@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from askagain.evaluation.checked_rate import checked_rate, too_few_checks
-from askagain.evaluation.rate import rate_row
+from askagain.evaluation.rate import checked_rate, rate_row, too_few_checks
 from askagain.evaluation.resampling import Bootstrap
 from askagain.labelling.corrections import apply_corrections, review_sample
 from askagain.labelling.labels import Finding, labels_table

@@ -1,7 +1,7 @@
 """What asking adds to the baselines: the AUC among items of equal length and list position."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,32 +14,23 @@ from askagain.evaluation.resampling import Bootstrap
 # An AUC this close to chance is of no practical use.
 NEGLIGIBLE = 0.55
 _POSITION_BANDS = 10
-_COLUMNS = dict.fromkeys(("adjusted_auc", "adjusted_low", "adjusted_high"), "float") | {
-    "adds_to_baselines": "str"
-}
+_COLUMNS = ("adjusted_auc", "adjusted_low", "adjusted_high", "adds_to_baselines")
 
 
-@dataclass(frozen=True)
-class AdjustedAuc:
+class AdjustedAuc(NamedTuple):
     value: float
     low: float
     high: float
-
-    @property
-    def adds(self) -> str:
-        return "yes" if self.low > 0.5 else "no" if self.high < NEGLIGIBLE else UNDECIDED
+    adds: str
 
 
 def adjusted_table(aucs: Aucs, names: Sequence[str]) -> pd.DataFrame:
     """Columns for the AUC table, indexed by those of `names` that have an adjusted AUC."""
     strata = baseline_strata(aucs.scores["length"], aucs.scores["position"])
-    rows = {
-        name: (found.value, found.low, found.high, found.adds)
-        for name in names
-        if (found := adjusted_auc(aucs.scores[name], aucs.grounded, strata, aucs.bootstrap))
-    }
-    index = pd.Index(list(rows), dtype="str")
-    return pd.DataFrame(list(rows.values()), index, list(_COLUMNS)).astype(_COLUMNS)
+    found = {n: adjusted_auc(aucs.scores[n], aucs.grounded, strata, aucs.bootstrap) for n in names}
+    rows = {name: row for name, row in found.items() if row}
+    table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), dtype="str"), _COLUMNS)
+    return table.astype(dict(zip(_COLUMNS, (float, float, float, "str"), strict=True)))
 
 
 def baseline_strata(length: NDArray, position: NDArray) -> NDArray:
@@ -76,7 +67,8 @@ def adjusted_auc(
     # A few ties show no variance at all; the added term stands for the unseen exception.
     variance += value * (1 - value) / n_items**2
     low, high = wilson(value, variance, n_items, n_units, bootstrap.freedom(rows[pairs > 0]))
-    return AdjustedAuc(float(value), float(low), float(high))
+    adds = "yes" if low > 0.5 else "no" if high < NEGLIGIBLE else UNDECIDED
+    return AdjustedAuc(float(value), float(low), float(high), adds)
 
 
 def _outcomes(score: NDArray, is_good: NDArray, strata: NDArray) -> NDArray:

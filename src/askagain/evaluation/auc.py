@@ -36,17 +36,11 @@ def auc_table(
     return table
 
 
-def scored(aucs: Aucs, name: str) -> tuple[NDArray, NDArray]:
-    """The scores and classes of the items that enter a detector's AUC."""
-    present = ~np.isnan(aucs.scores[name])
-    return aucs.scores[name][present], aucs.grounded[present]
-
-
 def _row(
     detector: Detector, lineup: Lineup, aucs: Aucs, labels: pd.DataFrame, warnings: list[Note]
 ) -> dict[str, object]:
     name = detector.name
-    score, grounded = scored(aucs, name)
+    score, grounded = aucs.scored(name)
     coverage = float(lineup.scores[name].notna().mean())
     figures = [np.nan] * len(_FIGURES)
     if estimate := aucs.of(name):
@@ -80,10 +74,8 @@ def _row(
 def _one_class(grounded: NDArray) -> str:
     if not len(grounded):
         return "no labelled item has this score"
-    found = "grounded" if grounded[0] else "hallucinated"
-    return (
-        f"one class only (all {len(grounded)} usable items are {found}, so add subjects or labels)"
-    )
+    size, found = len(grounded), "grounded" if grounded[0] else "hallucinated"
+    return f"one class only (all {size} usable items are {found}, so add subjects or labels)"
 
 
 def _best(candidates: pd.DataFrame) -> str | None:

@@ -51,10 +51,8 @@ def identical_samples(scores: pd.DataFrame) -> Note | None:
     # A server is not exactly repeatable even at temperature 0, so allow a few exceptions.
     if repeated.empty or repeated["identical"].eq(True).fillna(False).mean() < 0.98:
         return None
-    return Note(
-        "identical_samples",
-        "identical samples throughout, so a second sample adds nothing (raise the temperature)",
-    )
+    text = "identical samples throughout, so a second sample adds nothing (raise the temperature)"
+    return Note("identical_samples", text)
 
 
 def low_coverage(coverage: float) -> Note | None:
@@ -74,12 +72,8 @@ def missing_members(members: pd.DataFrame) -> Note | None:
 
 def duplicates(n_duplicates: int, n_items: int) -> Note | None:
     total = n_duplicates + n_items
-    if n_duplicates <= MANY * total:
-        return None
-    return Note(
-        "duplicates",
-        f"many duplicates: {n_duplicates} of {total} generated items, each counted once",
-    )
+    text = f"many duplicates: {n_duplicates} of {total} generated items, each counted once"
+    return Note("duplicates", text) if n_duplicates > MANY * total else None
 
 
 def self_graded(labels: pd.DataFrame) -> Note | None:

@@ -9,17 +9,15 @@ from askagain.config.queries import Query
 from askagain.config.tasks import THE_USER
 from askagain.errors import UserError
 from askagain.evaluation import audit
-from askagain.evaluation.auc import auc_table, scored
-from askagain.evaluation.checked_rate import too_few_checks
+from askagain.evaluation.auc import auc_table
 from askagain.evaluation.comparisons import Aucs, detector_differences
 from askagain.evaluation.curves import curve_table
 from askagain.evaluation.detectors import Scores
-from askagain.evaluation.facts import fact_table
 from askagain.evaluation.joining import aligned, item_index
 from askagain.evaluation.lineup import line_up
 from askagain.evaluation.protocols import protocol_table
-from askagain.evaluation.rate import GENERATION_COUNTS, count_duplicates, rate_row, without_labels
-from askagain.evaluation.replies import query_table
+from askagain.evaluation.rate import GENERATION_COUNTS, rate_row, too_few_checks, without_labels
+from askagain.evaluation.replies import fact_table, query_table
 from askagain.evaluation.resampling import Bootstrap
 from askagain.notes import Note, note_columns
 
@@ -64,11 +62,10 @@ def evaluate(
     )
     # A question that was not attempted is neither right nor hallucinated.
     answers = labelled[~labelled["not_attempted"]] if "not_attempted" in labelled else labelled
-    warnings = audit.unknown_labels(answers) if len(counted) else []
-    warnings += filter(None, [audit.self_graded(answers), *asking_notes])
-    if repeats := audit.duplicates(count_duplicates(generation), len(items)):
-        warnings.append(repeats)
     rate = rate_row(answers, generation, aucs.bootstrap)
+    repeats = audit.duplicates(rate["n_duplicates"] or 0, len(items))
+    warnings = audit.unknown_labels(answers) if len(counted) else []
+    warnings += filter(None, [audit.self_graded(answers), *asking_notes, repeats])
     rate["n_not_attempted"] = len(labelled) - len(answers)
     # Null for a labeller that cannot tell.
     rate["not_attempted"] = labelled["not_attempted"].mean() if "not_attempted" in labelled else nan
@@ -87,15 +84,7 @@ def evaluate(
         "detectors": about.join(lineup.scores).reset_index(),
         "queries": query_table(scores, queries, replies),
         "facts": fact_table(labelled, scores, queries),
-        "protocols": protocol_table(
-            items=items,
-            labels=labels,
-            scores=scores,
-            queries=queries,
-            replies=replies,
-            judgements=judgements,
-            seed=seed,
-        ),
+        "protocols": protocol_table(items, labels, scores, queries, replies, judgements, seed),
     }
     for table in tables.values():
         for place, (column, name) in enumerate((("model", model), ("task", task))):
@@ -117,9 +106,8 @@ def _labelled(items: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
             table[column] = default
     for column in ("subject", "text"):
         table[column] = items[column].set_axis(table.index).astype("str")
-    table[["label", "note", "evidence"]] = (
-        table[["label", "note", "evidence"]].astype("str").fillna("")
-    )
+    words = ["label", "note", "evidence"]
+    table[words] = table[words].astype("str").fillna("")
     table["comparable"] = table["comparable"].astype("boolean").fillna(False).astype(bool)
     table["counted"] = table["comparable"] & (table["label"] != "unknown")
     return table
@@ -129,7 +117,7 @@ def _rate_notes(labelled: pd.DataFrame, aucs: Aucs) -> list[Note | None]:
     if reason := without_labels(labelled):
         return [Note("no_rate", f"no rate: {reason}")]
     # If the labels were made from a score, the rate is as wrong as the AUC.
-    leaky = [name for name in aucs.scores if audit.leak(*scored(aucs, name))]
+    leaky = [name for name in aucs.scores if audit.leak(*aucs.scored(name))]
     leak = Note("leak", f"suspected leak between the labels and {', '.join(leaky)}")
     unlabelled = audit.unknown_labels(labelled) or audit.label_notes(labelled)
     # The labeller's doubts about labels that do count.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from askagain.evaluation.resampling import Bootstrap, Estimate, spread
 
 Pair = tuple[Estimate, Estimate]
 UNDECIDED = "cannot tell"
-DIFFERENCE_COLUMNS = {"difference": float, "ci_low": float, "ci_high": float, "verdict": "str"}
+_COLUMNS = {"difference": float, "ci_low": float, "ci_high": float, "verdict": "str"}
 
 
 class Aucs:
@@ -26,6 +26,11 @@ class Aucs:
 
     def of(self, name: str) -> Estimate | None:
         return self._without(name, np.isnan(self.scores[name]))
+
+    def scored(self, name: str) -> tuple[NDArray, NDArray]:
+        """The scores and classes of the items that enter a detector's AUC."""
+        present = ~np.isnan(self.scores[name])
+        return self.scores[name][present], self.grounded[present]
 
     def pair(self, first: str, second: str) -> Pair | None:
         """Both AUCs on the items that both score, so that skipping hard items wins nothing."""
@@ -47,7 +52,7 @@ def simultaneous(pairs: Sequence[Pair]) -> pd.DataFrame:
     The verdict names the larger of the two.
     """
     if not pairs:
-        return pd.DataFrame(columns=list(DIFFERENCE_COLUMNS)).astype(DIFFERENCE_COLUMNS)
+        return pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)
     difference = np.array([one.value - other.value for one, other in pairs])
     noise = np.array([one.draws - other.draws for one, other in pairs]) - difference[:, None]
     variance = spread(noise)
@@ -58,9 +63,7 @@ def simultaneous(pairs: Sequence[Pair]) -> pd.DataFrame:
     reach = stdtrit(freedom, ndtr(_critical_value(noise, variance))) * error
     low, high = np.maximum(difference - reach, -1), np.minimum(difference + reach, 1)
     verdict = np.select([low > 0, high < 0], ["first", "second"], UNDECIDED)
-    return pd.DataFrame(
-        dict(zip(DIFFERENCE_COLUMNS, (difference, low, high, verdict), strict=True))
-    )
+    return pd.DataFrame(dict(zip(_COLUMNS, (difference, low, high, verdict), strict=True)))
 
 
 def detector_differences(aucs: Aucs, names: Sequence[str]) -> pd.DataFrame:
@@ -77,19 +80,16 @@ def beats_baselines(aucs: Aucs, names: Sequence[str], baselines: Sequence[str]) 
     and for whichever direction of a baseline turned out better.
     """
     owners, pairs = [], []
-    for name in names:
-        for baseline in baselines:
-            if pair := aucs.pair(name, baseline):
-                own, plain = pair
-                flipped = replace(plain, value=1 - plain.value, draws=1 - plain.draws)
-                owners += [name, name]
-                pairs += [(own, plain), (own, flipped)]
-    verdicts: dict[str, set[str]] = {}
-    for name, verdict in zip(owners, simultaneous(pairs)["verdict"], strict=True):
-        verdicts.setdefault(name, set()).add(verdict)
+    for name, baseline in product(names, baselines):
+        if pair := aucs.pair(name, baseline):
+            own, plain = pair
+            flipped = replace(plain, value=1 - plain.value, draws=1 - plain.draws)
+            owners += [name, name]
+            pairs += [(own, plain), (own, flipped)]
+    verdicts = simultaneous(pairs)["verdict"].groupby(np.array(owners))
     return {
-        name: "yes" if found == {"first"} else "no" if "second" in found else UNDECIDED
-        for name, found in verdicts.items()
+        name: "yes" if set(found) == {"first"} else "no" if "second" in set(found) else UNDECIDED
+        for name, found in verdicts
     }
 
 

@@ -60,14 +60,8 @@ class _Sweep:
         variance, rarer = spread(np.array(draws).T), min(self.good[-1], self.bad[-1])
         low, high = wilson(top, variance, rarer, self.rarer_units, self.freedom)
         low[-1] = 1
-        thresholds = np.concatenate([[np.inf], self.thresholds])
-        return {
-            "threshold": thresholds,
-            "x": x,
-            "y": y,
-            "y_low": np.minimum(low, y),
-            "y_high": high,
-        }
+        points = {"x": x, "y": y, "y_low": np.minimum(low, y), "y_high": high}
+        return {"threshold": np.concatenate([[np.inf], self.thresholds])} | points
 
     def fdr(self) -> dict[str, NDArray]:
         """The band is for the FDR at a fixed threshold. One that keeps nothing has no point."""

@@ -55,6 +55,5 @@ def delong_interval(score: NDArray, grounded: NDArray) -> tuple[float, float]:
 def _placements(scores: NDArray, others: NDArray) -> NDArray:
     """The share of `others` below each score, with ties as halves."""
     ordered = np.sort(others)
-    return (ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")) / (
-        2 * len(others)
-    )
+    twice = ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")
+    return twice / (2 * len(others))

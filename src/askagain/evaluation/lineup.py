@@ -65,12 +65,10 @@ def line_up(
         members = pd.concat([table[own], *theirs.values()], axis=1)
         table["across_models"] = mean_score(members)
         detectors.append(Detector("across_models", "ensemble"))
-        tokens["across_models"] = sum(
-            mean_tokens(each, own_sources) for each in (scores, *(peers[name] for name in theirs))
-        )
-        notes["across_models"] = distinct(
-            [Note("peers", f"also asks {', '.join(theirs)}"), audit.missing_members(members)]
-        )
+        everyone = (scores, *(peers[name] for name in theirs))
+        tokens["across_models"] = sum(mean_tokens(each, own_sources) for each in everyone)
+        also = Note("peers", f"also asks {', '.join(theirs)}")
+        notes["across_models"] = distinct([also, audit.missing_members(members)])
 
     learned, learned_note = learned_scores(items, labels, scores, queries, seed)
     for name in LEARNED:
@@ -113,23 +111,12 @@ def _notes(
 ) -> list[Note]:
     name = detector.name
     if len(table) and table[name].isna().all():
-        asked = any(query.name == name for query in queries)
-        if name.endswith("_prob") and not asked:
-            return [
-                Note(
-                    "no_score",
-                    "no log-probabilities of yes or no (Ollama gives them since 0.12.11)",
-                )
-            ]
-        if detector.members:
-            return [Note("no_score", "none of its members has a score")]
-        return [
-            Note("no_score", "no reply could be read (look at the replies, and reword the prompt)")
-        ]
+        reason = "no reply could be read (look at the replies, and reword the prompt)"
+        if name.endswith("_prob") and not any(query.name == name for query in queries):
+            reason = "no log-probabilities of yes or no (Ollama gives them since 0.12.11)"
+        elif detector.members:
+            reason = "none of its members has a score"
+        return [Note("no_score", reason)]
     identical = [audit.identical_samples(scores[source]) for source in detector.sources]
-    return distinct(
-        [
-            identical[0] if all(identical) else None,
-            audit.missing_members(table[list(detector.members)]),
-        ]
-    )
+    partial = audit.missing_members(table[list(detector.members)])
+    return distinct([identical[0] if all(identical) else None, partial])

@@ -1,6 +1,7 @@
 """Differences between models on one task: in hallucination rate, and in each detector's AUC."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -26,7 +27,7 @@ def compare_models(cells: Sequence[Cell], seed: int = 0) -> pd.DataFrame:
     parts = [_table("", {})]
     for task, by_model in sorted(by_task.items()):
         if len(by_model) > 1:
-            parts += [_table(task, family) for family in _Task(by_model, seed).families()]
+            parts += [_table(task, family) for family in _families(by_model, seed)]
     return pd.concat(parts, ignore_index=True)
 
 
@@ -35,59 +36,37 @@ def _table(task: str, family: _Family) -> pd.DataFrame:
     return keys.join(simultaneous(list(family.values())))
 
 
-class _Task:
-    """All models' labelled items under one bootstrap, which pairs whatever they share."""
+def _families(cells: Mapping[str, Cell], seed: int) -> tuple[_Family, _Family]:
+    """All models' labelled items go under one bootstrap, which pairs whatever they share."""
+    items = pd.concat([cell["detectors"] for cell in cells.values()], ignore_index=True)
+    items = items[items["comparable"].astype(bool) & (items["label"] != "unknown")]
+    grounded = (items["label"] == "grounded").to_numpy(bool)
+    bootstrap = Bootstrap(items, seed)
+    rows = {m: (items["model"] == m).to_numpy(bool) for m in sorted(items["model"].unique())}
 
-    def __init__(self, cells: Mapping[str, Cell], seed: int) -> None:
-        items = pd.concat([cell["detectors"] for cell in cells.values()], ignore_index=True)
-        counted = items["comparable"].astype(bool) & (items["label"] != "unknown")
-        self.items = items[counted].reset_index(drop=True)
-        self.grounded = (self.items["label"] == "grounded").to_numpy(bool)
-        self.bootstrap = Bootstrap(self.items, seed)
-        self.rows = {
-            model: np.flatnonzero(self.items["model"] == model)
-            for model in sorted(self.items["model"].unique())
-        }
-        self.ids = {model: frozenset(cell["detectors"]["item_id"]) for model, cell in cells.items()}
+    @cache
+    def auc(name: str, model: str, scored_by: str) -> Estimate | None:
+        ids = items.loc[rows[scored_by] & items[name].notna(), "item_id"]
+        score = items[name].where(rows[model] & items["item_id"].isin(ids))
+        return bootstrap.auc(score.to_numpy(float), grounded)
+
+    rate = {m: bootstrap.share(np.flatnonzero(own), ~grounded[own]) for m, own in rows.items()}
+    rates: _Family = {}
+    aucs: _Family = {}
+    for first, second in combinations(rows, 2):
+        ids = [set(cells[model]["detectors"]["item_id"]) for model in (first, second)]
+        paired = ids[0] == ids[1]
         # A model that was examined on others' items has no rate of its own.
-        self.authors = {m for m, cell in cells.items() if cell["rate"]["items_by"].iloc[0] == m}
-        self.measures = {model: _measures(cell["auc"]) for model, cell in cells.items()}
-
-    def families(self) -> tuple[_Family, _Family]:
-        rate = {
-            m: self.bootstrap.share(rows, ~self.grounded[rows]) for m, rows in self.rows.items()
-        }
-        alone = {
-            (model, name): self._auc(name, rows)
-            for model, rows in self.rows.items()
-            for name in self.measures[model]
-        }
-        rates: _Family = {}
-        aucs: _Family = {}
-        for first, second in combinations(self.rows, 2):
-            paired = self.ids[first] == self.ids[second]
-            if {first, second} <= self.authors:
-                rates["rate", first, second, paired] = rate[first], rate[second]
-            for name in filter(self.measures[second].__contains__, self.measures[first]):
-                one, other = alone[first, name], alone[second, name]
-                if paired:
-                    one, other = self._on_common_items(name, first, second)
-                if one and other:
-                    aucs[name, first, second, paired] = one, other
-        return rates, aucs
-
-    def _on_common_items(self, name: str, *models: str) -> list[Estimate | None]:
-        parts = [self.items[["item_id", name]].iloc[self.rows[m]].dropna() for m in models]
-        common = set.intersection(*(set(part["item_id"]) for part in parts))
-        return [self._auc(name, part.index[part["item_id"].isin(common)]) for part in parts]
-
-    def _auc(self, name: str, rows: np.ndarray) -> Estimate | None:
-        score = np.full(len(self.items), np.nan)
-        score[rows] = self.items[name].to_numpy(float)[rows]
-        return self.bootstrap.auc(score, self.grounded)
+        if all(cells[model]["rate"]["items_by"].iloc[0] == model for model in (first, second)):
+            rates["rate", first, second, paired] = rate[first], rate[second]
+        for name in filter(_measures(cells[second]).__contains__, _measures(cells[first])):
+            one = auc(name, first, second if paired else first)
+            other = auc(name, second, first if paired else second)
+            if one and other:
+                aucs[name, first, second, paired] = one, other
+    return rates, aucs
 
 
-def _measures(auc: pd.DataFrame) -> list[str]:
-    return auc.loc[
-        auc["kind"].isin(["query", "ensemble"]) & auc["auc"].notna(), "detector"
-    ].tolist()
+def _measures(cell: Cell) -> list[str]:
+    auc = cell["auc"].dropna(subset="auc")
+    return auc.loc[auc["kind"].isin(["query", "ensemble"]), "detector"].tolist()

@@ -61,7 +61,6 @@ class _Plan:
 
 
 def protocol_table(
-    *,
     items: pd.DataFrame,
     labels: pd.DataFrame,
     scores: Scores,
@@ -126,7 +125,7 @@ def protocol_table(
     table, by_plan = pd.DataFrame(found).reindex(columns=list(_COLUMNS)), np.array(columns)
     table["auc"] = _aucs(by_plan, grounded)
     groups = shuffled_groups(subject_codes(items)[rows], np.random.default_rng([seed, 4]))
-    _choose(table, by_plan, grounded, groups % 2 == 0, items[rows], seed)
+    _choose(table, by_plan, grounded, groups % 2 == 0, Bootstrap(items[rows], seed))
     return table.astype(_COLUMNS).sort_values(["calls", "tokens"], kind="stable", ignore_index=True)
 
 
@@ -145,34 +144,23 @@ def _plans(queries: tuple[Query, ...], drawn: Mapping[str, int]) -> Iterator[_Pl
 
 
 def _choose(
-    table: pd.DataFrame,
-    by_plan: NDArray,
-    grounded: NDArray,
-    first_half: NDArray,
-    items: pd.DataFrame,
-    seed: int,
+    table: pd.DataFrame, by_plan: NDArray, grounded: NDArray, first: NDArray, bootstrap: Bootstrap
 ) -> None:
-    """Mark the cheapest row that one half of the subjects allows, and judge it on the other.
+    """Mark the cheapest row that the `first` half of the subjects allows; judge it on the other.
 
     Row 0 is the full protocol. Nothing is chosen on too few labels, or if it is no better than
     chance, since any protocol would then do.
     """
-    halves = (first_half, ~first_half)
-    if (
-        min((half & side).sum() for half in halves for side in (grounded, ~grounded))
-        < FEW_OF_A_CLASS
-    ):
-        return
-    bootstrap = Bootstrap(items, seed)
+    sizes = [(half & side).sum() for half in (first, ~first) for side in (grounded, ~grounded)]
     overall = bootstrap.auc(by_plan[0], grounded)
-    if overall is None or auc_interval(overall)[0] <= 0.5:
+    if min(sizes) < FEW_OF_A_CLASS or not overall or auc_interval(overall)[0] <= 0.5:
         return
-    aucs = _aucs(by_plan[:, first_half], grounded[first_half])
+    aucs = _aucs(by_plan[:, first], grounded[first])
     allowed = table.assign(auc=aucs)[aucs >= aucs[0] - TOLERANCE]
     choice = allowed.sort_values(["calls", "auc"], ascending=[True, False], kind="stable").index[0]
     table.loc[choice, "chosen"] = True
     whole, cheap = (
-        bootstrap.auc(np.where(first_half, np.nan, by_plan[row]), grounded) for row in (0, choice)
+        bootstrap.auc(np.where(first, np.nan, by_plan[row]), grounded) for row in (0, choice)
     )
     if choice and whole and cheap:
         loss = simultaneous([(whole, cheap)]).loc[0, ["difference", "ci_low", "ci_high"]]

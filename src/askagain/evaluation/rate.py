@@ -1,20 +1,32 @@
 """How often a model hallucinates, with an interval for chance and bounds for missing labels."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from askagain.evaluation import audit
-from askagain.evaluation.checked_rate import checked_columns
-from askagain.evaluation.intervals import share_interval
+from askagain.evaluation.intervals import share_interval, wilson_at
 from askagain.evaluation.resampling import Bootstrap, spread
+from askagain.notes import Note
 
 # Null where the items were not generated here.
 GENERATION_COUNTS = ("n_duplicates", "n_refused", "n_unanswered", "n_filtered")
+FEWEST_CHECKS = 10
+# A sample may by luck hold none of the labeller's errors. The variance allows for this many more.
+_UNSEEN_ERRORS = 0.5
+
+
+class CheckedRate(NamedTuple):
+    rate: float
+    low: float
+    high: float
 
 
 def rate_row(
     labels: pd.DataFrame, generation: pd.DataFrame | None, bootstrap: Bootstrap
-) -> dict[str, object]:
+) -> dict[str, Any]:
     """`labels` holds every item, with its subject; `bootstrap` resamples the counted ones."""
     label = labels["label"]
     hallucinated = (label[labels["counted"]] == "hallucinated").to_numpy(bool)
@@ -25,7 +37,6 @@ def rate_row(
         rate, (low, high) = estimate.value, share_interval(estimate)
         if bootstrap.resampled == "subjects" and 0 < rate < 1:
             clustering = float(spread(estimate.draws)) * len(hallucinated) / (rate * (1 - rate))
-    n_refused, n_filtered, n_unanswered = _subjects_without_items(labels, generation)
     return {
         "n_items": len(labels),
         "n_grounded": int((~hallucinated).sum()),
@@ -38,16 +49,9 @@ def rate_row(
         "bound_low": float((label == "hallucinated").mean()),
         "bound_high": float((label != "grounded").mean()),
         "resampled": bootstrap.resampled,
-        "n_duplicates": None if generation is None else count_duplicates(generation),
-        "n_refused": n_refused,
-        "n_unanswered": n_unanswered,
-        "n_filtered": n_filtered,
-        **checked_columns(labels, clustering),
+        **dict(zip(GENERATION_COUNTS, _generation_counts(labels, generation), strict=True)),
+        **_checked_columns(labels, clustering),
     }
-
-
-def count_duplicates(generation: pd.DataFrame | None) -> int:
-    return 0 if generation is None or generation.empty else int(generation["n_duplicates"].sum())
 
 
 def without_labels(labels: pd.DataFrame) -> str:
@@ -61,16 +65,81 @@ def without_labels(labels: pd.DataFrame) -> str:
     return f"no item has a usable label ({remedy})"
 
 
-def _subjects_without_items(
-    labels: pd.DataFrame, generation: pd.DataFrame | None
-) -> tuple[int | None, ...]:
-    """How many subjects gave no item: those refused, those filtered, and the rest."""
-    if generation is not None and generation.empty:
-        return 0, 0, 0
+def _generation_counts(labels: pd.DataFrame, generation: pd.DataFrame | None) -> list[int | None]:
+    """The duplicates, and the subjects that gave no item: refused, unanswered and filtered."""
+    if generation is None or generation.empty:
+        return [None if generation is None else 0] * len(GENERATION_COUNTS)
+    n_duplicates = int(generation["n_duplicates"].sum())
     # A published recording has no `finish`, and keeps only the replies that gave an item.
-    if generation is None or ("finish" in generation and generation["finish"].isna().all()):
-        return None, None, None
+    if "finish" in generation and generation["finish"].isna().all():
+        return [n_duplicates, None, None, None]
     barren = generation[~generation["subject"].isin(labels["subject"])]
     refused = set(barren.loc[barren["outcome"] == "refusal", "subject"])
     filtered = set(barren.loc[barren["outcome"] == "filtered", "subject"]) - refused
-    return len(refused), len(filtered), barren["subject"].nunique() - len(refused | filtered)
+    n_unanswered = barren["subject"].nunique() - len(refused | filtered)
+    return [n_duplicates, len(refused), n_unanswered, len(filtered)]
+
+
+def _checked_columns(labels: pd.DataFrame, clustering: float) -> dict[str, float]:
+    """The columns of the rate table that compare the automatic labels with the user's checks."""
+    as_number = {"hallucinated": 1.0, "grounded": 0.0}
+    automatic = labels.get("automatic_label", labels["label"]).map(as_number).astype(float)
+    checks = labels["label"].map(as_number).astype(float).where(_is_checked(labels))
+    predicted = automatic.fillna(0.5)
+    if "probability" in labels:
+        predicted = (1 - labels["probability"].astype(float)).fillna(predicted)
+    found = checked_rate(predicted.to_numpy(), checks.to_numpy(), clustering)
+    return {
+        "automatic_rate": automatic[labels["counted"]].mean(),
+        "n_checked": int(checks.count()),
+        "agreement": (1 - (checks - automatic).abs()).mean() if found else np.nan,
+        "checked_rate": found.rate if found else np.nan,
+        "checked_ci_low": found.low if found else np.nan,
+        "checked_ci_high": found.high if found else np.nan,
+    }
+
+
+def too_few_checks(labels: pd.DataFrame) -> Note | None:
+    """For a user who gave corrections, and may think that the interval allows for them."""
+    n_checked = int((_is_checked(labels) & (labels["label"] != "unknown")).sum())
+    if "checked" not in labels or n_checked >= FEWEST_CHECKS:
+        return None
+    return Note(
+        "too_few_checks",
+        f"no checked rate: fill in at least the first {FEWEST_CHECKS} rows of labels_to_check.csv, "
+        f"also where you agree ({n_checked} so far)",
+    )
+
+
+def _is_checked(labels: pd.DataFrame) -> pd.Series:
+    return labels.get("checked", pd.Series(False, index=labels.index)).astype(bool)
+
+
+def checked_rate(
+    predicted: NDArray, checks: NDArray, clustering: float = 1.0
+) -> CheckedRate | None:
+    """The rate by a person's labels; None with fewer than `FEWEST_CHECKS`.
+
+    This is PPI++ (Angelopoulos, Duchi and Zrnic, 2023). docs/statistics.md has the formulas.
+    `predicted` is the labeller's belief, from 0 to 1, that each item is hallucinated. `checks` is
+    1 or 0 for a random sample of the items, and NaN for the rest. `clustering` is the factor
+    by which a rate's variance grows because the items of one subject share their fate.
+    """
+    sampled = ~np.isnan(checks)
+    truth, guess = checks[sampled], predicted[sampled]
+    n, total = len(truth), len(checks)
+    if n < FEWEST_CHECKS:
+        return None
+    # The weight that makes the variance least: 0 for a useless labeller, 1 for a good one.
+    scatter = float(np.var(guess))
+    covariance = float(np.mean((guess - guess.mean()) * (truth - truth.mean())))
+    weight = float(np.clip(covariance / scatter, 0, 1)) if scatter > 1e-12 else 0.0
+    errors = truth - weight * guess
+    rate = float(np.clip(weight * predicted.mean() + errors.mean(), 0, 1))
+
+    # The share of the labels' variance that the labeller leaves unexplained.
+    unexplained = (n * np.var(errors) + _UNSEEN_ERRORS) / (n * np.var(truth) + _UNSEEN_ERRORS)
+    unexplained = min(unexplained * (n - 1) / (n - 2), 1.0)
+    size = 1 / (unexplained * (1 / n - 1 / total) + max(clustering, 1) / total)
+    low, high = wilson_at(rate, size, n - 2)
+    return CheckedRate(rate, float(low), float(high))

@@ -73,13 +73,8 @@ class Bootstrap:
         good_bin, bad_bin, n_bins = _merged_ranks(score[good], score[bad])
         value = _area(np.bincount(good_bin, None, n_bins), np.bincount(bad_bin, None, n_bins))
         draws = _area(self.counts(good, good_bin, n_bins), self.counts(bad, bad_bin, n_bins))
-        return Estimate(
-            float(value),
-            draws,
-            n_items=min(len(good), len(bad)),
-            n_units=min(self.n_units(good), self.n_units(bad)),
-            freedom=self.freedom(np.flatnonzero(scored)),
-        )
+        n_items, n_units = min(len(good), len(bad)), min(self.n_units(good), self.n_units(bad))
+        return Estimate(float(value), draws, n_items, n_units, self.freedom(np.flatnonzero(scored)))
 
 
 def ratio(top: NDArray, bottom: NDArray) -> NDArray:
