@@ -129,3 +129,8 @@ def prompts_in(fields, place=""):
             yield f"{place}.{key}", value
         elif isinstance(value, dict):
             yield from prompts_in(value, f"{place}.{key}")
+
+
+def test_the_command_starts_without_pandas():
+    script = "import sys, askagain.cli; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -7,12 +7,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from askagain.asking.generate import read_reply
 from askagain.config.models import Model
 from askagain.config.study import Study
 from askagain.errors import BudgetSpent, UserError
 from askagain.inputs.downloads import is_pinned
-from askagain.migrations import journal_readings
 from askagain.running.job import failure_in, failures_since, show_log
 from askagain.running.leftovers import set_aside
 from askagain.running.lock import hold_run_lock
@@ -53,6 +51,9 @@ def check_files(study: Study, dry_run: bool) -> None:
 
 def start_run(study: Study, recipes: Sequence[Recipe], in_use: Collection[str]) -> Work:
     """Take the lock, check what the jobs with these `recipes` need, and clear their way."""
+    from askagain.asking.generate import read_reply  # slow to import, and `--help` needs neither
+    from askagain.migrations import journal_readings
+
     show_log()
     hold_run_lock(Path(RESULTS.lock))
     _check_writable([RESULTS.log("any"), *(file for recipe in recipes for file in recipe.outputs)])
