@@ -1,12 +1,12 @@
 """For a user's own domain: an item is grounded if a file lists it."""
 
 import importlib.util
-from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
+from askagain.config.labelling import Truth
 from askagain.errors import UserError
 from askagain.inputs.tables import load_entries
 from askagain.inputs.text import clean, folded
@@ -15,7 +15,7 @@ from askagain.labelling.labels import Finding, agreed, labels_table
 _PACKAGE = "package:"
 _ITEM_HEADERS = ("item", "text", "name", "title", "code", "items", "names")
 
-Truth = dict[str, list[dict[str, str]]]  # an entry, folded, and the rows that list it
+Listed = dict[str, list[dict[str, str]]]  # an entry, folded, and the rows that list it
 
 
 def locate(file: str) -> Path:
@@ -41,26 +41,23 @@ def locate(file: str) -> Path:
     raise UserError(f"{file}: the installed {top} has no file {inside}. Mend `file` under `truth`.")
 
 
-def read_truth(file: str, column: str | None, facts: Mapping[str, str]) -> Truth:
-    wanted = {f"truth_{field}": [header] for field, header in facts.items()}
-    truth: Truth = defaultdict(list)
-    for _, row in load_entries(
-        locate(file), {"item": [column] if column else _ITEM_HEADERS, **wanted}
-    ):
+def read_truth(file: str, column: str | None, facts: Mapping[str, str]) -> Listed:
+    wanted = {"item": [column] if column else _ITEM_HEADERS}
+    wanted |= {f"truth_{field}": [header] for field, header in facts.items()}
+    truth: Listed = {}
+    for _, row in load_entries(locate(file), wanted):
         if row["item"]:
-            truth[folded(row["item"])].append(row)
+            truth.setdefault(folded(row["item"]), []).append(row)
     if not truth:
         raise UserError(
             f"{file}: lists nothing, so every item would count as hallucinated. Fill it in."
         )
-    return dict(truth)
+    return truth
 
 
-def label_by_table(
-    items: pd.DataFrame, *, file: str, column: str | None, facts: Mapping[str, str]
-) -> pd.DataFrame:
-    truth = read_truth(file, column, facts)
-    source = Path(file).name
+def label_by_table(items: pd.DataFrame, table: Truth) -> pd.DataFrame:
+    facts, source = table.facts, Path(table.file).name
+    truth = read_truth(table.file, table.column, facts)
     findings = []
     for text in items["text"]:
         if rows := truth.get(folded(clean(text))):
