@@ -124,6 +124,13 @@ def test_free_text_in_a_field_cannot_sink_the_rest():
     assert score(json.dumps(answer), json.dumps(answer | {"team": "sales"})) == 0
 
 
+def test_prose_around_data_counts_too():
+    reply = 'Post takes {} days. {{"paid": true}}'
+    assert score(reply.format(9), reply.format(9)) == 1
+    assert score(reply.format(9), reply.format(3)) <= 0.3
+    assert score("{}", "Nothing was found.") == 0
+
+
 def test_calls_are_compared_by_name_and_arguments():
     call = calling("book", content="I'll see to that.", start="OSL", end="BGO")
     assert score(call, calling("book", "b", end="BGO", start="OSL")) > 0.7

@@ -29,7 +29,7 @@ def score_fields(ours: Reading, samples: Sequence[Reading], as_prose: AsProse) -
     fields = {path: _of_field(ours, path, kinds[path], samples, theirs, as_prose) for path in kinds}
     parts = [(found, _AT_STAKE[kinds[path]]) for path, found in fields.items()]
     if ours.claims:  # "Let me look that up" is an aside, but a name or a number is a claim.
-        around = as_prose("\n".join(ours.claims), [s.text for s in samples])
+        around = as_prose("\n".join(ours.claims), ["\n".join(s.claims) or s.text for s in samples])
         is_claim = any(doubt.kind != "word" for doubt in around.evidence.doubts)
         parts.append((around, _AT_STAKE["answer" if is_claim else "aside"]))
     stakes = [stake for _, stake in parts]
@@ -79,7 +79,8 @@ def _of_field(
     text = leaf_text(value)
     said = {s: leaf_text(found[path]) for s, found in theirs.items() if path in found}
     # A sample in prose may give the same answer, but it has not made the same call.
-    prose = {s for s in theirs if s.claims and not s.fields and not ours.calls_tools}
+    in_words = not ours.calls_tools and not isinstance(value, dict | list)
+    prose = {s for s in theirs if in_words and s.claims and not s.fields}
     supports = {s: _SUPPORT[match_leaves(value, theirs[s][path])] for s in said if kind == "value"}
     asked = [s for s in samples if s in prose or (s in said and kind != "value")]
     if asked:
