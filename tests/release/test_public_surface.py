@@ -1,6 +1,8 @@
 """Every name, flag, key and target that the release documents still works."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 import yaml
