@@ -19,6 +19,7 @@ _PLACEHOLDER = re.compile(
     rf"(?<![\w\]])(?:\[[A-Za-z][A-Za-z _']{{2,30}}\](?!\()|<[A-Z_ ]{{3,30}}>|\{{\{{ ?\w+ ?\}}\}})"
     rf"|{STOCK_NAME}"
 )
+_FEW_WORDS = 6
 _MARK = re.compile(r"[-_./@:`\d]\w|[a-z][A-Z]|install")  # saves time: each identifier has one
 
 
@@ -35,7 +36,8 @@ def identifier_key(name: str) -> str:
 @lru_cache(maxsize=1024)
 def placeholders(text: str, question: str = "") -> tuple[str, ...]:
     """What stands in for an answer: "[IATA]", or a stock name that was not asked about."""
-    found = _PLACEHOLDER.findall(text)
+    is_short = text.count(" ") < _FEW_WORDS  # In a longer text, [sic] and [key] are words.
+    found = [one for one in _PLACEHOLDER.findall(text) if is_short or not one.islower()]
     # In a sentence that says more of him, John Smith may be somebody.
-    found += ["John Smith"] * (text.rstrip(".").endswith("John Smith") and text.count(" ") < 6)
+    found += ["John Smith"] * (text.rstrip(".").endswith("John Smith") and is_short)
     return tuple(one for one in found if one not in question)

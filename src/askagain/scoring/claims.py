@@ -8,7 +8,8 @@ from statistics import fmean
 from askagain.comparing.match import Match, Verdict, match
 from askagain.comparing.mentions import Mention, as_written, mentions, mentions_of
 from askagain.comparing.sources import Source
-from askagain.reading.reply import Reading
+from askagain.reading.reply import Reading, plain_text, read
+from askagain.reading.sentences import split_sentences
 from askagain.reading.text import fold
 from askagain.scoring.evidence import Doubt
 
@@ -20,7 +21,10 @@ _MOST_DOUBTS = 10
 
 @lru_cache(maxsize=512)
 def source_of(sample: Reading) -> Source:
-    return Source(sample.prose)
+    # Advice after a disclaimer is no claim of the reply, but is one as a sentence by itself.
+    apart = split_sentences(plain_text(sample.text)) if sample.declined and sample.claims else []
+    advice = (claim for sentence in apart for claim in read(sentence).claims)
+    return Source(tuple(dict.fromkeys([*sample.prose, *advice])))
 
 
 class Findings:
