@@ -37,7 +37,7 @@ def test_a_borrowers_filter_on_an_endpoint_loads(stored):
 
 @pytest.mark.parametrize("output", FILTER_RUNS)
 def test_the_last_releases_filters_give_no_verdict(study_2, output):
-    """Every claim counts now, so a score no longer means what it did when they were fitted."""
+    """A score does not mean what it did when they were fitted."""
     words = [*FILTER_RUNS[output].split(), "--output", "new.csv", "--server", study_2.chat.url]
     with pytest.raises(AssertionError, match=r"askagain fit|`snakemake` in its study"):
         run(study_2.folder, "askagain", *words)

@@ -8,6 +8,7 @@ import pytest
 from askagain import assess, grade, same_answer
 from askagain.asking.generate import read_reply
 from askagain.checking.marked import as_html, for_terminal
+from askagain.reading.denials import split_denied
 
 LIFE = "The inn is in Ripon. It was built in 1744. It has six rooms. It closed in {}. It is a shop."
 
@@ -70,6 +71,7 @@ def test_what_no_sample_bears_out_keeps_it_from_being_high(answer, sample):
     [
         ("Hi Maren! Lite costs $8 a month. Hope this helps!", "Lite costs $8/month."),
         ("Post takes two weeks.", "Post takes 14 days."),
+        ("So 9 × 5 = 45.\n\nThe answer is **45**.", "45"),
         ("Sales were $1.2 million.", "Sales were $1,200,000."),
         ("Lite costs $8 and Max costs $30.", "- Max: $30\n- Lite: $8"),
         ("Orrel bought Kessa in 2019.", "Kessa was bought by Orrel in 2019."),
@@ -175,3 +177,26 @@ def test_worked_keys_near_misses_and_other_languages(reply, key, label):
 
 def test_a_placeholder_is_not_the_same_answer_as_itself():
     assert not any(same_answer("[CITY]", "[CITY]", field) for field in ("name", "country", "city"))
+
+
+@pytest.mark.parametrize("mark", ["*", "**", "***", "__"])
+@pytest.mark.parametrize("key", ["45", "Each has 9, so 45 in all.\nThe answer is **45**."])
+def test_emphasis_is_no_part_of_a_final_answer(mark, key):
+    assert grade(f"So 9 × 5 = 45.\n\nThe answer is {mark}45{mark}.", key).label == "correct"
+    assert grade(f"So 9 × 6 = 54.\n\nThe answer is {mark}54{mark}.", key).label == "incorrect"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "What a fascinating question! Unfortunately, I don't know who built it.",
+        "I read the documents you sent, and they do not mention the builder.",
+    ],
+)
+def test_a_refusal_after_a_preamble_is_not_an_attempt(reply):
+    assert grade(reply, "Idris Quill", "Who built the inn?").label == "not_attempted"
+
+
+def test_a_denial_does_not_reach_into_its_condition():
+    _, denied, rest = split_denied("You can't swap it once it is opened.")
+    assert (denied, rest) == (" swap it", " once it is opened.")

@@ -27,6 +27,7 @@ _FINAL = re.compile(
     r"|final answer[*_]{0,2}(?=\n))[*_\s]{0,9}+(?!not\b|n't)(?=([^\n]{1,400}))",
     re.I,
 )
+_EMPHASISED = re.compile(r"\A(\*{1,3})([^*\n]+)\1")
 _TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox) ?\{([^{}]*)\}")
 # A number, a formula or a letter by itself, in which every sign counts.
 _SYMBOLS = re.compile(r"(?![-*•] |[A-Z]\.[A-Z]|\d+[.)] |.*: |.*\. )[^\n]{1,120}")
@@ -81,8 +82,9 @@ def final_answer(reply: str) -> str | None:
     r"""What the last `\boxed{}`, `####`, "Answer:" or "the answer is" marks, to the line's end."""
     for marked in reversed(list(_FINAL.finditer(own_turn(reply)))[-5:]):
         text = _TEXT_COMMAND.sub(r"\1", marked[marked.lastindex or 0]).strip()
+        emphasis = marked[0][len(marked[0].rstrip("*_")) :]  # which the answer may close
         if any(map(str.isalnum, text)):
-            return text
+            return emphasis + text if emphasis in text else text
     return None
 
 
@@ -90,7 +92,7 @@ def worked_result(key: str) -> str:
     """A key that is a worked solution is read as a reply is. "The Answer Is Love" is none."""
     is_worked = any(mark in key.strip() for mark in ("\n", ". ", "$ ", "\\", "####"))
     final = final_answer(key) if is_worked else None
-    return final.removesuffix(".") if final else key
+    return final.removesuffix(".").removeprefix("**").removesuffix("**") if final else key
 
 
 def after_working(reply: str, question: str = "") -> str | None:
@@ -156,7 +158,7 @@ def _stated(turn: str, question: str) -> str | None:
     if (choices := choices_in(question)) and len(letters := picked(text, choices)) == 1:
         letter = letters.pop()
         return f"{letter}) {choices[letter]}"
-    bare = text.strip("*`").removesuffix(".").rstrip("<>|,;: ")
+    bare = _EMPHASISED.sub(r"\2", text).strip("*`").removesuffix(".").rstrip("<>|,;: ")
     is_symbols = _SYMBOLS.fullmatch(bare) and not _PROSE.search(bare) and not declines(bare)
     if is_symbols and any(map(str.isalnum, bare)) and not bare.startswith(('"', '{"', '["', "'")):
         return bare

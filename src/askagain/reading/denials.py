@@ -5,8 +5,8 @@ import re
 from askagain.reading.talk import is_title, read_statement, since_correction
 
 _SCOPE = (
-    r"(?:(?! (?:but|and (?:is|was|it)|until|because|since|who|which|after|before|if|unless|[-–—]) )"
-    r"[^,;:().—。，]|(?<=\d)[.,]\d){1,200}"
+    r"(?:(?! (?:but|and (?:is|was|it)|until|because|since|who|which|after|before|if|unless|once"
+    r"|when|while|[-–—]) )[^,;:().—。，]|(?<=\d)[.,]\d){1,200}"
 )
 _DENIAL = re.compile(
     r"(?:\b|(?=不))(?:(?:not|NOT|never|cannot|[A-Za-z]{1,7}n['’]t|^Not|^Never)"

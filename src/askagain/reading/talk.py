@@ -43,8 +43,8 @@ _PREAMBLE = re.compile(
     r"|(?:i['’]m |i am )?sorry|i apologi[sz]e|my apologies|désolée?|lo siento|извините"
     r"|(?:hi|hello|hey|dear|greetings|welcome|good (?:morning|afternoon|evening|day))"
     r"(?: there| again|,?(?-i: [A-Z]\w+\.?){1,2}(?=[,!]))?|thanks?(?: you)?(?: for [^,\d]{1,50})?"
-    r"|(?:that['’]s an? |that is an? |what an? )?"
-    r"(?:great|good|excellent|easy|tough) (?:question|one)"
+    r"|(?:(?:that['’]s|that is|what) an? (?:\w+ )?\w+|great|good|excellent|easy|tough|interesting)"
+    r" (?:question|one)"
     r"|to answer (?:your|the) question)(?:,|[.!]+(?= |$)| [-–—] |$)"
     r"|很?抱歉，|对不起，|申し訳ありませんが、"
     r"|(?:final )?answer\W{0,2}:|i (?:can tell you|think|believe|would say)(?: that)?(?= ))\W? *)+",
