@@ -4,7 +4,9 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 from release.format_2 import CHECKS, TABLES
-from release.released import run
+from release.released import TINY, run
+
+from askagain import Filter
 
 pytestmark = pytest.mark.xdist_group("release_2")
 
@@ -89,3 +91,11 @@ def test_a_check_reruns_with_no_call_and_the_same_scores(stored_2, study_2, outp
         assert (new["score"].dropna() <= old["score"].dropna()).all()
         wanted.remove("score")
     assert_frame_equal(new[wanted], old[wanted], check_dtype=False)
+
+
+def test_the_studys_filter_is_refitted_with_no_call_and_then_gives_verdicts(rerun):
+    refitted = Filter.load(rerun.folder / TINY / "quiz/filter.json")
+    assert "refit" not in [note.code for note in refitted.notes]
+    where = {"server": rerun.chat.url, "journal": rerun.folder / "results/journal"}
+    assert refitted.run(rerun.folder / "new.txt", **where, kept_only=False)["score"].notna().any()
+    assert rerun.chat.prompts() == []
