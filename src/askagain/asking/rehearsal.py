@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from askagain.asking.queries import OPENING_TOKENS
 from askagain.asking.sampler import Draw, Sampler, one_request
 from askagain.asking.samplers import Samplers
-from askagain.asking.thinking import cut_off_by_thinking
 from askagain.config.models import Model
 from askagain.errors import BudgetSpent
 from askagain.progress import concurrency
@@ -99,7 +98,7 @@ class Rehearsal(Sampler):
             draws = draws if self._draws_together else draws[:1]
             self._counted.append((kind, one_request(draws)))
             real = [reply for _, reply in self._examples[kind].values()]
-            real = [reply for reply in real if kind[1] or not cut_off_by_thinking(reply)]
+            real = [reply for reply in real if kind[1] or not reply.cut_off_by_thinking]
             for draw in draws:
                 reply = (
                     real[len(self._pretended) % len(real)]

@@ -10,7 +10,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from askagain.asking.thinking import cut_off_by_thinking, thought
 from askagain.asking.usage import Usage, notes_on
 from askagain.asking.verdicts import is_verdict
 from askagain.asking.workers import in_threads
@@ -190,20 +189,20 @@ class Sampler:
         with the model's own limit in place of a shorter one.
         """
         first = self._stored(plain)
-        if not self._limit_is_ours or (first and not cut_off_by_thinking(first)):
+        if not self._limit_is_ours or (first and not first.cut_off_by_thinking):
             return plain, first
         sampling = plain.request.sampling
         limit = max(sampling.max_tokens, self.sampling.max_tokens)
         request = replace(plain.request, sampling=sampling.but(max_tokens=limit))
         if first and limit > sampling.max_tokens:
             whole = self._draw(request, plain.number)
-            if (reply := self._stored(whole)) and not cut_off_by_thinking(reply):
+            if (reply := self._stored(whole)) and not reply.cut_off_by_thinking:
                 return whole, reply
         # The key leaves out how much room, so that more of it repeats only what was cut off.
         room = sampling.thinking_tokens
         roomy = self._draw(request, plain.number, "room")._replace(room=room)
         reply = self._stored(roomy)
-        if reply and cut_off_by_thinking(reply) and reply.room < room:
+        if reply and reply.cut_off_by_thinking and reply.room < room:
             roomy = self._draw(request, plain.number, "room", room)._replace(room=room)
             return roomy, self._stored(roomy)
         return (roomy, reply) if reply or first or self._thinks else (plain, None)
@@ -238,7 +237,7 @@ class Sampler:
             record = as_record(
                 replace(reply, logprobs=_trimmed(reply) if wanted else [], room=draw.room)
             )
-            if draw.room and thought(reply):
+            if draw.room and reply.thought:
                 record["thinker"], self._thinks = self._manner, True
             self._journal.add(draw.key, record)
             with self._guard:
@@ -277,7 +276,7 @@ def _with_room(sampling: Sampling, room: int) -> Sampling:
 def _trimmed(reply: Reply) -> list[list[Any]]:
     """Alternatives are most of a journal's bytes: keep them only where a verdict may stand."""
     steps = reply.logprobs
-    start = len(steps) - len(answer_tokens(reply.text, steps)) if thought(reply) else 0
+    start = len(steps) - len(answer_tokens(reply.text, steps)) if reply.thought else 0
     return [
         [token, logprob, others if at == start or (at > start and is_verdict(token)) else []]
         for at, (token, logprob, others) in enumerate(steps)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from askagain.asking.thinking import cut_off_by_thinking
 from askagain.notes import Note
 from askagain.serving.calls import FILTERED, Reply
 
@@ -54,7 +53,7 @@ def notes_on(reply: Reply, sent: dict[str, Any]) -> Iterator[Note]:
             f"the model thinks before it answers, so it was given {reply.room} more tokens for "
             "that (`sampling.thinking_tokens`), and no reply was stopped early",
         )
-    if cut_off_by_thinking(reply):
+    if reply.cut_off_by_thinking:
         limit = "`sampling.thinking_tokens`" if reply.room else "the limit in `extra_body`"
         yield Note(
             "thinking_cut_off",

@@ -8,7 +8,6 @@ finished studies.
 import math
 import re
 
-from askagain.asking.thinking import thought
 from askagain.reading.reasoning import answer_tokens
 from askagain.serving.calls import Reply
 
@@ -23,7 +22,7 @@ def is_verdict(token: str) -> bool:
 
 def weighs_yes_against_no(reply: Reply) -> bool:
     """Whether yes and no hold a fair share of the probability where a verdict may stand."""
-    answer = answer_tokens(reply.text, reply.logprobs) if thought(reply) else reply.logprobs
+    answer = answer_tokens(reply.text, reply.logprobs) if reply.thought else reply.logprobs
     for position, (token, logprob, others) in enumerate(answer):
         if len(others) < 2:
             continue

@@ -5,8 +5,10 @@ from typing import Any, Protocol
 
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
+from askagain.reading.reasoning import without_reasoning
 
 FILTERED = "filtered"
+_STRAY_TOKENS = 32  # special tokens, and the error in one reply's part of a shared count
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,16 @@ class Reply:
     one_of: int = 1  # the replies that came from its request, and share the cost
     # Each field that the server refused, and what was sent in its place.
     adapted: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def thought(self) -> bool:
+        """Some servers hide reasoning without a word, but still count its tokens."""
+        hides = (self.reply_tokens or 0) - len(self.text.encode()) > _STRAY_TOKENS
+        return self.reasoned or hides or without_reasoning(self.text) != self.text
+
+    @property
+    def cut_off_by_thinking(self) -> bool:
+        return self.finish == "length" and (not self.text or self.thought)
 
 
 class PassingError(Exception):
