@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from askagain.asking.cases import with_answer, with_samples
 from askagain.asking.chat_judge import ChatJudge, Opened
-from askagain.asking.generate import generate_items
+from askagain.asking.generate import collect, generate_items
 from askagain.asking.judging import judge_items, judge_replies
 from askagain.asking.keys import write_wrong_answers
-from askagain.asking.queries import Ask, as_row, ask_of, ask_query, draw_all
+from askagain.asking.queries import Ask, as_row, ask_of, ask_query, draw_all, room_for
+from askagain.asking.sampler import Sampler
 from askagain.asking.samplers import Opener
 from askagain.asking.workers import map_calls
-from askagain.case import Case, Chat
+from askagain.case import Case, Chat, Origin
 from askagain.comparing.judges import Judge
 from askagain.comparing.nli import nli_judge
 from askagain.config.models import Model
@@ -24,14 +24,21 @@ from askagain.config.protocol import Protocol
 from askagain.config.queries import Query
 from askagain.config.sampling import Sampling
 from askagain.config.task_file import Generate, WrongAnswers
+from askagain.notes import Note
 from askagain.progress import Progress
+from askagain.reading.reasoning import without_reasoning
 from askagain.scoring.cases import sentences_of
 from askagain.scoring.direct import score_direct
 from askagain.scoring.items import score_items
 from askagain.scoring.judged import pairs_to_judge
 from askagain.scoring.scores import score_query
+from askagain.serving.calls import Reply
 
 AS_A_JUDGE = Sampling(temperature=0)
+_UNFINISHED = {
+    "length": Note("cut_off", "The answer was cut off. Raise the model's `max_tokens`."),
+    "filtered": Note("filtered", "The provider's content filter withheld the answer."),
+}
 
 
 @dataclass(frozen=True)
@@ -77,9 +84,8 @@ class Pipeline:
         self, model: Model, labeller: str, items: pd.DataFrame, subjects: pd.DataFrame
     ) -> pd.DataFrame:
         with self.samplers.open(model.sampled_with(AS_A_JUDGE), self.task, "grader") as sampler:
-            return judge_items(
-                as_judge(model, lambda: nullcontext(sampler)), labeller, items, subjects
-            )
+            judge = as_judge(model, lambda: nullcontext(sampler))
+            return judge_items(judge, labeller, items, subjects)
 
     def ask_all(
         self, protocol: Protocol, items: pd.DataFrame, keys: pd.DataFrame | None = None
@@ -109,7 +115,7 @@ class Pipeline:
         to_verify: dict[int, str] = {}
 
         def answer(at: int) -> None:
-            cases[at], item = with_answer(sampler, cases[at], chats[at], settings, model.sampling)
+            cases[at], item = _with_answer(sampler, cases[at], chats[at], settings, model.sampling)
             if item:
                 to_verify[at] = item
 
@@ -132,7 +138,7 @@ class Pipeline:
                 drawn = draw_all(s, list(asks.values()), progress)
             for at, replies in zip(asks, drawn, strict=True):
                 if query.support:
-                    cases[at] = with_samples(cases[at], replies)
+                    cases[at] = _with_samples(cases[at], replies)
                 elif not math.isnan(p_true := score_direct([*map(as_row, replies)], query)[1]):
                     cases[at] = replace(cases[at], p_true=p_true)
         return cases
@@ -143,6 +149,34 @@ def chat_to_put(case: Case, long: bool) -> Chat | None:
     if case.to_ask or case.own or not (long or len(sentences_of(case)) > 1):
         return case.to_ask
     return Chat.asking(case.question)
+
+
+def _with_answer(
+    sampler: Sampler, case: Case, chat: Chat | None, settings: Generate, sampling: Sampling
+) -> tuple[Case, str | None]:
+    """The case with the model's first reply, and its short answer if that has a probability."""
+    if chat or "max_tokens" in sampling.model_fields_set:
+        settings = settings.but(max_tokens=room_for("", sampling))
+    items, [reply] = collect(
+        sampler, case.question or "", settings.but(patience=1), set(), chat=chat
+    )
+    item = next((one for one in items if not chat and not math.isnan(one["logprob_sum"])), {})
+    answered = replace(
+        case,
+        answer=without_reasoning(reply["text"]).strip(),
+        logprob=item.get("logprob_sum"),
+        p_true=None,
+        own=not chat,
+        origin=Origin.of_all([case.origin, Origin(served=(reply["model"],))]),
+        notes=(*case.notes, *filter(None, [_UNFINISHED.get(reply["finish"])])),
+    )
+    return answered, item.get("text")
+
+
+def _with_samples(case: Case, replies: list[Reply]) -> Case:
+    samples = (*case.samples, *(without_reasoning(reply.text).strip() for reply in replies))
+    origin = Origin.of_all([case.origin, Origin(served=tuple(reply.model for reply in replies))])
+    return replace(case, samples=samples, n_drawn=case.next_draw + len(replies), origin=origin)
 
 
 def as_judge(model: Model, opened: Opened, prompt: Messages | None = None) -> Judge:
