@@ -18,7 +18,7 @@ from askagain.progress import concurrency
 from askagain.serving.budget import guessed_tokens, tokens_of
 from askagain.serving.calls import Reply, Request
 from askagain.serving.connection import Connection
-from askagain.storage.journal import AnyJournal
+from askagain.storage.journal import MemoryJournal
 
 _TIMED_CALLS = 6
 _VERDICT = [["Yes", -0.7, [["Yes", -0.7], ["No", -0.7]]]]
@@ -40,7 +40,7 @@ class Rehearsal(Sampler):
     def __init__(
         self,
         connection: Connection,
-        journal: AnyJournal,
+        journal: MemoryJournal,
         model: Model,
         may_call: bool,
         answers: bool,
@@ -152,7 +152,7 @@ class Rehearsals(Samplers):
         assert isinstance(sampler, Rehearsal)
         self.costs.append((model.name, task, sampler.cost()))
 
-    def _sampler(self, connection: Connection, journal: AnyJournal, model: Model) -> Rehearsal:
+    def _sampler(self, connection: Connection, journal: MemoryJournal, model: Model) -> Rehearsal:
         may_call = self._may_call and (self._may_pay or not model.costs_money)
         return Rehearsal(connection, journal, model, may_call, self._answers)
 

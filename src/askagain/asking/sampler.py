@@ -26,7 +26,7 @@ from askagain.serving.connection import Connection
 from askagain.serving.dialect import adapted
 from askagain.serving.own_server import first_time_in_run
 from askagain.serving.replies import as_record, from_record
-from askagain.storage.journal import AnyJournal, Journal, Record
+from askagain.storage.journal import Journal, MemoryJournal, Record
 
 # Tells the replies to one prompt apart. The same number always gives the same reply.
 Number = int | str
@@ -49,7 +49,7 @@ class Draw(NamedTuple):
 class Sampler:
     """The journal's replies, and the server's for the rest. Threads may share one."""
 
-    def __init__(self, connection: Connection, journal: AnyJournal, model: Model) -> None:
+    def __init__(self, connection: Connection, journal: MemoryJournal, model: Model) -> None:
         self.connection = connection
         self.sampling = model.sampling
         self._price = model.price

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Protocol
 
 from askagain.asking.sampler import Sampler
 from askagain.asking.usage import Usage
@@ -12,24 +12,24 @@ from askagain.config.models import Model
 from askagain.serving.budget import Budget
 from askagain.serving.connection import Connection
 from askagain.storage.files import PathLike
-from askagain.storage.journal import AnyJournal, Journal, MemoryJournal
+from askagain.storage.journal import Journal, MemoryJournal
 
 
 class Opener(Protocol):
     def open(self, model: Model, task: str, step: str) -> AbstractContextManager[Sampler]: ...
 
 
-class Samplers:
+class Samplers(ExitStack):
     """Use it in a `with`. `digests` is by model's name, and `writer` names this process's files."""
 
     def __init__(
         self, access: Access, digests: Mapping[str, str], journals: PathLike | None, writer: str
     ) -> None:
+        super().__init__()
         self._access, self._digests = access, digests
         self._journals, self._writer = journals, writer
         self._budget = Budget(access, journals) if access.has_budget and journals else None
         self._connection: Connection | None = None
-        self._held = ExitStack()
         self.usages: list[Usage] = []  # of each step that has ended
 
     @contextmanager
@@ -48,27 +48,21 @@ class Samplers:
                 sampler.check_weights()
         self.usages.append(sampler.usage(model.name, task, step))
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._held.close()
-
-    def _journal(self, digest: str, task: str, step: str) -> AbstractContextManager[AnyJournal]:
+    def _journal(self, digest: str, task: str, step: str) -> AbstractContextManager[MemoryJournal]:
         if self._journals is None:
             return nullcontext(MemoryJournal())
         folder = Path(self._journals, digest[:16], task)
         elsewhere = sorted(f for f in folder.parent.glob(f"*/{step}.*.jsonl") if f.parent != folder)
         return Journal(folder, f"{step}.{self._writer}", f"{step}.", elsewhere)
 
-    def _sampler(self, connection: Connection, journal: AnyJournal, model: Model) -> Sampler:
+    def _sampler(self, connection: Connection, journal: MemoryJournal, model: Model) -> Sampler:
         return Sampler(connection, journal, model)
 
     def _connect(self, model: Model) -> Connection:
         """One at a time, so that two models never fill the memory together."""
         if not self._connection or self._connection.source != model.source:
-            self._held.close()
+            self.close()
             digest = self._digests[model.name]
-            connection = Connection(model.source, digest, self._access, self._budget)
-            self._connection = self._held.enter_context(connection)
+            self._connection = Connection(model.source, digest, self._access, self._budget)
+            self.callback(self._connection.close)
         return self._connection

@@ -5,7 +5,7 @@ import random
 import threading
 import time
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 from askagain.case import said
 from askagain.config.access import Access
@@ -96,10 +96,7 @@ class Connection:
         """Raise if the tag has moved to other weights since the run began."""
         self._expect(self._backend.digest() if self._backend else None)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if self._backend:
             self._backend.close()
         if self._server:

@@ -130,9 +130,6 @@ class Journal(MemoryJournal):
             self._size += len(line)
 
 
-AnyJournal = Journal | MemoryJournal
-
-
 def _read_file(path: Path) -> dict[str, Record]:
     records: dict[str, Record] = {}
     damaged = []
