@@ -14,7 +14,7 @@ from askagain.config.access import Access
 from askagain.config.models import Price
 from askagain.config.prompts import Messages
 from askagain.errors import BudgetSpent, UserError
-from askagain.serving.calls import Reply, Request
+from askagain.serving.calls import PassingError, Reply, Request
 from askagain.storage.files import PathLike, cannot_write, damaged
 
 FORMAT = 1
@@ -37,19 +37,15 @@ class Budget:
         self.path = Path(journals, "spent.json")
         self._guard = threading.Lock()
 
-    def start_call(self, price: Price | None) -> None:
+    def check(self, price: Price | None, calls: int = 0) -> None:
+        """Raise if the budget is spent, and otherwise count `calls`."""
         with self._ledger() as spent:
-            self._check(spent, price)
-            spent.calls += 1
-
-    def check(self, price: Price | None) -> None:
-        with self._ledger() as spent:
-            self._check(spent, price)
-
-    def take_back_call(self) -> None:
-        """One that the server turned away has cost nothing."""
-        with self._ledger() as spent:
-            spent.calls -= 1
+            costs_money = price and price.of(1, 1)
+            if self._most_calls and spent.calls >= self._most_calls:
+                raise _spent("calls")
+            if self._most_money and costs_money and spent.money >= self._most_money:
+                raise _spent("money")
+            spent.calls += calls
 
     def pay(self, price: Price | None, request: Request, replies: Sequence[Reply]) -> None:
         if price:
@@ -57,9 +53,15 @@ class Budget:
             with self._ledger() as spent:
                 spent.money += price.of(read, written)
 
-    def pay_for_lost(self, price: Price | None, request: Request) -> None:
-        """The server may have written, and billed, replies that never arrived whole."""
-        self.pay(price, request, [Reply("", "length", None, None, one_of=request.n)] * request.n)
+    def settle_failure(self, price: Price | None, request: Request, failure: Exception) -> None:
+        if isinstance(failure, PassingError) and failure.may_be_billed:
+            # The server may have written, and billed, replies that never arrived whole.
+            lost = Reply("", "length", None, None, one_of=request.n)
+            self.pay(price, request, [lost] * request.n)
+        else:
+            # A call that the server turned away has cost nothing.
+            with self._ledger() as spent:
+                spent.calls -= 1
 
     def statement(self) -> str:
         with self._ledger() as spent:
@@ -67,19 +69,6 @@ class Budget:
             if self._most_money:
                 parts.append(f"{money(spent.money)} of {money(self._most_money)} in money")
         return " and ".join(parts)
-
-    def _check(self, spent: Spending, price: Price | None) -> None:
-        costs_money = price and price.of(1, 1)
-        if self._most_calls and spent.calls >= self._most_calls:
-            cap = "calls"
-        elif self._most_money and costs_money and spent.money >= self._most_money:
-            cap = "money"
-        else:
-            return
-        raise BudgetSpent(
-            f"{BudgetSpent.OPENING}. Raise `budget.{cap}`, or the command's --budget, and run it "
-            "again; every finished call is kept."
-        )
 
     @contextmanager
     def _ledger(self) -> Iterator[Spending]:
@@ -108,6 +97,13 @@ class Budget:
             return Spending(int(stored["calls"]), float(stored["money"]))
         except (ValueError, KeyError, TypeError) as error:
             raise damaged(self.path) from error
+
+
+def _spent(cap: str) -> BudgetSpent:
+    return BudgetSpent(
+        f"{BudgetSpent.OPENING}. Raise `budget.{cap}`, or the command's --budget, and run it "
+        "again; every finished call is kept."
+    )
 
 
 def tokens_of(request: Request, reply: Reply) -> tuple[float, float]:

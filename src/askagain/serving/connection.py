@@ -104,15 +104,13 @@ class Connection:
 
     def _try(self, backend: Backend, request: Request, price: Price | None) -> list[Reply]:
         if self._budget:
-            self._budget.start_call(price)
+            self._budget.check(price, calls=1)
         started = time.monotonic()
         try:
             replies = backend.chat(request)
         except (Adapted, Refused, PassingError) as failure:
-            if self._budget and isinstance(failure, PassingError) and failure.may_be_billed:
-                self._budget.pay_for_lost(price, request)
-            elif self._budget:
-                self._budget.take_back_call()
+            if self._budget:
+                self._budget.settle_failure(price, request, failure)
             raise
         seconds = round((time.monotonic() - started) / len(replies), 4)
         if self._budget:
@@ -136,15 +134,9 @@ class Connection:
         if self.source.openai:
             return OpenAIBackend(self.source.openai, access.timeout, self._dialect)
         assert self._server
-        found = identify(self.source, self._server, access.online)
-        self._expect(found.digest)
+        self._expect(identify(self.source, self._server, access.online).digest)
         self._make_room(num_ctx)
-        backend = OllamaBackend(
-            self._server, ollama_tag(self.source), access.timeout, access.threads
-        )
-        if access.loaded_models == 1 and not self._server.is_ours:
-            backend.unload(access.tags)
-        return backend
+        return OllamaBackend(self._server, ollama_tag(self.source), access)
 
     def _make_room(self, num_ctx: int) -> None:
         self._context = num_ctx

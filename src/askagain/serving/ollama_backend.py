@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from askagain.case import Chat, said, with_tool_calls
+from askagain.config.access import Access
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 from askagain.serving.addresses import UNANSWERED, ask_ollama, full_tag, is_loopback, list_models
@@ -62,16 +63,18 @@ def _with_parsed_arguments(part: dict[str, Any]) -> dict[str, Any]:
 
 
 class OllamaBackend:
-    def __init__(self, server: Server, tag: str, timeout: float, threads: int | None) -> None:
-        self._server, self._tag, self._timeout = server, tag, timeout
-        self._threads = {"num_thread": threads} if threads else {}
+    def __init__(self, server: Server, tag: str, access: Access) -> None:
+        self._server, self._tag, self._timeout = server, tag, access.timeout
+        self._threads = {"num_thread": access.threads} if access.threads else {}
         self.url = server.url()
-        self._transport = Transport(self.url, timeout)
+        self._transport = Transport(self.url, access.timeout)
         version = "of unknown version"
         with suppress(*UNANSWERED):
             version = ask_ollama(self.url, "version")["version"]
         machine = describe_hardware() if is_loopback(self.url) else "another machine"
         self.description = f"Ollama {self._transport.shown(version)} on {machine}"
+        if access.loaded_models == 1 and not server.is_ours:
+            self._unload(access.tags)
 
     def chat(self, request: Request) -> list[Reply]:
         body: dict[str, Any] = {
@@ -118,7 +121,7 @@ class OllamaBackend:
         listed = (list_models(self.url) or {}).get(full_tag(self._tag))
         return listed["digest"].removeprefix("sha256:") if listed else None
 
-    def unload(self, tags: Collection[str]) -> None:
+    def _unload(self, tags: Collection[str]) -> None:
         """Free the memory that this study's other models hold. Anyone else's are left alone."""
         others = {full_tag(tag) for tag in tags} - {full_tag(self._tag)}
         if not others:
