@@ -5,6 +5,7 @@ import hashlib
 import importlib
 import re
 import sys
+import traceback
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from importlib.machinery import PathFinder
@@ -140,9 +141,7 @@ def _module_file(root: Path, module: str) -> Path | None:
 
 
 def _place(error: BaseException, file: Path) -> str:
-    line, trace = getattr(error, "lineno", None), error.__traceback__
-    while trace:
-        if trace.tb_frame.f_code.co_filename == str(file):
-            line = trace.tb_lineno
-        trace = trace.tb_next
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == str(file)]
+    line = lines[-1] if lines else getattr(error, "lineno", None)
     return f"{file}, line {line}" if line else str(file)

@@ -204,9 +204,8 @@ def _whole_replies(
         unfit = [sample for sample in lacking if not fits(sample, calls[sample][-1])]
         names = [f"{sample} redraw {redraw}" for sample in unfit]
         tops: dict[Number, int] = {f"0 redraw {redraw}": _TOPS[0]}
-        for sample, again in zip(
-            unfit, sampler.sample(prompt, names, top_logprobs=tops), strict=True
-        ):
+        redrawn = sampler.sample(prompt, names, top_logprobs=tops)
+        for sample, again in zip(unfit, redrawn, strict=True):
             calls[sample].append(again)
     return {
         sample: replace(

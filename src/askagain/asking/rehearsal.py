@@ -100,11 +100,8 @@ class Rehearsal(Sampler):
             real = [reply for _, reply in self._examples[kind].values()]
             real = [reply for reply in real if kind[1] or not reply.cut_off_by_thinking]
             for draw in draws:
-                reply = (
-                    real[len(self._pretended) % len(real)]
-                    if real
-                    else _made_up(draw, self._answers)
-                )
+                examples = real or [_made_up(draw, self._answers)]
+                reply = examples[len(self._pretended) % len(examples)]
                 logprobs = reply.logprobs or next((r.logprobs for r in real if r.logprobs), [])
                 self._pretended[draw.key] = replace(
                     reply, logprobs=logprobs, room=draw.room, one_of=len(draws)

@@ -208,8 +208,7 @@ class Sampler:
         return (roomy, reply) if reply or first or self._thinks else (plain, None)
 
     def _stored(self, draw: Draw) -> Reply | None:
-        record = self._journal.get(draw.key)
-        if not record:
+        if not (record := self._journal.get(draw.key)):
             return None
         reply = from_record(record)
         with self._guard:
@@ -233,10 +232,8 @@ class Sampler:
         """One request. The draws that it brings no reply for stay missing."""
         replies = self.connection.chat(one_request(draws), self._price)
         for draw, reply in zip(draws, replies, strict=False):
-            wanted = draw.request.top_logprobs is not None
-            record = as_record(
-                replace(reply, logprobs=_trimmed(reply) if wanted else [], room=draw.room)
-            )
+            logprobs = [] if draw.request.top_logprobs is None else _trimmed(reply)
+            record = as_record(replace(reply, logprobs=logprobs, room=draw.room))
             if draw.room and reply.thought:
                 record["thinker"], self._thinks = self._manner, True
             self._journal.add(draw.key, record)

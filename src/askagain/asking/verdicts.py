@@ -29,9 +29,7 @@ def weighs_yes_against_no(reply: Reply) -> bool:
         after = "".join(later[0] for later in answer[position + 1 : position + 4])
         if is_verdict(token) and _NO_VERDICT_AFTER_NO.match(after):
             continue
-        steps = (
-            others if any(other == token for other, _ in others) else [*others, (token, logprob)]
-        )
+        steps = others if token in dict(others) else [*others, (token, logprob)]
         mass = sum(math.exp(value) for other, value in steps if is_verdict(other))
         if mass >= (_MASS_AT_A_VERDICT if is_verdict(token) else _MASS_AT_THE_START):
             return True

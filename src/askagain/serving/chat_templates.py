@@ -24,8 +24,6 @@ _LEVELS = ("low", "medium", "high")
 _MESSAGE = re.compile(r"Zq(?:System|\d+)Zq")
 _MARKER = re.compile(r"<[^<>\s]+>|\[/?[A-Z_]+\]")
 
-Render = Callable[[bool, int], str]
-
 
 class UntranslatableError(Exception):
     """Says what is wrong with the template."""
@@ -80,7 +78,7 @@ def find_layout(template: JinjaTemplate, think: bool | str) -> Layout:
         opening, after_question, after_answer, closing = _between(render(False, 3), 3)
         try:
             with_system = render(True, 1)
-        except _RefusedError:
+        except UntranslatableError:
             with_system = ""
         if _SYSTEM in with_system:
             before, after, _ = _between(with_system, 2)
@@ -97,15 +95,11 @@ def find_layout(template: JinjaTemplate, think: bool | str) -> Layout:
     return layout
 
 
-class _RefusedError(Exception):
-    pass
-
-
-def _renderer(template: JinjaTemplate, think: bool | str) -> Render:
+def _renderer(template: JinjaTemplate, think: bool | str) -> Callable[[bool, int], str]:
     """Renders as the `transformers` library does."""
 
     def refuse(reason: str) -> NoReturn:
-        raise _RefusedError(reason)
+        raise UntranslatableError(reason)
 
     environment = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]

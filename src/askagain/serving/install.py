@@ -121,15 +121,11 @@ async def _install(environment: dict[str, list[str]], build: str, prefix: Path) 
     got = next(str(p.build) for p in packages if p.name.normalized == "ollama")
     if got.startswith("cuda"):
         await install(await _solve(environment, "cpu"), prefix / "cpu", show_progress=False)
-        _add_cpu_part(prefix)
+        # The CUDA package leaves out ggml's base library, without which no GPU is found.
+        libraries = prefix / _LIBRARIES
+        libraries.mkdir(parents=True, exist_ok=True)
+        for library in (prefix / "cpu" / _LIBRARIES).iterdir():
+            if not (libraries / library.name).exists():
+                shutil.copy(library, libraries)
+        (prefix / _CPU_PART_ADDED).touch()
     return got
-
-
-def _add_cpu_part(prefix: Path) -> None:
-    """The CUDA package leaves out ggml's base library, without which no GPU is found."""
-    libraries = prefix / _LIBRARIES
-    libraries.mkdir(parents=True, exist_ok=True)
-    for library in (prefix / "cpu" / _LIBRARIES).iterdir():
-        if not (libraries / library.name).exists():
-            shutil.copy(library, libraries)
-    (prefix / _CPU_PART_ADDED).touch()

@@ -72,7 +72,9 @@ class OpenAIBackend:
         body = self._body(request, wanted)
         changes = self._dialect.changes(body)
         sent = adapted(body, changes)
-        self._wait_for_turn()
+        with self._turns:
+            time.sleep(max(self._next_turn - time.monotonic(), 0))
+            self._next_turn = time.monotonic() + self._gap
         try:
             answer = self._transport.post(f"{self.url}/chat/completions{self._query}", sent)
         except (Refused, PassingError) as failure:
@@ -118,11 +120,6 @@ class OpenAIBackend:
             raise PassingError(f"an unfinished reply{why}")
         self._dialect.count_choices(wanted, len(choices))
         return _sharing(list(map(_reply, finished)), usage if isinstance(usage, dict) else {})
-
-    def _wait_for_turn(self) -> None:
-        with self._turns:
-            time.sleep(max(self._next_turn - time.monotonic(), 0))
-            self._next_turn = time.monotonic() + self._gap
 
 
 def _outcome(refusal: Refused, wanted: int) -> Reply | None:

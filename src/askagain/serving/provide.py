@@ -71,9 +71,9 @@ def check_available(source: Source, server: Server, online: bool) -> None:
     with _client(source, server, online, _SECONDS_TO_CHECK) as client:
         if not source.ollama:
             _check_importable(source, client)
-            return
-        # The first layer's size shows that the registry has the tag.
-        next((step for step in client.pull(tag, stream=True) if step.total), None)
+        else:
+            # The first layer's size shows that the registry has the tag.
+            next((step for step in client.pull(tag, stream=True) if step.total), None)
 
 
 def advise(source: Source, weights: Weights, server: Server, on_cpu: bool) -> None:
@@ -108,7 +108,14 @@ def _import(source: Source, tag: str, server: Server, online: bool) -> None:
     is_new = full_tag(tag) not in server.models()
     if is_new:
         with _client(source, server, online, _SECONDS_TO_FETCH) as client:
-            _import_checkpoint(source, tag, client)
+            _check_importable(source, client)
+            files = all_files(source)
+            how = f", quantised to {source.quantize}" if source.quantize else ""
+            log.info("Importing %s into Ollama%s", _named(source), how)
+            # Ollama refuses some characters in a name, and a lone GGUF file's does not matter.
+            names = {file: "model.gguf" if file.suffix == ".gguf" else file.name for file in files}
+            blobs = {name: client.create_blob(file) for file, name in names.items()}
+            client.create(tag, files=blobs, quantize=source.quantize)
     if (card := server.card(tag)).needs_template_of(source):
         with _client(source, server, online, _SECONDS_TO_FETCH) as client:
             _supply_template(source, tag, card, client)
@@ -189,15 +196,6 @@ def _check_importable(source: Source, client: "ollama.Client") -> None:
         raise _no_template(source)
 
 
-def _import_checkpoint(source: Source, tag: str, client: "ollama.Client") -> None:
-    _check_importable(source, client)
-    files = all_files(source)
-    how = f", quantised to {source.quantize}" if source.quantize else ""
-    log.info("Importing %s into Ollama%s", _named(source), how)
-    blobs = {_blob_name(file): client.create_blob(file) for file in files}
-    client.create(tag, files=blobs, quantize=source.quantize)
-
-
 def _supply_template(source: Source, tag: str, card: ModelCard, client: "ollama.Client") -> None:
     if not (template := read_template(description(source))):
         raise _no_template(source)
@@ -222,8 +220,3 @@ def _no_template(source: Source) -> UserError:
 
 def _named(source: Source) -> str:
     return str(source.ollama or source.path or source.huggingface)
-
-
-def _blob_name(file: Path) -> str:
-    # Ollama refuses some characters in a file's name, and a lone GGUF file's does not matter.
-    return "model.gguf" if file.suffix == ".gguf" else file.name

@@ -39,17 +39,10 @@ def token_logprobs(tokens: object) -> list[list[Any]]:
     def entries(listed: object) -> list[dict[str, Any]]:
         return [e if isinstance(e, dict) else {} for e in listed] if type(listed) is list else []
 
-    return [
-        _step(
-            token.get("token"),
-            token.get("logprob"),
-            [
-                (each.get("token"), each.get("logprob"))
-                for each in entries(token.get("top_logprobs"))
-            ],
-        )
-        for token in entries(tokens)
-    ]
+    def rivals(token: dict[str, Any]) -> list[Any]:
+        return [(e.get("token"), e.get("logprob")) for e in entries(token.get("top_logprobs"))]
+
+    return [_step(e.get("token"), e.get("logprob"), rivals(e)) for e in entries(tokens)]
 
 
 def as_record(reply: Reply) -> dict[str, Any]:
