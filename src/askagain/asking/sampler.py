@@ -71,11 +71,6 @@ class Sampler:
         self.fresh_calls = 0
 
     @property
-    def parallel(self) -> int:
-        """How many threads should ask at once. It may grow as they do."""
-        return self.connection.parallel
-
-    @property
     def takes_prompts_whole(self) -> bool:
         """Whether a prompt's samples come from one request, or each thread has its own slot."""
         return self.connection.slots_known or self.connection.most_choices > 1

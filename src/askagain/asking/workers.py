@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Protocol, TypeVar
 
 from askagain.progress import Progress
+from askagain.serving.connection import Connection
 
 Unit = TypeVar("Unit")
 Result = TypeVar("Result")
@@ -12,9 +13,7 @@ Result = TypeVar("Result")
 
 class Caller(Protocol):
     fresh_calls: int
-
-    @property
-    def parallel(self) -> int: ...
+    connection: Connection
 
 
 def map_calls(
@@ -32,7 +31,7 @@ def map_calls(
         progress.advance(steps(unit), cached=sampler.fresh_calls == calls_before)
         return result
 
-    return in_threads(counted, units, lambda: sampler.parallel)
+    return in_threads(counted, units, lambda: sampler.connection.parallel)
 
 
 def in_threads(

@@ -56,6 +56,7 @@ class Connection:
 
     @property
     def parallel(self) -> int:
+        """How many threads should ask at once. It may grow as they do."""
         return self._gate.limit
 
     @property

@@ -4,7 +4,8 @@ import logging
 import threading
 import time
 from collections.abc import Mapping
-from typing import Any, Self
+from contextlib import AbstractContextManager
+from typing import Any
 
 from askagain.config.access import ServerSettings
 from askagain.errors import UserError
@@ -23,7 +24,7 @@ _BYTES_PER_NUMBER = 2
 log = logging.getLogger(__name__)
 
 
-class Server:
+class Server(AbstractContextManager["Server"]):
     def __init__(self, settings: ServerSettings) -> None:
         self._users_url = users_server(settings.url)
         self.is_ours = self._users_url is None
@@ -82,9 +83,6 @@ class Server:
 
     def stop(self) -> None:
         self._own.stop()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()

@@ -13,9 +13,9 @@ import threading
 import time
 import zlib
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from askagain.errors import UserError
 from askagain.storage.files import PathLike, cannot_write
@@ -60,7 +60,7 @@ class MemoryJournal:
             self._records.pop(key, None)
 
 
-class Journal(MemoryJournal):
+class Journal(MemoryJournal, AbstractContextManager["Journal"]):
     """A journal opened for writing as `writer`. Use it in a `with`; threads may share it."""
 
     def __init__(
@@ -86,9 +86,6 @@ class Journal(MemoryJournal):
         """Mark one of this writer's records as not to be trusted. Its line stays in the file."""
         self._append(key, None)
         self._records.pop(key, None)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         with self._guard:
