@@ -12,14 +12,13 @@ from typing import Any, NamedTuple
 from askagain.asking.queries import OPENING_TOKENS
 from askagain.asking.sampler import Draw, Sampler, one_request
 from askagain.asking.samplers import Samplers
-from askagain.asking.thinking import cut_off_by_thinking
 from askagain.config.models import Model
 from askagain.errors import BudgetSpent
 from askagain.progress import concurrency
 from askagain.serving.budget import guessed_tokens, tokens_of
 from askagain.serving.calls import Reply, Request
 from askagain.serving.connection import Connection
-from askagain.storage.journal import AnyJournal
+from askagain.storage.journal import MemoryJournal
 
 _TIMED_CALLS = 6
 _VERDICT = [["Yes", -0.7, [["Yes", -0.7], ["No", -0.7]]]]
@@ -41,7 +40,7 @@ class Rehearsal(Sampler):
     def __init__(
         self,
         connection: Connection,
-        journal: AnyJournal,
+        journal: MemoryJournal,
         model: Model,
         may_call: bool,
         answers: bool,
@@ -99,13 +98,10 @@ class Rehearsal(Sampler):
             draws = draws if self._draws_together else draws[:1]
             self._counted.append((kind, one_request(draws)))
             real = [reply for _, reply in self._examples[kind].values()]
-            real = [reply for reply in real if kind[1] or not cut_off_by_thinking(reply)]
+            real = [reply for reply in real if kind[1] or not reply.cut_off_by_thinking]
             for draw in draws:
-                reply = (
-                    real[len(self._pretended) % len(real)]
-                    if real
-                    else _made_up(draw, self._answers)
-                )
+                examples = real or [_made_up(draw, self._answers)]
+                reply = examples[len(self._pretended) % len(examples)]
                 logprobs = reply.logprobs or next((r.logprobs for r in real if r.logprobs), [])
                 self._pretended[draw.key] = replace(
                     reply, logprobs=logprobs, room=draw.room, one_of=len(draws)
@@ -153,7 +149,7 @@ class Rehearsals(Samplers):
         assert isinstance(sampler, Rehearsal)
         self.costs.append((model.name, task, sampler.cost()))
 
-    def _sampler(self, connection: Connection, journal: AnyJournal, model: Model) -> Rehearsal:
+    def _sampler(self, connection: Connection, journal: MemoryJournal, model: Model) -> Rehearsal:
         may_call = self._may_call and (self._may_pay or not model.costs_money)
         return Rehearsal(connection, journal, model, may_call, self._answers)
 

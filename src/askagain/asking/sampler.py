@@ -10,7 +10,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from askagain.asking.thinking import cut_off_by_thinking, thought
 from askagain.asking.usage import Usage, notes_on
 from askagain.asking.verdicts import is_verdict
 from askagain.asking.workers import in_threads
@@ -27,7 +26,7 @@ from askagain.serving.connection import Connection
 from askagain.serving.dialect import adapted
 from askagain.serving.own_server import first_time_in_run
 from askagain.serving.replies import as_record, from_record
-from askagain.storage.journal import AnyJournal, Journal, Record
+from askagain.storage.journal import Journal, MemoryJournal, Record
 
 # Tells the replies to one prompt apart. The same number always gives the same reply.
 Number = int | str
@@ -50,7 +49,7 @@ class Draw(NamedTuple):
 class Sampler:
     """The journal's replies, and the server's for the rest. Threads may share one."""
 
-    def __init__(self, connection: Connection, journal: AnyJournal, model: Model) -> None:
+    def __init__(self, connection: Connection, journal: MemoryJournal, model: Model) -> None:
         self.connection = connection
         self.sampling = model.sampling
         self._price = model.price
@@ -70,11 +69,6 @@ class Sampler:
         self._unchecked: list[str] = []
         self._checked = time.monotonic()
         self.fresh_calls = 0
-
-    @property
-    def parallel(self) -> int:
-        """How many threads should ask at once. It may grow as they do."""
-        return self.connection.parallel
 
     @property
     def takes_prompts_whole(self) -> bool:
@@ -190,27 +184,26 @@ class Sampler:
         with the model's own limit in place of a shorter one.
         """
         first = self._stored(plain)
-        if not self._limit_is_ours or (first and not cut_off_by_thinking(first)):
+        if not self._limit_is_ours or (first and not first.cut_off_by_thinking):
             return plain, first
         sampling = plain.request.sampling
         limit = max(sampling.max_tokens, self.sampling.max_tokens)
         request = replace(plain.request, sampling=sampling.but(max_tokens=limit))
         if first and limit > sampling.max_tokens:
             whole = self._draw(request, plain.number)
-            if (reply := self._stored(whole)) and not cut_off_by_thinking(reply):
+            if (reply := self._stored(whole)) and not reply.cut_off_by_thinking:
                 return whole, reply
         # The key leaves out how much room, so that more of it repeats only what was cut off.
         room = sampling.thinking_tokens
         roomy = self._draw(request, plain.number, "room")._replace(room=room)
         reply = self._stored(roomy)
-        if reply and cut_off_by_thinking(reply) and reply.room < room:
+        if reply and reply.cut_off_by_thinking and reply.room < room:
             roomy = self._draw(request, plain.number, "room", room)._replace(room=room)
             return roomy, self._stored(roomy)
         return (roomy, reply) if reply or first or self._thinks else (plain, None)
 
     def _stored(self, draw: Draw) -> Reply | None:
-        record = self._journal.get(draw.key)
-        if not record:
+        if not (record := self._journal.get(draw.key)):
             return None
         reply = from_record(record)
         with self._guard:
@@ -234,11 +227,9 @@ class Sampler:
         """One request. The draws that it brings no reply for stay missing."""
         replies = self.connection.chat(one_request(draws), self._price)
         for draw, reply in zip(draws, replies, strict=False):
-            wanted = draw.request.top_logprobs is not None
-            record = as_record(
-                replace(reply, logprobs=_trimmed(reply) if wanted else [], room=draw.room)
-            )
-            if draw.room and thought(reply):
+            logprobs = [] if draw.request.top_logprobs is None else _trimmed(reply)
+            record = as_record(replace(reply, logprobs=logprobs, room=draw.room))
+            if draw.room and reply.thought:
                 record["thinker"], self._thinks = self._manner, True
             self._journal.add(draw.key, record)
             with self._guard:
@@ -277,7 +268,7 @@ def _with_room(sampling: Sampling, room: int) -> Sampling:
 def _trimmed(reply: Reply) -> list[list[Any]]:
     """Alternatives are most of a journal's bytes: keep them only where a verdict may stand."""
     steps = reply.logprobs
-    start = len(steps) - len(answer_tokens(reply.text, steps)) if thought(reply) else 0
+    start = len(steps) - len(answer_tokens(reply.text, steps)) if reply.thought else 0
     return [
         [token, logprob, others if at == start or (at > start and is_verdict(token)) else []]
         for at, (token, logprob, others) in enumerate(steps)

@@ -8,7 +8,6 @@ finished studies.
 import math
 import re
 
-from askagain.asking.thinking import thought
 from askagain.reading.reasoning import answer_tokens
 from askagain.serving.calls import Reply
 
@@ -23,16 +22,14 @@ def is_verdict(token: str) -> bool:
 
 def weighs_yes_against_no(reply: Reply) -> bool:
     """Whether yes and no hold a fair share of the probability where a verdict may stand."""
-    answer = answer_tokens(reply.text, reply.logprobs) if thought(reply) else reply.logprobs
+    answer = answer_tokens(reply.text, reply.logprobs) if reply.thought else reply.logprobs
     for position, (token, logprob, others) in enumerate(answer):
         if len(others) < 2:
             continue
         after = "".join(later[0] for later in answer[position + 1 : position + 4])
         if is_verdict(token) and _NO_VERDICT_AFTER_NO.match(after):
             continue
-        steps = (
-            others if any(other == token for other, _ in others) else [*others, (token, logprob)]
-        )
+        steps = others if token in dict(others) else [*others, (token, logprob)]
         mass = sum(math.exp(value) for other, value in steps if is_verdict(other))
         if mass >= (_MASS_AT_A_VERDICT if is_verdict(token) else _MASS_AT_THE_START):
             return True
