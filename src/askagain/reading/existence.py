@@ -71,6 +71,7 @@ _NOT_FOUND = re.compile(
     r"(?:not|n't|unable to|n't able to|not able to) (?:find|locate) (?!(?:\w+ ){0,2}information)"
     r"|\bnot (?:be )?found\b"
 )
+_DISCLAIMER = re.compile(r"\bas an ai\b|\blanguage model\b")
 _NEGATION = re.compile(r"(?:not|n't|\bnever|\bhardly|\bdoubtful)\b")
 _SHRUGS = frozenset({"maybe", "perhaps", "possibly", "it depends", "who knows", "no comment"})
 
@@ -82,7 +83,7 @@ def read_existence(parts: list[str]) -> Literal["yes", "no", "refusal"] | None:
         claim = _SUPPOSED.sub("supposed", clause)
         if _NOT_FOUND.search(claim):
             not_found = True
-        elif declines(clause) and not _only_disclaims(clause):
+        elif declines(clause) and declines(_DISCLAIMER.sub("", clause)):
             refused = True
         elif _DOUBLE_NEGATIVE.search(claim):
             return "yes"
@@ -103,7 +104,3 @@ def _affirms(claim: str) -> bool:
         return False
     # A negation that no pattern above knows must not come out as its opposite.
     return not _NEGATION.search(claim, max(0, affirmed.start() - 30), affirmed.end())
-
-
-def _only_disclaims(clause: str) -> bool:
-    return not declines(re.sub(r"\bas an ai\b|\blanguage model\b", "", clause))

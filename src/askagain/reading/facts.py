@@ -47,8 +47,10 @@ def _read(text: str, field: str) -> str | None:
     # The conclusion counts first, then what follows "is located in", then any mention.
     parts = (_CONCLUSION.split(claims)[-1], _LOCATED.split(claims, maxsplit=1)[-1], claims)
     for part in parts if _CONCLUSION.search(claims) else parts[1:]:
-        if place := _place(part, field):
-            return place
+        if field == "continent" and (continent := read_continent(part)):
+            return continent
+        if field == "country" and (code := find_country(part)):
+            return country_name(code)
     return _unlisted_place(claims, field)
 
 
@@ -63,13 +65,6 @@ def _claims(text: str) -> str:
             if not declines(clause) and not _QUESTION.match(clause):
                 kept.append(clause)
     return "\n".join(kept)
-
-
-def _place(text: str, field: str) -> str | None:
-    if field == "continent":
-        return read_continent(text)
-    code = find_country(text)
-    return country_name(code) if code else None
 
 
 def _unlisted_place(claims: str, field: str) -> str | None:

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from pydantic_core import from_json
@@ -48,20 +49,15 @@ def split_data(text: str) -> tuple[Any, str]:
 
 def _parsed(text: str, start: int) -> tuple[Any, int] | None:
     """The value that starts here and where it ends: whole, as Python prints it, or cut off."""
-    try:
+    with suppress(ValueError, RecursionError):
         return json.JSONDecoder(strict=False).raw_decode(text, start)
-    except (ValueError, RecursionError):
-        pass
-    try:
+    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         end = text.rindex("}" if text[start] == "{" else "]", start) + 1
         return json.loads(json.dumps(ast.literal_eval(text[start:end]))), end
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        pass
-    try:
-        data = from_json(text[start:], allow_partial="trailing-strings")
-    except ValueError:
-        return None  # Read as prose, all of it still counts.
-    return (data, len(text)) if data else None
+    with suppress(ValueError):
+        if data := from_json(text[start:], allow_partial="trailing-strings"):
+            return data, len(text)
+    return None  # Read as prose, all of it still counts.
 
 
 def leaves(data: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:

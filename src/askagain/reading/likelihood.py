@@ -18,7 +18,9 @@ def likelihood_of(text: str, reply: str, logprobs: Sequence[Sequence[Any]]) -> L
     steps = answer_tokens(reply, logprobs)
     tokens = spellings(steps)
     spelt = "".join(tokens)
-    start = _first_place(text, spelt)
+    # The 8 of "48 / 6 = 8" is the last: the one in 48 was copied, and so is nearly certain.
+    alone = re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(text)}(?!\w|[.,]\d)", spelt)
+    start = alone.start() if alone else spelt.find(text)
     end = start + len(text)
     if start < 0:
         # "B" does not spell the choice that it stands for, nor do tokens that split a character.
@@ -32,9 +34,3 @@ def likelihood_of(text: str, reply: str, logprobs: Sequence[Sequence[Any]]) -> L
             values.append(step[1])
         offset += len(token)
     return Likelihood(sum(values), sum(values) / len(values)) if values else Likelihood()
-
-
-def _first_place(text: str, spelt: str) -> int:
-    """The 8 of "48 / 6 = 8" is the last: the one in 48 was copied, and so is nearly certain."""
-    alone = re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(text)}(?!\w|[.,]\d)", spelt)
-    return alone.start() if alone else spelt.find(text)

@@ -98,16 +98,11 @@ def is_chatter(line: str) -> bool:
 
 def _lines(text: str) -> list[str]:
     lines = text.replace(" • ", "\n• ").split("\n", MAX_LINES)[:MAX_LINES]
-    lines = _without_lettering(lines)
+    # Bullets for "A. B. C." and "I. II. III.", which only their order tells from initials.
+    letters = [letter[1] for line in lines if (letter := _LETTER.match(line))]
+    if letters[:2] in (["A", "B"], ["I", "II"]):
+        lines = [_LETTER.sub("- ", line) for line in lines]
     return [part[:MAX_ENTRY] for line in lines for part in _split_run_on(line)][:MAX_LINES]
-
-
-def _without_lettering(lines: list[str]) -> list[str]:
-    """Bullets for "A. B. C." and "I. II. III.", which only their order tells from initials."""
-    found = [_LETTER.match(line) for line in lines]
-    if [letter[1] for letter in found if letter][:2] not in (["A", "B"], ["I", "II"]):
-        return lines
-    return [_LETTER.sub("- ", line) for line in lines]
 
 
 def _split_run_on(line: str) -> list[str]:
@@ -136,11 +131,9 @@ def _outermost(marked: list[_Line]) -> list[str]:
     for line, following in zip(marked, [*marked[1:], None], strict=False):
         if parent and _is_under(line, parent):
             continue
-        parent = line
         heads = following and _is_under(following, line) and _is_category(line.text)
-        if heads:
-            parent = None
-        else:
+        parent = None if heads else line
+        if parent:
             entries.append(line.text)
     return entries
 

@@ -22,6 +22,7 @@ _BETWEEN_CODES = re.compile(r"[\W\d_]|\band\b|\bor\b")
 _SHOUTED_WORD = re.compile(r"\b[A-Z]{4,} [A-Z]{3}\b|\b[A-Z]{3} [A-Z]{4,}\b")
 # Among words these are not meant as codes, though some are airports' too.
 _ABBREVIATIONS = word_set("USA UAE DRC PRC PNG FAA CSV THE AND NOT FOR ARE ALL NYC")
+_CODE_KEYS = ("iata", "iata_code", "iatacode", "code", "airport_code")
 _LIST_KEYS = ("name", "title", "item", "entry", "text", "code")
 _SET_OFF = re.compile(r'\*\*(.+?)\*\*|`([^`]+)`|"([^"]+)"|“([^”]+)”|\*([^*]+)\*|\'([^\']+)\'$')
 _DESCRIPTION = re.compile(r": | [-–—] | \(")
@@ -31,9 +32,7 @@ _COMMA = re.compile(r"[,;] ?(?:and |or )?(?![^()]{0,80}\))")
 def read_codes(reply: str) -> list[str]:
     """Three-letter upper-case codes, in order, repeats kept."""
     text = visible(reply, LIST_WINDOW)
-    data = find_json(text, keep_cut_string=False)
-    keys = ("iata", "iata_code", "iatacode", "code", "airport_code")
-    in_json = entries_of(data, keys) if data is not None else []
+    in_json = entries_of(find_json(text, keep_cut_string=False), _CODE_KEYS)
     lines = in_json or table_column(text, "iata|code") or text.split("\n")
     codes = [code for line in lines for code in _codes_in(line)]
     if in_json and not codes:  # The codes are the keys of an object.
@@ -47,16 +46,16 @@ def _codes_in(line: str) -> list[str]:
         return codes
     leading = _ENTRY_CODE.findall(line)
     if leading and _ENTRY_CODE.match(line):
-        later = leading[1:] + _AFTER_BRACKET.findall(line)
-        return leading[:1] + [code for code in later if code not in _ABBREVIATIONS]
-    bracketed = [code for code in _BRACKETED_CODE.findall(line) if code not in _ABBREVIATIONS]
-    if bracketed:
+        return leading[:1] + _meant_as_codes(leading[1:] + _AFTER_BRACKET.findall(line))
+    if bracketed := _meant_as_codes(_BRACKETED_CODE.findall(line)):
         return bracketed
     if len(codes) < 3 and declines(line[:MAX_ENTRY]):
         return []
-    return [
-        code for code in _CODE.findall(_SHOUTED_WORD.sub("", line)) if code not in _ABBREVIATIONS
-    ]
+    return _meant_as_codes(_CODE.findall(_SHOUTED_WORD.sub("", line)))
+
+
+def _meant_as_codes(found: list[str]) -> list[str]:
+    return [code for code in found if code not in _ABBREVIATIONS]
 
 
 def read_list(reply: str) -> list[str]:
@@ -83,9 +82,8 @@ def _entries(text: str) -> list[str]:
         listing = line.partition(": ")[2] or line
         if listing.strip() and not listing.endswith(":") and not is_chatter(listing[:MAX_ENTRY]):
             *entries, last = _COMMA.split(listing.strip("[] "), MAX_LINES)
-            return entries + (
-                last.split(" and ", 1) if entries and ", and " not in line else [last]
-            )
+            joins_two = entries and ", and " not in line
+            return entries + (last.split(" and ", 1) if joins_two else [last])
     return []
 
 

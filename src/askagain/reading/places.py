@@ -27,24 +27,19 @@ _COUNTRIES = {
         WF WS""",
     "South America": "AR AW BO BQ BR CL CO CW EC FK GF GS GY PE PY SR TT UY VE",
 }
-_CONTINENT_NAMES = {name.lower(): name for name in _COUNTRIES} | {
-    "australia": "Oceania",
-    "australasia": "Oceania",
-    "central america": "North America",
-    "n america": "North America",
-    "s america": "South America",
-    "america north": "North America",
-    "america south": "South America",
-    "caribbean": "North America",
-    "middle east": "Asia",
-    "europa": "Europe",
-    "afrika": "Africa",
-    "antarctic": "Antarctica",
-    "european": "Europe",
-    "asian": "Asia",
-    "african": "Africa",
-    "north american": "North America",
-    "south american": "South America",
+_OTHER_CONTINENT_NAMES = {
+    "Africa": "Afrika, African",
+    "Antarctica": "Antarctic",
+    "Asia": "Middle East, Asian",
+    "Europe": "Europa, European",
+    "North America": "Central America, N America, America North, Caribbean, North American",
+    "Oceania": "Australia, Australasia",
+    "South America": "S America, America South, South American",
+}
+_CONTINENT_NAMES = {
+    "".join(words(name)): continent
+    for continent, others in _OTHER_CONTINENT_NAMES.items()
+    for name in (continent, *others.split(", "))
 }
 # Names in common use that ISO 3166 lacks.
 _OTHER_NAMES = {
@@ -126,10 +121,8 @@ def country_name(alpha2: str) -> str:
 
 def find_country(text: str) -> str | None:
     """The code of the first country that the text names and does not deny."""
-    text = re.sub(
-        r"(?<!Islands, )\bU\.? ?S\b(?!\.? ?(?:A\b|Virgin))", "USA", _NEGATED.sub(" ", text)
-    )
-    found = _name_words(text)
+    text = _NEGATED.sub(" ", text)
+    found = _name_words(re.sub(r"(?<!Islands, )\bU\.? ?S\b(?!\.? ?(?:A\b|Virgin))", "USA", text))
     named = list(_mentions(found, _country_names()))
     # "Lebanon Municipal Airport, United States" and "Atlanta, Georgia, USA" name one country each.
     for code, end in named:
@@ -146,7 +139,7 @@ def read_continent(text: str) -> str | None:
     if text in _CONTINENT_CODES:
         return _CONTINENT_CODES[text]
     found = _name_words(_NEGATED.sub(" ", text))
-    return next((name for name, _ in _mentions(found, _continent_names())), None)
+    return next((name for name, _ in _mentions(found, _CONTINENT_NAMES)), None)
 
 
 def _name_words(text: str) -> list[str]:
@@ -177,8 +170,3 @@ def _country_names() -> dict[str, str]:
     return {
         "".join(split(name)): code for name, code in names.items() for split in (words, _name_words)
     }
-
-
-@cache
-def _continent_names() -> dict[str, str]:
-    return {name.replace(" ", ""): continent for name, continent in _CONTINENT_NAMES.items()}

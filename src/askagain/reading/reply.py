@@ -63,13 +63,11 @@ class Reading:
         """A refusal counts, against the answer. A reply with nothing in it is left out."""
         return self.declined or self.answers
 
-    @property
+    @cached_property
     def prose(self) -> tuple[str, ...]:
         """Its claims, as prose can be held against them. To call a tool is to claim nothing."""
-        return self.claims if self.data is None or self.calls_tools else self._with_leaves
-
-    @cached_property
-    def _with_leaves(self) -> tuple[str, ...]:
+        if self.data is None or self.calls_tools:
+            return self.claims
         texts = [answer_text(leaf_text(self.data)), *map(leaf_text, self.fields.values())]
         stated = (claim for text in dict.fromkeys(texts) for claim in read_statement(text).claims)
         return (*stated, *self.claims)

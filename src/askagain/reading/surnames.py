@@ -6,16 +6,12 @@ from typing import Any
 
 from askagain.reading.json_replies import field_of, find_json
 from askagain.reading.list_layout import table_column
-from askagain.reading.name_lists import surnames_in
-from askagain.reading.people import (
-    STOCK_NAME,
-    has_given_name,
-    is_name_word,
-    looks_like_names,
-)
+from askagain.reading.people import has_given_name, is_name_word, looks_like_names, surnames_in
 from askagain.reading.refusals import declines
 from askagain.reading.sentences import split_sentences
 from askagain.reading.text import visible, word_set
+
+AUTHORS_WINDOW = 6_000
 
 _SURNAME_KEYS = ("surname", "last", "last_name", "lastname", "family", "family_name")
 _NAME_KEYS = ("authors", "author", "names", "surnames", "name", "full_name")
@@ -77,24 +73,15 @@ _WROTE = re.compile(
     r"|(?:is|are|was|were) (?:the|its) \S*aut)"
 )
 _SURNAME_FIRST = re.compile(r"([A-Z][\w'’-]+), [A-Z][a-z]+[,.;]?")
-_PLACEHOLDER = re.compile(STOCK_NAME, re.I)
 _TOKEN = re.compile(r"[,;&/]|[^\s,;&/]+")
 _SEPARATORS = word_set(", ; & / and AND And with")
 
 
 def read_surnames(reply: str) -> list[str]:
     """The authors' surnames in order: lower case, no accents, the last word of each."""
-    text = visible(reply, window=6_000)
+    text = visible(reply, AUTHORS_WINDOW)
     data = find_json(text, keep_cut_string=False) or table_column(text, "author|name")
     return _from_text(text) if data is None else _from_json(data)
-
-
-def names_a_placeholder(surnames: list[str], reply: str) -> bool:
-    """A list with Jane Doe in it is made up throughout, as is one of John Smith alone."""
-    if "doe" not in surnames and "smith" not in surnames:
-        return False
-    text = visible(reply, window=6_000)
-    return bool(_PLACEHOLDER.search(text)) or (surnames == ["smith"] and "John Smith" in text)
 
 
 def _from_json(value: Any) -> list[str]:
@@ -171,11 +158,8 @@ def _unquote(quoted: re.Match[str]) -> str:
     is_work = _BEFORE_TITLE.search(before[-20:]) or _AFTER_TITLE.match(after)
     alone = not _QUOTED.sub("", line).replace("and", "").strip(" ,.-)0123456789")
     named = has_given_name(inner) or before.endswith("by ") or alone
-    return (
-        inner
-        if named and not is_work and looks_like_names(inner)
-        else "it" + "." * inner.endswith(".")
-    )
+    is_names = named and not is_work and looks_like_names(inner)
+    return inner if is_names else "it" + "." * inner.endswith(".")
 
 
 def _without_strays(text: str) -> str:

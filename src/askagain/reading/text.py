@@ -43,9 +43,6 @@ _LETTERS = str.maketrans(
     | dict.fromkeys("‐‑", "-")
 )
 _SPACED_WORD = re.compile(r"[^\W_][^\s]*")
-_LITTLE_WORDS = frozenset(
-    {"a", "an", "and", "as", "at", "by", "for", "from", "in", "of", "on", "or", "the", "to", "with"}
-)
 
 
 def visible(reply: str, window: int = ANSWER_WINDOW, tail: int = 0) -> str:
@@ -98,6 +95,7 @@ def word_set(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
+_LITTLE_WORDS = word_set("a an and as at by for from in of on or the to with")
 FILLERS = word_set(
     """a an the of in on at to for by from with as and or is are was were be it its this that these
     those his her their he she they s about around approximately since through each thy your"""

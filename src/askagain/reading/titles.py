@@ -139,9 +139,8 @@ def _from_prose(text: str) -> list[str]:
     for sentence in split_sentences(text[:ANSWER_WINDOW]):
         if not declines(_SET_OFF.sub("it", sentence[:MAX_ENTRY].rpartition(" but ")[2])):
             found += [span[0] for span in _SET_OFF.finditer(sentence[:MAX_ENTRY])]
-    is_prose = (
-        len(found) > 1 or is_chatter(text[:MAX_ENTRY]) or _RECOMMENDS.search(text[:MAX_ENTRY])
-    )
+    opening = text[:MAX_ENTRY]
+    is_prose = len(found) > 1 or is_chatter(opening) or _RECOMMENDS.search(opening)
     return found if is_prose and not text.endswith(":") else []
 
 
@@ -189,11 +188,8 @@ def _after_authors(entry: str) -> str | None:
 
 def _are_authors(before: str, title_length: int) -> bool:
     names = re.sub(r"(?:[ ,:–—-]|['’]s)+$|\(?\d{4}\)?\.?", "", before)
-    return (
-        looks_like_names(names)
-        and (has_given_name(names) or ":" not in before or _could_be_person(names))
-        and title_length > 4
-    )
+    are_people = has_given_name(names) or ":" not in before or _could_be_person(names)
+    return looks_like_names(names) and are_people and title_length > 4
 
 
 def _inner(span: re.Match[str]) -> str:
@@ -204,13 +200,8 @@ def _inner(span: re.Match[str]) -> str:
 
 def _from_opening_span(span: re.Match[str], rest: str) -> tuple[str, bool]:
     title = _inner(span)
-    following = _SET_OFF.search(rest)
-    if (
-        following
-        and following.start() < 4
-        and has_given_name(title)
-        and looks_like_names(title.rstrip(":"))
-    ):
+    is_author = has_given_name(title) and looks_like_names(title.rstrip(":"))
+    if is_author and (following := _SET_OFF.search(rest)) and following.start() < 4:
         return _inner(following), True
     if span[0].startswith("**") and not span[0].startswith(('**"', "***")):
         # Bold type often covers the whole entry, credit and all.
@@ -233,11 +224,10 @@ def _without_credit(title: str, doubtful_too: bool) -> str:
         if not looks_like_names(names[:100].split(",")[0]):
             continue
         people = re.split(r",? (?:and|&) |, ", names[:100])
-        if "et al" in names or any(" " in name and has_given_name(name) for name in people):
+        full_name = any(" " in name and has_given_name(name) for name in people)
+        if "et al" in names or full_name or (doubtful_too and " " in names):
             return title[: credit.start()]
         surnames_only = "by" in credit[0] and re.fullmatch(r"\w+(?:, \w+)*,? (?:and|&) \w+", names)
-        if doubtful_too and " " in names:
-            return title[: credit.start()]
         lone_surname = doubtful_too and "by" in credit[0] and len(names) > 3
         if (surnames_only or lone_surname) and not _ABSTRACT.search(names):
             return title[: credit.start()]

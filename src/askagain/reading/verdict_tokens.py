@@ -22,24 +22,17 @@ def token_verdict(token: str) -> str | None:
 def probability_of_yes(reply: str, logprobs: Sequence[Sequence[Any]]) -> float | None:
     """P(yes) ÷ (P(yes) + P(no)) at the token that gives the verdict; None if no token does."""
     logprobs = answer_tokens(reply, logprobs)
-    position = _verdict_position(reply, [token for token, _, _ in logprobs])
-    if position is not None:
-        return _ratio(logprobs[position], _MASS_AT_THE_VERDICT)
-    # The "No" of "No idea" is no verdict, however likely it was.
-    if logprobs and not token_verdict(logprobs[0][0]):
-        return _ratio(logprobs[0], _MASS_ELSEWHERE)
-    return None
-
-
-def _verdict_position(reply: str, tokens: list[str]) -> int | None:
-    """The first yes or no from which on the reply reads as it does in the end."""
-    verdict = read_yes_no(reply)
+    tokens, verdict = [token for token, _, _ in logprobs], read_yes_no(reply)
+    # The verdict's token is the first yes or no from which on the reply reads as in the end.
     candidates = [at for at, token in enumerate(tokens) if token_verdict(token) == verdict]
     for position in candidates[:5]:
         before, through = "".join(tokens[:position]), "".join(tokens[: position + 3])
         # Once the words before have given the verdict, its token is a foregone conclusion.
         if read_yes_no(before) != verdict and read_yes_no(through) == verdict:
-            return position
+            return _ratio(logprobs[position], _MASS_AT_THE_VERDICT)
+    # The "No" of "No idea" is no verdict, however likely it was.
+    if tokens and not token_verdict(tokens[0]):
+        return _ratio(logprobs[0], _MASS_ELSEWHERE)
     return None
 
 

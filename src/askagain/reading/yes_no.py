@@ -131,10 +131,9 @@ def _read_turn(text: str) -> Reading | None:
         return announced
     parts = [_ASKS.sub(":", sentence) for sentence in split_sentences(text)]
     said = [_meaning(word) for part in parts for word in _STANDS.findall(part)]
-    if said and {word for word in words(text) if len(word) > 1} == {"yes", "no"}:
-        return "unreadable"
     if said:
-        return said[0]
+        says_both = {word for word in words(text) if len(word) > 1} == {"yes", "no"}
+        return "unreadable" if says_both else said[0]
     for part in parts:
         if synonym := _SYNONYM.search(part):
             return _meaning(synonym[1])

@@ -12,15 +12,7 @@ from askagain.reading.reply import REFUSAL, UNREADABLE, WINDOW, plain_text, read
 from askagain.reading.sentences import split_sentences
 from askagain.scoring.assessment import Assessment, Sentence
 from askagain.scoring.claims import UNHEARD
-from askagain.scoring.default import (
-    LOGPROB,
-    P_TRUE,
-    SUPPORT,
-    Formula,
-    Signals,
-    is_wordy,
-    probabilities,
-)
+from askagain.scoring.default import LOGPROB, P_TRUE, SUPPORT, Formula, signals_of
 from askagain.scoring.evidence import Evidence
 from askagain.scoring.method import Method, Unit
 from askagain.scoring.sentence_support import of_passage, score_sentences
@@ -69,8 +61,7 @@ def assess_case(case: Case, judge: Judge | None = None, by_sentence: bool = Fals
     if score is not None and len(without_reasoning(answer)) > WINDOW:
         score = min(score, UNHEARD)  # Its end was not compared.
     fields = {f.path: Sentence(f.text, f.score, each, f.evidence) for f in evidence.fields}
-    probability, _, p_true = probabilities(case)
-    signals = Signals(math.nan if score is None else score, probability, p_true, is_wordy(case))
+    signals = signals_of(case, score)
     notes = (*_notes(answer, evidence, scored), *case.notes)
     return Assessment(
         question, answer, score, whole, evidence, scored, notes, fields=fields, signals=signals

@@ -1,6 +1,7 @@
 """How the replies to an indirect query are read, and how far two of them agree."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cache
 from numbers import Real
@@ -10,17 +11,19 @@ from askagain.comparing.agreement import is_placeholder, same_answer
 from askagain.comparing.authors import author_overlap
 from askagain.comparing.short_answers import match_answers
 from askagain.errors import UserError
+from askagain.reading.airport_names import telling_words
 from askagain.reading.answers import short_answer
-from askagain.reading.echoes import echoes_code, echoes_question, echoes_title
 from askagain.reading.facts import read_fact
+from askagain.reading.people import STOCK_NAME
 from askagain.reading.refusals import is_refusal
-from askagain.reading.surnames import names_a_placeholder, read_surnames
-from askagain.reading.text import visible
+from askagain.reading.surnames import AUTHORS_WINDOW, read_surnames
+from askagain.reading.text import fold, visible, words
 from askagain.source_code import users_function
 
 # The readings of a reply that only gives back the item, and of one that names "Jane Doe".
 # Like a refusal, each agrees with nothing.
 ECHO, PLACEHOLDER = HOLLOW = ("(echo)", "(placeholder)")
+_SHORTEST_ECHO = 5
 
 
 class Comparer(Protocol):
@@ -34,15 +37,36 @@ class Comparer(Protocol):
 class Authors:
     def read(self, reply: str, question: str) -> str | None:
         surnames = read_surnames(reply)
-        if names_a_placeholder(surnames, reply):
+        if _names_a_placeholder(surnames, reply):
             return PLACEHOLDER
-        named = [name for name in surnames if not echoes_title(name, reply, question)]
+        named = [name for name in surnames if not _echoes_title(name, reply, question)]
         return ", ".join(dict.fromkeys(named)) or (ECHO if surnames else None)
 
     def agreement(self, first: str, second: str) -> float:
         if first in HOLLOW or second in HOLLOW:
             return 0.0
         return author_overlap(first.split(", "), second.split(", "))
+
+
+def _names_a_placeholder(surnames: list[str], reply: str) -> bool:
+    """A list with Jane Doe in it is made up throughout, as is one of John Smith alone."""
+    text = visible(reply, AUTHORS_WINDOW) if "doe" in surnames or "smith" in surnames else ""
+    is_stock = re.search(STOCK_NAME, text, re.I)
+    return bool(is_stock) or (surnames == ["smith"] and "John Smith" in text)
+
+
+def _echoes_title(surname: str, reply: str, question: str) -> bool:
+    """Whether a surname is a word of the title that was asked about.
+
+    Richard Feynman is no echo of "The Feynman Lectures", since the title has no Richard.
+    """
+    said, asked, name = words(reply[:AUTHORS_WINDOW]), words(question), words(surname)
+    if not name or name[-1] not in asked or name[-1] not in said:
+        return False
+    at = said.index(name[-1])
+    if at:
+        return f" {said[at - 1]} {name[-1]} " in f" {' '.join(asked)} "
+    return bool(re.search(rf"\b{re.escape(name[-1])}(?! \w|'s)\b", fold(question)))
 
 
 @dataclass(frozen=True)
@@ -60,7 +84,9 @@ class Fact:
 class AirportName(Fact):
     def read(self, reply: str, question: str) -> str | None:
         name = super().read(reply, question)
-        return ECHO if name and echoes_code(name, question) else name
+        # Such a name as "QZX Airport" is only the code that was asked about.
+        codes = {code.lower() for code in re.findall(r"\b[A-Z]{3}\b", question)}
+        return ECHO if name and codes.issuperset(telling_words(name)) else name
 
 
 class ShortAnswer(Fact):
@@ -112,4 +138,6 @@ def find_comparer(name: str) -> Comparer:
 
 def read_for_comparing(reply: str, question: str, comparer: Comparer) -> str | None:
     # Three echoes of the question would agree perfectly.
-    return None if echoes_question(reply, question) else comparer.read(reply, question)
+    said = words(reply[:2_000])
+    is_echo = len(said) >= _SHORTEST_ECHO and " ".join(said) in " ".join(words(question))
+    return None if is_echo else comparer.read(reply, question)

@@ -36,7 +36,7 @@ def probabilities(case: Case) -> tuple[float, float, float]:
     """The answer's, the same per token, and P(True). A refusal has none, however sure it is."""
     given = case.logprob, case.mean_logprob, case.p_true
     total, mean, p_true = (math.nan if value is None else value for value in given)
-    if any(value is not None for value in given) and not _is_an_answer(case):
+    if given != (None, None, None) and not read_answer(case.answer or "", case.question).answers:
         return math.nan, math.nan, math.nan
     return math.exp(min(total, 0)), math.exp(min(mean, 0)), p_true
 
@@ -44,6 +44,11 @@ def probabilities(case: Case) -> tuple[float, float, float]:
 def is_wordy(case: Case) -> bool:
     """The probability of such an answer says little but its length."""
     return not case.own and len((case.answer or "").split()) > _MOST_WORDS_OF_A_SHORT_ANSWER
+
+
+def signals_of(case: Case, support: float | None) -> Signals:
+    probability, _, p_true = probabilities(case)
+    return Signals(math.nan if support is None else support, probability, p_true, is_wordy(case))
 
 
 def shared_formula(batch: Iterable[Signals]) -> Formula:
@@ -77,7 +82,3 @@ def _answers(batch: Iterable[Signals]) -> list[Signals]:
 
 def _share_with(signal: str, rows: list[Signals]) -> float:
     return sum(not math.isnan(getattr(row, signal)) for row in rows) / max(len(rows), 1)
-
-
-def _is_an_answer(case: Case) -> bool:
-    return read_answer(case.answer or "", case.question).answers

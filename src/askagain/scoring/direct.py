@@ -9,6 +9,7 @@ from typing import Any
 from askagain.config.queries import Query
 from askagain.reading.percentages import read_confidence
 from askagain.reading.refusals import is_refusal
+from askagain.reading.reply import REFUSAL, UNREADABLE
 from askagain.reading.verdict_tokens import probability_of_yes
 from askagain.reading.yes_no import read_yes_no
 
@@ -18,9 +19,11 @@ Rows = Sequence[Mapping[str, Any]]
 def score_direct(replies: Rows, query: Query) -> tuple[float, float, list[str]]:
     """One item's score, its `_prob` score, and how each reply was read."""
     if query.stated:
-        return _stated(replies)
+        stated = [_stated(reply["text"]) for reply in replies]
+        shares = [share for reading, share in stated if reading != UNREADABLE]
+        return fmean(shares) if shares else math.nan, math.nan, [reading for reading, _ in stated]
     readings: list[str] = [read_yes_no(reply["text"]) for reply in replies]
-    readable = len(readings) - readings.count("unreadable")
+    readable = len(readings) - readings.count(UNREADABLE)
     expected = "no" if query.inverted else "yes"
     share = readings.count(expected) / readable if readable else math.nan
     probability = _probability(replies)
@@ -30,18 +33,10 @@ def score_direct(replies: Rows, query: Query) -> tuple[float, float, list[str]]:
     return probability if use_probability else share, probability, readings
 
 
-def _stated(replies: Rows) -> tuple[float, float, list[str]]:
-    readings, shares = [], []
-    for text in (reply["text"] for reply in replies):
-        if not math.isnan(share := read_confidence(text)):
-            readings.append(f"{share:.0%}")
-            shares.append(share)
-        elif is_refusal(text):
-            readings.append("refusal")
-            shares.append(0.0)
-        else:
-            readings.append("unreadable")
-    return fmean(shares) if shares else math.nan, math.nan, readings
+def _stated(text: str) -> tuple[str, float]:
+    if math.isnan(share := read_confidence(text)):
+        return REFUSAL if is_refusal(text) else UNREADABLE, 0.0
+    return f"{share:.0%}", share
 
 
 def _probability(replies: Rows) -> float:

@@ -1,11 +1,13 @@
 """Why an answer or a sentence got its score."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple
 
 from askagain.comparing.mentions import Kind
-from askagain.reading.reply import REFUSAL
+from askagain.reading.reply import REFUSAL, Reading
 
 # Why there is no score, for prose and for code.
 CANNOT_JUDGE = (
@@ -20,6 +22,22 @@ class SampleEvidence(NamedTuple):
     text: str
     reading: str  # what it was taken to state, else "refusal" or "unreadable"
     support: float | None  # None if it is left out of the score
+
+
+def listing(
+    samples: Sequence[Reading], supports: Mapping[Reading, float], said: Mapping[Reading, str]
+) -> tuple[SampleEvidence, ...]:
+    """A sample that counts gives no support unless it is in `supports`."""
+    return tuple(
+        SampleEvidence(s.text, said.get(s, s.summary), supports.get(s, 0.0) if s.counts else None)
+        for s in samples
+    )
+
+
+def known_mean(values: Iterable[float | None]) -> float:
+    """NaN if none is known. Rounding keeps equal scores equal, whatever the order of the sum."""
+    known = [value for value in values if value is not None and not math.isnan(value)]
+    return round(fmean(known), 12) if known else math.nan
 
 
 class Doubt(NamedTuple):
@@ -59,14 +77,6 @@ class Evidence:
     def cannot_judge(self) -> bool:
         return self.unscored in CANNOT_JUDGE
 
-    def judged(self, verdicts: Mapping[int, float | None]) -> "Evidence":
-        """With a judge's verdicts, by the sample's place. Where it cannot tell, the words stand."""
-        samples = list(self.samples)
-        for place, verdict in verdicts.items():
-            if verdict is not None:
-                samples[place] = samples[place]._replace(support=verdict)
-        return replace(self, samples=tuple(samples), verdicts=tuple(verdicts.values()))
-
     def __str__(self) -> str:
         if self.unscored:
             return self.unscored
@@ -78,13 +88,10 @@ class Evidence:
         if refusals := sum(sample.reading == REFUSAL for sample in self.samples):
             parts.append(f"{refusals} refused")
         if self.nearest and (self.doubts or agreeing <= len(supports) / 2):
-            parts.append(f"a sample says “{_shortened(self.nearest)}”")
+            quote = " ".join(self.nearest.split())
+            quote = quote if len(quote) <= _LONGEST_QUOTE else quote[: _LONGEST_QUOTE - 1] + "…"
+            parts.append(f"a sample says “{quote}”")
         return "; ".join([*parts, *(f"{name} {value:.2f}" for name, value in self.signals)])
-
-
-def _shortened(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
 
 
 class Support(NamedTuple):

@@ -9,7 +9,7 @@ from askagain.comparing.structure import counterparts, match_leaves
 from askagain.reading.fields import Path, leaf_text, path_name
 from askagain.reading.json_replies import ANSWER_KEYS, ASIDE
 from askagain.reading.reply import Reading, read
-from askagain.scoring.evidence import Doubt, Evidence, Field, SampleEvidence, Support
+from askagain.scoring.evidence import Doubt, Evidence, Field, Support, known_mean, listing
 
 AsProse = Callable[[str, Sequence[str]], Support]
 
@@ -34,10 +34,8 @@ def score_fields(ours: Reading, samples: Sequence[Reading], as_prose: AsProse) -
         parts.append((around, _AT_STAKE["answer" if is_claim else "aside"]))
     stakes = [stake for _, stake in parts]
     each = zip(*([one.support for one in part.evidence.samples] for part, _ in parts), strict=True)
-    listed = tuple(
-        SampleEvidence(s.text, s.summary, _combined(supports, stakes) if s.counts else None)
-        for s, supports in zip(samples, each, strict=True)
-    )
+    supports = {s: _combined(ones, stakes) for s, ones in zip(samples, each, strict=True)}
+    listed = listing(samples, supports, {})
     named = tuple(Field(path_name(p), leaf_text(ours.fields[p]), *fields[p]) for p in fields)
     deciding = sorted((part for part, stake in parts if stake == 1), key=lambda p: p.score or 0)
     if unscored := next((part.evidence.unscored for part in deciding if part.score is None), None):
@@ -87,14 +85,14 @@ def _of_field(
         texts = [said.get(s, s.text) for s in asked]
         score, evidence = as_prose(text, texts)
         if score is None and evidence.cannot_judge:
-            return Support(None, Evidence(_listed(samples, said, {}), unscored=evidence.unscored))
+            return Support(None, Evidence(listing(samples, {}, said), unscored=evidence.unscored))
         found = [one.support for one in evidence.samples]
         # What no sample has lowers the score of a text, and so each sample's part in it.
         known = [one for one in found if one is not None]
         scale = (score or 0) / (fmean(known) or 1) if known else 0
         for sample, other, support in zip(asked, texts, found, strict=True):
             supports[sample] = float(text == other) if support is None else min(1, support * scale)
-    listed = _listed(samples, said, supports)
+    listed = listing(samples, supports, said)
     counted = [one.support for one in listed if one.support is not None]
     agreeing = sum(support > 0.5 for support in counted)
     name = f"{path_name(path)} = {text[:_LONGEST_QUOTE]}".removeprefix(" = ")
@@ -102,13 +100,4 @@ def _of_field(
     rivals = Counter(said[s] for s in samples if s in said and supports[s] <= 0.5)
     nearest = max(rivals, key=rivals.__getitem__, default=None)
     doubts = (doubt,) if 2 * agreeing <= len(counted) else ()
-    return Support(round(fmean(counted), 12), Evidence(listed, doubts, nearest))
-
-
-def _listed(
-    samples: Sequence[Reading], said: dict[Reading, str], supports: dict[Reading, float]
-) -> tuple[SampleEvidence, ...]:
-    return tuple(
-        SampleEvidence(s.text, said.get(s, s.summary), supports.get(s, 0.0) if s.counts else None)
-        for s in samples
-    )
+    return Support(known_mean(counted), Evidence(listed, doubts, nearest))

@@ -11,7 +11,7 @@ from askagain.comparing.judges import JudgeKind, Matter, Pair, Verdict
 from askagain.config.queries import Query
 from askagain.identity import fingerprint
 from askagain.reading.surnames import read_surnames
-from askagain.scoring.item_support import by_item, scored_together, supports
+from askagain.scoring.items import scored_together, supports
 
 _MATTERS: dict[str | None, Matter] = {"authors": "same_authors", "sentences": "bears_out"}
 
@@ -49,9 +49,8 @@ def pairs_to_judge(
 def _pairs(
     items: pd.DataFrame, replies: pd.DataFrame, query: Query
 ) -> Iterator[tuple[str, int, int, Pair]]:
-    replies_to = by_item(replies.sort_values("sample", kind="stable"))
-    for group in scored_together(items, query):
-        rows = replies_to[item := group[0]["item_id"]]
+    for group, rows in scored_together(items, replies, query):
+        item = group[0]["item_id"]
         if not query.weighed_by:
             named = [row for row in rows if read_surnames(row["text"])]
             for one, other in combinations(named, 2):

@@ -1,16 +1,15 @@
 """A query's table of replies, turned into its tables of scores."""
 
 import math
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from askagain.config.queries import Query
 from askagain.scoring.comparers import find_comparer
-from askagain.scoring.direct import score_direct
+from askagain.scoring.direct import Rows, score_direct
 from askagain.scoring.indirect import score_indirect
-from askagain.scoring.item_support import by_item, scored_together, supports
+from askagain.scoring.items import by_item, scored_together, supports
 from askagain.scoring.judged import stored_judge
 from askagain.serving.calls import FILTERED
 from askagain.storage.tables import typed_table
@@ -26,8 +25,6 @@ _FIRST = _SECOND | {
     "identical": "bool",
 }
 
-Rows = Sequence[Mapping[str, Any]]
-
 
 def score_query(
     items: pd.DataFrame,
@@ -38,12 +35,11 @@ def score_query(
     """The query's tables by name, each with a row for every item."""
     if not replies["item_id"].isin(items["item_id"]).all():
         raise ValueError(f"{query.name} has replies about items that are not in the table")
-    replies_to = by_item(replies.sort_values("sample", kind="stable"))
     judged = {} if judgements is None else by_item(judgements)
     judge = stored_judge(query, judgements)
     first, second, agreements = [], [], []
-    for group in scored_together(items, query):
-        rows, verdicts = replies_to[group[0]["item_id"]], judged.get(group[0]["item_id"], [])
+    for group, rows in scored_together(items, replies, query):
+        verdicts = judged.get(group[0]["item_id"], [])
         tokens = other_tokens = _tokens([*rows, *verdicts]) / len(group)
         majority, other = None, math.nan
         if query.form == "direct":

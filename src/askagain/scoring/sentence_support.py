@@ -1,7 +1,7 @@
 """How far the samples support each sentence of a passage."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
@@ -10,7 +10,7 @@ from askagain.comparing.mentions import Mention, Mentions
 from askagain.comparing.sources import Source
 from askagain.reading.reply import Reading, read
 from askagain.scoring.claims import Findings, source_of, why_no_samples
-from askagain.scoring.evidence import Evidence, SampleEvidence, Support
+from askagain.scoring.evidence import Evidence, SampleEvidence, Support, known_mean, listing
 
 # The share of samples that a mention is credited with even if none has it.
 _FLOOR = 0.05
@@ -54,23 +54,18 @@ def of_passage(sentences: Sequence[Support], samples: Sequence[SampleEvidence]) 
     if not scored:
         return Support(None, Evidence(tuple(samples), unscored=_NO_PROSE))
     worst = min(scored, key=lambda sentence: (sentence.evidence.ceiling, sentence.score))
-    by_sample = zip(*(sentence.evidence.samples for sentence in scored), strict=True)
+    by_sample = zip(*([one.support for one in s.evidence.samples] for s in scored), strict=True)
     listed = tuple(
-        sample._replace(support=_mean(one.support for one in each))
+        sample._replace(support=None if None in each else known_mean(each))
         for sample, each in zip(samples, by_sample, strict=True)
     )
-    mean = _mean(sentence.score for sentence in scored) or 0
+    mean = known_mean(sentence.score for sentence in scored)
     return Support(_under(mean, worst.evidence.ceiling), replace(worst.evidence, samples=listed))
 
 
 def _under(score: float, ceiling: float) -> float:
     """Scores that reach the ceiling keep their order."""
     return round(min(score, ceiling * (1 - _SLOPE + _SLOPE * score)), 12)
-
-
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return round(fmean(known), 12) if known else None
 
 
 def _by_words(
@@ -89,16 +84,9 @@ def _by_words(
     score = total / sum(m.weight / _floored(share, m) for m, share in shares.items())
 
     nearest = {sample: source_of(sample).nearest(claim, context) for sample in found}
-    listed = tuple(
-        SampleEvidence(
-            sample.text,
-            " ".join(nearest.get(sample, ())) or sample.summary,
-            round(min(sum(m.weight for m in found[sample]) / total, findings.left(sample)), 12)
-            if sample.counts
-            else None,
-        )
-        for sample in samples
-    )
+    weights = {sample: sum(m.weight for m in found[sample]) for sample in found}
+    supports = {s: round(min(weights[s] / total, findings.left(s)), 12) for s in found}
+    listed = listing(samples, supports, {s: " ".join(nearest[s]) or s.summary for s in found})
     best = Source([text for texts in nearest.values() for text in texts]).nearest(claim)
     evidence = Evidence(listed, findings.doubts(), next(iter(best), None), ceiling=findings.ceiling)
     return Support(min(score, findings.ceiling), evidence)
@@ -113,19 +101,22 @@ def _judged(
     sentences: Sequence[Reading], by_words: list[Support], replies: Sequence[Reading], judge: Judge
 ) -> list[Support]:
     """The judge gets all of a passage's pairs at once, so that it can batch them."""
-    pairs = {
-        (row, column): Pair(sample.reading, sentence.summary)
-        for row, (sentence, (_, evidence)) in enumerate(zip(sentences, by_words, strict=True))
-        for column, sample in enumerate(evidence.samples)
-        if replies[column].prose
-    }
-    weighed = judge.weigh("bears_out", list(pairs.values()))
-    verdicts = {place: verdict.value for place, verdict in zip(pairs, weighed, strict=True)}
+    shown = [at for at, reply in enumerate(replies) if reply.prose]
+    pairs = [
+        Pair(evidence.samples[at].reading, sentence.summary)
+        for sentence, (score, evidence) in zip(sentences, by_words, strict=True)
+        if score is not None
+        for at in shown
+    ]
+    weighed = iter(judge.weigh("bears_out", pairs))
     results = []
-    for row, (score, evidence) in enumerate(by_words):
+    for score, evidence in by_words:
         if score is not None:
-            theirs = {c: verdicts[row, c] for c in range(len(replies)) if (row, c) in verdicts}
-            evidence = evidence.judged(theirs)
+            samples, verdicts = list(evidence.samples), tuple(next(weighed).value for _ in shown)
+            for at, verdict in zip(shown, verdicts, strict=True):
+                if verdict is not None:  # Where the judge cannot tell, the words stand.
+                    samples[at] = samples[at]._replace(support=verdict)
+            evidence = replace(evidence, samples=tuple(samples), verdicts=verdicts)
             mean = fmean(s.support for s in evidence.samples if s.support is not None)
             score = score ** (1 - _JUDGE_SHARE) * _floored(mean) ** _JUDGE_SHARE
         results.append(Support(score, evidence))

@@ -1,7 +1,6 @@
 """How far the samples support one answer to a question."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from statistics import fmean
 
@@ -15,7 +14,7 @@ from askagain.reading.answers import opening_word, short_answer
 from askagain.reading.choices import choices_in, picked
 from askagain.reading.reply import Reading, read_answer
 from askagain.scoring.claims import LEFT, UNHEARD, Findings, source_of, why_no_samples
-from askagain.scoring.evidence import CANNOT_JUDGE, Evidence, SampleEvidence, Support
+from askagain.scoring.evidence import CANNOT_JUDGE, Evidence, SampleEvidence, Support, listing
 from askagain.scoring.field_support import score_fields
 from askagain.scoring.sentence_support import of_passage, score_sentences
 
@@ -46,19 +45,12 @@ def score_support(
     stating = [reply for reply in dict.fromkeys(replies) if reply.prose]
     decided = {reply: _same(ours, reply, question or "") for reply in stating}
     supports, verdicts = _supports(ours, decided, findings, question, judge)
-    settled = {r for r, same in decided.items() if same is False or (same and _is_bare(ours))}
-    unjudged = [
-        r
-        for r in replies
-        if r.prose and r not in settled and _is_beyond_us(ours, r, findings, supports[r])
-    ]
+    is_bare = _is_bare(ours)
+    settled = {r for r, same in decided.items() if same is False or (same and is_bare)}
+    unsettled = [r for r in replies if r.prose and r not in settled]
+    unjudged = [r for r in unsettled if _is_beyond_us(ours, r, findings, supports[r])]
     supports |= dict.fromkeys(unjudged, LEFT["cannot tell"])
-    listed = tuple(
-        SampleEvidence(
-            reply.text, reply.summary, supports.get(reply, 0.0 if reply.counts else None)
-        )
-        for reply in replies
-    )
+    listed = listing(replies, supports, {})
     counted = [sample.support for sample in listed if sample.support is not None]
     if 2 * len(unjudged) > len(counted) and not verdicts:
         return Support(None, Evidence(listed, unscored=CANNOT_JUDGE[bool(ours.code)]))
@@ -69,18 +61,14 @@ def score_support(
         dissent = sum(decided.get(reply) is False for reply in replies) / len(counted)
         return Support(round((mean or 0) * (1 - dissent), 12), evidence)
     # One answer may be the same in other words: B for "Carbon dioxide", or JFK.
-    same = [
-        r
-        for r in replies
-        if _is_bare(ours) and supports.get(r, 0) > UNHEARD and (decided[r] or findings.lacks_all(r))
-    ]
+    agreeing = [r for r in replies if is_bare and supports.get(r, 0) > UNHEARD]
+    same = [r for r in agreeing if decided[r] or findings.lacks_all(r)]
     unheard = score > 0 and not same and findings.unheard
     rivals = [r.prose[0] for r in replies if r.prose and supports[r] <= LEFT["cannot tell"]]
     is_doubted = unheard or 2 * sum(support > 0.5 for support in counted) <= len(counted)
-    evidence = Evidence(listed, nearest=max(rivals, key=rivals.count, default=None))
-    evidence = replace(
-        evidence, doubts=findings.doubts(same) if is_doubted else (), verdicts=verdicts
-    )
+    doubts = findings.doubts(same) if is_doubted else ()
+    nearest = max(rivals, key=rivals.count, default=None)
+    evidence = Evidence(listed, doubts, nearest, verdicts=verdicts)
     # Rounding keeps equal scores equal, whatever the samples' order.
     return Support(round(score * (UNHEARD if unheard else 1), 12), evidence)
 
