@@ -14,7 +14,7 @@ from askagain.reading.text import fold
 from askagain.scoring.evidence import Doubt
 
 # What is left of a sample's support for a reply, once it has this verdict on one of its claims.
-LEFT: dict[Verdict, float] = {"same": 1, "absent": 1, "cannot tell": 0.6, "contradicted": 0.2}
+LEFT: dict[Verdict, float] = {"same": 1.0, "absent": 1.0, "cannot tell": 0.6, "contradicted": 0.2}
 UNHEARD = 0.65  # and of a score, if no sample has one of the reply's names or numbers
 _MOST_DOUBTS = 10
 
@@ -51,7 +51,7 @@ class Findings:
         return bool(may_be_there) and mentions_of(self._question).holds(mention)
 
     def left(self, sample: Reading) -> float:
-        return min((LEFT[found.verdict] for found in self.matches[sample]), default=1)
+        return min((LEFT[found.verdict] for found in self.matches[sample]), default=1.0)
 
     def lacks_all(self, sample: Reading) -> bool:
         return len(self.missing[sample]) >= sum(len(mentions(claim)) for claim in self._claims)
