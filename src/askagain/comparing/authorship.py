@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 _PARTICLES = re.compile(
     r"al|bin|ben|d[aeiou]|d[ao]s|de[lnr]|della|el|l[ae]|l[ao]s|te[nr]|v[ao]n|vom|y|zur?|'t"
 )
-_SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV|2nd|3rd)\.?")
+_SUFFIXES = ("Jr", "Sr", "II", "III", "IV", "2nd", "3rd")
 _DOTTED = re.compile(r"(?:[^\W\d_](?:\.-?|-|$))+")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "a", "ı": "i", "þ": "th"})
 _SHORTEST_WITH_TYPO = 6
@@ -37,7 +37,7 @@ def is_particle(word: str) -> bool:
 
 
 def is_suffix(word: str) -> bool:
-    return bool(_SUFFIX.fullmatch(word.strip()))
+    return word.strip().removesuffix(".") in _SUFFIXES
 
 
 def surname_of(name: str) -> str:

@@ -1,8 +1,8 @@
 """Grading replies to multiple-choice and yes/no questions."""
 
-from askagain.comparing.grades import Grade, certain, no_answer
-from askagain.comparing.mentions import mentions
+from askagain.comparing.grades import Grade, certain, in_doubt, no_answer
 from askagain.comparing.short_answers import SHORT, gives_key
+from askagain.comparing.sources import bare_keys
 from askagain.comparing.values import as_verdict
 from askagain.reading.answers import asks_yes_or_no, short_answer
 from askagain.reading.choices import choices_in, picked
@@ -19,7 +19,7 @@ def grade_choice(final: str | None, text: str, keys: list[str], question: str) -
         return None
     letters = (final and picked(final, choices)) or picked(text, choices)
     if len(letters) > 1 and letters & right and len(words(text)) > 4 * len(letters) + SHORT:
-        return Grade("unknown", 0.45, "names several choices")
+        return in_doubt(False, "names several choices")
     if letters:
         return certain(letters <= right, "picks " + ", ".join(sorted(letters)))
     answer = short_answer(text, question)
@@ -39,12 +39,8 @@ def grade_yes_or_no(text: str, keys: list[str], question: str) -> Grade | None:
     if reading == "refusal" or not text or asks_yes_or_no(text):
         return no_answer(text)
     # "A whale is not a fish" answers by restating the question.
-    claim = _stems(question)
+    claim = bare_keys(question)
     opening = next(iter(read_statement(text).claims), "")
-    if any(claim <= _stems(clause) for clause in opening.replace(";", ",").split(", ")):
+    if any(claim <= bare_keys(clause) for clause in opening.replace(";", ",").split(", ")):
         return certain(denies(opening) != expected, "restates the question")
-    return Grade("unknown", 0.45, "says neither yes nor no") if asks_yes_or_no(question) else None
-
-
-def _stems(text: str) -> set[str]:
-    return {key.removeprefix("¬") for key in mentions(text)}
+    return in_doubt(False, "says neither yes nor no") if asks_yes_or_no(question) else None

@@ -5,29 +5,28 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from askagain.comparing.terms import respelling
+
 _NAMES = r"frac|sqrt|pi|log|ln|exp|sin|cos|tan|infty|theta|alpha|beta|cup|leq?|geq?|neq?|pm"
-_RESPELLINGS = [
-    (re.compile(pattern), plain)
-    for pattern, plain in [
-        (r"\\left|\\right|\\[()\[\],;! ]|\$", ""),
-        (r"\\(?:text|mathrm|mathbf) ?\{([^{}]*)\}", r"\1"),
-        (r"\\[dt]frac", r"\\frac"),
-        (r"\\cdot|\\times|[×·]|(?<=\d) x (?=\d)", "*"),
-        (r"\*\*", "^"),
-        (r"(?<=\d) -- (?=\d)", "-"),
-        (r"^(\d\d)(\d\d)-(\d\d)$", r"\1\2-\1\3"),  # 1951-52
-        (r"(?<![\\a-z])(sqrt|pi|log|ln|exp|sin|cos|tan)(?![a-z])", r"\\\1 "),
-        (r"\\sqrt ?(?:\(([^()]*)\)|([\d.]+|[a-z]))", r"\\sqrt{\1\2}"),
-        (r"\^ ?(?:\(([^()]*)\)|(-?\d+|[a-z]))", r"^{\1\2}"),
-        (r"_\{?(\d+)\}?|\^\{?(\d?)\}?([+-])\}?$", r"\1\2\3"),
-        (r"(?<=[A-Z])-(?=[A-Z\d])|(?<=[A-Z\d]{2})[-/](?=[A-Z])", ""),  # W-2, R2-D2, AC/DC
-    ]
-]
+_respelt = respelling(
+    (r"\\left|\\right|\\[()\[\],;! ]|\$", ""),
+    (r"\\(?:text|mathrm|mathbf) ?\{([^{}]*)\}", r"\1"),
+    (r"\\[dt]frac", r"\\frac"),
+    (r"\\cdot|\\times|[×·]|(?<=\d) x (?=\d)", "*"),
+    (r"\*\*", "^"),
+    (r"(?<=\d) -- (?=\d)", "-"),
+    (r"^(\d\d)(\d\d)-(\d\d)$", r"\1\2-\1\3"),  # 1951-52
+    (r"(?<![\\a-z])(sqrt|pi|log|ln|exp|sin|cos|tan)(?![a-z])", r"\\\1 "),
+    (r"\\sqrt ?(?:\(([^()]*)\)|([\d.]+|[a-z]))", r"\\sqrt{\1\2}"),
+    (r"\^ ?(?:\(([^()]*)\)|(-?\d+|[a-z]))", r"^{\1\2}"),
+    (r"_\{?(\d+)\}?|\^\{?(\d?)\}?([+-])\}?$", r"\1\2\3"),
+    (r"(?<=[A-Z])-(?=[A-Z\d])|(?<=[A-Z\d]{2})[-/](?=[A-Z])", ""),  # W-2, R2-D2, AC/DC
+)
 _SIGNS = str.maketrans(
     {"−": "-", "–": "-", "⁄": "/", "÷": "/", "♯": "#", "♭": "b", "√": " sqrt ", "π": " pi "}
     | {"≤": "<=", "≥": ">=", "∞": r"\infty "}
 )
-_SUPERSCRIPT = re.compile(r"[⁻⁰¹²³⁴-⁹]+")
+SUPERSCRIPT = re.compile(r"[⁻⁰¹²³⁴-⁹]+")
 _WORD = re.compile(
     r"(?<![\\A-Za-z])(?:[A-Za-z][a-z]{2}|[A-Z]{5})|[a-z]{2} +\w|[^\x00-\x7f]|['\"]|(?<!&)&(?!&)"
 )
@@ -44,9 +43,8 @@ _MOST_POWERS = 6
 def as_formula(text: str) -> str | None:
     """The text in one spelling, if it holds symbols and no words."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _SUPERSCRIPT.sub(r"^\g<0>", text)).translate(_SIGNS)
-    for pattern, plain in _RESPELLINGS:
-        text = pattern.sub(plain, text)
+        text = unicodedata.normalize("NFKC", SUPERSCRIPT.sub(r"^\g<0>", text)).translate(_SIGNS)
+    text = _respelt(text)
     return None if _WORD.search(re.sub(r"\\[a-z]+", "", text)) else text.strip() or None
 
 

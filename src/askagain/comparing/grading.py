@@ -19,8 +19,8 @@ from askagain.comparing.short_answers import (
     is_list,
     split_compounds,
 )
-from askagain.comparing.stated_values import stated_value
-from askagain.comparing.terms import stem, terms
+from askagain.comparing.terms import stems, terms
+from askagain.comparing.values import stated_value
 from askagain.reading.answers import (
     after_working,
     final_answer,
@@ -109,8 +109,7 @@ def _forms_for(key: str, text: str, question: str) -> Sequence[str]:
     """A key's optional part may be left out, not replaced: Pierre Curie for "(Marie) Curie"."""
     optional = re.match(r"(?:the )?\([A-Z][^()]{0,60}\) ([A-Z]\w+)", key)
     instead = optional and re.search(rf"\b(?!The\b)([A-Z]\w+) {re.escape(optional[1])}", text)
-    known = {stem(term) for term in terms(f"{question} {key}")} if instead else set()
-    if instead and all(is_telling(term, known) for term in terms(instead[1])):
+    if instead and all(is_telling(term, stems(f"{question} {key}")) for term in terms(instead[1])):
         return key_forms(key)[:1]
     return key_forms(key)
 
@@ -141,7 +140,7 @@ def _as_wordy(
         if was_named and not declines(text):
             return certain(False, "names the key only to deny it")
         about_it = (line for line in claims.split("\n") if "answer" not in line.lower())
-        new = set(map(stem, terms(" ".join(about_it)))) - set(map(stem, terms(question)))
+        new = stems(" ".join(about_it)) - stems(question)
         # A word that a refusal leaves behind is no attempt.
         if not answer and len(new) <= declines(text) and not measures["picked from the question"]:
             is_denial = denies(spaced) and not declines(text)
@@ -163,8 +162,8 @@ def _is_quoted(key: str, text: str) -> bool:
 
 def _asks_for_another(keys: Sequence[str], question: str) -> bool:
     """A list of aliases may hold the name that the question starts from: "Who was Il Duce?"."""
-    asked = set(map(stem, terms(question)))
-    is_new = any(terms(key) and asked.isdisjoint(map(stem, terms(key))) for key in keys)
+    asked = stems(question)
+    is_new = any(terms(key) and asked.isdisjoint(stems(key)) for key in keys)
     return is_new and " or " not in question
 
 

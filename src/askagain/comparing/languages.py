@@ -22,9 +22,8 @@ def is_foreign(text: str, question: str = "") -> bool:
         return True
     plain = {word for one in found if one.islower() and one.isalpha() for word in words(one)}
     if len(plain) < 2:
-        return bool(question and letters) and is_foreign(
-            f"{question[:1].lower()}{question[1:]} {text}"
-        )
+        with_question = f"{question[:1].lower()}{question[1:]} {text}"
+        return bool(question and letters) and is_foreign(with_question)
     return 5 * sum(word not in english_words() for word in plain) > 2 * len(plain)
 
 

@@ -47,7 +47,7 @@ def match(claim: str, source: Source, question: str = "") -> Match:
         return Match("contradicted", missing)
     if nearest and _differs_in_another_language(claim, nearest, question):
         return Match("cannot tell", missing, unread=True)
-    if nearest and (_differs_in_one_place(claim, nearest) or _is_a_guess(claim, source)):
+    if nearest and (_differs_in_one_place(claim, nearest) or _is_a_guess(claim, nearest)):
         return Match("cannot tell", missing)
     is_absent = any(m.kind != "word" for m in missing) or 2 * len(missing) > len(ours)
     return Match("absent" if is_absent else "same", missing)
@@ -68,10 +68,9 @@ def _missing(ours: dict[str, Mention], theirs: Mentions) -> tuple[Mention, ...]:
 def _replaced(claim: str, source: Source) -> Iterator[Mention]:
     """The values in whose place the source has another: a value belongs to its clause's words."""
     for clause in clauses_of(claim):
-        ours = mentions(clause)
-        values = [(key, m) for key, m in ours.items() if m.kind != "word" and not m.denied]
+        values = [(k, m) for k, m in mentions(clause).items() if m.kind != "word" and not m.denied]
         for key, value in values[:_MOST_VALUES]:
-            owners = bare_keys(ours) - {key}
+            owners = bare_keys(clause) - {key}
             places = source.clauses.nearest(owners, 3) if owners else []
             texts = [source.clauses.texts[at] for at in places]
             if value.value and value.value.measure and not texts:
@@ -83,9 +82,9 @@ def _replaced(claim: str, source: Source) -> Iterator[Mention]:
 
 def _has_rival(key: str, value: Mention, clause: str, nearest: list[str], source: Source) -> bool:
     ours, theirs = mentions_of(clause), mentions_of(nearest[0])
-    owners = bare_keys(ours.by_key) - {key}
-    shared = len(owners & bare_keys(theirs.by_key))
-    ties = (text for text in nearest if len(owners & bare_keys(mentions(text))) == shared)
+    owners = bare_keys(clause) - {key}
+    shared = len(owners & bare_keys(nearest[0]))
+    ties = (text for text in nearest if len(owners & bare_keys(text)) == shared)
     if any(mentions_of(text).has(key, value) for text in ties):
         return False
     rivals = [
@@ -119,7 +118,7 @@ def _is_denied(claim: str, nearest: str) -> bool:
         return False
     flipped = [key for key in ours if key not in theirs and opposite(key) in theirs]
     denied = [key for key in (*ours, *theirs) if key.startswith("¬")]
-    shared = bare_keys(ours) & bare_keys(theirs)
+    shared = bare_keys(claim) & bare_keys(nearest)
     return 2 * len(flipped) >= len(denied) > 0 and 2 * len(shared) >= min(len(ours), len(theirs))
 
 
@@ -134,12 +133,12 @@ def _is_reversed(claim: str, source: Source) -> bool:
     )
 
 
-def _is_a_guess(claim: str, source: Source) -> bool:
+def _is_a_guess(claim: str, nearest: str) -> bool:
     """Whether the source has one of its values only beside another: "Oslo or Bergen"."""
-    if not any(" or " in text for text in source.nearest(claim)) or " or " in claim:
+    if " or " not in nearest or " or " in claim:
         return False
     said = set(tokens_of(claim))
-    pairs = ((a, b) for a, link, b in relations_in(source.nearest(claim)[0]) if link == ("or",))
+    pairs = ((a, b) for a, link, b in relations_in(nearest) if link == ("or",))
     return any((a in said) != (b in said) for a, b in pairs)
 
 
@@ -167,10 +166,10 @@ def _differs_in_another_language(claim: str, nearest: str, question: str) -> boo
     """There, any word that only one of them has may be a denial."""
     ours, theirs = ([t for t in tokens_of(text) if t not in ",;:("] for text in (claim, nearest))
     differing = set(ours) ^ set(theirs)
-    if not differing or len(set(ours) & set(theirs)) < 2 or len(ours) + len(theirs) < 6:
+    if not differing or len(set(ours) & set(theirs)) < 2 or min(len(ours), len(theirs)) < 3:
         return False
     # What the question holds is only repeated, unless it is slipped in between the same words.
     has_same_ends = (ours[0], ours[-1]) == (theirs[0], theirs[-1])
     is_slipped_in = has_same_ends and len(differing) <= 2
     is_new = is_slipped_in or not differing <= set(tokens_of(question))
-    return is_new and min(len(ours), len(theirs)) > 2 and is_foreign(f"{claim} {nearest}", question)
+    return is_new and is_foreign(f"{claim} {nearest}", question)

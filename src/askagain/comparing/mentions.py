@@ -35,8 +35,7 @@ _NO_MENTION = re.compile(
 )
 _NAME = re.compile(r"(?!Not )[A-Z][a-z]+(?: [A-Z][a-z]+)*\.?")
 _WORD = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\d+(?:[.,/]\d+)+|\w[\w'’]*")
-_HAN = "\u3400-\u9fff\uf900-\ufaff"
-_UNSPACED = f"{_HAN}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
+_UNSPACED = "\u3400-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
 # Scripts without spaces between words, and those whose vowel signs `\w` does not match.
 _OTHER_SCRIPTS = re.compile(
     rf"([{_UNSPACED}]+)|([\u30a1-\u30fa\u30fc]+|[\u0900-\u0963\u0970-\u0dff]+)|[\u3041-\u309f]+"

@@ -3,7 +3,7 @@
 from itertools import pairwise, starmap
 
 from askagain.comparing.phrases import AND, KINDS, TITLES, country_of, is_telling
-from askagain.comparing.terms import QUALIFIERS, stem, terms
+from askagain.comparing.terms import QUALIFIERS, stem, stems, terms
 from askagain.reading.people import has_given_name
 from askagain.reading.text import words
 
@@ -26,7 +26,7 @@ def opens(short: str, long: str, question: str) -> bool:
     first, both = terms(short), terms(long)
     is_pair = len(both) == 2 and first == both[:1] and both[1].isalpha() and both[1] != both[0]
     is_pair = is_pair and long.istitle() and not AND.search(long)
-    return is_pair and is_telling(first[0], set(map(stem, terms(question))))
+    return is_pair and is_telling(first[0], stems(question))
 
 
 def _is_compound_of(answer: str, key: str, question: str) -> bool:
@@ -36,7 +36,7 @@ def _is_compound_of(answer: str, key: str, question: str) -> bool:
         return True
     if len(said) != len(wanted) + 1 or "," in answer or not said[0].isalpha():
         return False
-    asked = set(map(stem, terms(question)))
+    asked = stems(question)
     if answer.replace("’", "'").startswith(f"{key}'s "):
         return said[-1] in answer and is_telling(said[-1], asked)
     if answer.istitle() and said[1:] == wanted and (country := country_of(key)):
@@ -65,7 +65,7 @@ def is_inside_a_name(text: str, key: str, question: str) -> bool:
 
 def is_most_of(answer: str, key: str) -> bool:
     """Whether it is half of the key or more, with all that sets the key apart from its like."""
-    said, wanted = (set(map(stem, terms(text))) for text in (answer, key))
+    said, wanted = stems(answer), stems(key)
     if not said <= wanted or any(t[0].isdigit() or t in QUALIFIERS for t in wanted - said):
         return False
     if AND.search(key) or "," in answer:

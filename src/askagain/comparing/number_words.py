@@ -2,8 +2,6 @@
 
 import re
 
-from askagain.reading.text import word_set
-
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen"
@@ -18,7 +16,7 @@ _CARDINAL = {word: n for n, word in enumerate(_UNITS.split())} | TENS
 _ORDINAL = {word: n for n, word in enumerate(_ORDINALS.split())} | {"thirtieth": 30}
 _SCALE = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "dozen": 12}
 _DENOMINATOR = {word: n for word, n in _ORDINAL.items() if n > 2} | {"half": 2, "quarter": 4}
-_NUMBER_WORDS = word_set(" ".join([*_CARDINAL, *_ORDINAL, *_SCALE, *_DENOMINATOR]))
+_NUMBER_WORDS = {*_CARDINAL, *_ORDINAL, *_SCALE, *_DENOMINATOR}
 _WORD = rf"(?:{'|'.join(sorted(_NUMBER_WORDS))})"
 _LETTERS = re.compile("[a-z]+")
 # Not in "60 minus 20", "x minus 5" or "plus or minus 5".

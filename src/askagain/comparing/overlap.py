@@ -1,7 +1,7 @@
 """How far one reply bears out another, from what each adds to the question."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ _ASIDE = re.compile(r"[;(]|, (?!\d)| (?:but|although|while|whereas|because|which
 _WANTS_NUMBER = re.compile(
     r"^when [^,]*$|\bhow (?:many|much|old|long|far)\b|\b(?:what|which) (?:year|age|date)\b", re.I
 )
-_SECOND_CHOICE = re.compile(r"B[).:] ")
 _QUESTION_WINDOW = 600
 _MAX_MENTIONS = 200
 # A reply gives its answer first and details later, so weight falls with each mention and clause.
@@ -43,9 +42,7 @@ def given_by(question: str) -> Asked:
     question = question[-_QUESTION_WINDOW:]
     wants_number = bool(_WANTS_NUMBER.search(question))
     wants_name = not {"who", "whom", "which"}.isdisjoint(question.lower().split())
-    if " or " in question or _SECOND_CHOICE.search(question):
-        question = _OPTIONS.sub(" ", question)
-    return Asked(mentions_of(question), wants_number, wants_name)
+    return Asked(mentions_of(_OPTIONS.sub(" ", question)), wants_number, wants_name)
 
 
 class Content:
@@ -104,17 +101,14 @@ def overlap(answer: Content, sample: Content) -> float:
     whole = _match(answer, answer.weights, found, sample, unmatched, _DETAIL_OMITTED)
     rivals = unmatched & sample.lead.keys()
     lead = _match(answer, answer.lead, found, sample, rivals, _OMITTED)
-    if not lead and _is_among_the_words(sample.lead, answer):
+    plain_words = (key for key in answer.weights if answer.mentions.by_key[key].kind == "word")
+    if not lead and sample.lead.keys() <= set(plain_words):
         lead = _OMITTED  # Of "an American photographer", the answer was not the name.
     elif rivals == sample.lead.keys():
         lead *= _OPPOSED  # "Canberra. Sydney is larger" names Sydney, but gives another answer.
     if any(not found[key] and opposite(key) in sample.mentions.by_key for key in answer.lead):
         lead *= _OPPOSED
     return (whole * lead) ** 0.5
-
-
-def _is_among_the_words(keys: Iterable[str], answer: Content) -> bool:
-    return all(key in answer.weights and answer.mentions.by_key[key].kind == "word" for key in keys)
 
 
 def _short_form(key: str, answer: Content, sample: Content) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from askagain.comparing.terms import QUALIFIERS, run_together, same_term, stem, terms
+from askagain.comparing.terms import QUALIFIERS, run_together, same_term, stem, stems, terms
 from askagain.reading.people import GIVEN_NAMES, NICKNAMES, has_given_name, looks_like_names
 from askagain.reading.text import in_title_case, word_set, words
 
@@ -45,15 +45,14 @@ def gives(answer: str, key: str, question: str) -> bool | None:
         return None
     if said == wanted or run_together(said, wanted):
         return True
-    if not re.search(r"[\d+#♯♭]", answer + key) and run_together(
-        words(answer), words(key.replace("&", "and"))
-    ):
+    has_signs = re.search(r"[\d+#♯♭]", answer + key)
+    if not has_signs and run_together(words(answer), words(key.replace("&", "and"))):
         return True
     if len(answer) == 1 and not answer.isascii():  # One character of an unspaced key.
         return False
     if _abbreviates(answer, key) or _abbreviates(key, answer):
         return True
-    asked = {stem(term) for term in terms(question)}
+    asked = stems(question)
     extra = [term for term in said if not any(same_term(term, other) for other in wanted)]
     missing = [term for term in wanted if not any(same_term(term, other) for other in said)]
     if len(missing) == len(wanted):
@@ -66,15 +65,12 @@ def gives(answer: str, key: str, question: str) -> bool | None:
         is_description = (len(wanted) > 2 and not in_title_case(key)) or (
             len(said) > 3 and not (in_title_case(answer) or answer.isupper())
         )
-        return None if is_description or (not extra and _has_spare_words(key, missing)) else False
+        # Only lower-case words are missing: "class Cephalopoda".
+        has_spare_words = not extra and all(term.isalpha() and term in key for term in missing)
+        return None if is_description or has_spare_words else False
     if _is_rearranged(answer, key, question):
         return False
     return _adds_only_detail(said, wanted, extra, asked) and not _is_modifier(key, answer, asked)
-
-
-def _has_spare_words(key: str, missing: Sequence[str]) -> bool:
-    """Whether only lower-case words are missing: "class Cephalopoda"."""
-    return all(term.isalpha() and term in key for term in missing)
 
 
 def country_of(name: str) -> str | None:
@@ -93,10 +89,10 @@ def _is_rearranged(answer: str, key: str, question: str) -> bool:
     """Whether the key's words come in another order or number, where that changes the sense."""
     wanted = [stem(term) for term in terms(key)]
     said = [stem(term) for term in terms(answer) if stem(term) in wanted]
-    if len(set(said)) == len(said) and len(said) < len(wanted) and set(said) == set(wanted):
-        return True
     if said == wanted or set(said) != set(wanted) or len(wanted) < 2:
         return False
+    if len(set(said)) == len(said) < len(wanted):
+        return True
     if _IN_ORDER.search(question) or (_RELATION.search(key) and _RELATION.search(answer)):
         return True
     if AND.search(key) or AND.search(answer):
@@ -143,7 +139,7 @@ def _gives_enough(
 ) -> bool:
     """Whether part of a key will do: a surname, or a name without its kind or its place."""
     said, wanted = terms(answer), terms(key)
-    asked = {stem(term) for term in terms(question)}
+    asked = stems(question)
     given = [term for term in wanted if term not in missing]
     is_surname = said[-1] == wanted[-1] and has_given_name(key) and stem(said[-1]) not in asked
     if not is_surname and not any(is_telling(term, asked) for term in given):

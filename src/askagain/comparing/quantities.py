@@ -7,7 +7,9 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
+from askagain.comparing.formulas import SUPERSCRIPT
 from askagain.comparing.number_words import SIGN_IN_WORDS, with_digits
+from askagain.comparing.terms import respelling
 from askagain.reading.text import ascii_digits
 
 # What each unit measures, its size, and its names. A plural's s is dropped before a look-up.
@@ -38,29 +40,26 @@ _UNITS = {
 _TEMPERATURES = {"celsius", "fahrenheit", "kelvin"}
 _SCALES = {"thousand": 3, "k": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
 _SCALES |= {"lakh": 5, "crore": 7}
-_RESPELLINGS = [
-    (re.compile(pattern), plain)
-    for pattern, plain in [
-        (r"\\[dt]?frac ?(?:\{(-?\d+)\}|(\d)) ?(?:\{(\d+)\}|(\d))", r" \1\2/\3\4"),
-        (r"\\(?:text|mathrm) ?\{([^{}]*)\}", r" \1"),
-        (r"\{,\}|,\\!|(?<=\d)(?:\\,|['_])(?=\d{3})", ","),
-        (r"\^\{?\\circ\}?|º| ?\bdeg(?:rees?)?\b", "°"),
-        (r"° ?(?:(c)(?:elsius|entigrade)?|(f)(?:ahrenheit)?)\b", r"°\1\2"),
-        (r"\\(?=[$%])|\\[(),!; ]|\\left|\\right|\bus(?=\$)", ""),
-        (r" ?(?:[x×*·]|\\times|\\cdot) ?10\^[{(]?(-?\d{1,2})[})]?", r"e\1"),
-        (r"(?:(?<![\w%)] )\b(?:minus|negative) |(?<![\w-])- (?= \d))", "-"),
-        (rf"{SIGN_IN_WORDS}(?=[\d.$£€])", "-"),
-        (r"(\d) and (?:a |1 )?(?:half|1/2)", r"\1 1/2"),
-        (r"(\d) and (\d+/\d+)", r"\1 \2"),
-        (r"\b(?:square|sq\.?) ([a-z]+)", r"\1^2"),
-        (r"\bcubic ([a-z]+)", r"\1^3"),
-        (r" {2,}(?=[a-z])", " "),
-        (r"\bper cent\b", "%"),
-        (r"\b(?:(m)iles|(k)(?:m|ilomet\w+)) (?:per|an) hour", r"\1\2ph"),
-        (r"\b([ab])\.([cd])\.(?:e\.)?", r"\1\2"),
-    ]
-]
-_SUPERSCRIPT = re.compile(r"[⁻⁰¹²³⁴-⁹]+")
+_respelt = respelling(
+    (r"\\[dt]?frac ?(?:\{(-?\d+)\}|(\d)) ?(?:\{(\d+)\}|(\d))", r" \1\2/\3\4"),
+    (r"\\(?:text|mathrm) ?\{([^{}]*)\}", r" \1"),
+    (r"\{,\}|,\\!|(?<=\d)(?:\\,|['_])(?=\d{3})", ","),
+    (r"\^\{?\\circ\}?|º| ?\bdeg(?:rees?)?\b", "°"),
+    (r"° ?(?:(c)(?:elsius|entigrade)?|(f)(?:ahrenheit)?)\b", r"°\1\2"),
+    (r"\\(?=[$%])|\\[(),!; ]|\\left|\\right|\bus(?=\$)", ""),
+    (r" ?(?:[x×*·]|\\times|\\cdot) ?10\^[{(]?(-?\d{1,2})[})]?", r"e\1"),
+    (r"(?:(?<![\w%)] )\b(?:minus|negative) |(?<![\w-])- (?= \d))", "-"),
+    (rf"{SIGN_IN_WORDS}(?=[\d.$£€])", "-"),
+    (r"(\d) and (?:a |1 )?(?:half|1/2)", r"\1 1/2"),
+    (r"(\d) and (\d+/\d+)", r"\1 \2"),
+    (r"\b(?:square|sq\.?) ([a-z]+)", r"\1^2"),
+    (r"\bcubic ([a-z]+)", r"\1^3"),
+    (r" {2,}(?=[a-z])", " "),
+    (r"\bper cent\b", "%"),
+    (r"\b(?:(m)iles|(k)(?:m|ilomet\w+)) (?:per|an) hour", r"\1\2ph"),
+    (r"\b([ab])\.([cd])\.(?:e\.)?", r"\1\2"),
+    (r"(?<![\w)] )(?<![\w)])- (?=\d+/)", "-"),
+)
 _KELVIN = re.compile(r"(?<=\d) K\b")
 _VULGAR = re.compile(r"[¼-¾⅐-⅞]")
 _QUANTITY = re.compile(
@@ -127,10 +126,9 @@ def split_quantities(text: str) -> Iterator[Measured | str]:
     """Its quantities, and the text between them."""
     plain, start = plain_numbers(text), 0
     for found in _QUANTITY.finditer(plain) if any(map(str.isdigit, plain)) else ():
-        if found.start() < start or (found["unit"] and not _is_unit_or_word(found)):
+        if found.start() < start or not _stands_alone(found):
             continue
         yield plain[start : found.start()]
-        quantity = _quantity(found)
         start = found.start("unit") if found["unit"] else found.end()
         written = plain[found.start() : start].strip(" -") if found["sign"] != "-" else found[0]
         after = _UNIT_AND_PERIOD.match(plain, start)
@@ -141,40 +139,33 @@ def split_quantities(text: str) -> Iterator[Measured | str]:
             start = after.end("unit") if after["unit"] and _measure(units[1], "") else start
             written = plain[found.start() : start].strip()
         period = _PERIOD.search(plain[start : start + _NEAR].partition(" and ")[0])
-        named = (
-            (period[1] or period[2])[:2].replace("an", "ye").replace("yr", "ye") if period else ""
-        )
-        yield Measured(written, quantity.amount, *known, named)
+        named = (period[1] or period[2])[:2] if period else ""
+        named = "ye" if named in ("an", "yr") else named
+        yield Measured(written, _quantity(found).amount, *known, named)
     yield plain[start:] if start else text
 
 
 def plain_numbers(text: str) -> str:
     """The text in lower case, with each way to write a number brought to one."""
     if not text.isascii():
-        text = _VULGAR.sub(r" \g<0>", _SUPERSCRIPT.sub(r"^\g<0>", text.replace("º", "°")))
+        text = _VULGAR.sub(r" \g<0>", SUPERSCRIPT.sub(r"^\g<0>", text.replace("º", "°")))
         text = ascii_digits(unicodedata.normalize("NFKC", text))
         text = text.translate(str.maketrans("−–‐⁄٫٬", "---/.,"))
     text = with_digits((_KELVIN.sub(" kelvin", text) if " K" in text else text).lower())
-    if not any(map(str.isdigit, text)):
-        return text
-    for pattern, plain in _RESPELLINGS:
-        text = pattern.sub(plain, text)
-    return re.sub(r"(?<![\w)] )(?<![\w)])- (?=\d+/)", "-", text).strip()
+    return _respelt(text).strip() if any(map(str.isdigit, text)) else text
 
 
 @lru_cache(maxsize=8192)
 def as_quantity(text: str) -> Quantity | None:
     """The quantity that the whole of a short text is."""
     found = _QUANTITY.fullmatch(_HEDGE.sub("", plain_numbers(text)))
-    if not found or (found["unit"] and not _is_unit_or_word(found)):
-        return None
-    return _quantity(found)
+    return _quantity(found) if found and _stands_alone(found) else None
 
 
 @lru_cache(maxsize=1024)
 def quantities_in(text: str) -> tuple[Quantity, ...]:
     found = _QUANTITY.finditer(plain_numbers(text))
-    return tuple(_quantity(one) for one in found if not one["unit"] or _is_unit_or_word(one))
+    return tuple(_quantity(one) for one in found if _stands_alone(one))
 
 
 def same_quantity(a: Quantity, b: Quantity) -> bool | None:
@@ -216,9 +207,9 @@ def _measure(unit: str, other: str) -> tuple[str, Fraction] | None:
     return (known[0] + power, known[1] ** int(power)) if known and power else known
 
 
-def _is_unit_or_word(found: re.Match[str]) -> bool:
+def _stands_alone(found: re.Match[str]) -> bool:
     """What is joined to a number and is no unit makes something else of it: 2x, 1960s, 3D."""
-    joined = found.string[found.start("unit") - 1] not in " -"
+    joined = found["unit"] and found.string[found.start("unit") - 1] not in " -"
     return not joined or (found["unit"] != "s" and _measure(found["unit"], "") is not None)
 
 

@@ -85,12 +85,10 @@ def _says_more(text: str, keys: Sequence[str], question: str) -> bool:
 def _is_in_passing(reply: str, first: str, keys: Sequence[str], question: str) -> bool:
     """Whether the reply answers with another name, and comes to the key only in a remark."""
     main = _REMARK.split(first, maxsplit=1)[0]
-    if not all(is_name(key) and not any(map(str.isdigit, key)) for key in keys):
-        return False
     if not any(key.lower() in reply.lower() for key in keys) or _OTHER_NAME.search(reply):
         return False
     answer = short_answer(main, question) or ""
-    if not is_name(answer) or any(map(str.isdigit, answer)):
+    if not all(is_name(text) and not any(map(str.isdigit, text)) for text in (*keys, answer)):
         return False
     if any(map(mentions_of(question).holds, mentions(answer).values())):
         return False

@@ -4,12 +4,13 @@ import html
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Container
 from enum import Enum
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
+
+from askagain.comparing.terms import english_words, respelling
 
 LONGEST_TITLE = 2000
 # One wrong letter can also hide an article or a plural ending, and so move a key this far.
@@ -57,18 +58,15 @@ _BRACKETS = re.compile(r"(?<!\w)[(\[]([^()\[\]]*)[)\]](?!\w)")
 _BREAK = re.compile(r"[:;?!—]|--| [-–] |\. (?<=[a-z]{4}\. )")
 _ACRONYM = re.compile(r"\b\w*[A-Z]\w*[A-Z]\w*")
 _NUMBER = re.compile(r".*\d.*|[ivx]+")
-_ENDINGS = [
-    (re.compile(ending), plain)
-    for ending, plain in [
-        (r"(?<=..)ies$", "y"),
-        (r"(?:(?<=ss)|(?<=ch)|(?<=sh)|(?<=x))es?$|(?<=..[^sui])s$", ""),
-        (r"(?<=..[iy])s(?=(?:e|ed|er|ing|ation|able)$)", "z"),
-        (r"(?<=...)our(?=(?:al|hood|ing|ed)?$)", "or"),
-        (r"(?<=...e)ll(?=(?:ing|ed|er)$)", "l"),
-        (r"(?<=..[tb])re$", "er"),
-        (r"(?<=log)ue$", ""),
-    ]
-]
+_without_endings = respelling(
+    (r"(?<=..)ies$", "y"),
+    (r"(?:(?<=ss)|(?<=ch)|(?<=sh)|(?<=x))es?$|(?<=..[^sui])s$", ""),
+    (r"(?<=..[iy])s(?=(?:e|ed|er|ing|ation|able)$)", "z"),
+    (r"(?<=...)our(?=(?:al|hood|ing|ed)?$)", "or"),
+    (r"(?<=...e)ll(?=(?:ing|ed|er)$)", "l"),
+    (r"(?<=..[tb])re$", "er"),
+    (r"(?<=log)ue$", ""),
+)
 
 Words = list[str]
 
@@ -115,9 +113,8 @@ def relate(a: Title, b: Title) -> Relation | None:
     """How `a` departs from `b`, or None if they name different publications."""
 
     def alike(x: Words, y: Words) -> bool:
-        return _same_words(
-            x, y, (a.text, b.text), typos=1 if min(len(x), len(y)) < _LONG_TITLE else 2
-        )
+        typos = 1 if min(len(x), len(y)) < _LONG_TITLE else 2
+        return _same_words(x, y, (a.text, b.text), typos)
 
     if alike(a.everything, b.everything):
         return Relation.SAME
@@ -164,11 +161,8 @@ def parse_title(text: str) -> Title:
 
 
 def without_markup(text: str) -> str:
-    text = text[:LONGEST_TITLE]
-    if "&" in text:
-        text = html.unescape(html.unescape(text))  # publishers escape twice
-    if "<" in text:
-        text = _HTML_TAG.sub("", text)
+    text = html.unescape(html.unescape(text[:LONGEST_TITLE]))  # publishers escape twice
+    text = _HTML_TAG.sub("", text)
     return _LATEX.sub("", text) if "\\" in text or "{" in text else text
 
 
@@ -178,7 +172,7 @@ def title_key(words: Words) -> str:
 
 
 def is_english(word: str) -> bool:
-    return word in _dictionary() or _stem(word) in _dictionary()
+    return word in english_words() or _stem(word) in english_words()
 
 
 def _fold(text: str) -> str:
@@ -195,11 +189,8 @@ def _spelt_out(symbols: re.Match[str]) -> str:
 
 @lru_cache(maxsize=500_000)
 def _stem(word: str) -> str:
-    if word in _ARTICLES:
-        return ""
-    for ending, plain in _ENDINGS:
-        word = ending.sub(plain, word)
-    return _ORDINALS.get(word, word)
+    plain = "" if word in _ARTICLES else _without_endings(word)
+    return _ORDINALS.get(plain, plain)
 
 
 def _same_words(a: Words, b: Words, texts: tuple[str, str], typos: int) -> bool:
@@ -228,13 +219,8 @@ def _is_typo(a: str, b: str, texts: tuple[str, str]) -> bool:
     if a in _FILLERS or b in _FILLERS:
         return True
     short, long = sorted((a, b), key=len)
-    if (
-        len(long) < 3
-        or _NUMBER.fullmatch(a)
-        or _NUMBER.fullmatch(b)
-        or not (a.isascii() and b.isascii())
-        or {a, b} <= set(GREEK_NAMES.values())
-    ):
+    is_symbol = _NUMBER.fullmatch(a) or _NUMBER.fullmatch(b) or {a, b} <= set(GREEK_NAMES.values())
+    if len(long) < 3 or is_symbol or not (a + b).isascii():
         return False
     if long[1:] == short and is_english(short):  # cyclic and acyclic, Query and XQuery
         return False
@@ -246,10 +232,3 @@ def _is_typo(a: str, b: str, texts: tuple[str, str]) -> bool:
         return False
     names = {_fold(name) for text in texts if not text.isupper() for name in _ACRONYM.findall(text)}
     return len(long) > 5 or (b if is_english(a) else a) not in names
-
-
-@cache
-def _dictionary() -> Container[str]:
-    from spellchecker import SpellChecker
-
-    return SpellChecker().word_frequency.dictionary

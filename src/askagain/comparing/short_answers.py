@@ -13,9 +13,8 @@ from askagain.comparing.near_misses import differ_in_a_middle_name, is_most_of, 
 from askagain.comparing.phrases import gives
 from askagain.comparing.quantities import as_quantity, is_rounding
 from askagain.comparing.sources import Source
-from askagain.comparing.stated_values import gives_date, stated_value
-from askagain.comparing.terms import english_words, stem, terms
-from askagain.comparing.values import MAX_VALUE, as_letter, same_value
+from askagain.comparing.terms import english_words, stem, stems, terms
+from askagain.comparing.values import MAX_VALUE, as_letter, gives_date, same_value, stated_value
 from askagain.reading.people import has_given_name
 from askagain.reading.sentences import split_sentences
 from askagain.reading.text import in_title_case, word_set, words
@@ -79,12 +78,13 @@ def match_answers(a: str, b: str, question: str = "") -> Verdict:
         grade_short_answer(answer, {key: gives_key(answer, key, question)}, question)
         for answer, key in ((a, b), (b, a))
     ]
-    labels = {grade.label if grade else None for grade in grades}
-    if any(grade and grade.reason == _GUESSES for grade in grades):
+    labels = {grade.label for grade in grades if grade}
+    reasons = {grade.reason for grade in grades if grade}
+    if _GUESSES in reasons:
         return "contradicted"
-    if "correct" in labels and not any(grade and grade.reason == _PART for grade in grades):
+    if "correct" in labels and _PART not in reasons:
         return "same"
-    return "cannot tell" if "unknown" in labels else "contradicted" if any(labels) else "absent"
+    return "cannot tell" if "unknown" in labels else "contradicted" if labels else "absent"
 
 
 def _may_agree(a: str, b: str) -> bool:
@@ -109,15 +109,11 @@ def grade_short_answer(answer: str, keys: Mapping[str, bool | None], question: s
     if any(opens(answer, key, question) for key in keys) and not has_given_name(answer):
         return in_doubt(answer.lower() in _KNOWN_BY_ONE_NAME, "the first word of the key")
     if begun := [key for key in keys if opens(key, answer, question)]:
-        is_person = (
-            "who" in words(question)
-            or has_given_name(begun[0])
-            or begun[0].lower() in _KNOWN_BY_ONE_NAME
-        )
-        return in_doubt(is_person, "begins with the key")
+        is_person = has_given_name(begun[0]) or begun[0].lower() in _KNOWN_BY_ONE_NAME
+        return in_doubt(is_person or "who" in words(question), "begins with the key")
     # Fusion will do for nuclear fusion, but bears will not for teddy bears.
-    said = set(map(stem, terms(answer))) - set(map(stem, terms(question)))
-    described = (set(map(stem, terms(key))) for key in keys if key.islower() and keys[key] is None)
+    said = stems(answer) - stems(question)
+    described = (stems(key) for key in keys if key.islower() and keys[key] is None)
     if len(terms(answer)) == len(said) == 1 and any(said < wanted for wanted in described):
         return in_doubt(False, "one word of the key")
     if None in keys.values():
@@ -152,11 +148,9 @@ def gives_key(answer: str, key: str, question: str) -> bool | None:
 
 def _may_name_another(answer: str, key: str, question: str) -> bool:
     """Apollo will not do for Apollo 11, so Apollo 11 is not plainly Apollo."""
-    adds_a_name = answer[0].isupper() and set(terms(answer)) - set(terms(f"{key} {question}"))
+    adds_a_name = answer[0].isupper() and not {*terms(answer)} <= {*terms(f"{key} {question}")}
     is_one_way = adds_a_name and is_name(answer) and gives_key(key, answer, question) is False
-    return (bool(is_one_way) and not is_most_of(key, answer)) or differ_in_a_middle_name(
-        answer, key
-    )
+    return (is_one_way and not is_most_of(key, answer)) or differ_in_a_middle_name(answer, key)
 
 
 def _are_identifiers(a: str, b: str) -> bool:
@@ -165,9 +159,8 @@ def _are_identifiers(a: str, b: str) -> bool:
         return bool(IDENTIFIER.fullmatch(a) and IDENTIFIER.fullmatch(b))
     if IDENTIFIER.fullmatch(a) or IDENTIFIER.fullmatch(b):
         return True
-    return (
-        (a + b).isalpha() and a[:2] == b[:2] and not (a in english_words() or b in english_words())
-    )
+    begin_alike = (a + b).isalpha() and a[:2] == b[:2]
+    return begin_alike and a not in english_words() and b not in english_words()
 
 
 def _has_another_value(answer: str, key: str) -> bool:

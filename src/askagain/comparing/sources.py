@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from heapq import nsmallest
 from itertools import groupby
@@ -27,7 +27,7 @@ class Parts:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.texts = texts
-        self._keys = [bare_keys(mentions(text)) for text in texts]
+        self._keys = [bare_keys(text) for text in texts]
         self._holders: dict[str, list[int]] = defaultdict(list)
         for place, keys in enumerate(self._keys):
             for key in keys:
@@ -85,7 +85,7 @@ class Source:
 
     def nearest(self, claim: str, count: int = 1) -> list[str]:
         """In its own order."""
-        places = self.sentences.nearest(bare_keys(mentions(claim)), count)
+        places = self.sentences.nearest(bare_keys(claim), count)
         return [self.claims[place] for place in sorted(places)]
 
 
@@ -115,5 +115,6 @@ def clauses_of(claim: str) -> tuple[str, ...]:
     return tuple(clause.strip() for clause in _CLAUSE_END.split(claim) if clause.strip())
 
 
-def bare_keys(keys: Collection[str]) -> set[str]:
-    return {key.removeprefix("¬") for key in keys}
+def bare_keys(text: str) -> set[str]:
+    """The keys of what it mentions, denied or not."""
+    return {key.removeprefix("¬") for key in mentions(text)}

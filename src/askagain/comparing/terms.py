@@ -1,7 +1,7 @@
 """Turning a short answer into terms that can be compared: stems, and numbers as digits."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cache, lru_cache
 
 from rapidfuzz.distance import OSA, Postfix
@@ -36,20 +36,31 @@ _PLAIN = re.compile(r"[A-Za-z ,?()-]*\.?")
 _ACCIDENTAL = re.compile(r"\b([a-g])(?:(♯|(?<!a)[ -]sharp\b)|♭|(?<!a)[ -]flat\b)")
 _DOTTED = re.compile(r"\b(?:[a-z]\. ?){1,5}[a-z]\b\.?")
 _DERIVED = re.compile(r"(?<=a)(?:tions?|tive|ture|cy|te)$")
+
+
+def respelling(*rules: tuple[str, str]) -> Callable[[str], str]:
+    """A function that replaces each pattern with its plain form, one after the other."""
+    compiled = [(re.compile(pattern), plain) for pattern, plain in rules]
+
+    def respell(text: str) -> str:
+        for pattern, plain in compiled:
+            text = pattern.sub(plain, text)
+        return text
+
+    return respell
+
+
 # Plurals, then British spellings, then the endings of verbs.
-_ENDINGS = [
-    (re.compile(ending), plain)
-    for ending, plain in [
-        (r"(?<=\w\w)ies$", "y"),
-        (r"(?<=[sxo])es$|(?<=[cs]h)es$|(?<![su])s$", ""),
-        (r"(?<=[la])ve$|(?<=sul)ph", "f"),
-        (r"(?<=\w)[ao]e(?=\w{3})", "e"),
-        (r"(?<=\w{3})our$", "or"),
-        (r"(?<=\w{3})re$", "er"),
-        (r"(?<=\w{3})ise$", "ize"),
-        (r"(?<=\w{4})(?:ing|ed|e)$", ""),
-    ]
-]
+_without_endings = respelling(
+    (r"(?<=\w\w)ies$", "y"),
+    (r"(?<=[sxo])es$|(?<=[cs]h)es$|(?<![su])s$", ""),
+    (r"(?<=[la])ve$|(?<=sul)ph", "f"),
+    (r"(?<=\w)[ao]e(?=\w{3})", "e"),
+    (r"(?<=\w{3})our$", "or"),
+    (r"(?<=\w{3})re$", "er"),
+    (r"(?<=\w{3})ise$", "ize"),
+    (r"(?<=\w{4})(?:ing|ed|e)$", ""),
+)
 
 
 @lru_cache(maxsize=8192)
@@ -74,11 +85,11 @@ def terms(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=65536)
 def stem(term: str) -> str:
-    if len(term) < 4 or not term.isalpha():
-        return term
-    for ending, plain in _ENDINGS:
-        term = ending.sub(plain, term)
-    return term
+    return _without_endings(term) if len(term) > 3 and term.isalpha() else term
+
+
+def stems(text: str) -> set[str]:
+    return set(map(stem, terms(text)))
 
 
 def same_term(a: str, b: str, *, names: bool = False) -> bool:
@@ -117,7 +128,8 @@ def _is_respelling(a: str, b: str, names: bool) -> bool:
     distance = OSA.distance(first, second, score_cutoff=2)
     if first[-3:] != second[-3:] or distance > 1 + (shorter > 8):
         return False
-    if _consonants(first) != _consonants(second) and (shorter < 8 or distance > 1):
+    consonants = {re.sub("[aeiou]", "", term) for term in (first, second)}
+    if len(consonants) > 1 and (shorter < 8 or distance > 1):
         return False
     if names:
         return a[1] == b[1]
@@ -137,10 +149,6 @@ def english_words() -> Container[str]:
 def _as_heard(term: str) -> str:
     """Without the letters that transliterations differ in."""
     return re.sub(r"(.)\1", r"\1", term).replace("ph", "f").replace("h", "").replace("y", "i")
-
-
-def _consonants(term: str) -> str:
-    return re.sub(r"[aeiou]", "", term)
 
 
 def run_together(a: Sequence[str], b: Sequence[str]) -> bool:

@@ -1,13 +1,17 @@
-"""Comparing two short answers as values: verdicts, letters, dates, quantities and formulas."""
+"""Comparing values, alone or in a wordy reply: verdicts, letters, dates, quantities, formulas."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import Literal
 
-from askagain.comparing.dates import as_date, as_time, same_date
+from askagain.comparing.dates import Date, as_date, as_time, dates_in, same_date
 from askagain.comparing.formulas import as_formula, has_operator, same_formula
 from askagain.comparing.number_words import has_number_word
-from askagain.comparing.quantities import as_quantity, same_quantity
+from askagain.comparing.quantities import as_quantity, quantities_in, same_quantity
 from askagain.reading.answers import opening_word
+
+Stated = Literal["same", "near", "other", "none"]
 
 MAX_VALUE = 120
 _VALUES_IN_WORDS = ("option", "choice", "midnight", "at ", "sqrt", "sin", "cos", "tan", "log")
@@ -17,6 +21,13 @@ _LETTER = re.compile(
 _WRAPPED = re.compile(r"\$([^$]+)\$|\\\((.+)\\\)|\\\[(.+)\\\]|\(([^(),]+)\)|\*+([^*]+)\*+")
 # "x = 8" and "24 - 5 = 19" state what follows the last equals sign.
 _WORKING = re.compile(r"(?:[A-Za-z] ?[=≈]|[-+*/×÷x\d.,$() ]+=)+ ?(?=[^=]+$)")
+_MAX_FORMULAS = 6
+_SYMBOL = (
+    r"(?![A-Za-z][a-z]{2,}\b(?<!log)(?<!sin)(?<!cos)(?<!sqrt)|[A-Za-z][a-z]\b(?<!pi)(?<!ln))\S+"
+)
+_FORMULA = re.compile(rf"\$[^$]+\$|\\\(.+?\\\)|(?<!\S){_SYMBOL}(?: {_SYMBOL})*")
+_RANGE = re.compile(r"\d+[-–:]\d+")
+_TIME = re.compile(r"\b\d\d?(?::\d\d)? ?[ap]\.?m\b|\b\d\d?:\d\d\b|\bnoon|\bmidnight", re.I)
 
 
 @lru_cache(maxsize=16384)
@@ -27,7 +38,7 @@ def same_value(a: str, b: str) -> bool | None:
     """
     if len(a) > MAX_VALUE or len(b) > MAX_VALUE:
         return None
-    a, b = bare_value(a), bare_value(b)
+    a, b = _bare_value(a), _bare_value(b)
     if _is_only_words(a) or _is_only_words(b):
         return None
     if (says := as_verdict(a)) is not None and (other := as_verdict(b)) is not None:
@@ -56,7 +67,7 @@ def _is_only_words(text: str) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def bare_value(text: str) -> str:
+def _bare_value(text: str) -> str:
     """Without the full stop, brackets or working around it."""
     text = text.strip().removesuffix(".")
     if wrapped := _WRAPPED.fullmatch(text):
@@ -74,3 +85,46 @@ def as_letter(text: str) -> str | None:
     """The letter of a choice, alone or before the choice's text."""
     found = _LETTER.fullmatch(text)
     return (found[1] or found[2]).upper() if found else None
+
+
+def stated_value(text: str, key: str, question: str) -> Stated | None:
+    """`other` if the text states only other values of the key's kind; None if the key is no value.
+
+    `near` may be the key, rounded or cut short.
+    """
+    if len(key) > MAX_VALUE:
+        return None
+    key = _bare_value(key)
+    if (date := as_date(key)) and (date.month or not as_quantity(key) or dates_in(text)):
+        new = [one for one in dates_in(text) if one == date or one not in dates_in(question)]
+        return _best(gives_date(one, date, question) for one in new)
+    if as_time(key):
+        return _best(same_value(time, key) for time in _TIME.findall(text))
+    if quantity := as_quantity(key):
+        asked = {one.amount for one in quantities_in(question)} - {quantity.amount}
+        given = (one for one in quantities_in(text) if one.amount not in asked)
+        return _best(same_quantity(one, quantity) for one in given)
+    formula = as_formula(key)
+    if formula and has_operator(formula):
+        spans = [span.strip('.,;:"*') for span in _FORMULA.findall(text)][-_MAX_FORMULAS:]
+        if _RANGE.fullmatch(formula):  # "From 5 to 7" gives 5-7, so only a rival range is another.
+            ranges = _RANGE.findall(text)
+            return _best(same_value(span, key) for span in ranges) if ranges else None
+        sides = (side for span in spans for side in (span, span.rpartition("=")[2].strip(" $")))
+        return _best(same_value(side, key) for side in sides if any(map(str.isalnum, side)))
+    return None
+
+
+def gives_date(date: Date, key: Date, question: str) -> bool | None:
+    """More than the key's date will do. Its year alone answers "when", but not "on what date"."""
+    same = same_date(date, key)
+    if same is not None:
+        return same
+    if all(ours or not theirs for ours, theirs in zip(date[:3], key[:3], strict=True)):
+        return True
+    return False if not date.month and re.search(r"\b(?:date|day|month)\b", question) else None
+
+
+def _best(verdicts: Iterable[bool | None]) -> Stated:
+    found = set(verdicts)
+    return "same" if True in found else "near" if None in found else "other" if found else "none"

@@ -6,7 +6,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,8 +14,8 @@ from rapidfuzz import fuzz
 
 from askagain.comparing.near_misses import is_inside_a_name
 from askagain.comparing.phrases import KINDS, is_same_person
-from askagain.comparing.stated_values import stated_value
-from askagain.comparing.terms import QUALIFIERS, english_words, same_term, stem, terms
+from askagain.comparing.terms import QUALIFIERS, english_words, same_term, stem, stems, terms
+from askagain.comparing.values import stated_value
 from askagain.reading.people import has_given_name, looks_like_names
 from askagain.reading.text import fold
 
@@ -37,8 +37,14 @@ def _weights() -> dict[str, float]:
 def measure(text: str, keys: Sequence[str], question: str) -> Measures:
     """The measures of a text, one sentence a line, against the key that it comes closest to."""
     said = _Words(text)
-    asked = {stem(term) for term in terms(question)}
-    closeness = partial(_closeness, said, text, question=question, asked=asked)
+    asked = stems(question)
+
+    def closeness(key: str) -> tuple[bool, float, bool, int]:
+        value, share = stated_value(text, key, question), said.share(_new(terms(key), asked))
+        found = {"same": 1, "near": 0.9, "other": 0}.get(value or "", share)
+        telling = not stems(key) <= asked
+        return telling and found > 0, found, fold(key) in fold(text), len(terms(key))
+
     key = max(keys, key=closeness) if keys[1:] else keys[0]
     wanted = terms(key)
     new = _new(wanted, asked)
@@ -51,17 +57,18 @@ def measure(text: str, keys: Sequence[str], question: str) -> Measures:
     whole, part = float(found == 1), found * (found < 1)
     is_name, is_description = looks_like_names(key), key[1:].islower() and not numbers
     replaced = [] if whole else said.replacements(wanted, asked)
-    offered = " or " in question and asked.issuperset(map(stem, wanted))
+    is_asked = stems(key) <= asked
+    offered = " or " in question and is_asked
     key_length = math.log(len(new) or 1)
-    reply_length = math.log(1 + sum(stem(term) not in asked for term in said.terms))
-    own = [term for term in said.terms if stem(term) not in asked][:_MOST_WORDS]
-    precision = _Words(key).share(own) if found and own[1:] else 0
+    own = [term for term in said.terms if stem(term) not in asked]
+    reply_length = math.log(1 + len(own))
+    precision = _Words(key).share(own[:_MOST_WORDS]) if found and own[1:] else 0
     return {
         "constant": 1,
         "whole key": whole,
         "whole key as written": whole * (fold(key) in fold(text)),
         "whole key in the first sentence": whole * opens,
-        "whole key, which the question holds": whole * asked.issuperset(map(stem, wanted)),
+        "whole key, which the question holds": whole * is_asked,
         "whole key, by its length": whole * key_length,
         "whole key, by the reply's length": whole * reply_length,
         "part of the key": part,
@@ -94,21 +101,10 @@ def _new(wanted: Sequence[str], asked: set[str]) -> Sequence[str]:
     return [term for term in new if stem(term) not in KINDS] or new or wanted
 
 
-def _closeness(
-    said: "_Words", text: str, key: str, question: str, asked: set[str]
-) -> tuple[bool, float, bool, int]:
-    wanted = terms(key)
-    value = stated_value(text, key, question)
-    found = {"same": 1, "near": 0.9, "other": 0}.get(value or "", said.share(_new(wanted, asked)))
-    telling = not asked.issuperset(map(stem, wanted))
-    return telling and found > 0, found, fold(key) in fold(text), len(wanted)
-
-
 class _Words:
     def __init__(self, text: str):
         self.terms = terms(text)
-        self._stems = {stem(term) for term in self.terms}
-        self._stems |= {stem(a + b) for a, b in pairwise(self.terms)}
+        self._stems = stems(text) | {stem(a + b) for a, b in pairwise(self.terms)}
 
     def has(self, wanted: str) -> bool:
         return stem(wanted) in self._stems or any(same_term(t, wanted) for t in self.terms)
