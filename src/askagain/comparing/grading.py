@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from askagain.comparing import wordy
-from askagain.comparing.closed_questions import grade_choice, grade_yes_or_no
 from askagain.comparing.grades import DOUBT, Grade, Label, certain, in_doubt, no_answer
 from askagain.comparing.keys import key_forms
 from askagain.comparing.phrases import gives, is_telling
@@ -19,19 +18,24 @@ from askagain.comparing.short_answers import (
     is_list,
     split_compounds,
 )
+from askagain.comparing.sources import bare_keys
 from askagain.comparing.terms import stems, terms
-from askagain.comparing.values import stated_value
+from askagain.comparing.values import as_verdict, stated_value
 from askagain.reading.answers import (
     after_working,
+    asks_yes_or_no,
     final_answer,
     own_turn,
     short_answer,
     worked_result,
 )
+from askagain.reading.choices import choices_in, picked
 from askagain.reading.denials import asserted, denies
 from askagain.reading.json_replies import answer_text
 from askagain.reading.refusals import declines
+from askagain.reading.talk import read_statement
 from askagain.reading.text import visible, words
+from askagain.reading.yes_no import read_yes_no
 
 _MAX_KEY, _MAX_KEYS, _MAX_QUESTION = 400, 200, 8_000
 _GLUED = re.compile(r"\b([a-z]{2,12})(?=[A-Z][a-z]|\d)|([a-z]{3})(?=\d\d?\b)|(\d{4})(?=[a-z]{2})")
@@ -82,7 +86,7 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | wor
     answer, final = short_answer(reply, question), final_answer(reply)
     if any(map(as_quantity, keys)):
         final = final or (after_working(reply, question) or "").partition("\n")[0]
-    found = grade_choice(final, text, keys, question) or grade_yes_or_no(text, keys, question)
+    found = _grade_choice(final, text, keys, question) or _grade_yes_or_no(text, keys, question)
     if found:
         return found
     forms = [form for key in keys for form in _forms_for(key, text, question)]
@@ -103,6 +107,40 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | wor
 def _keys(gold: str | Sequence[str]) -> list[str]:
     listed = [gold] if isinstance(gold, str | int | float) else list(gold)[:_MAX_KEYS]
     return [key for key in (worked_result(str(key)).strip()[:_MAX_KEY] for key in listed) if key]
+
+
+def _grade_choice(final: str | None, text: str, keys: list[str], question: str) -> Grade | None:
+    choices = choices_in(question)
+    right = {letter for key in keys for letter in picked(key, choices)} if choices else set()
+    if not right:
+        return None
+    letters = (final and picked(final, choices)) or picked(text, choices)
+    if len(letters) > 1 and letters & right and len(words(text)) > 4 * len(letters) + SHORT:
+        return in_doubt(False, "names several choices")
+    if letters:
+        return certain(letters <= right, "picks " + ", ".join(sorted(letters)))
+    answer = short_answer(text, question)
+    if not answer:
+        return no_answer(text)
+    meant = {letter for letter in choices if gives_key(answer, choices[letter], question="")}
+    return certain(bool(meant) and meant <= right, "by the choices' words")
+
+
+def _grade_yes_or_no(text: str, keys: list[str], question: str) -> Grade | None:
+    expected = as_verdict(keys[0])
+    if expected is None or (len(words(keys[0])) > 1 and not asks_yes_or_no(question)):
+        return None
+    reading = read_yes_no(text)
+    if reading in ("yes", "no"):
+        return certain((reading == "yes") == expected, f"says {reading}")
+    if reading == "refusal" or not text or asks_yes_or_no(text):
+        return no_answer(text)
+    # "A whale is not a fish" answers by restating the question.
+    claim = bare_keys(question)
+    opening = next(iter(read_statement(text).claims), "")
+    if any(claim <= bare_keys(clause) for clause in opening.replace(";", ",").split(", ")):
+        return certain(denies(opening) != expected, "restates the question")
+    return in_doubt(False, "says neither yes nor no") if asks_yes_or_no(question) else None
 
 
 def _forms_for(key: str, text: str, question: str) -> Sequence[str]:

@@ -17,6 +17,7 @@ _ASIDE = re.compile(r"[;(]|, (?!\d)| (?:but|although|while|whereas|because|which
 _WANTS_NUMBER = re.compile(
     r"^when [^,]*$|\bhow (?:many|much|old|long|far)\b|\b(?:what|which) (?:year|age|date)\b", re.I
 )
+_SECOND_CHOICE = re.compile(r"B[).:] ")
 _QUESTION_WINDOW = 600
 _MAX_MENTIONS = 200
 # A reply gives its answer first and details later, so weight falls with each mention and clause.
@@ -42,7 +43,9 @@ def given_by(question: str) -> Asked:
     question = question[-_QUESTION_WINDOW:]
     wants_number = bool(_WANTS_NUMBER.search(question))
     wants_name = not {"who", "whom", "which"}.isdisjoint(question.lower().split())
-    return Asked(mentions_of(_OPTIONS.sub(" ", question)), wants_number, wants_name)
+    if " or " in question or _SECOND_CHOICE.search(question):
+        question = _OPTIONS.sub(" ", question)
+    return Asked(mentions_of(question), wants_number, wants_name)
 
 
 class Content:
