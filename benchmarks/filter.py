@@ -20,11 +20,10 @@ from askagain.config.task_file import Generate
 from askagain.evaluation.learned import learned_scores
 from askagain.filtering.basis import Basis
 from askagain.filtering.calibration import Batch
-from askagain.filtering.cell import filter_cell
+from askagain.filtering.cell import filter_cell, held_out_trials
 from askagain.filtering.confidence import Candidates
 from askagain.filtering.conformal import select
-from askagain.filtering.promise import too_few_subjects
-from askagain.filtering.trials import held_out_trials
+from askagain.filtering.notes import too_few_subjects
 from askagain.identity import item_id
 from askagain.scoring.method import Method
 

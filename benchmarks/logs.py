@@ -28,7 +28,7 @@ from askagain.filtering import calibration
 from askagain.filtering.basis import Basis
 from askagain.filtering.calibration import Batch
 from askagain.filtering.fitted import Fitted
-from askagain.filtering.promise import too_few_subjects
+from askagain.filtering.notes import too_few_subjects
 from askagain.inputs.logs import LogRow, read_log
 from askagain.scoring.default import SIGNALS, Signals
 from askagain.scoring.method import Method

@@ -7,7 +7,7 @@ import pytest
 from filtering.simulated import apply, fit, flipped
 
 from askagain.filtering.calibration import Batch
-from askagain.filtering.trials import held_out_trials
+from askagain.filtering.cell import held_out_trials
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "filter.py"))
 QUERIES = BENCHMARK["QUERIES"]

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from askagain.filtering.calibration import Batch
 from askagain.filtering.fitted import Fitted
-from askagain.filtering.promise import too_few_subjects
+from askagain.filtering.notes import too_few_subjects
 from askagain.scoring.default import Signals
 
 

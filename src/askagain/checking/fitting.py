@@ -15,7 +15,7 @@ from askagain.checking.verdicts import Unit, batch_of, groupings, instructions_i
 from askagain.errors import UserError
 from askagain.filtering.basis import Basis, scoring_now
 from askagain.filtering.fitted import GRADED, Fitted
-from askagain.filtering.promise import too_few_subjects
+from askagain.filtering.notes import too_few_subjects
 from askagain.identity import fingerprint
 from askagain.inputs.logs import Log, LogRow, is_file, log_name, read_log
 from askagain.notes import Note

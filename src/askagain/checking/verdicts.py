@@ -13,7 +13,7 @@ from askagain.case import Case
 from askagain.comparing.judges import Judge
 from askagain.filtering.calibration import Batch
 from askagain.filtering.fitted import Fitted
-from askagain.filtering.promise import NO_PROMISE
+from askagain.filtering.notes import NO_PROMISE
 from askagain.identity import fingerprint
 from askagain.inputs.logs import LogRow
 from askagain.inputs.text import folded

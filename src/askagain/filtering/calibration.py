@@ -20,9 +20,8 @@ from askagain.evaluation.features import (
     without_probes,
 )
 from askagain.evaluation.learned import Columns, LinearDetector, as_columns, can_fit, take
-from askagain.filtering.confidence import Candidates, Target
+from askagain.filtering.confidence import Candidates, Target, effective_subjects
 from askagain.filtering.conformal import select
-from askagain.filtering.promise import effective_subjects
 from askagain.scoring.default import NEARLY_ALL, SUPPORT, Formula, Signals, shared_formula
 
 LABELS_TO_LEARN = 100

@@ -1,20 +1,19 @@
 """One model and task: a verdict for every item, the held-out trials, and the filter to save."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from askagain.evaluation.detectors import Scores
-from askagain.evaluation.features import folds, label_flags, splits_by_subject
+from askagain.evaluation.features import folds, label_flags, shuffled_groups, splits_by_subject
 from askagain.evaluation.resampling import ENOUGH_SUBJECTS
 from askagain.filtering.basis import Basis
 from askagain.filtering.calibration import Batch, calibrate
 from askagain.filtering.fitted import TARGETS, WITHDRAWN, Fitted
 from askagain.filtering.notes import why_nothing_is_kept
-from askagain.filtering.trials import held_out_trials
 from askagain.notes import Note
 
 log = logging.getLogger(__name__)
@@ -52,8 +51,7 @@ def filter_cell(
         # Only all the rest is like the calibration items: without the titles that a catalogue
         # happened to find, it is richer in invented ones.
         rest["note"] = rest["note"].where(rest["note"] != "", _PARTLY_FOUND)
-    judged = [rest]
-    judged += _cross_fitted(fitted, known, grounded)
+    judged = [rest, *_cross_fitted(fitted, known, grounded)]
     verdicts = (
         items[["item_id", "subject", "text"]]
         .astype({"item_id": "str"})
@@ -64,13 +62,9 @@ def filter_cell(
     if fitted.keeps_nothing or (len(unlabelled) and not unlabelled["keep"].any()):
         log.warning("%s, %s: %s", model, task, why_none.text)
 
+    targets = sorted({*TARGETS, fdr})
     trials = held_out_trials(
-        known,
-        grounded,
-        targets=sorted({*TARGETS, fdr}),
-        confidence=confidence,
-        n_splits=_N_SPLITS,
-        seed=seed,
+        known, grounded, targets=targets, confidence=confidence, n_splits=_N_SPLITS, seed=seed
     )
     trials["note"] = [
         _trial_note(known, target, kept, confidence)
@@ -125,3 +119,40 @@ def _trial_note(known: Batch, target: float, kept: float, confidence: float | No
     if not splits_by_subject(known.subjects):
         notes.append(f"Items are split, since fewer than {ENOUGH_SUBJECTS} subjects have labels.")
     return " ".join(notes)
+
+
+def held_out_trials(
+    labelled: Batch,
+    grounded: NDArray[np.bool_],
+    *,
+    targets: Sequence[float],
+    confidence: float | None,
+    n_splits: int,
+    seed: int,
+) -> pd.DataFrame:
+    """Try the filter where the answer is known: build it on half of the labels, judge the rest.
+
+    Per target: the mean share `kept`, the mean realised `fdr`, and how often it `exceeded`.
+    """
+    table = pd.DataFrame({"target": np.array(targets, dtype=float)})
+    if len(labelled) < 2:
+        return table.assign(kept=np.nan, fdr=np.nan, exceeded=np.nan, n_splits=0)
+    kept, realised = np.empty((2, n_splits, len(targets)))
+    for split in range(n_splits):
+        rng = np.random.default_rng([seed, 2, split])
+        groups = shuffled_groups(labelled.subjects, rng)
+        known = groups < (groups.max() + 1) // 2
+        split_seed = int(rng.integers(2**31))
+        calibration = calibrate(labelled[known], grounded[known], split_seed)
+        scores = labelled[~known].scored_by(calibration.detector)
+        for column, target in enumerate(targets):
+            keep = calibration.rule(target, confidence).keeps(scores, split_seed)
+            kept[split, column] = keep.mean()
+            # An empty selection counts as 0, as it does in the guarantee.
+            realised[split, column] = (keep & ~grounded[~known]).sum() / max(keep.sum(), 1)
+    return table.assign(
+        kept=kept.mean(axis=0),
+        fdr=realised.mean(axis=0),
+        exceeded=(realised > np.array(targets)).mean(axis=0),
+        n_splits=n_splits,
+    )

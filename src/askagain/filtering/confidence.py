@@ -16,6 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betainc
 
+Floats = NDArray[np.float64]
+
 _PERCENTS_KEPT = np.arange(1, 101)
 # The strictest thresholds keep too few items to pass a test, so one start would not do.
 STARTS = (5, 10, 20, 40)
@@ -34,7 +36,7 @@ class Target:
     wrong: float | None = None  # among those kept
     more_labels: int | None = None  # to certify a threshold; None if more like these would not
 
-    def keeps(self, scores: NDArray[np.float64], seed: int) -> NDArray[np.bool_]:
+    def keeps(self, scores: Floats, seed: int) -> NDArray[np.bool_]:
         return scores >= (np.inf if self.threshold is None else self.threshold)
 
 
@@ -42,17 +44,15 @@ class Target:
 class Candidates:
     """Thresholds from high to low, with what each keeps of the calibration items."""
 
-    thresholds: NDArray[np.float64]
+    thresholds: Floats
     places: NDArray[np.intp]  # of the threshold that keeps 1%, 2% and so on
-    n_kept: NDArray[np.float64]
-    n_wrong: NDArray[np.float64]
-    inflation: NDArray[np.float64]
+    n_kept: Floats
+    n_wrong: Floats
+    inflation: Floats
     groups: NDArray[np.intp]
 
     @classmethod
-    def of(
-        cls, scores: NDArray[np.float64], grounded: NDArray[np.bool_], groups: NDArray[np.intp]
-    ) -> Self:
+    def of(cls, scores: Floats, grounded: NDArray[np.bool_], groups: NDArray[np.intp]) -> Self:
         """No label chooses them. Items with one number in `groups` may be wrong together."""
         steps = np.percentile(score_steps(scores), 100 - _PERCENTS_KEPT, method="nearest")
         thresholds, places = np.unique(steps, return_inverse=True)
@@ -99,7 +99,7 @@ class Candidates:
         return lowest
 
 
-def score_steps(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+def score_steps(scores: Floats) -> Floats:
     """Finer steps keep hardly more, and leave no margin for the estimated design effect."""
     scored = scores[~np.isnan(scores)]
     return np.percentile(scored if len(scored) else [1], np.linspace(0, 100, 41), method="nearest")
@@ -111,18 +111,21 @@ def clean_items_needed(fdr: float, confidence: float, share_kept: float = 1.0) -
     return math.ceil(math.log(started * (1 - confidence)) / math.log1p(-fdr))
 
 
-def correlation_within(values: NDArray[np.float64], groups: NDArray[np.intp]) -> float:
+def effective_subjects(subjects: NDArray[np.intp]) -> float:
+    """As many subjects of one size as would say as much as these (Kish)."""
+    sizes = np.unique(subjects, return_counts=True)[1]
+    return float(sizes.sum() ** 2 / max((sizes**2).sum(), 1))
+
+
+def correlation_within(values: Floats, groups: NDArray[np.intp]) -> float:
     """Between two items of one group; 0 where nothing shows it."""
     [found] = _correlation((values - values.mean())[:, None], np.ones((len(values), 1)), groups)
     return float(np.clip(np.nan_to_num(found), 0, 1))
 
 
 def _design_effect(
-    keeps: NDArray[np.float64],
-    wrong: NDArray[np.float64],
-    scores: NDArray[np.float64],
-    groups: NDArray[np.intp],
-) -> NDArray[np.float64]:
+    keeps: Floats, wrong: Floats, scores: Floats, groups: NDArray[np.intp]
+) -> Floats:
     """Kish's variance inflation for each threshold (a column of `keeps`)."""
     n_kept = np.maximum(keeps.sum(axis=0), 1)
     residuals = (wrong[:, None] - wrong @ keeps / n_kept) * keeps
@@ -138,23 +141,21 @@ def _design_effect(
     return 1 + correlation * _pair_sums(keeps, groups) / n_kept
 
 
-def _unexplained(wrong: NDArray[np.float64], scores: NDArray[np.float64]) -> NDArray[np.float64]:
+def _unexplained(wrong: Floats, scores: Floats) -> Floats:
     """Each item's error less the mean error in its tenth of the scores."""
     ranks = np.searchsorted(np.sort(scores), scores)
     tenth = np.unique(10 * ranks // max(len(scores), 1), return_inverse=True)[1]
     return wrong - (np.bincount(tenth, wrong) / np.bincount(tenth))[tenth]
 
 
-def _correlation(
-    residuals: NDArray[np.float64], present: NDArray[np.float64], groups: NDArray[np.intp]
-) -> NDArray[np.float64]:
+def _correlation(residuals: Floats, present: Floats, groups: NDArray[np.intp]) -> Floats:
     """By column, the correlation between two items of one group; NaN where nothing shows it."""
     with np.errstate(invalid="ignore", divide="ignore"):
         variance = (residuals**2).sum(axis=0) / present.sum(axis=0)
         return _pair_sums(residuals, groups) / _pair_sums(present, groups) / variance
 
 
-def _pair_sums(values: NDArray[np.float64], groups: NDArray[np.intp]) -> NDArray[np.float64]:
+def _pair_sums(values: Floats, groups: NDArray[np.intp]) -> Floats:
     """By column, the sum of products over ordered pairs of items in one group."""
     order = np.argsort(groups)
     first_of_group = np.unique(groups[order], return_index=True)[1]
@@ -162,9 +163,7 @@ def _pair_sums(values: NDArray[np.float64], groups: NDArray[np.intp]) -> NDArray
     return (totals**2 - np.add.reduceat(values[order] ** 2, first_of_group)).sum(axis=0)
 
 
-def _binomial_tail(
-    wrong: NDArray[np.float64], kept: NDArray[np.float64], fdr: float
-) -> NDArray[np.float64]:
+def _binomial_tail(wrong: Floats, kept: Floats, fdr: float) -> Floats:
     """P(at most `wrong` of `kept`) at the rate `fdr`, for fractional counts too."""
     right = kept - wrong
     return np.where(right > 0, betainc(np.where(right > 0, right, 1), wrong + 1, 1 - fdr), 1.0)

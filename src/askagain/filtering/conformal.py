@@ -5,6 +5,8 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+Floats = NDArray[np.float64]
+
 
 def select(
     scores: ArrayLike,
@@ -33,16 +35,10 @@ def select(
         raise ValueError(f"fdr must be a share from 0 to 1, such as 0.1, not {fdr!r}.")
     if not len(calibration):
         return np.zeros(len(batch), dtype=bool)
-    p_values = _p_values(batch, calibration, grounded, seed)
-    return _benjamini_hochberg(p_values, float(fdr))
+    return _benjamini_hochberg(_p_values(batch, calibration, grounded, seed), float(fdr))
 
 
-def _p_values(
-    batch: NDArray[np.float64],
-    calibration: NDArray[np.float64],
-    grounded: NDArray[np.bool_],
-    seed: int,
-) -> NDArray[np.float64]:
+def _p_values(batch: Floats, calibration: Floats, grounded: NDArray[np.bool_], seed: int) -> Floats:
     # An unscored calibration item outranks nothing, just as an unscored item is never kept.
     rivals = calibration[~grounded & ~np.isnan(calibration)]
     pooled = np.concatenate([batch, rivals])
@@ -55,7 +51,7 @@ def _p_values(
     return np.where(np.isnan(batch), np.inf, p_values)
 
 
-def _benjamini_hochberg(p_values: NDArray[np.float64], fdr: float) -> NDArray[np.bool_]:
+def _benjamini_hochberg(p_values: Floats, fdr: float) -> NDArray[np.bool_]:
     ascending = np.sort(p_values)
     limits = fdr * np.arange(1, len(p_values) + 1) / len(p_values)
     # Both sides are ratios of small integers, so equality is common and must survive rounding.
@@ -63,7 +59,7 @@ def _benjamini_hochberg(p_values: NDArray[np.float64], fdr: float) -> NDArray[np
     return p_values <= passing.max(initial=0)
 
 
-def _numbers(values: ArrayLike, name: str) -> NDArray[np.float64]:
+def _numbers(values: ArrayLike, name: str) -> Floats:
     try:
         numbers = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
@@ -76,13 +72,10 @@ def _numbers(values: ArrayLike, name: str) -> NDArray[np.float64]:
 def _truth_values(values: ArrayLike) -> NDArray[np.bool_]:
     labels = np.asarray(values)
     # A cast alone would read "hallucinated" and NaN as true.
-    if labels.ndim == 1 and (labels.dtype == bool or all(map(_is_truth_value, labels))):
+    are_truths = (isinstance(one, Real | np.bool_) and one in (0, 1) for one in labels.flat)
+    if labels.ndim == 1 and (labels.dtype == bool or all(are_truths)):
         return labels.astype(bool)
     raise ValueError(
         "calibration_grounded must be a flat list of True and False, such as "
         '`label == "grounded"`. Leave out the items whose label is unknown.'
     )
-
-
-def _is_truth_value(value: object) -> bool:
-    return isinstance(value, Real | np.bool_) and value in (0, 1)

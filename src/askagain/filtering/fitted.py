@@ -17,9 +17,8 @@ from askagain.errors import UserError
 from askagain.evaluation.learned import LinearDetector
 from askagain.filtering.basis import Basis
 from askagain.filtering.calibration import Batch, Calibration, Rule, calibrate
-from askagain.filtering.confidence import Target
-from askagain.filtering.notes import NOTHING_KEPT, why_nothing_is_kept
-from askagain.filtering.promise import NO_PROMISE, effective_subjects, too_few_subjects
+from askagain.filtering.confidence import Target, effective_subjects
+from askagain.filtering.notes import NO_PROMISE, NOTHING_KEPT, too_few_subjects, why_nothing_is_kept
 from askagain.filtering.shift import SHIFTED, Reference
 from askagain.identity import checksum
 from askagain.migrations import FILTER_FORMAT, current_filter
@@ -148,9 +147,8 @@ class Fitted(Settings):
         scores = batch.scored_by(self.detector)
         notes = np.where(np.isnan(scores), "It lacks a signal that its score is made of.", "")
         for feature, lacks in batch.lacking(self.detector).items():
-            notes = np.where(
-                lacks, f"It has no {feature}, which the filter was fitted with.", notes
-            )
+            why = f"It has no {feature}, which the filter was fitted with."
+            notes = np.where(lacks, why, notes)
         verdicts = {
             "score": scores,
             "keep": self.rule.keeps(scores, self.seed),

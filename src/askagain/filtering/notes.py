@@ -1,12 +1,20 @@
-"""Why a filter keeps nothing, and about how many labels would change that."""
+"""Why a filter keeps or promises nothing, and about how many labels would change that."""
 
 import math
 
+import numpy as np
+from numpy.typing import NDArray
+
 from askagain.filtering.calibration import FIT_SHARE, LABELS_TO_LEARN
-from askagain.filtering.confidence import clean_items_needed
+from askagain.filtering.confidence import clean_items_needed, effective_subjects
 from askagain.notes import Note
 
 FEW_LABELS, WEAK_SCORES = NOTHING_KEPT = ("few_labels", "weak_scores")
+NO_PROMISE = "no_promise"
+
+# Where each bound began to hold in benchmarks/filter.py. Only the second allows for subjects.
+_SUBJECTS_FOR_CONFORMAL, _SUBJECTS_FOR_CONFIDENCE = 100, 40
+_NEARLY_ALONE = 1.5  # items to a subject
 
 
 def fewest_labels(fdr: float, confidence: float | None, share_kept: float = 1.0) -> int:
@@ -39,4 +47,25 @@ def why_nothing_is_kept(
         WEAK_SCORES,
         f"Nothing is kept: {n_labels:,} labels show no group of items to be within {target}. "
         "Raise `fdr`, draw more samples, or add a query that separates better.",
+    )
+
+
+def too_few_subjects(
+    subjects: NDArray[np.intp], confidence: float | None, noun: str = "subject"
+) -> Note | None:
+    """`subjects` has the subject of each calibration item.
+
+    Nothing can be promised if the labels come from a few large subjects: the calibration may then
+    hold no bad subject at all, and nothing in it shows that.
+    """
+    needed = _SUBJECTS_FOR_CONFORMAL if confidence is None else _SUBJECTS_FOR_CONFIDENCE
+    effective, counted = effective_subjects(subjects), len(np.unique(subjects))
+    if effective >= needed or len(subjects) <= _NEARLY_ALONE * effective:
+        return None
+    uneven = f", so uneven that they count as {effective:.0f}" if counted >= needed else ""
+    return Note(
+        NO_PROMISE,
+        f"The FDR is not promised for new {noun}s: the filter was calibrated on only {counted} "
+        f"{noun}{'s' * (counted > 1)}{uneven}, and it takes {needed}. Label more {noun}s, not "
+        "more of each.",
     )

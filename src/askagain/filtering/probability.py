@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from scipy.optimize import isotonic_regression, minimize
 from scipy.special import expit
 
+Floats = NDArray[np.float64]
+
 _LABELS_FOR_EQUAL_WEIGHT = 300
 _PERCENTILES = np.linspace(0, 100, 51)
 
 
 def probability_curve(
-    scores: NDArray[np.float64], correct: NDArray[np.bool_], n_independent: float
+    scores: Floats, correct: NDArray[np.bool_], n_independent: float
 ) -> tuple[tuple[float, float], ...]:
     """Points (score, probability) to be joined by straight lines, and continued flat."""
     if not len(scores):
@@ -31,13 +33,11 @@ def probability_curve(
     return tuple(zip(knots.tolist(), np.maximum.accumulate(curve.round(6)).tolist(), strict=True))
 
 
-def _logistic(
-    scores: NDArray[np.float64], targets: NDArray[np.float64], knots: NDArray[np.float64]
-) -> NDArray[np.float64]:
+def _logistic(scores: Floats, targets: Floats, knots: Floats) -> Floats:
     centre, spread = scores.mean(), max(scores.std(), 1e-6)
     standard = (scores - centre) / spread
 
-    def loss(line: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+    def loss(line: Floats) -> tuple[float, Floats]:
         log_odds = line[0] + line[1] * standard
         errors = expit(log_odds) - targets
         gradient = np.array([errors.mean(), (errors * standard).mean()])
@@ -47,9 +47,7 @@ def _logistic(
     return expit(intercept + slope * (knots - centre) / spread)
 
 
-def _isotonic(
-    scores: NDArray[np.float64], targets: NDArray[np.float64], knots: NDArray[np.float64]
-) -> NDArray[np.float64]:
+def _isotonic(scores: Floats, targets: Floats, knots: Floats) -> Floats:
     """Lines join the centres of the steps, so that a slight change of score is no jump."""
     values, places, counts = np.unique(scores, return_inverse=True, return_counts=True)
     steps = isotonic_regression(np.bincount(places, targets) / counts, weights=counts)

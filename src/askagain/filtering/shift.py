@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import rel_entr
 
 from askagain.filtering.calibration import Batch
-from askagain.filtering.confidence import correlation_within, score_steps
-from askagain.filtering.promise import effective_subjects
+from askagain.filtering.confidence import correlation_within, effective_subjects, score_steps
 from askagain.notes import Note
 
 SHIFTED = "shifted"
