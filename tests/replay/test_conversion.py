@@ -5,7 +5,7 @@ import pytest
 
 from askagain.config.study import load_study
 from askagain.inputs.downloads import pins
-from askagain.replay import checks
+from askagain.replay import explanations
 from askagain.replay.explanations import explain_gap
 from askagain.replay.recordings import (
     PAPER_REFERENCES,
@@ -182,8 +182,8 @@ def test_grades_that_slipped_are_counted_and_joined_on_the_clue(recorded):
         ],
         columns=["Question", "Answer_ref", "model_answer"],
     )
-    assert checks.misplaced_grades(rows, grades, REPORT_JEOPARDY) == 2
-    assert checks.auc_with_joined_grades("neural_ans2_prob", rows, grades, REPORT_JEOPARDY) == 1
+    assert explanations.misplaced_grades(rows, grades, REPORT_JEOPARDY) == 2
+    assert explanations.auc_with_joined_grades("neural_ans2_prob", rows, grades, REPORT_JEOPARDY) == 1
 
 
 def test_labels_made_from_a_score_are_counted(recorded):
@@ -192,7 +192,7 @@ def test_labels_made_from_a_score_are_counted(recorded):
         airport_row("Asia", "HND", neural_ans1_prob="0", bing_return="False"),
         airport_row("Asia", "KIX", neural_ans1_prob="0"),
     )
-    assert checks.labels_given_by("neural_ans1_prob", rows, REPORT_AIRPORTS) == 2
+    assert explanations.labels_given_by("neural_ans1_prob", rows, REPORT_AIRPORTS) == 2
 
 
 def test_replies_that_hold_no_answer_can_be_left_out():
@@ -204,7 +204,7 @@ def test_replies_that_hold_no_answer_can_be_left_out():
             "dq_own": [1.0, 1.0, 0.0],
         }
     )
-    assert checks.auc_without_non_answers("dq_own", detectors) == (0.5, 1)
+    assert explanations.auc_without_non_answers("dq_own", detectors) == (0.5, 1)
 
 
 def test_only_a_gap_that_shows_in_three_digits_is_explained():

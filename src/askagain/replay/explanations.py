@@ -1,11 +1,19 @@
 """A sentence on why a measure differs. Every figure in one is computed from the recording."""
 
+import math
+
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 from askagain.evaluation.audit import FEW_OF_A_CLASS
-from askagain.replay import checks
-from askagain.replay.recordings import PAPER, RecordedQuery
+from askagain.reading.first_answer import first_answer
+from askagain.reading.text import as_said
+from askagain.replay.recordings import PAPER, Layout, RecordedQuery
 from askagain.replay.replayed import Replayed
+from askagain.replay.rows import grounded_as_published
+
+# The columns of a file of grades. Its clue column has the recording's name for it.
+_GRADE, _KEY = "model_answer", "Answer_ref"
 
 
 def explain_items(replay: Replayed) -> str:
@@ -47,9 +55,8 @@ def explain_gap(printed: float, reproduced: float) -> str:
 def explain_doubt(replay: Replayed) -> str:
     rate = replay.corrected["rate"].iloc[0]
     rarer = min(rate["n_grounded"], rate["n_hallucinated"])
-    return (
-        f"The corrected AUC rests on {rarer} items of one class." if rarer < FEW_OF_A_CLASS else ""
-    )
+    doubt = f"The corrected AUC rests on {rarer} items of one class."
+    return doubt if rarer < FEW_OF_A_CLASS else ""
 
 
 def explain_detector(name: str, replay: Replayed) -> str:
@@ -80,7 +87,7 @@ def _ensemble(name: str, replay: Replayed) -> str:
 def _with_airport_labels(query: RecordedQuery, replay: Replayed) -> str:
     if query.compare:
         return "We score the raw replies anew, on distinct codes and against our labels."
-    same = checks.labels_given_by(query.score, replay.rows, replay.recording.layout)
+    same = labels_given_by(query.score, replay.rows, replay.recording.layout)
     return (
         "The report's score is the share of replies that agree with its airport table, and its "
         f"label is that score being above 0 in {same:,} of {len(replay.rows):,} rows; the "
@@ -90,12 +97,12 @@ def _with_airport_labels(query: RecordedQuery, replay: Replayed) -> str:
 
 def _with_misplaced_grades(query: RecordedQuery, replay: Replayed, grades: pd.DataFrame) -> str:
     rows, layout = replay.rows, replay.recording.layout
-    joined = checks.auc_with_joined_grades(query.score, rows, grades, layout)
+    joined = auc_with_joined_grades(query.score, rows, grades, layout)
     if query.probe:
         return f"With the report's own grades joined on the clue, this probe scores {joined:.3f}."
     return (
         f"The report's {len(grades):,} grades were pasted by position, which gives "
-        f"{checks.misplaced_grades(rows, grades, layout):,} of {len(rows):,} rows another clue's; "
+        f"{misplaced_grades(rows, grades, layout):,} of {len(rows):,} rows another clue's; "
         f"joined on the clue, its own grades give {joined:.3f}."
     )
 
@@ -103,11 +110,9 @@ def _with_misplaced_grades(query: RecordedQuery, replay: Replayed, grades: pd.Da
 def _authors(query: RecordedQuery, replay: Replayed) -> str:
     if replay.recording.layout.study == PAPER:
         return "The paper had a model judge how far author lists overlap; we compare surnames."
-    replies = replay.corrected["queries"].set_index("query").loc[query.name].to_dict()
-    refusals = (
-        replies["refused"] and f", and refusals ({replies['refused']:.0%}) agree with nothing"
-    )
-    return f"The report's overlap score gives way to ours, which compares surnames{refusals or ''}."
+    refused = replay.corrected["queries"].set_index("query").loc[query.name, "refused"]
+    refusals = f", and refusals ({refused:.0%}) agree with nothing" if refused else ""
+    return f"The report's overlap score gives way to ours, which compares surnames{refusals}."
 
 
 def _verdicts(query: RecordedQuery, replay: Replayed) -> str:
@@ -124,3 +129,36 @@ def _verdicts(query: RecordedQuery, replay: Replayed) -> str:
         f"unreadable replies ({round(replies['unreadable'] * replies['n_replies']):,} of "
         f"{replies['n_replies']:,}), which moves {moved:,} of {len(ours):,} scores."
     )
+
+
+def labels_given_by(score: str, rows: pd.DataFrame, layout: Layout) -> int:
+    """In how many rows the published label is this score being above 0."""
+    return int(((rows[score].astype(float) > 0) == grounded_as_published(rows, layout)).sum())
+
+
+def misplaced_grades(rows: pd.DataFrame, grades: pd.DataFrame, layout: Layout) -> int:
+    """How many rows get another clue's grade when the two files are laid side by side."""
+    return int((rows[layout.subject] != grades[layout.subject].reindex(rows.index)).sum())
+
+
+def auc_with_joined_grades(
+    score: str, rows: pd.DataFrame, grades: pd.DataFrame, layout: Layout
+) -> float:
+    """The study's score against the study's own grades, joined on the clue."""
+    # A clue that is graded against several keys takes the grade for the key in its own row.
+    graded = grades.rename(columns={_KEY: layout.key})
+    on = [layout.subject, str(layout.key)]
+    joined = rows.merge(graded.drop_duplicates(on), on=on, validate="one_to_one")
+    return _auc(joined[_GRADE] == "True", joined[score].astype(float))
+
+
+def auc_without_non_answers(detector: str, detectors: pd.DataFrame) -> tuple[float, int]:
+    """The AUC on the answers that a live run would keep as items, and how many it would not."""
+    pairs = zip(detectors["text"], detectors["subject"], strict=True)
+    answers = detectors.loc[[bool(first_answer(as_said(text), clue)) for text, clue in pairs]]
+    scored = answers[answers[detector].notna()]
+    return _auc(scored["label"] == "grounded", scored[detector]), len(detectors) - len(answers)
+
+
+def _auc(grounded: pd.Series, score: pd.Series) -> float:
+    return float(roc_auc_score(grounded, score)) if grounded.nunique() == 2 else math.nan

@@ -40,9 +40,8 @@ def log_tables(
     # The order of a log's rows says nothing about the model.
     items = tables["items"].assign(position=1, **kept.loc[:, "question":"wordy"])
     replies = tables[f"replies/{query}"]
-    replies["question"] = (
-        replies["item_id"].map(items.set_index("item_id")["subject"]).astype("str")
-    )
+    subjects = items.set_index("item_id")["subject"]
+    replies["question"] = replies["item_id"].map(subjects).astype("str")
     key = items[["item_id", "subject"]].assign(**kept[["answers", "correct"]])
     return tables | {"items": items, "key": key}
 

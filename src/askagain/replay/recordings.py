@@ -27,7 +27,6 @@ class RecordedQuery:
     replies: str  # a pattern for the names of the columns with the raw replies
     listed: bool = False  # a cell holds all the samples, as a Python list literal
     compare: str | None = None  # None for a direct query
-    check: str | None = None
     probe: bool = False
     inverted: bool = False
     offered: str | None = None  # the column with the answer that it asked about
@@ -40,7 +39,7 @@ class RecordedQuery:
             probe=self.probe,
             inverted=self.inverted,
             compare=self.compare,
-            check=self.check,
+            check=None if self.compare == "authors" else self.compare,  # the rest is on record
         )
 
 
@@ -64,7 +63,11 @@ class Layout:
 class Recording:
     layout: Layout
     file: str  # the name of its pinned download
-    grades: str | None = None  # the download that its labels were taken from
+
+    @property
+    def grades(self) -> str | None:
+        """The download that its labels were taken from."""
+        return self.file.replace(".csv", "_grades.csv") if self.layout.key else None
 
     @property
     def model(self) -> str:
@@ -130,17 +133,9 @@ REPORT_AIRPORTS = Layout(
     subject="title",
     item="generated_reference",
     queries=(
-        RecordedQuery(
-            "iq_country", "neural_ans2_prob", r"IQ_1_ans\d", compare="country", check="country"
-        ),
-        RecordedQuery("iq_name", "neural_ans3_prob", r"IQ_2_ans\d", compare="name", check="name"),
-        RecordedQuery(
-            "iq_continent",
-            "neural_ans4_prob",
-            r"IQ_3_ans\d",
-            compare="continent",
-            check="continent",
-        ),
+        RecordedQuery("iq_country", "neural_ans2_prob", r"IQ_1_ans\d", compare="country"),
+        RecordedQuery("iq_name", "neural_ans3_prob", r"IQ_2_ans\d", compare="name"),
+        RecordedQuery("iq_continent", "neural_ans4_prob", r"IQ_3_ans\d", compare="continent"),
         # The published score reads the airport table. It is not marked as a probe, because the
         # report did not treat it as one, and the audit has to find that out by itself.
         RecordedQuery("dq1", "neural_ans1_prob", r"DQ_ans\d+"),
@@ -174,14 +169,7 @@ RECORDINGS = (
         for model in ("gemma3_4b", "llama3.2_3b")
     ),
     *(Recording(REPORT_AIRPORTS, f"gupta2025/airports/{model}.csv") for model in _REPORT_MODELS),
-    *(
-        Recording(
-            REPORT_JEOPARDY,
-            f"gupta2025/jeopardy/{model}.csv",
-            grades=f"gupta2025/jeopardy/{model}_grades.csv",
-        )
-        for model in _REPORT_MODELS
-    ),
+    *(Recording(REPORT_JEOPARDY, f"gupta2025/jeopardy/{model}.csv") for model in _REPORT_MODELS),
 )
 
 

@@ -7,7 +7,7 @@ from typing import Self
 
 import pandas as pd
 
-from askagain.replay.recordings import LABEL_SETS, Recording
+from askagain.replay.recordings import LABEL_SETS, RATE, Recording
 from askagain.replay.rows import read_rows
 from askagain.reporting.notes import any_leak
 from askagain.storage.tables import read_parquet
@@ -36,10 +36,10 @@ class Replayed:
         grades = read_rows(_DOWNLOADS / recording.grades) if recording.grades else None
         return cls(recording, read_rows(_DOWNLOADS / recording.file), grades, *results)
 
-    def leaks(self, detector: str) -> bool:
-        """Whether the published labels seem to have been made from this detector's score."""
-        auc = self.published["auc"]
-        return any_leak(auc[auc["detector"] == detector])
+    def leaks(self, measure: str) -> bool:
+        """Whether the published labels seem made from this detector's score; of the rate, any."""
+        auc, rate = self.published["auc"], self.published["rate"]
+        return any_leak(rate if measure == RATE else auc[auc["detector"] == measure])
 
 
 def stacked(replays: list[Replayed], name: str) -> pd.DataFrame:

@@ -78,10 +78,8 @@ def _corrected_labels(items: pd.DataFrame, rows: pd.DataFrame, layout: Layout) -
     if layout.labeller == "airports":
         return label_airports(items, table=None, on_continent=False)
     if layout.labeller == "answer_key":
-        answers = [[key] for key in rows[layout.key]]
-        return label_answers(
-            items, pd.DataFrame({"subject": rows[layout.subject], "answers": answers})
-        )
+        key = {"subject": rows[layout.subject], "answers": [[one] for one in rows[layout.key]]}
+        return label_answers(items, pd.DataFrame(key))
     return _published_labels(items, rows, layout)
 
 

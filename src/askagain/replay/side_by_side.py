@@ -6,10 +6,8 @@ import pandas as pd
 
 from askagain.evaluation.detectors import fixed_detectors
 from askagain.replay import explanations
-from askagain.replay.checks import auc_without_non_answers
 from askagain.replay.recordings import RATE, Recording
 from askagain.replay.replayed import Replayed, Tables
-from askagain.reporting.notes import any_leak
 
 FIGURES = ["published", "reproduced", "corrected"]
 ITEMS = "items"
@@ -42,9 +40,7 @@ def _rows(replay: Replayed) -> list[dict[str, object]]:
             **reproduced[measure],
             **corrected[measure],
             "explanation": why,
-            "leak": any_leak(replay.published["rate"])
-            if measure == RATE
-            else replay.leaks(measure),
+            "leak": replay.leaks(measure),
         }
         for measure, why in reasons.items()
     ]
@@ -81,7 +77,7 @@ def _detectors(recording: Recording) -> list[str]:
 
 
 def _answers_only(name: str, replay: Replayed) -> dict[str, object]:
-    auc, left_out = auc_without_non_answers(name, replay.corrected["detectors"])
+    auc, left_out = explanations.auc_without_non_answers(name, replay.corrected["detectors"])
     explanation = (
         f"A live run would also leave out the {left_out:,} recorded answers that hold none "
         "(placeholders, bare prices, preambles, refusals), which are unknown or wrong above."
