@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samplers import endpoint, sampler_on
 
-from askagain.checking.filter_secrets import with_secrets
+from askagain.checking.new_items import with_secrets
 from askagain.config.protocol import Protocol
 from askagain.config.secrets import hidden
 from askagain.config.study import load_study

@@ -136,11 +136,9 @@ class Asker:
             notes += (_CONTEXT_UNSEEN,)
         known = case.origin
         if not known.weights:
-            known = Origin(
-                answered_by=() if case.answer is None else (*known.models, *known.served)
-            )
-        origin = Origin.of_all([self.origin, known])
-        return replace(case, origin=origin, notes=notes)
+            authors = () if case.answer is None else (*known.models, *known.served)
+            known = Origin(answered_by=authors)
+        return replace(case, origin=Origin.of_all([self.origin, known]), notes=notes)
 
     def complete(
         self, cases: Sequence[Case], samples: int, p_true: bool, long: bool, progress: Progress
@@ -179,9 +177,7 @@ class Asker:
 
     @property
     def _held(self) -> _Held:
-        return self._by_process.get(os.getpid()) or self._by_process.setdefault(
-            os.getpid(), _Held()
-        )
+        return self._by_process.setdefault(os.getpid(), _Held())
 
     @contextmanager
     def working(self) -> Iterator[_Held]:

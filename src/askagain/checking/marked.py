@@ -34,21 +34,16 @@ def for_terminal(assessment: Assessment, colour: bool = False, width: int = 100)
         for _, sentence, number in pieces
         if sentence and number
     ]
+    indented = textwrap.TextWrapper(width, initial_indent="  ", subsequent_indent=" " * 6)
     for line in [*reasons, *(note.text for note in assessment.notes)]:
-        wrapped.append(
-            textwrap.fill(
-                without_controls(line), width, initial_indent="  ", subsequent_indent=" " * 6
-            )
-        )
+        wrapped.append(indented.fill(without_controls(line)))
     opening, closing = _MARKS[colour]
     return "\n".join(wrapped).replace(_OPEN, opening).replace(_CLOSE, closing)
 
 
 def as_html(assessments: Iterable[Assessment], title: str = "Checked answers") -> str:
     answers = [(assessment, list(_pieces(assessment))) for assessment in assessments]
-    sentences = [
-        s for assessment, _ in answers for s in assessment.fields.values() or assessment.sentences
-    ]
+    sentences = [piece.sentence for _, pieces in answers for piece in pieces if piece.sentence]
     return filled_page(
         "marked.html.j2",
         title=title,

@@ -19,7 +19,7 @@ _MOST_AUTHORS_SHOWN = 8
 
 
 def reference_summary(checked: CheckedList, show: int) -> str:
-    shown = ["\n".join(_lines(one)) for one in checked.references[:show]]
+    shown = list(map(_entry, checked.references[:show]))
     closing = _closing(checked)
     if 0 < show < len(checked.references):
         closing[0] += f" Above are the first {show}, worst first."
@@ -48,10 +48,7 @@ def _closing(checked: CheckedList) -> list[str]:
     lacking = "no catalogue" if not checked.catalogues else "" if checked.model else "no model"
     tally = "; ".join(f"{counts[outcome]:,} {outcome}" for outcome in Outcome if counts[outcome])
     if not checked.catalogues:
-        scored = sum(
-            bool(one.memory and one.memory.score is not None) for one in checked.references
-        )
-        tally = f"{scored:,} scored"
+        tally = f"{sum(one.score is not None for one in checked.references):,} scored"
     lines = [
         f"Put {len(findings):,} reference{'s' * (len(findings) != 1)} to "
         f"{' and '.join(used)}{f' ({lacking})' if lacking else ''}: {tally}."
@@ -74,21 +71,20 @@ def _closing(checked: CheckedList) -> list[str]:
 
 def _details(one: CheckedReference) -> dict[str, str]:
     finding, details = one.finding, {"Cited": _cited(one.finding.reference)}
-    if finding.record:
+    if record := finding.record:
         name = "Nearest" if finding.outcome is Outcome.MISSING else "Record"
-        details[name] = _recorded(finding.record)
+        work = _work(record.title, record.authors, record.years)
+        details[name] = f"{work} [{record.source}, {record.id}]"
     if one.memory:
         details["Model"] = _remembered(one.memory)
     return details
 
 
-def _lines(one: CheckedReference) -> list[str]:
+def _entry(one: CheckedReference) -> str:
     finding = one.finding
-    head = f"{finding.outcome.upper()} ({finding.reference.id}): {finding.reason}"
-    return [
-        _filled(head),
-        *(_filled(f"  {name + ':':<9}{text}", " " * 11) for name, text in _details(one).items()),
-    ]
+    head = _filled(f"{finding.outcome.upper()} ({finding.reference.id}): {finding.reason}")
+    rest = (_filled(f"  {name + ':':<9}{text}", " " * 11) for name, text in _details(one).items())
+    return "\n".join([head, *rest])
 
 
 def _filled(text: str, indent: str = "") -> str:
@@ -100,10 +96,6 @@ def _cited(reference: Reference) -> str:
     if not reference.title or reference.title == reference.written:
         return reference.written or reference.id
     return _work(reference.title, reference.authors, (reference.year,) if reference.year else ())
-
-
-def _recorded(record: Record) -> str:
-    return f"{_work(record.title, record.authors, record.years)} [{record.source}, {record.id}]"
 
 
 def _work(title: str, authors: tuple[str, ...], years: tuple[int, ...]) -> str:

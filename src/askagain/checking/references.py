@@ -44,6 +44,10 @@ class CheckedReference:
     finding: CitationFinding
     memory: Memory | None  # None without a model or a title
 
+    @property
+    def score(self) -> float | None:
+        return self.memory.score if self.memory else None
+
 
 @dataclass(frozen=True)
 class CheckedList:
@@ -113,9 +117,8 @@ def _unasked(reference: Reference) -> CitationFinding:
     return CitationFinding(reference, Outcome.NOT_CHECKED, "no catalogue was asked")
 
 
-def _badness(checked: CheckedReference) -> tuple[int, float]:
-    score = checked.memory.score if checked.memory else None
-    return list(Outcome).index(checked.finding.outcome), 2.0 if score is None else score
+def _badness(one: CheckedReference) -> tuple[int, float]:
+    return list(Outcome).index(one.finding.outcome), 2.0 if one.score is None else one.score
 
 
 def _open(catalogue: Catalogue) -> Source:

@@ -111,11 +111,8 @@ class Scorer:
             unlike[why_unlike(self.filter, expected(case, asked), self.judge)] += 1
         if None not in unlike:
             raise UserError(f"{name}{unlike.most_common(1)[0][0]}")
-        asking, scoring, waiting = (
-            Progress(prompts, "prompts"),
-            Progress(len(rows), "answers"),
-            iter(rows),
-        )
+        asking, scoring = Progress(prompts, "prompts"), Progress(len(rows), "answers")
+        waiting = iter(rows)
         # Only a reply tells that an endpoint serves another model, so one row goes ahead.
         size = 1 if self.filter and self.filter.basis.origin.served else _ASKED_AT_A_TIME
         while chunk := list(islice(waiting, size)):

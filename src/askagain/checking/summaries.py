@@ -42,11 +42,8 @@ def check_summary(outcome: Outcome, filter: Fitted | None, show: int, colour: bo
 def fit_summary(filter: Fitted) -> str:
     method = filter.basis.method
     samples = f" on {_count(method.n_samples, 'sample')}" if method.n_samples else ""
-    right = (
-        ""
-        if filter.n_correct is None
-        else f", {filter.n_correct / filter.n_labels:.0%} of them right"
-    )
+    n_right = filter.n_correct
+    right = "" if n_right is None else f", {n_right / filter.n_labels:.0%} of them right"
     lines = [
         f"Fitted on {_count(filter.n_labels, f'labelled {method.unit}')}{right}. "
         f"The score is `{method.name}`{samples}."

@@ -121,9 +121,8 @@ class Verdicts:
         if basis.instructions and instructions_id(case) not in basis.instructions:
             notes = [*notes, _OTHER_INSTRUCTIONS]
         if method.unit == "answer":
-            found = by_formula(
-                found, method.signals, (verdict := next(verdicts)).score, method.learned
-            )
+            verdict = next(verdicts)
+            found = by_formula(found, method.signals, verdict.score, method.learned)
             found = _judged(found, verdict)
             sentences = [
                 _judged(s, verdict) if s.method == found.method else s for s in found.sentences
