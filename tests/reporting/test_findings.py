@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 from reporting.sample_cells import MARKUP, altered, trials, with_note
 
 from askagain.notes import Note
-from askagain.reporting.examples import examples
 from askagain.reporting.findings import Verdict, findings_of, verdict_on
+from askagain.reporting.follow_up import examples, next_step
 from askagain.reporting.invocation import Invocation
-from askagain.reporting.next_step import next_step
 from askagain.reporting.page import Files, render_report
 from askagain.reporting.savings import saving
 from askagain.reporting.tables import auc_markdown

@@ -13,20 +13,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from askagain.evaluation.protocols import TOLERANCE
+from askagain.reporting import style
 from askagain.reporting.detectors import full_name
 from askagain.reporting.notes import leak_caveat, why_no_auc
 from askagain.reporting.savings import calls
-from askagain.reporting.style import (
-    FAINT,
-    GREY,
-    INK,
-    Look,
-    count_axis,
-    detector_looks,
-    line_handle,
-    main_detectors,
-    state_reason,
-)
+from askagain.reporting.style import FAINT, GREY, INK, Look, detector_looks, state_reason
 from askagain.reporting.wording import Row, is_set, known, shorten
 
 MOST_CURVES = 6
@@ -46,12 +37,12 @@ _LEGEND_LETTERS = 56
 def roc_figure(curves: pd.DataFrame, auc: pd.DataFrame, *, ensembles: bool) -> Figure:
     kinds = ["ensemble"] if ensembles else ["query", "probe"]
     title = "ROC, ensembles" if ensembles else "ROC, single queries"
-    rows = main_detectors(auc, [*kinds, "baseline"], MOST_CURVES)
+    rows = style.main_detectors(auc, [*kinds, "baseline"], MOST_CURVES)
     if all(row["kind"] == "baseline" for row in rows):
         return _reason_figure(auc, title, _NO_CURVE, why_no_auc(auc[auc["kind"].isin(kinds)]))
 
     looks = detector_looks(auc)
-    legend = {f"{r['auc']:.2f} {full_name(r)}": line_handle(looks[r["detector"]]) for r in rows}
+    legend = {f"{r['auc']:.2f} {full_name(r)}": looks[r["detector"]].line() for r in rows}
     figure, axes = _frame(auc, title, legend)
     axes.plot([0, 1], [0, 1], color=FAINT, linewidth=0.7, zorder=1)
     # Several bands would hide each other.
@@ -71,11 +62,11 @@ def fdr_figure(curves: pd.DataFrame, auc: pd.DataFrame) -> Figure:
     """What a filter could be built on. A probe cannot be one."""
     title = "False discovery rate"
     looks = detector_looks(auc)
-    rows = main_detectors(auc, ["ensemble", "query", "baseline"], MOST_CURVES - 1)
+    rows = style.main_detectors(auc, ["ensemble", "query", "baseline"], MOST_CURVES - 1)
     if not rows:
         return _reason_figure(auc, title, _NO_CURVE, why_no_auc(auc))
 
-    legend = {full_name(row): line_handle(looks[row["detector"]]) for row in rows}
+    legend = {full_name(row): looks[row["detector"]].line() for row in rows}
     figure, axes = _frame(auc, title, legend)
     highest = 0.0
     for row in rows:
@@ -135,7 +126,7 @@ def _draw(axes: Axes, points: pd.DataFrame, look: Look, row: Row, *, banded: boo
 def adjusted_figure(auc: pd.DataFrame) -> Figure:
     """Each detector's AUC over all items, and within strata of the baselines."""
     title = "What asking adds"
-    rows = main_detectors(auc, ["ensemble", "query", "baseline"], _MOST_ROWS)
+    rows = style.main_detectors(auc, ["ensemble", "query", "baseline"], _MOST_ROWS)
     if not any(known(row.get("adjusted_auc")) for row in rows):
         unmatched = "no right and wrong item are equal in length and list position"
         return _reason_figure(auc, title, "Not measured:", unmatched if rows else why_no_auc(auc))
@@ -200,7 +191,7 @@ def protocol_figure(protocols: pd.DataFrame, auc: pd.DataFrame) -> Figure:
         axes.axhline(groups["full"]["auc"].item() - TOLERANCE, color=FAINT, linewidth=0.9, zorder=1)
         for name, rows in groups.items():
             axes.plot(rows[cost], rows["auc"], linewidth=0, markeredgewidth=0, **_MARKS[name])
-        count_axis(axes, protocols[cost].min() / 1.3, protocols[cost].max() * 1.3)
+        style.count_axis(axes, protocols[cost].min() / 1.3, protocols[cost].max() * 1.3)
         axes.margins(y=0.08)
         # Ticks such as 0.8575 would push the label out of the figure.
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))

@@ -12,15 +12,7 @@ from askagain.notes import Note
 from askagain.reporting import wording
 from askagain.reporting.cells import Cell
 from askagain.reporting.notes import LEAK, leaks, warnings_and_remarks, why_no_auc
-from askagain.reporting.wording import (
-    Row,
-    checked_rate,
-    count,
-    known,
-    n_counted,
-    not_attempted,
-    percent,
-)
+from askagain.reporting.wording import Row, checked_rate, count, known, not_attempted, percent
 
 # With more findings than this, a table comes before the sentences.
 MOST_SENTENCES = 4
@@ -181,7 +173,9 @@ def _finding(cell: Cell) -> Finding:
 def _how_often_wrong(cell: Cell) -> str:
     rate = cell.rate
     author = rate.get("items_by", cell.model)
-    items = f"{count(n_counted(rate))} items" + ("" if author == cell.model else f" by {author}")
+    items = f"{count(wording.n_counted(rate))} items" + (
+        "" if author == cell.model else f" by {author}"
+    )
     said = f"{wording.rate_with_interval(rate, 0)} of {items} are wrong"
     if known(rate.get("checked_rate")):
         said += f", or {checked_rate(rate, 0)} by your {count(rate['n_checked'])} checks"

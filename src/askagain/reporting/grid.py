@@ -18,22 +18,12 @@ GROUPS = {
 
 
 @dataclass(frozen=True)
-class Entry:
-    row: Row
-    notes: list[int]
-
-    @property
-    def best(self) -> bool:
-        return is_set(self.row.get("best"))
-
-
-@dataclass(frozen=True)
 class Line:
     name: str
     ids: str
     own: bool
     notes: list[int]  # those that every entry has, which the entries then leave out
-    entries: dict[str, Entry]
+    entries: dict[str, Row]  # by model: its AUC row, with its other notes as `marks`
 
 
 @dataclass(frozen=True)
@@ -67,10 +57,9 @@ def _block(task: str, auc: pd.DataFrame, rates: pd.DataFrame) -> Block:
         rows = same.to_dict("records")
         numbers = [numbers_at(notes, (row["model"], task, str(detector))) for row in rows]
         shared = [n for n in numbers[0] if all(n in others for others in numbers)]
-        entries = {
-            row["model"]: Entry(row, [n for n in its_own if n not in shared])
-            for row, its_own in zip(rows, numbers, strict=True)
-        }
+        for row, its_own in zip(rows, numbers, strict=True):
+            row["marks"] = [n for n in its_own if n not in shared]
+        entries: dict[str, Row] = {row["model"]: row for row in rows}
         own = all(is_set(row.get("own")) for row in rows)
         line = Line(readable_name(str(detector)), ids_of(rows[0]), own, shared, entries)
         groups[GROUPS[group_of(rows[0])]].append(line)

@@ -10,20 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import PercentFormatter
 
-from askagain.reporting import wording
+from askagain.reporting import style, wording
 from askagain.reporting.detectors import full_name, readable_name, without_twins
 from askagain.reporting.notes import leak_caveat, why_no_auc
-from askagain.reporting.style import (
-    FAINT,
-    GREY,
-    INK,
-    Look,
-    count_axis,
-    detector_looks,
-    line_handle,
-    mark_handle,
-    state_reason,
-)
+from askagain.reporting.style import FAINT, GREY, INK, Look, detector_looks, state_reason
 from askagain.reporting.wording import Row, is_set, known
 
 _WIDTH = 7.2  # inches
@@ -36,8 +26,8 @@ def overview_figure(auc: pd.DataFrame, rates: pd.DataFrame) -> Figure:
         return _reason_figure("no model has been evaluated")
     tasks = _by_task(auc)
     heights = [rows["model"].nunique() for rows in tasks.values()]
-    figure = Figure(figsize=(_WIDTH, 0.5 * sum(heights) + 0.3 * len(tasks) + 1.05))
-    figure.set_layout_engine("constrained")
+    height = 0.5 * sum(heights) + 0.3 * len(tasks) + 1.05
+    figure = Figure(figsize=(_WIDTH, height), layout="constrained")
     panels = figure.subplots(
         len(tasks), 2, squeeze=False, sharex="col", height_ratios=heights, width_ratios=[1, 2]
     )
@@ -70,7 +60,7 @@ def overview_figure(auc: pd.DataFrame, rates: pd.DataFrame) -> Figure:
     right.set(xlim=(lowest - 0.02, 1.005), xlabel="AUC with 95% interval (0.5 is chance)")
     if legend:
         figure.legend(
-            list(map(mark_handle, legend.values())),
+            [look.mark() for look in legend.values()],
             list(legend),
             loc="outside upper center",
             ncols=min(len(legend), 3),
@@ -85,9 +75,13 @@ def cost_figure(auc: pd.DataFrame) -> Figure:
     # These cost what another detector does, and would only crowd it.
     main = ~auc["detector"].str.fullmatch(r"learned.*|.+_entropy|iq\+dq.+")
     auc = without_twins(auc[main].reindex(columns=auc.columns.union(["tokens"])))
-    if not _priced(auc).any():
-        scored = auc["auc"].notna().any()
-        return _reason_figure("tokens were not recorded" if scored else why_no_auc(auc))
+    tokens, has_auc = auc["tokens"].astype(float), auc["auc"].notna()
+    auc = auc.assign(
+        priced=has_auc & auc["kind"].isin(["query", "ensemble"]) & (tokens > 0),
+        free=has_auc & (tokens == 0),  # the baselines, and the probabilities of the answer itself
+    )
+    if not auc["priced"].any():
+        return _reason_figure("tokens were not recorded" if has_auc.any() else why_no_auc(auc))
 
     tasks = _by_task(auc)
     across = min(_MODELS_ACROSS, max(rows["model"].nunique() for rows in tasks.values()))
@@ -150,22 +144,12 @@ def _auc_whiskers(axes: Axes, place: int, cell: pd.DataFrame, looks: dict[str, L
     return rows
 
 
-def _priced(auc: pd.DataFrame) -> pd.Series:
-    asks = auc["kind"].isin(["query", "ensemble"])
-    return asks & auc["auc"].notna() & (auc["tokens"].astype(float) > 0)
-
-
-def _free(auc: pd.DataFrame) -> pd.Series:
-    """The baselines, and the probabilities that come with the answer."""
-    return (auc["tokens"].astype(float) == 0) & auc["auc"].notna()
-
-
 def _costed(auc: pd.DataFrame) -> list[str]:
-    return [*auc.loc[_priced(auc), "detector"].unique(), *auc.loc[_free(auc), "detector"].unique()]
+    return [name for cost in ("priced", "free") for name in auc.loc[auc[cost], "detector"].unique()]
 
 
 def _strip_height(auc: pd.DataFrame, across: int) -> float:
-    panel = 2.0 if _priced(auc).any() else 0.5 + 0.3 * across  # room for the reason alone
+    panel = 2.0 if auc["priced"].any() else 0.5 + 0.3 * across  # room for the reason alone
     return max(panel * math.ceil(auc["model"].nunique() / across), 0.135 * len(_costed(auc))) + 0.4
 
 
@@ -176,7 +160,7 @@ def _cost_strip(strip: SubFigure, auc: pd.DataFrame, across: int) -> None:
     drawn = []
     for axes, (model, cell) in zip(panels, cells, strict=False):
         axes.set_title(wording.shorten(model, 76 // across) + leak_caveat(cell, "\n"), fontsize=7.5)
-        if _priced(cell).any():
+        if cell["priced"].any():
             _cost_panel(axes, cell, looks)
             drawn.append(axes)
         elif cell["auc"].notna().any():
@@ -188,20 +172,20 @@ def _cost_strip(strip: SubFigure, auc: pd.DataFrame, across: int) -> None:
     if not drawn:
         return
 
-    tokens = auc.loc[_priced(auc), "tokens"]
+    tokens = auc.loc[auc["priced"], "tokens"]
     limits = (tokens.min() / 1.5, tokens.max() * 1.5)
     bottom = min(0.47, *(axes.get_ylim()[0] for axes in drawn))
     top = min(1.02, max(0.6, *(axes.get_ylim()[1] for axes in drawn)))
     for number, axes in enumerate(drawn):
         leads = number == 0 or panels.index(axes) % across == 0
-        count_axis(axes, *limits)
+        style.count_axis(axes, *limits)
         axes.set(ylim=(bottom, top), xlabel="Tokens per item")
         axes.set_ylabel("AUC" if leads else "")
         axes.tick_params(labelleft=leads)
-    free = set(auc.loc[_free(auc), "detector"])
+    free = set(auc.loc[auc["free"], "detector"])
     names = _costed(auc)
     strip.legend(
-        [(line_handle if name in free else mark_handle)(looks[name]) for name in names],
+        [looks[name].line() if name in free else looks[name].mark() for name in names],
         [wording.shorten(readable_name(name), 36) for name in names],
         loc="outside right center",
         labelspacing=0.3,
@@ -211,12 +195,12 @@ def _cost_strip(strip: SubFigure, auc: pd.DataFrame, across: int) -> None:
 
 def _cost_panel(axes: Axes, cell: pd.DataFrame, looks: dict[str, Look]) -> None:
     axes.axhline(0.5, color=FAINT, linewidth=0.7, zorder=1)
-    for row in cell[_free(cell)].to_dict("records"):
+    for row in cell[cell["free"]].to_dict("records"):
         look = looks[row["detector"]]
         axes.axhline(row["auc"], color=look.colour, linestyle=look.dashes, linewidth=1.1)
     # Small marks lie over large ones, so that both show where two detectors are the same.
     size = [{"s": 34, "P": 34, "D": 12}.get(looks[name].marker, 17) for name in cell["detector"]]
-    priced = cell.assign(area=size)[_priced(cell)].sort_values("area", ascending=False)
+    priced = cell.assign(area=size)[cell["priced"]].sort_values("area", ascending=False)
     palette = {name: looks[name].colour for name in priced["detector"]}
     tokens, low, high = priced[["tokens", "ci_low", "ci_high"]].to_numpy(float).T
     axes.vlines(tokens, low, high, colors=list(palette.values()), linewidth=0.7, alpha=0.6)

@@ -15,7 +15,6 @@ from markupsafe import Markup, escape
 
 from askagain.reporting import detectors, differences, notes, wording
 from askagain.reporting.cells import Cell
-from askagain.reporting.examples import examples
 from askagain.reporting.findings import (
     MOST_SENTENCES,
     by_task,
@@ -23,10 +22,10 @@ from askagain.reporting.findings import (
     key_to,
     shared_cautions,
 )
+from askagain.reporting.follow_up import examples, next_step
 from askagain.reporting.grid import task_blocks
 from askagain.reporting.invocation import Invocation
 from askagain.reporting.items import pack_items
-from askagain.reporting.next_step import next_step
 from askagain.reporting.savings import one_sample, saving
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -44,12 +43,6 @@ class Files:
     figures: Mapping[Path, Pictures] = field(default_factory=dict)  # by the cell's folder
 
 
-@dataclass(frozen=True)
-class Replay:
-    findings: Sequence[str]
-    compared: pd.DataFrame
-
-
 def render_report(
     cells: Sequence[Cell],
     files: Files,
@@ -57,7 +50,7 @@ def render_report(
     run: Invocation | None = None,
     model_differences: pd.DataFrame | None = None,
     provenance: Mapping[str, Any] | None = None,
-    replay: Replay | None = None,
+    replay: tuple[Sequence[str], pd.DataFrame] | None = None,  # its findings, and its figures
 ) -> str:
     findings = findings_of(cells)
     cells = [finding.cell for finding in findings]
@@ -81,9 +74,7 @@ def render_report(
         with_trials=[cell for cell in cells if cell.trials],
         blocks=blocks,
         model_comparisons=differences.model_comparisons(model_differences, cells),
-        tables=files.tables,
-        figures=files.figures,
-        overview=files.overview,
+        **vars(files),
         replay=replay,
         provenance=provenance,
         packed=map(pack_items, cells),  # lazily, so that one cell's replies are in memory at a time

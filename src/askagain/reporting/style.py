@@ -74,6 +74,12 @@ class Look:
     marker: str
     derived: bool = False
 
+    def line(self) -> Line2D:
+        return Line2D([], [], color=self.colour, linestyle=self.dashes, linewidth=1.3)
+
+    def mark(self) -> Line2D:
+        return Line2D([], [], color=self.colour, marker=self.marker, markersize=4, linestyle="")
+
 
 def detector_looks(auc: pd.DataFrame) -> dict[str, Look]:
     """Looks for one task's detectors. They depend on names alone, never on order or results."""
@@ -130,14 +136,6 @@ def main_detectors(auc: pd.DataFrame, kinds: Sequence[str], most: int) -> list[R
 
     chosen = {row["detector"] for row in sorted(asking, key=preference)[: most - len(baseline)]}
     return [*(row for row in asking if row["detector"] in chosen), *baseline]
-
-
-def line_handle(look: Look) -> Line2D:
-    return Line2D([], [], color=look.colour, linestyle=look.dashes, linewidth=1.3)
-
-
-def mark_handle(look: Look) -> Line2D:
-    return Line2D([], [], color=look.colour, marker=look.marker, markersize=4, linestyle="")
 
 
 def _parent(name: str, kinds: dict[str, str]) -> str | None:

@@ -6,15 +6,8 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from askagain.reporting import wording
-from askagain.reporting.grid import Block, Entry, Line, task_blocks
-from askagain.reporting.wording import (
-    MISSING,
-    checked_rate,
-    known,
-    n_counted,
-    not_attempted,
-    one_line,
-)
+from askagain.reporting.grid import Block, Line, task_blocks
+from askagain.reporting.wording import Row, checked_rate, is_set, known, n_counted, one_line
 
 _KEY = (
     "AUC [95% interval]; 0.5 is chance. "
@@ -98,8 +91,10 @@ def _about_items(block: Block, models: Sequence[str]) -> list[list[str]]:
         ["Hallucinated", *map(wording.rate_with_interval, rates)],
     ]
     if any(checked := [known(rate.get("checked_rate")) and checked_rate(rate) for rate in rates]):
-        rows.append(["Hallucinated, by checked labels", *(each or MISSING for each in checked)])
-    if any(map(not_attempted, rates)):
+        rows.append(
+            ["Hallucinated, by checked labels", *(each or wording.MISSING for each in checked)]
+        )
+    if any(map(wording.not_attempted, rates)):
         rows.append(["Not attempted", *(wording.percent(r.get("not_attempted")) for r in rates)])
     return rows
 
@@ -112,12 +107,13 @@ def _markdown(text: str) -> str:
     return _MARKDOWN_SPECIALS.sub(r"\\\g<0>", one_line(text)).translate(_MARKDOWN_ENTITIES)
 
 
-def _markdown_entry(entry: Entry | None) -> str:
+def _markdown_entry(entry: Row | None) -> str:
     if entry is None:
         return ""
-    value = wording.decimal(entry.row["auc"])
-    spread = wording.interval(entry.row["ci_low"], entry.row["ci_high"])
-    return f"{f'**{value}**' if entry.best else value} {spread}".strip() + _marks(entry.notes)
+    value = wording.decimal(entry["auc"])
+    text = f"**{value}**" if is_set(entry.get("best")) else value
+    spread = wording.interval(entry["ci_low"], entry["ci_high"])
+    return f"{text} {spread}".strip() + _marks(entry["marks"])
 
 
 def _latex(text: str) -> str:
@@ -128,14 +124,14 @@ def _latex_marks(numbers: Sequence[int]) -> str:
     return rf"\textsuperscript{{{','.join(map(str, numbers))}}}" if numbers else ""
 
 
-def _latex_entry(entry: Entry | None) -> str:
+def _latex_entry(entry: Row | None) -> str:
     if entry is None:
         return ""
-    value = wording.decimal(entry.row["auc"])
-    text = rf"\textbf{{{value}}}" if entry.best else value
-    if spread := wording.interval(entry.row["ci_low"], entry.row["ci_high"]):
+    value = wording.decimal(entry["auc"])
+    text = rf"\textbf{{{value}}}" if is_set(entry.get("best")) else value
+    if spread := wording.interval(entry["ci_low"], entry["ci_high"]):
         text += rf" {{\scriptsize{spread.replace('0.', '.')}}}"
-    return text + _latex_marks(entry.notes)
+    return text + _latex_marks(entry["marks"])
 
 
 def _latex_tabular(block: Block, models: Sequence[str]) -> Iterator[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from askagain.reporting import wording
 from askagain.reporting.cells import Cell
-from askagain.reporting.examples import Example, examples
 from askagain.reporting.findings import (
     MOST_SENTENCES,
     Finding,
@@ -16,8 +15,8 @@ from askagain.reporting.findings import (
     key_to,
     shared_cautions,
 )
+from askagain.reporting.follow_up import examples, next_step
 from askagain.reporting.invocation import Invocation
-from askagain.reporting.next_step import next_step
 from askagain.reporting.wording import MISSING, known, one_line, percent, shorten
 
 WIDTH = 80
@@ -30,7 +29,9 @@ def terminal_summary(cells: Sequence[Cell], report: Path, run: Invocation) -> st
     lines = list(_sentences(findings) if len(findings) <= MOST_SENTENCES else _table(findings))
     lines += ["", *_wrapped(key_to(findings), "", "")]
     for example in examples(findings):
-        lines += _example(example)
+        text, subject = wording.opening(example.text, 55), wording.opening(example.subject, 110)
+        said = f'{example.outcome} (score {example.score:.2f}): "{text}", for "{subject}"'
+        lines += _wrapped(said, "", "  ", most=2)
     step = next_step(findings, run)
     # A command is never wrapped, so that it can be copied.
     lines += ["", f"Report: {report}", f"Next, {step.purpose}:", f"  {one_line(step.command)}"]
@@ -86,9 +87,3 @@ def _row(finding: Finding, filtered: bool) -> list[str]:
         auc.replace("0.", "."),
         left,
     ]
-
-
-def _example(example: Example) -> list[str]:
-    text, subject = wording.opening(example.text, 55), wording.opening(example.subject, 110)
-    said = f'{example.outcome} (score {example.score:.2f}): "{text}", for "{subject}"'
-    return _wrapped(said, "", "  ", most=2)
