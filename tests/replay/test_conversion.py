@@ -183,7 +183,8 @@ def test_grades_that_slipped_are_counted_and_joined_on_the_clue(recorded):
         columns=["Question", "Answer_ref", "model_answer"],
     )
     assert explanations.misplaced_grades(rows, grades, REPORT_JEOPARDY) == 2
-    assert explanations.auc_with_joined_grades("neural_ans2_prob", rows, grades, REPORT_JEOPARDY) == 1
+    auc = explanations.auc_with_joined_grades("neural_ans2_prob", rows, grades, REPORT_JEOPARDY)
+    assert auc == 1
 
 
 def test_labels_made_from_a_score_are_counted(recorded):

@@ -27,9 +27,10 @@ def check_summary(outcome: Outcome, filter: Fitted | None, show: int, colour: bo
         lines[0] += f" Above: the lowest {len(shown)}."
     lines += [f"No score for {n:,}: {reason}" for reason, n in outcome.unscored.most_common()]
     if filter is not None:
-        lines.append(
-            f"The filter keeps {_kept(outcome, filter)}, {filter.promise([*outcome.notes])}."
-        )
+        kept = f"{outcome.n_kept:,}"
+        if filter.basis.method.unit == "sentence":
+            kept = f"{outcome.n_sentences_kept:,} of {_count(outcome.n_sentences, 'sentence')}"
+        lines.append(f"The filter keeps {kept}, {filter.promise([*outcome.notes])}.")
     if outcome.n_unlike_filter:
         lines.append(
             f"No verdict for {outcome.n_unlike_filter:,}, which are unlike those that the filter "
@@ -72,12 +73,6 @@ def _row(target: Target) -> str:
     else:
         why = f"it takes about {target.more_labels:,} more labels"
     return f"{'none':>9}{0:>7.0%}  {why}"
-
-
-def _kept(outcome: Outcome, filter: Fitted) -> str:
-    if filter.basis.method.unit == "answer":
-        return f"{outcome.n_kept:,}"
-    return f"{outcome.n_sentences_kept:,} of {_count(outcome.n_sentences, 'sentence')}"
 
 
 def _count(number: int, noun: str) -> str:

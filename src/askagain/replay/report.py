@@ -12,14 +12,6 @@ from askagain.reporting.figures import draw_cell, draw_overview
 from askagain.reporting.page import Files, render_report
 
 
-def replay_cell(recording: Recording) -> Cell:
-    def version(labels: str, published: Cell | None = None) -> Cell:
-        folder = Path(recording.folder(labels))
-        return Cell(folder, recording.model, recording.title(labels), published=published)
-
-    return version("corrected", version("published"))
-
-
 def replay_report(
     recordings: Sequence[Recording],
     compared: pd.DataFrame,
@@ -28,7 +20,7 @@ def replay_report(
     figures: Path,
 ) -> str:
     """Draws the corrected results into `figures`, and returns the page."""
-    cells = list(map(replay_cell, recordings))
+    cells = [_cell(each, "corrected", _cell(each, "published")) for each in recordings]
     aucs, rates = pd.concat(cell.auc for cell in cells), pd.concat(cell.rates for cell in cells)
     # PDF copies would take longer to draw than all the rest.
     drawn = {
@@ -37,3 +29,8 @@ def replay_report(
     }
     files = Files(tables, draw_overview(aucs, rates, figures), drawn)
     return render_report(cells, files, replay=(replay_findings(compared, auc), compared))
+
+
+def _cell(recording: Recording, labels: str, published: Cell | None = None) -> Cell:
+    folder = Path(recording.folder(labels))
+    return Cell(folder, recording.model, recording.title(labels), published=published)
