@@ -34,8 +34,9 @@ from askagain.serving.server import Server
 from askagain.serving.sources import ollama_tags
 from askagain.storage.files import PathLike
 
-log = logging.getLogger(__name__)
 _STUDY_FOLDER = 3  # above results/{model}/{task}/filter.json
+
+log = logging.getLogger(__name__)
 
 
 def run_protocol(

@@ -39,7 +39,7 @@ class RecordedQuery:
             probe=self.probe,
             inverted=self.inverted,
             compare=self.compare,
-            check=None if self.compare == "authors" else self.compare,  # the rest is on record
+            check=None if self.compare == "authors" else self.compare,  # against the airport table
         )
 
 

@@ -9,7 +9,7 @@ from askagain.replay.recordings import Recording
 from askagain.replay.summary import replay_findings
 from askagain.reporting.cells import Cell
 from askagain.reporting.figures import draw_cell, draw_overview
-from askagain.reporting.page import Files, render_report
+from askagain.reporting.page import Files, Replay, render_report
 
 
 def replay_report(
@@ -28,7 +28,7 @@ def replay_report(
         for cell, recording in zip(cells, recordings, strict=True)
     }
     files = Files(tables, draw_overview(aucs, rates, figures), drawn)
-    return render_report(cells, files, replay=(replay_findings(compared, auc), compared))
+    return render_report(cells, files, replay=Replay(replay_findings(compared, auc), compared))
 
 
 def _cell(recording: Recording, labels: str, published: Cell | None = None) -> Cell:

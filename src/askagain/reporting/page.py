@@ -43,6 +43,12 @@ class Files:
     figures: Mapping[Path, Pictures] = field(default_factory=dict)  # by the cell's folder
 
 
+@dataclass(frozen=True)
+class Replay:
+    findings: Sequence[str]
+    compared: pd.DataFrame
+
+
 def render_report(
     cells: Sequence[Cell],
     files: Files,
@@ -50,7 +56,7 @@ def render_report(
     run: Invocation | None = None,
     model_differences: pd.DataFrame | None = None,
     provenance: Mapping[str, Any] | None = None,
-    replay: tuple[Sequence[str], pd.DataFrame] | None = None,  # its findings, and its figures
+    replay: Replay | None = None,
 ) -> str:
     findings = findings_of(cells)
     cells = [finding.cell for finding in findings]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from askagain.reporting import wording
 from askagain.reporting.grid import Block, Line, task_blocks
-from askagain.reporting.wording import Row, checked_rate, is_set, known, n_counted, one_line
+from askagain.reporting.wording import MISSING, Row, is_set, known, n_counted, one_line
 
 _KEY = (
     "AUC [95% interval]; 0.5 is chance. "
@@ -90,10 +90,9 @@ def _about_items(block: Block, models: Sequence[str]) -> list[list[str]]:
         ["Labelled", *(wording.count(n_counted(rate) if rate else None) for rate in rates)],
         ["Hallucinated", *map(wording.rate_with_interval, rates)],
     ]
-    if any(checked := [known(rate.get("checked_rate")) and checked_rate(rate) for rate in rates]):
-        rows.append(
-            ["Hallucinated, by checked labels", *(each or wording.MISSING for each in checked)]
-        )
+    checked = [known(rate.get("checked_rate")) and wording.checked_rate(rate) for rate in rates]
+    if any(checked):
+        rows.append(["Hallucinated, by checked labels", *(each or MISSING for each in checked)])
     if any(map(wording.not_attempted, rates)):
         rows.append(["Not attempted", *(wording.percent(r.get("not_attempted")) for r in rates)])
     return rows
