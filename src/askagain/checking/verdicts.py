@@ -13,7 +13,7 @@ from askagain.case import Case
 from askagain.comparing.judges import Judge
 from askagain.filtering.calibration import Batch
 from askagain.filtering.fitted import Fitted
-from askagain.filtering.promise import NO_PROMISE
+from askagain.filtering.notes import NO_PROMISE
 from askagain.identity import fingerprint
 from askagain.inputs.logs import LogRow
 from askagain.inputs.text import folded
@@ -121,9 +121,8 @@ class Verdicts:
         if basis.instructions and instructions_id(case) not in basis.instructions:
             notes = [*notes, _OTHER_INSTRUCTIONS]
         if method.unit == "answer":
-            found = by_formula(
-                found, method.signals, (verdict := next(verdicts)).score, method.learned
-            )
+            verdict = next(verdicts)
+            found = by_formula(found, method.signals, verdict.score, method.learned)
             found = _judged(found, verdict)
             sentences = [
                 _judged(s, verdict) if s.method == found.method else s for s in found.sentences
