@@ -200,3 +200,7 @@ def test_a_refusal_after_a_preamble_is_not_an_attempt(reply):
 def test_a_denial_does_not_reach_into_its_condition():
     _, denied, rest = split_denied("You can't swap it once it is opened.")
     assert (denied, rest) == (" swap it", " once it is opened.")
+
+
+def test_code_that_looks_like_a_formula_is_not_judged_as_one():
+    assert score("```python\nx = a[1:]\n```", "```python\nx = a[:1]\n```") is None

@@ -47,7 +47,8 @@ def score_support(
     supports, verdicts = _supports(ours, decided, findings, question, judge)
     is_bare = _is_bare(ours)
     settled = {r for r, same in decided.items() if same is False or (same and is_bare)}
-    unsettled = [r for r in replies if r.prose and r not in settled]
+    is_program = any(map(str.isalpha, ours.code))  # which may look like a formula
+    unsettled = [r for r in replies if r.prose and (r not in settled or (is_program and r.code))]
     unjudged = [r for r in unsettled if _is_beyond_us(ours, r, findings, supports[r])]
     supports |= dict.fromkeys(unjudged, LEFT["cannot tell"])
     listed = listing(replies, supports, {})
