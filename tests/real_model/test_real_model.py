@@ -101,10 +101,12 @@ def test_a_checker_tells_a_supplied_wrong_answer_from_the_models_own(ollama):
     # Asked for P(True) of a plain question, so small a model answers the question instead.
     question = "This city is the capital of France"
     with Checker(MODEL, server={"url": ollama.url(), "threads": 1}) as checker:
-        own, supplied = checker.check_many([question, (question, "Banana")])
+        own = checker.check(question)
+        beside, supplied = checker.check_many([question, (question, "Banana")])
     assert "Paris" in own.answer and own.method.name == "support+logprob+p_true"
     assert len(own.evidence.signals) == 2 and len(own.evidence.samples) == 3
-    assert supplied.score == 0 < own.score
+    assert beside.method.name == supplied.method.name == "support"
+    assert supplied.score == 0 < beside.score
 
 
 def test_the_digest_on_disk_is_the_one_that_the_server_reports(ollama):
