@@ -174,3 +174,19 @@ def test_more_samples_of_our_own_output_are_new_draws(askagain, server):
     six = read("six.jsonl")[0]["askagain_samples"]
     assert six[:3] == read()[0]["samples"]
     assert len(set(six)) == server.n_chats == 6
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_text"),
+    [
+        ({"text": "Lima", "logprob": -1, "finish_reason": "stop"}, True),
+        ({"content": "Lima", "type": "ai", "id": "run-1", "response_metadata": {}}, True),
+        ({"message": {"content": "Lima"}}, True),
+        ({"text": "Lima", "population": 9}, False),
+        ({"text": "Lima", "type": "city"}, False),
+    ],
+)
+def test_a_clients_records_are_no_part_of_a_reply_but_other_fields_are(reply, is_text):
+    [row] = read_log([{"question": "Peru?", "answer": reply, "samples": [reply]}])
+    expected = "Lima" if is_text else json.dumps(reply)
+    assert (row.case.answer, *row.case.samples) == (expected, expected)

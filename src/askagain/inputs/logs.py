@@ -48,6 +48,10 @@ _COLUMNS_WITHIN_ROWS = 1000
 _SPREADSHEETS = (".csv", ".tsv", ".xlsx")
 _FORMULA_GUARD = re.compile(r"'\s*[-=+@]")
 _ROUNDING = 1e-4  # servers report a certain token as slightly above 0
+_OF_A_CLIENT = re.compile(
+    r"id|index|role|type|model|done|usage|tokens|token_ids|additional_kwargs"
+    r"|\w*(?:logprobs?|metadata)|(?:finish|stop|done)_reason"
+)
 
 log = logging.getLogger(__name__)
 
@@ -208,8 +212,15 @@ def _reply(value: Any) -> str:
     """A text, an assistant's message, or a chat completion."""
     if (text := reply_text(as_object(value) or value)) is not None:
         return clean(text)
-    is_data = isinstance(value, Mapping)
+    is_data = isinstance(value, Mapping) and not _wraps_a_text(value)
     return json.dumps(value, default=str, ensure_ascii=False) if is_data else as_text(value)
+
+
+def _wraps_a_text(value: Row) -> bool:
+    """Whether an object is one text with a client's records of it, and so no answer in JSON."""
+    own = {key for key in value if not _OF_A_CLIENT.fullmatch(str(key))}
+    is_message = value.get("type", "text") in ("text", "message", "ai")
+    return is_message and own in ({"text"}, {"content"}, {"message"})
 
 
 def _texts(value: Any) -> tuple[str, ...]:
