@@ -16,7 +16,7 @@ import askagain
 from askagain.comparing.agreement import same_answer
 from askagain.comparing.authors import author_overlap as jaccard
 from askagain.comparing.grading import is_correct
-from askagain.reading.answers import short_answer
+from askagain.reading.first_answer import short_answer
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
 from askagain.reading.surnames import read_surnames

@@ -430,8 +430,8 @@ def test_a_reply_without_an_answer_is_unknown(reply):
 
 
 def test_a_reply_in_doubt_still_has_a_best_guess():
-    assert grade("Napoleon", "Napoleon Bonaparte").label == "unknown"
-    assert is_correct("Napoleon", "Napoleon Bonaparte")
+    assert grade("Thomas Edison", "Thomas Alva Edison").label == "unknown"
+    assert is_correct("Thomas Edison", "Thomas Alva Edison")
 
 
 def test_a_key_need_not_be_text():

@@ -1,7 +1,7 @@
 import pytest
 
-from askagain.reading.answers import gist, short_answer
-from askagain.reading.first_answer import first_answer
+from askagain.reading.answers import gist
+from askagain.reading.first_answer import first_answer, short_answer
 from askagain.reading.reply import states_something
 from askagain.reading.text import visible
 

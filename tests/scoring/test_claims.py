@@ -164,7 +164,7 @@ def test_the_item_of_a_reply_that_reasons_aloud_is_its_final_answer():
         ("24", "She has 3 boxes of 8, and 3 * 8 = 24.\nA: 24", "correct"),
         ("3", "She has 3 boxes of 8 and so has 24 eggs.", "unknown"),
         ("sea horse", "horse", "unknown"),
-        ("It is Guinea-Bissau, in West Africa.", "Guinea", "unknown"),
+        ("It is Guinea-Bissau, in West Africa.", "Guinea", "incorrect"),
         ("It was Marlowe, a rival of Shakespeare.", "Shakespeare", "unknown"),
         ("George Bush", "George Walker Bush", "unknown"),
         ("Es sind genau 12.500 Stück.", "12.5", "unknown"),

@@ -14,7 +14,8 @@ from askagain.config.prompts import render
 from askagain.config.task_file import Generate
 from askagain.identity import item_id, reading_key
 from askagain.progress import Progress
-from askagain.reading.answers import gist, short_answer
+from askagain.reading.answers import gist
+from askagain.reading.first_answer import short_answer
 from askagain.reading.likelihood import likelihood_of
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal

@@ -11,7 +11,7 @@ from askagain.config.prompts import render
 from askagain.config.task_file import WrongAnswers
 from askagain.identity import reading_key
 from askagain.progress import Progress
-from askagain.reading.answers import short_answer
+from askagain.reading.first_answer import short_answer
 
 _ATTEMPTS = 5
 _MAX_TOKENS = 32

@@ -15,9 +15,10 @@ IDENTIFIER = re.compile(
     r"(?![\w@])",
     re.A,
 )
+COMMON_NAME = "John Smith"  # A stock name too, unless more is said of him.
 _PLACEHOLDER = re.compile(
     rf"(?<![\w\]])(?:\[[A-Za-z][A-Za-z _']{{2,30}}\](?!\()|<[A-Z_ ]{{3,30}}>|\{{\{{ ?\w+ ?\}}\}})"
-    rf"|{STOCK_NAME}"
+    rf"|{STOCK_NAME}|{COMMON_NAME}(?=\.?$)"
 )
 _FEW_WORDS = 6
 _MARK = re.compile(r"[-_./@:`\d]\w|[a-z][A-Z]|install")  # saves time: each identifier has one
@@ -30,6 +31,7 @@ def identifiers(text: str) -> list[re.Match[str]]:
 def identifier_key(name: str) -> str:
     """A link is the same without its scheme. Only a flag's case counts."""
     key = name.strip("`").rpartition("://")[2].removeprefix("www.").removesuffix("()").rstrip("/")
+    key = key[1:] if key[:1] == "v" and key[1:2].isdigit() else key
     return key if key.startswith("-") else key.lower()
 
 
@@ -37,7 +39,5 @@ def identifier_key(name: str) -> str:
 def placeholders(text: str, question: str = "") -> tuple[str, ...]:
     """What stands in for an answer: "[IATA]", or a stock name that was not asked about."""
     is_short = text.count(" ") < _FEW_WORDS  # In a longer text, [sic] and [key] are words.
-    found = [one for one in _PLACEHOLDER.findall(text) if is_short or not one.islower()]
-    # In a sentence that says more of him, John Smith may be somebody.
-    found += ["John Smith"] * (text.rstrip(".").endswith("John Smith") and is_short)
-    return tuple(one for one in found if one not in question)
+    found = (one for one in _PLACEHOLDER.findall(text) if one not in question)
+    return tuple(one for one in found if is_short or not (one.islower() or one == COMMON_NAME))

@@ -1,11 +1,13 @@
 """The ways to give a key that is written as quizzes write them: "(Joe) Lieberman", "A or B"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from askagain.comparing.formulas import as_formula, has_operator
 from askagain.comparing.quantities import as_quantity
+from askagain.reading.answers import worked_result
+from askagain.reading.people import has_given_name
 
 _BRACKETS = re.compile(r"\(([^()]*)\)")
 _ONE_OF = re.compile(r"\((?:\d|one|two|any) of\b[^()]*\)", re.I)
@@ -14,9 +16,13 @@ _ALSO_ACCEPTED = re.compile(
     re.I,
 )
 _ALTERNATIVE = re.compile(r",? or |(?<=[^\W\d]{3})/(?=[^\W\d]{3})|(?<=[^\W\d]) / ")
-# After a value and a comma, these open a remark on it, not a further part of the answer.
-_REMARK = re.compile(r"(?:the same|as|because|since|which|it|they|i\.?e)\b")
 _NICKNAME_OR_JUNIOR = re.compile(r'(?<=\w) "\w+"(?= [A-Z])|,? Jr\.?$')
+_MAX_KEY, _MAX_KEYS = 400, 200
+
+
+def keys_of(gold: str | Sequence[str]) -> list[str]:
+    listed = [gold] if isinstance(gold, str | int | float) else list(gold)[:_MAX_KEYS]
+    return [key for key in (worked_result(str(key)).strip()[:_MAX_KEY] for key in listed) if key]
 
 
 @lru_cache(maxsize=8192)
@@ -30,15 +36,16 @@ def key_forms(key: str) -> tuple[str, ...]:
 def _forms(key: str) -> Iterator[str]:
     key = key.replace("\\", "").replace("\xa0", " ")
     value, _, remark = key.partition(", ")
-    if _REMARK.match(remark) and as_quantity(value):
-        key = value
+    if remark.islower() and not any(map(str.isdigit, remark)) and as_quantity(value):
+        key = value  # "40, the same"
     one_of = bool(_ONE_OF.search(key))
     key = _ONE_OF.sub("", key).strip()
     bare = " ".join(_BRACKETS.sub(" ", key).split())
     if key.startswith("(") or not key.endswith(")"):
         yield key.replace("(", "").replace(")", "")
-    yield bare
-    yield _NICKNAME_OR_JUNIOR.sub("", bare)
+    if not has_given_name(key.removeprefix("(").replace(")", "")) or not key.startswith("("):
+        yield bare  # The Curie of "(Marie) Curie" would let Pierre Curie in.
+        yield _NICKNAME_OR_JUNIOR.sub("", bare)
     for aside in _BRACKETS.findall(key):
         if accepted := _ALSO_ACCEPTED.match(aside):
             yield from _ALTERNATIVE.split(accepted[1] or accepted[2])

@@ -3,24 +3,23 @@
 The claim is lined up with the nearest part of the text, and what differs there is the evidence.
 """
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Container, Iterator
+from typing import NamedTuple
 
 from askagain.comparing.identifiers import placeholders
 from askagain.comparing.languages import is_foreign
-from askagain.comparing.mentions import Mention, Mentions, mentions, mentions_of, opposite
-from askagain.comparing.phrases import KINDS
+from askagain.comparing.mentions import Mention, mentions, mentions_of, opposite
+from askagain.comparing.phrases import is_short_for
+from askagain.comparing.short_answers import Verdict, is_short, match_answers
 from askagain.comparing.sources import Source, bare_keys, clauses_of, relations_in, tokens_of
-from askagain.comparing.terms import same_term, stem
-from askagain.reading.people import NICKNAMES
+from askagain.comparing.terms import KINDS, same_term, stem, stems
 from askagain.reading.text import FILLERS, word_set
-
-Verdict = Literal["same", "contradicted", "absent", "cannot tell"]
 
 # Two things may change places around these.
 _EITHER_WAY = word_set("and or , ; : ( is was are were with und et y e и 和 与 是 と")
 _IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(", ; : ( also just please simply")
-_MOST_VALUES = 30  # of a clause
+_MOST_MENTIONS = 60  # of a clause
+_FEW_CLAIMS = 2
 # How alike two clauses must be for a value in one to stand in the place of a value in the other.
 _ALIKE = {"number": 0.4, "name": 0.7}
 
@@ -35,29 +34,33 @@ def match(claim: str, source: Source, question: str = "") -> Match:
     ours = mentions(claim)
     if placeholders(claim, question):
         return Match("contradicted", tuple(m for m in ours.values() if m.kind != "word"))
-    if claim in source.verbatim:
+    if claim in source.places:
         return Match("same")
-    if source.is_unrelated(claim):
-        return Match("absent", tuple(ours.values()))
-    missing = _missing(ours, source.mentions)
-    nearest = next(iter(source.nearest(claim)), "")
-    if replaced := tuple(_replaced(claim, source)):
+    are_short, is_unrelated = is_short((claim,)) and is_short(source.claims), source.lacks(claim)
+    verdict = match_answers(claim, source.claims[0], question) if are_short else "absent"
+    if is_unrelated:
+        return Match(verdict, tuple(ours.values()))
+    missing = _missing(ours, source, stems(source.claims[0]) if are_short else ())
+    nearest = source.claims[0] if are_short else "".join(source.nearest(claim))
+    if not are_short and (replaced := tuple(_replaced(claim, source))):
         return Match("contradicted", tuple(dict.fromkeys((*replaced, *missing))))
-    if nearest and (_is_denied(claim, nearest) or _is_reversed(claim, source)):
+    if not are_short and (_is_denied(claim, nearest) or _is_reversed(claim, source)):
         return Match("contradicted", missing)
-    if nearest and _differs_in_another_language(claim, nearest, question):
+    if _differs_in_another_language(claim, nearest, question):
         return Match("cannot tell", missing, unread=True)
-    if nearest and (_differs_in_one_place(claim, nearest) or _is_a_guess(claim, nearest)):
+    if are_short:
+        return Match(verdict, missing)
+    if _differs_in_one_place(claim, nearest) or _is_a_guess(claim, nearest):
         return Match("cannot tell", missing)
     is_absent = any(m.kind != "word" for m in missing) or 2 * len(missing) > len(ours)
     return Match("absent" if is_absent else "same", missing)
 
 
-def _missing(ours: dict[str, Mention], theirs: Mentions) -> tuple[Mention, ...]:
+def _missing(ours: dict[str, Mention], source: Source, seen: Container[str]) -> tuple[Mention, ...]:
     """A given name before a surname, or a kind such as River, is no claim of its own."""
     missing, is_named = [], False
     for key, mention in reversed(ours.items()):
-        is_there = theirs.has(key, mention)
+        is_there = key in seen or (source.may_have(mention) and source.mentions.has(key, mention))
         is_named = is_there or (is_named and mention.leads)
         if not is_there:
             is_minor = is_named or stem(mention.term) in KINDS
@@ -68,47 +71,46 @@ def _missing(ours: dict[str, Mention], theirs: Mentions) -> tuple[Mention, ...]:
 def _replaced(claim: str, source: Source) -> Iterator[Mention]:
     """The values in whose place the source has another: a value belongs to its clause's words."""
     for clause in clauses_of(claim):
-        values = [(k, m) for k, m in mentions(clause).items() if m.kind != "word" and not m.denied]
-        for key, value in values[:_MOST_VALUES]:
-            owners = bare_keys(clause) - {key}
-            places = source.clauses.nearest(owners, 3) if owners else []
-            texts = [source.clauses.texts[at] for at in places]
-            if value.value and value.value.measure and not texts:
-                # With no word in common, the unit is all that there is to go by.
-                texts = source.clauses.holding(value.value, is_bare=not owners)
-            if texts and _has_rival(key, value, clause, texts, source):
+        for key, found in list(mentions(clause).items())[:_MOST_MENTIONS]:
+            value = mentions(claim).get(key, found) if found.opens else found
+            if value.kind == "word" or value.denied:
+                continue
+            if value.measure and not source.mentions.has(key, value):
+                # The unit says what the two are about, wherever they stand in like claims.
+                near = source.nearest(claim) if source.claims[_FEW_CLAIMS:] else source.claims
+                if any(m.measure for text in near for m in _rivals(value, claim, text)):
+                    yield value
+                    continue
+            if _has_rival(key, value, clause, source):
                 yield value
 
 
-def _has_rival(key: str, value: Mention, clause: str, nearest: list[str], source: Source) -> bool:
-    ours, theirs = mentions_of(clause), mentions_of(nearest[0])
+def _has_rival(key: str, value: Mention, clause: str, source: Source) -> bool:
     owners = bare_keys(clause) - {key}
-    shared = len(owners & bare_keys(nearest[0]))
-    ties = (text for text in nearest if len(owners & bare_keys(text)) == shared)
-    if any(mentions_of(text).has(key, value) for text in ties):
+    nearest = source.clauses.nearest(owners, 3)
+    shares = {text: len(owners & bare_keys(text)) for text in nearest}
+    ties = [text for text in nearest if shares[text] == shares[nearest[0]]]
+    if not ties or any(mentions_of(text).has(key, value) for text in ties):
         return False
-    rivals = [
-        other
-        for other_key, other in theirs.by_key.items()
-        if _are_rivals(value, other) and not other.denied and not ours.has(other_key, other)
-    ]
-    if not rivals:
-        return False
-    if value.value and any(o.value and o.value.measure and value.value.measure for o in rivals):
-        shared += 1  # The unit, too, says that they are about one thing.
-    likeness = shared / max(min(len(owners), len(theirs.by_key) - 1), 1)
-    if value.kind == "name":
-        likeness = shared / max(len(owners), len(theirs.by_key) - 1, 1)
+    sizes = len(owners), len(mentions(ties[0])) - 1
+    shared, rivals = shares[ties[0]], _rivals(value, clause, ties[0])
+    shared += bool(value.measure and any(m.measure for m in rivals))
+    likeness = shared / max((max if value.kind == "name" else min)(sizes), 1)
     # What the source has elsewhere may only be told in another order.
-    return likeness >= (1 if source.mentions.has(key, value) else _ALIKE[value.kind])
+    return bool(rivals) and likeness >= (source.mentions.has(key, value) or _ALIKE[value.kind])
 
 
-def _are_rivals(ours: Mention, theirs: Mention) -> bool:
-    if ours.value and theirs.value:
-        return ours.value.rivals(theirs.value)
-    short, full = sorted((ours.term, theirs.term), key=len)
-    is_short_form = (len(short) < 3 and full.startswith(short[0])) or NICKNAMES.get(short) == full
-    return ours.kind == theirs.kind and ours.whole == theirs.whole and not is_short_form
+def _rivals(value: Mention, ours: str, theirs: str) -> list[Mention]:
+    """What only they have, and could answer the same question as our value."""
+
+    def is_rival(other: Mention) -> bool:
+        if value.value and other.value:
+            return value.value.rivals(other.value)
+        is_alike = value.kind == ("name" if other.opens else other.kind)
+        return is_alike and value.whole == other.whole and not is_short_for(value.term, other.term)
+
+    stated = (m for m in mentions(theirs).values() if not m.denied and is_rival(m))
+    return [mention for mention in stated if not mentions_of(ours).holds(mention)]
 
 
 def _is_denied(claim: str, nearest: str) -> bool:
@@ -135,35 +137,29 @@ def _is_reversed(claim: str, source: Source) -> bool:
 
 def _is_a_guess(claim: str, nearest: str) -> bool:
     """Whether the source has one of its values only beside another: "Oslo or Bergen"."""
-    if " or " not in nearest or " or " in claim:
-        return False
-    said = set(tokens_of(claim))
     pairs = ((a, b) for a, link, b in relations_in(nearest) if link == ("or",))
-    return any((a in said) != (b in said) for a, b in pairs)
+    return " or " not in claim and any(len({a, b} & {*tokens_of(claim)}) == 1 for a, b in pairs)
 
 
 def _differs_in_one_place(claim: str, nearest: str) -> bool:
     """One word for another in the same frame may be its synonym, or its opposite."""
     ours, theirs = ([t for t in tokens_of(text) if t not in _IDLE] for text in (claim, nearest))
-    if min(len(ours), len(theirs)) < 2 or abs(len(ours) - len(theirs)) > 1:
+    changes = [(a, b) for a, b in zip(ours, theirs, strict=False) if a != b]
+    if len(ours) != len(theirs) or len(ours) < 2 or not 0 < len(changes) < 3:
         return False
-    if len(ours) == len(theirs) > 2 and sorted(ours) == sorted(theirs):
-        moved = [at for at, (a, b) in enumerate(zip(ours, theirs, strict=True)) if a != b]
+    (a, b), *other = changes
+    if other:  # The dog bit the man.
+        is_apart = abs(ours.index(a) - ours.index(b)) > 1 if other == [(b, a)] else False
         is_active = ("by" in tokens_of(claim)) == ("by" in tokens_of(nearest))
-        is_swap = len(moved) == 2 and moved[1] - moved[0] > 1
-        return is_swap and is_active and _EITHER_WAY.isdisjoint(tokens_of(claim))
-    gone, come = set(ours) - set(theirs), set(theirs) - set(ours)
-    if len(gone) != 1 or len(come) != 1:
-        return False
-    a, b = gone.pop(), come.pop()
+        return is_apart and is_active and _EITHER_WAY.isdisjoint(tokens_of(claim))
     is_respelt = mentions(claim).keys() == mentions(nearest).keys() and min(a, b)[0].isdigit()
-    is_initial = a.isalpha() and min(len(a), len(b)) == 1
-    is_alike = is_respelt or is_initial or same_term(a, b, names=True)
-    return ours.index(a) == theirs.index(b) and not is_alike
+    return not (is_respelt or is_short_for(a, b) or same_term(a, b, names=True))
 
 
 def _differs_in_another_language(claim: str, nearest: str, question: str) -> bool:
     """There, any word that only one of them has may be a denial."""
+    if claim.isascii() and min(claim.count(" "), nearest.count(" ")) < 2:
+        return False
     ours, theirs = ([t for t in tokens_of(text) if t not in ",;:("] for text in (claim, nearest))
     differing = set(ours) ^ set(theirs)
     if not differing or len(set(ours) & set(theirs)) < 2 or min(len(ours), len(theirs)) < 3:

@@ -9,13 +9,14 @@ from typing import Literal, NamedTuple
 from askagain.comparing.dates import with_months_named
 from askagain.comparing.identifiers import identifier_key, identifiers
 from askagain.comparing.number_words import has_number_word
-from askagain.comparing.quantities import Measured, split_quantities
+from askagain.comparing.quantities import Quantity, same_quantity, split_quantities
 from askagain.comparing.terms import QUALIFIERS, same_term, stem, terms
 from askagain.reading.denials import split_denied
 from askagain.reading.text import FILLERS, word_set
 
 Kind = Literal["name", "number", "word"]
 
+_OBJECTS = ("the", "a", "an", "it", "your")
 _ALSO_NAMES = ("a", "may")  # vitamin A, 4 May
 _EMPTY_WORDS = FILLERS | word_set(
     """has have had having been being do does did will would can could may might must should shall
@@ -33,8 +34,9 @@ _NO_MENTION = re.compile(
     r"|^(?:[A-Z][a-z]+ly|Moreover|Furthermore|Also|Meanwhile|Overall|First|Second|Next|Then|Plus"
     r"|In (?:addition|summary|short|fact)|For example),(?= [a-z])"
 )
-_NAME = re.compile(r"(?!Not )[A-Z][a-z]+(?: [A-Z][a-z]+)*\.?")
+_NAME = re.compile(r"(?!Not )[A-Z][a-z]+(?:(?: of| the| de)* (?:[A-Z]\. )?[A-Z][a-z]+)*\.?")
 _WORD = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\d+(?:[.,/]\d+)+|\w[\w'’]*")
+_LEADS = re.compile(r"\b([A-Z]\w+|[A-Z](?=\.))\.?(?<!\w\w\.) (?=[A-Z])")
 _UNSPACED = "\u3400-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
 # Scripts without spaces between words, and those whose vowel signs `\w` does not match.
 _OTHER_SCRIPTS = re.compile(
@@ -51,10 +53,14 @@ class Mention(NamedTuple):
     term: str
     kind: Kind
     denied: bool = False  # as Sydney is in "not Sydney"
-    value: Measured | None = None
+    value: Quantity | None = None
     whole: bool = False  # an identifier, which has no other spelling
     opens: bool = False  # the first word, whose capital says nothing
     leads: bool = False  # a name that another follows, as a given name does
+
+    @property
+    def measure(self) -> str:
+        return self.value.measure if self.value else ""
 
     @property
     def weight(self) -> float:
@@ -82,11 +88,11 @@ def _mentions(text: str) -> Iterator[Mention]:
         )
         return
     text = with_months_named(_NO_MENTION.sub(" ", text))
-    pieces = [list(_parts(piece, text.count(" ") < 3)) for piece in split_denied(text)]
+    is_alone = text.count(" ") < 3 or "install" in text
     names, opener, leading = _capitalised(text)
-    for place, parts in enumerate(pieces):
+    for place, piece in enumerate(split_denied(text)):
         denied = place % 2 == 1
-        for part in parts:
+        for part in _parts(piece, is_alone):
             if isinstance(part, Mention):
                 yield part._replace(denied=denied)
                 continue
@@ -103,16 +109,11 @@ def _mentions(text: str) -> Iterator[Mention]:
 def _capitalised(text: str) -> tuple[set[str], set[str], set[str]]:
     """The terms of its names, of a first word that may be none, and of names that others follow."""
     written = _WORD.findall(text)
-    capitals = [word[0].isupper() for word in written]
-    opens = len(written) > 1 and written[0].istitle() and not capitals[1]
-    names, leading = set[str](), set[str]()
-    for at in range(opens, len(written)):
-        if capitals[at]:
-            names.update(_of_word(written[at]))
-            gap = ". " if len(written[at]) == 1 else " "  # after an initial
-            if capitals[at + 1 : at + 2] == [True] and gap.join(written[at : at + 2]) in text:
-                leading.update(_of_word(written[at]))
-    return names, set(_of_word(written[0]) if opens else ()), leading
+    opens = len(written) > 1 and written[0].istitle() and not written[1][0].isupper()
+    names = {term for word in written[opens:] if word[0].isupper() for term in _of_word(word)}
+    leading = {term for word in _LEADS.findall(text) for term in _of_word(word)}
+    is_command = opens and (written[1] in _OBJECTS or f"{written[0]} `" in text)
+    return names, set(_of_word(written[0]) if opens > is_command else ()), leading
 
 
 def _parts(text: str, is_alone: bool) -> Iterator[Mention | str]:
@@ -130,10 +131,8 @@ def _parts(text: str, is_alone: bool) -> Iterator[Mention | str]:
         if found:
             start, name = found.end(), found[0]
             # Among prose, "well-known" is a word.
-            if not is_alone and name.count("-") == 1 and name.replace("-", "").isalpha():
-                yield name if name[0] != "-" else Mention(name, "name", whole=True)
-            else:
-                yield Mention(name.strip("`"), "name", whole=True)
+            is_word = name.count("-") == 1 and name.replace("-", "").isalpha() and name[0] != "-"
+            yield name if is_word and not is_alone else Mention(name.strip("`"), "name", whole=True)
 
 
 def _key(mention: Mention) -> str:
@@ -203,8 +202,8 @@ class Mentions:
         is_spaced = parts and wanted.term.replace("-", "").isalnum() and wanted.term[0] != "-"
         return parts[-1] if is_spaced and all(part in self.by_key for part in parts) else None
 
-    def holds(self, wanted: Mention) -> bool:
-        return self.has(_key(wanted), wanted)
+    def holds(self, wanted: Mention, as_said: bool = False) -> bool:
+        return bool((self.find if as_said else self.has)(_key(wanted), wanted))
 
     def has(self, key: str, wanted: Mention) -> bool:
         """Whether it comes up at all, denied or not."""
@@ -227,7 +226,7 @@ def _groups(mention: Mention) -> tuple[str | Fraction, ...]:
 
 def _same(ours: Mention, theirs: Mention) -> bool:
     if ours.value and theirs.value:
-        return ours.value.fits(theirs.value)
+        return bool(same_quantity(ours.value, theirs.value))
     return same_term(ours.term, theirs.term, names=True)
 
 

@@ -56,6 +56,9 @@ _respelt = respelling(
     (r"\bcubic ([a-z]+)", r"\1^3"),
     (r" {2,}(?=[a-z])", " "),
     (r"\bper cent\b", "%"),
+    (r"\b(eur|usd|gbp) ?(\d[\d.,]*\d|\d)", r"\2 \1"),
+    (r"([$£€][\d.]+)([mb])\b", r"\1 \2illion"),
+    (r"(?<=\d):00(?= ?[ap]\.?m)", ""),
     (r"\b(?:(m)iles|(k)(?:m|ilomet\w+)) (?:per|an) hour", r"\1\2ph"),
     (r"\b([ab])\.([cd])\.(?:e\.)?", r"\1\2"),
     (r"(?<![\w)] )(?<![\w)])- (?=\d+/)", "-"),
@@ -73,13 +76,14 @@ _QUANTITY = re.compile(
     r"(?:[ -]?(?P<unit>°[cf]\b|[%°¢$€£]|[a-z]+(?:/[a-z]+)?(?:\^\d)?))?"
 )
 # The first number of "5-7 business days" has the unit of the second.
-_UNIT_AND_PERIOD = re.compile(
+_UNIT = re.compile(
     r"(?P<range> ?(?:-|to|or|and) ?[$£€]?\d[\d.,]*+)?[ -]?(?:(?:business|working|calendar) )?"
     r"(?P<unit>°[cf]\b|[%°¢$€£]|[a-z]+(?:/[hs]\b)?(?:\^\d)?)?"
 )
 _PERIOD = re.compile(
-    r"^[^\d,;]*?(?:(?:\bper |\ba |\ban |\beach |\bevery |/ ?)(second|minute|hour|day|night|week|mo"
-    r"|month|quarter|yr|year|annum)|\b(hour|dai|week|month|quarter|year|annual)ly)\b"
+    r"^(?:,? (?:\d times|twice|once))?[^\d,;]*?(?:(?:\b(?:per|an?|each|every) |/ ?)(second|minute"
+    r"|hour|day|night|week|mo|month|quarter|yr|year|annum)"
+    r"|\b(hour|dai|week|month|quarter|year|annual)ly)\b"
 )
 _NEAR = 32  # characters
 _DURATIONS = {"time", "years"}
@@ -89,31 +93,20 @@ _HEDGE = re.compile(r"^(?:(?:about|around|approx\w*\.?|roughly|nearly|exactly|in
 class Quantity(NamedTuple):
     amount: Fraction
     step: Fraction  # The place of the last digit, if it has decimals or a scale; else 0.
-    unit: str = ""  # Whatever word follows, which may be no unit.
+    unit: str = ""  # Alone, whatever word follows. Within a sentence, only a unit that we know.
+    period: str = ""  # as in "$5 a month"
+    written: str = ""
 
-
-class Measured(NamedTuple):
-    """A quantity within a sentence, with the unit and the period that it is given in."""
-
-    written: str
-    amount: Fraction
-    measure: str = ""
-    size: Fraction = Fraction(1)
-    period: str = ""
+    @property
+    def measure(self) -> str:
+        return (_measure(self.unit, "") or ("",))[0]
 
     @property
     def key(self) -> str:
-        return f"{self.amount * self.size} {self.measure}@{self.period}".rstrip(" @")
+        measure, size = _measure(self.unit, "") or ("", 1)
+        return f"{self.amount * size} {measure}@{self.period}".rstrip(" @")
 
-    def fits(self, other: "Measured") -> bool:
-        """A unit or a period may be left out, but not replaced."""
-        if self.period and other.period and self.period != other.period:
-            return False
-        if not self.measure or not other.measure:
-            return self.amount == other.amount
-        return (self.measure, self.amount * self.size) == (other.measure, other.amount * other.size)
-
-    def rivals(self, other: "Measured") -> bool:
+    def rivals(self, other: "Quantity") -> bool:
         """Whether the two could answer one question. A year is no rival of a count."""
         if self.measure and other.measure:
             measures = {self.measure, other.measure}
@@ -122,7 +115,7 @@ class Measured(NamedTuple):
         return is_year == other_is
 
 
-def split_quantities(text: str) -> Iterator[Measured | str]:
+def split_quantities(text: str) -> Iterator[Quantity | str]:
     """Its quantities, and the text between them."""
     plain, start = plain_numbers(text), 0
     for found in _QUANTITY.finditer(plain) if any(map(str.isdigit, plain)) else ():
@@ -130,21 +123,21 @@ def split_quantities(text: str) -> Iterator[Measured | str]:
             continue
         yield plain[start : found.start()]
         start = found.start("unit") if found["unit"] else found.end()
-        written = plain[found.start() : start].strip(" -") if found["sign"] != "-" else found[0]
-        after = _UNIT_AND_PERIOD.match(plain, start)
+        after = _UNIT.match(plain, start)
         assert after  # It matches the empty string.
-        units = ((found["currency"] or "").strip(), after["unit"] or "")
-        known = _measure(units[0] or units[1], "") or ("", Fraction(1))
-        if not after["range"] and known[0]:
-            start = after.end("unit") if after["unit"] and _measure(units[1], "") else start
-            written = plain[found.start() : start].strip()
+        follows = after["unit"] if _measure(after["unit"] or "", "") else ""
+        start = after.end() if follows and not after["range"] else start
         period = _PERIOD.search(plain[start : start + _NEAR].partition(" and ")[0])
         named = (period[1] or period[2])[:2] if period else ""
-        named = "ye" if named in ("an", "yr") else named
-        yield Measured(written, _quantity(found).amount, *known, named)
+        yield _quantity(found)._replace(
+            unit=(found["currency"] or follows).strip(),
+            period="ye" if named in ("an", "yr") else named,
+            written=plain[found.start() : start].rstrip(" -"),
+        )
     yield plain[start:] if start else text
 
 
+@lru_cache(maxsize=1024)
 def plain_numbers(text: str) -> str:
     """The text in lower case, with each way to write a number brought to one."""
     if not text.isascii():
@@ -164,12 +157,13 @@ def as_quantity(text: str) -> Quantity | None:
 
 @lru_cache(maxsize=1024)
 def quantities_in(text: str) -> tuple[Quantity, ...]:
-    found = _QUANTITY.finditer(plain_numbers(text))
-    return tuple(_quantity(one) for one in found if _stands_alone(one))
+    return tuple(part for part in split_quantities(text) if isinstance(part, Quantity))
 
 
 def same_quantity(a: Quantity, b: Quantity) -> bool | None:
     """None where they may be one quantity, rounded or in units that are not known here."""
+    if a.period and b.period and a.period != b.period:
+        return False
     ours, theirs = _measure(a.unit, b.unit), _measure(b.unit, a.unit)
     if ours and theirs:
         measures = {ours[0], theirs[0]}
@@ -192,12 +186,7 @@ def same_quantity(a: Quantity, b: Quantity) -> bool | None:
     return None if a.step != b.step and is_rounded else False
 
 
-def is_rounding(a: Quantity, b: Quantity) -> bool:
-    """Whether one is the other to two or more decimals, as 0.33 is 1/3."""
-    step = max(a.step, b.step)
-    return a.unit == b.unit and step <= Fraction(1, 100) and abs(a.amount - b.amount) <= step / 2
-
-
+@lru_cache(maxsize=1024)
 def _measure(unit: str, other: str) -> tuple[str, Fraction] | None:
     if unit in ("pound", "pounds"):
         unit = "£" if other in ("£", "gbp") else "lb"

@@ -7,21 +7,19 @@ from askagain.comparing.grades import Grade, certain, in_doubt
 from askagain.comparing.languages import has_unread_numeral, is_foreign
 from askagain.comparing.match import match
 from askagain.comparing.mentions import mentions, mentions_of
-from askagain.comparing.phrases import gives
 from askagain.comparing.quantities import as_quantity, quantities_in
-from askagain.comparing.short_answers import is_name, match_answers
 from askagain.comparing.sources import Source
 from askagain.comparing.values import as_verdict
-from askagain.reading.answers import short_answer
+from askagain.reading.denials import asserted
 from askagain.reading.reply import read_answer
-from askagain.reading.text import words
+from askagain.reading.text import FILLERS, word_set, words
 
-_FEWEST_WORDS_OF_A_SENTENCE = 6
+_FEWEST_WORDS_OF_A_SENTENCE, _FEW_WORDS = 6, 2
 _REMARK = re.compile(
-    r",? \(?(?:which|who|whose|but|although|though|while|near|than|after|before)\b"
-    r"|;|, (?:an?|long) "
+    r",? \(?(?:but|although|though|while|near|than|after|before)\b|;"
+    r"|, (?:which|who|whose|an?|long|(?!includ)[a-z]+ing) "
 )
-_OTHER_NAME = re.compile(r"\b(?:known|called|named?|aka|as|also|formerly|now)\b")
+_OF_ANOTHER_NAME = word_set("known called name named aka as also formerly now")
 
 
 def reconsidered(reply: str, keys: Sequence[str], question: str, seems_right: bool) -> Grade | None:
@@ -32,12 +30,14 @@ def reconsidered(reply: str, keys: Sequence[str], question: str, seems_right: bo
         return None
     if all(map(_is_sentence, keys)):
         return _by_sentences(claims, keys, seems_right)
-    if seems_right and _is_in_passing(reply, claims[0], keys, question):
-        # A sentence of its own about the key sets it against the answer.
-        is_apart = any(f". {key} {verb} " in reply for key in keys for verb in ("is", "was"))
+    # A sentence of its own about the key sets it against the answer.
+    is_apart = any(f". {key} {verb} " in reply for key in keys for verb in ("is", "was"))
+    near = claims if len(words(text)) <= len(claims) else claims[: 1 + is_apart]
+    if seems_right and _is_in_passing("; ".join(near), keys, question):
         return (certain if is_apart else in_doubt)(False, "names the key only in passing")
     # There, a further word may be a denial, and a word that is not the key's may be a yes.
-    is_open = _says_more(text, keys, question) if seems_right else as_verdict(keys[0]) is not None
+    says_more = len(question) > 10 and set(words(text)) - set(words(" ".join([question, *keys])))
+    is_open = says_more and " " in text if seems_right else as_verdict(keys[0]) is not None
     if _has_foreign_number(text, keys, question, seems_right) or (
         is_open and is_foreign(text, question)
     ):
@@ -50,10 +50,9 @@ def _is_sentence(key: str) -> bool:
     return is_long and (key.endswith((".", "。")) or "\n" in key or "=" in key)
 
 
-def _by_sentences(claims: Sequence[str], keys: Sequence[str], seems_right: bool) -> Grade | None:
+def _by_sentences(claims: tuple[str, ...], keys: Sequence[str], seems_right: bool) -> Grade | None:
     """None if the match is plain: the reply says all that a key does, or contradicts each."""
-    source = Source(claims)
-    found = [match(key, source) for key in keys]
+    found = [match(key, Source(claims)) for key in keys]
     if seems_right and any(one.verdict == "same" and not one.missing for one in found):
         return None
     if not seems_right and all(one.verdict == "contradicted" for one in found):
@@ -65,31 +64,27 @@ def _by_sentences(claims: Sequence[str], keys: Sequence[str], seems_right: bool)
 def _has_foreign_number(text: str, keys: Sequence[str], question: str, seems_right: bool) -> bool:
     """12.500 may be twelve and a half, 7 Millionen is not 7, and any number may be the answer."""
     due = [quantity for key in keys if (quantity := as_quantity(key))]
-    if due and has_unread_numeral(text):
-        return True
-    if not due or not is_foreign(text, question):
-        return False
+    if not due or not is_foreign(text, question) or has_unread_numeral(text):
+        return bool(due) and has_unread_numeral(text)
     found = quantities_in(text)
-    is_plain = len(found) == 1 and not found[0].step and not found[0].unit.startswith("mil")
-    return not is_plain or (
-        not seems_right and len(str(found[0].amount)) != len(str(due[0].amount))
-    )
+    if len(found) != 1 or found[0].step or " mil" in text.lower():
+        return True
+    return not seems_right and len(str(found[0].amount)) != len(str(due[0].amount))
 
 
-def _says_more(text: str, keys: Sequence[str], question: str) -> bool:
-    """Than the question and the key do. With no question to go by, a sentence always would."""
-    known = set(words(" ".join([question, *keys])))
-    return len(question) > 10 and len(words(text)) > 1 and not known.issuperset(words(text))
-
-
-def _is_in_passing(reply: str, first: str, keys: Sequence[str], question: str) -> bool:
-    """Whether the reply answers with another name, and comes to the key only in a remark."""
-    main = _REMARK.split(first, maxsplit=1)[0]
-    if not any(key.lower() in reply.lower() for key in keys) or _OTHER_NAME.search(reply):
+def _is_in_passing(text: str, keys: Sequence[str], question: str) -> bool:
+    """Whether the reply answers with another name or number, and has the key only after that."""
+    main, later = _REMARK.split(asserted(text))[0], [key for key in keys if key in text]
+    wanted = mentions(", ".join(later)).values()
+    if any(key in main for key in later) or any(map(mentions_of(main).holds, wanted)):
         return False
-    answer = short_answer(main, question) or ""
-    if not all(is_name(text) and not any(map(str.isdigit, text)) for text in (*keys, answer)):
-        return False
-    if any(map(mentions_of(question).holds, mentions(answer).values())):
-        return False
-    return not any(match_answers(answer, key) != "absent" or gives(main, key, "") for key in keys)
+    kinds = {mention.kind for mention in wanted} - {"word"}
+    new = [
+        m
+        for m in mentions(main).values()
+        if not mentions_of(question).holds(m) and m.term not in FILLERS
+    ]
+    rivals = [m for m in new if m.kind in kinds or (m.opens and "name" in kinds)]
+    # Where the main clause says more than the rival, the rival may be no answer.
+    is_plain = len(new) - len(rivals) <= _FEW_WORDS and _OF_ANOTHER_NAME.isdisjoint(words(text))
+    return bool(rivals) and is_plain

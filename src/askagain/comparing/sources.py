@@ -7,8 +7,7 @@ from functools import cached_property, lru_cache
 from heapq import nsmallest
 from itertools import groupby
 
-from askagain.comparing.mentions import Mentions, mentions, mentions_of
-from askagain.comparing.quantities import Measured
+from askagain.comparing.mentions import Mention, Mentions, mentions, mentions_of
 from askagain.comparing.terms import UNSPACED, stem, terms
 from askagain.reading.text import WORD, fold
 
@@ -18,7 +17,6 @@ _TOKEN = re.compile(
 )
 _MOST_HOLDERS = 30  # A key that more parts hold tells nothing of where to look.
 _LONGEST_RELATION = 6
-_FEW_CLAUSES = 4
 _BEGINNING = 2  # letters, which all spellings of a word share
 
 
@@ -26,38 +24,27 @@ class Parts:
     """Sentences or clauses, of which the nearest to a claim is found without a pass over all."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self.texts = texts
+        self._texts = texts
         self._keys = [bare_keys(text) for text in texts]
         self._holders: dict[str, list[int]] = defaultdict(list)
         for place, keys in enumerate(self._keys):
             for key in keys:
                 self._holders[key].append(place)
 
-    def nearest(self, keys: set[str], count: int = 1) -> list[int]:
-        """The places of those that share any of the keys, the likest first."""
+    def nearest(self, keys: set[str], count: int = 1) -> list[str]:
+        """Those that share any of the keys, the likest first."""
         held = [places for key in keys if (places := self._holders.get(key))]
         telling = [places for places in held if len(places) <= _MOST_HOLDERS]
         found = {place for places in telling or held[:1] for place in places[:_MOST_HOLDERS]}
-        return nsmallest(
-            count, found, key=lambda at: (-len(self._keys[at] & keys), len(self._keys[at]), at)
-        )
-
-    def holding(self, value: Measured, is_bare: bool) -> list[str]:
-        """In a short text, those with a rival that is of its amount, or where one stands alone."""
-        return [
-            text
-            for text in (self.texts if len(self.texts) <= _FEW_CLAUSES else ())
-            for mention in mentions(text).values()
-            if (other := mention.value) and other.measure and other.rivals(value)
-            if is_bare or len(mentions(text)) == 1 or other.amount == value.amount
-        ]
+        ranked = ((-len(self._keys[at] & keys), len(self._keys[at]), at) for at in found)
+        return [self._texts[at] for *_, at in nsmallest(count, ranked)]
 
 
 class Source:
     """What claims are held against, such as a sample."""
 
-    def __init__(self, claims: Sequence[str]) -> None:
-        self.claims, self.verbatim = claims, set(claims)
+    def __init__(self, claims: tuple[str, ...]) -> None:
+        self.claims, self.places = claims, {claim: at for at, claim in enumerate(claims)}
         self._beginnings = {term[:_BEGINNING] for claim in claims for term in terms(claim)}
 
     @cached_property
@@ -76,32 +63,33 @@ class Source:
     def relations(self) -> set[tuple[str, tuple[str, ...], str]]:
         return {relation for claim in self.claims for relation in relations_in(claim)}
 
-    def is_unrelated(self, claim: str) -> bool:
-        """Saves time, as most wrong answers are. A quantity may be the same in other units."""
-        return claim.isascii() and not any(
-            m.value or m.whole or m.term[:_BEGINNING] in self._beginnings or " " in m.term
-            for m in mentions(claim).values()
-        )
+    def may_have(self, mention: Mention) -> bool:
+        """Saves time, as most wrong answers share nothing. A quantity may be in other units."""
+        is_plain = mention.term.isascii() and mention.term.isalpha() and not mention.value
+        return not is_plain or mention.term[:_BEGINNING].lower() in self._beginnings
+
+    def lacks(self, claim: str) -> bool:
+        return not any(map(self.may_have, mentions(claim).values()))
 
     def nearest(self, claim: str, count: int = 1) -> list[str]:
         """In its own order."""
-        places = self.sentences.nearest(bare_keys(claim), count)
-        return [self.claims[place] for place in sorted(places)]
+        return sorted(self.sentences.nearest(bare_keys(claim), count), key=self.places.__getitem__)
 
 
 @lru_cache(maxsize=4096)
 def relations_in(claim: str) -> frozenset[tuple[str, tuple[str, ...], str]]:
-    """Each two names or numbers that follow each other, with the words between them."""
+    """Each two names or numbers in a row, with the words between them in the active voice."""
     written = [token for token in _TOKEN.findall(claim) if token.lower() not in ("the", "a", "an")]
     runs = [
         (is_value, tuple(stem(fold(token)) for token in run))
         for is_value, run in groupby(written, lambda t: t[0].isupper() or t[0].isdigit())
     ]
-    return frozenset(
+    found = (
         (first[-1], link, last[-1])
         for (is_value, first), (_, link), (_, last) in zip(runs, runs[1:], runs[2:], strict=False)
         if is_value and len(link) <= _LONGEST_RELATION
     )
+    return frozenset((b, v[-2:-1], a) if v[1:][-1:] == ("by",) else (a, v, b) for a, v, b in found)
 
 
 @lru_cache(maxsize=4096)
@@ -113,6 +101,13 @@ def tokens_of(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def clauses_of(claim: str) -> tuple[str, ...]:
     return tuple(clause.strip() for clause in _CLAUSE_END.split(claim) if clause.strip())
+
+
+def verdict_on(question: str, claim: str) -> bool | None:
+    """To "Is Oslo in Norway?", "Oslo is in Norway" is a yes."""
+    asked = bare_keys(question)
+    restating = (one for one in (*clauses_of(claim), claim) if asked and asked <= bare_keys(one))
+    return next((mentions(question).keys() <= mentions(one).keys() for one in restating), None)
 
 
 def bare_keys(text: str) -> set[str]:

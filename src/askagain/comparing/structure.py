@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from askagain.comparing.identifiers import IDENTIFIER, identifier_key, placeholders
-from askagain.comparing.match import Verdict
-from askagain.comparing.short_answers import match_answers
+from askagain.comparing.short_answers import Verdict, match_answers
 from askagain.comparing.terms import terms
 from askagain.comparing.values import same_value
 from askagain.reading.fields import Path, leaf_text, leaves

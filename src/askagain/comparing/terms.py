@@ -1,7 +1,7 @@
 """Turning a short answer into terms that can be compared: stems, and numbers as digits."""
 
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container
 from functools import cache, lru_cache
 
 from rapidfuzz.distance import OSA, Postfix
@@ -27,14 +27,30 @@ QUALIFIERS = word_set(
     "north south east west northern southern eastern western new vice anti non great upper lower "
     "equatorial grand"
 )
+# Words for a kind of thing or a rank: they can be left out, and name nothing by themselves.
+TITLES = word_set(
+    """admiral captain doctor emperor general king lady lake lord madame mount planet pope
+    president prince princess queen river saint senator sir"""
+)
+_KIND_WORDS = TITLES | word_set(
+    """act age airline airlines airport amendment army association award band battle bay book
+    branch bridge building canal canyon cathedral channel church city cloud club college company
+    corporation country county day department desert disease dynasty effect empire era family
+    festival film force game gland group gulf hotel house inc island junior kingdom language league
+    magazine meter mile model mountain movie museum music national ocean palace park party peninsula
+    people percent period prize province region republic revolution school sea season series show
+    space state station strait street syndrome system team telescope theory tower treaty tree tribe
+    union university valley war year"""
+)
 _TERM = re.compile(rf"(?<![\w-])-\d+(?:\.\d+)?|\d+(?:[./]\d+)+|{WORD}(?:\+\+|#)?")
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins on its endings.
 _SCRIPTS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 UNSPACED = re.compile(f"[{_SCRIPTS}]+")
-_PLAIN = re.compile(r"[A-Za-z ,?()-]*\.?")
+_PLAIN = re.compile(r"(?!.*(?i:sharp|flat))[A-Za-z ,?()-]*\.?")
 # A note, and not "a flat stone".
 _ACCIDENTAL = re.compile(r"\b([a-g])(?:(♯|(?<!a)[ -]sharp\b)|♭|(?<!a)[ -]flat\b)")
 _DOTTED = re.compile(r"\b(?:[a-z]\. ?){1,5}[a-z]\b\.?")
+_HEARD = str.maketrans("yc", "ik", "h")
 _DERIVED = re.compile(r"(?<=a)(?:tions?|tive|ture|cy|te)$")
 
 
@@ -75,7 +91,7 @@ def terms(text: str) -> tuple[str, ...]:
         text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text.replace("%", " percent"))
         text = _DOTTED.sub(lambda letters: re.sub(r"[. ]", "", letters[0]) + " ", text)
         text = UNSPACED.sub(r" \g<0> ", text)
-    text = _ACCIDENTAL.sub(lambda note: note[1] + ("#" if note[2] else "b"), text)
+        text = _ACCIDENTAL.sub(lambda note: note[1] + ("#" if note[2] else "b"), text)
     found = _TERM.findall(with_digits(text))
     found = [term for word in found for term in _ALIASES.get(word, word).split()]
     # The last letter of "Model A" or "vitamin A" is no article.
@@ -88,8 +104,12 @@ def stem(term: str) -> str:
     return _without_endings(term) if len(term) > 3 and term.isalpha() else term
 
 
-def stems(text: str) -> set[str]:
-    return set(map(stem, terms(text)))
+KINDS = frozenset(map(stem, _KIND_WORDS))
+
+
+@lru_cache(maxsize=1024)
+def stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, terms(text)))
 
 
 def same_term(a: str, b: str, *, names: bool = False) -> bool:
@@ -125,6 +145,8 @@ def _is_respelling(a: str, b: str, names: bool) -> bool:
     if shorter > 7 and _DERIVED.sub("", a) == _DERIVED.sub("", b):
         return True
     first, second = _as_heard(a), _as_heard(b)
+    if first == second and shorter > 9:
+        return True
     distance = OSA.distance(first, second, score_cutoff=2)
     if first[-3:] != second[-3:] or distance > 1 + (shorter > 8):
         return False
@@ -148,10 +170,4 @@ def english_words() -> Container[str]:
 
 def _as_heard(term: str) -> str:
     """Without the letters that transliterations differ in."""
-    return re.sub(r"(.)\1", r"\1", term).replace("ph", "f").replace("h", "").replace("y", "i")
-
-
-def run_together(a: Sequence[str], b: Sequence[str]) -> bool:
-    """Whether two answers differ only in spacing, as NEWZEALAND and New Zealand do."""
-    first, second = "".join(a), "".join(b)
-    return len(first) > 2 and not re.search(r"\d \d", " ".join([*a, "", *b])) and first == second
+    return re.sub(r"(.)\1", r"\1", term.replace("ph", "f").translate(_HEARD))

@@ -13,7 +13,7 @@ from askagain.reading.answers import opening_word
 
 Stated = Literal["same", "near", "other", "none"]
 
-MAX_VALUE = 120
+_MAX_VALUE = 120
 _VALUES_IN_WORDS = ("option", "choice", "midnight", "at ", "sqrt", "sin", "cos", "tan", "log")
 _LETTER = re.compile(
     r"(?i:(?:option|choice) )?(?:[(\[]?([A-Ja-j])[)\].]?|\(?([A-J])[).:] (?![A-Z]\.).+)"
@@ -21,6 +21,7 @@ _LETTER = re.compile(
 _WRAPPED = re.compile(r"\$([^$]+)\$|\\\((.+)\\\)|\\\[(.+)\\\]|\(([^(),]+)\)|\*+([^*]+)\*+")
 # "x = 8" and "24 - 5 = 19" state what follows the last equals sign.
 _WORKING = re.compile(r"(?:[A-Za-z] ?[=≈]|[-+*/×÷x\d.,$() ]+=)+ ?(?=[^=]+$)")
+_IN_NAMES = str.maketrans("", "", " ,'")
 _MAX_FORMULAS = 6
 _SYMBOL = (
     r"(?![A-Za-z][a-z]{2,}\b(?<!log)(?<!sin)(?<!cos)(?<!sqrt)|[A-Za-z][a-z]\b(?<!pi)(?<!ln))\S+"
@@ -36,14 +37,14 @@ def same_value(a: str, b: str) -> bool | None:
 
     None if either is no value, or if one may be the other rounded or cut short.
     """
-    if len(a) > MAX_VALUE or len(b) > MAX_VALUE:
+    if len(a) > _MAX_VALUE or len(b) > _MAX_VALUE:
         return None
     a, b = _bare_value(a), _bare_value(b)
     if _is_only_words(a) or _is_only_words(b):
         return None
     if (says := as_verdict(a)) is not None and (other := as_verdict(b)) is not None:
         return says == other
-    if (letter := as_letter(a)) and (other_letter := as_letter(b)):
+    if (letter := _as_letter(a)) and (other_letter := _as_letter(b)):
         # With words after both, the letters may be initials.
         return None if all(". " in text for text in (a, b)) else letter == other_letter
     if (date := as_date(a)) and (other_date := as_date(b)):
@@ -61,7 +62,7 @@ def same_value(a: str, b: str) -> bool | None:
 
 def _is_only_words(text: str) -> bool:
     """Saves time: most short answers are names."""
-    is_words = len(text) > len("false") and text.isascii() and text.replace(" ", "").isalpha()
+    is_words = len(text) > len("false") and text.isascii() and text.translate(_IN_NAMES).isalpha()
     lower = text.lower()
     return is_words and not has_number_word(lower) and not lower.startswith(_VALUES_IN_WORDS)
 
@@ -81,10 +82,30 @@ def as_verdict(text: str) -> bool | None:
     return word.lower() in ("yes", "true") if word else None
 
 
-def as_letter(text: str) -> str | None:
+def _as_letter(text: str) -> str | None:
     """The letter of a choice, alone or before the choice's text."""
     found = _LETTER.fullmatch(text)
     return (found[1] or found[2]).upper() if found else None
+
+
+def gives_value(answer: str, key: str, question: str) -> bool | None:
+    """As `same_value`, but an answer may have words around its value, or be less exact."""
+    same = same_value(answer, key)
+    if same is not None or len(answer) + len(key) > _MAX_VALUE or _is_only_words(key):
+        return same
+    if (date := as_date(answer)) and (due := as_date(key)):
+        return _gives_date(date, due, question) is not False
+    if (amount := as_quantity(answer)) and (exact := as_quantity(key)):
+        step = max(amount.step, exact.step)  # 0.33 will do for 1/3.
+        is_rounded = 100 * step <= 1 and abs(amount.amount - exact.amount) <= step / 2
+        return (is_rounded and amount.unit == exact.unit) or None
+    if (stated := stated_value(answer, key, question)) in ("same", "other"):
+        return stated == "same"
+    if not any(map(str.isdigit, key)):
+        return None
+    given, wanted = quantities_in(answer), quantities_in(key)  # $49 a month, or a year
+    is_other = len(given) == len(wanted) == 1 and same_quantity(*given, *wanted) is False
+    return False if is_other and given[0].rivals(wanted[0]) else None
 
 
 def stated_value(text: str, key: str, question: str) -> Stated | None:
@@ -92,12 +113,12 @@ def stated_value(text: str, key: str, question: str) -> Stated | None:
 
     `near` may be the key, rounded or cut short.
     """
-    if len(key) > MAX_VALUE:
+    if len(key) > _MAX_VALUE:
         return None
     key = _bare_value(key)
     if (date := as_date(key)) and (date.month or not as_quantity(key) or dates_in(text)):
         new = [one for one in dates_in(text) if one == date or one not in dates_in(question)]
-        return _best(gives_date(one, date, question) for one in new)
+        return _best(_gives_date(one, date, question) for one in new)
     if as_time(key):
         return _best(same_value(time, key) for time in _TIME.findall(text))
     if quantity := as_quantity(key):
@@ -115,7 +136,7 @@ def stated_value(text: str, key: str, question: str) -> Stated | None:
     return None
 
 
-def gives_date(date: Date, key: Date, question: str) -> bool | None:
+def _gives_date(date: Date, key: Date, question: str) -> bool | None:
     """More than the key's date will do. Its year alone answers "when", but not "on what date"."""
     same = same_date(date, key)
     if same is not None:

@@ -1,20 +1,16 @@
-"""Reading the short answer out of a reply to a quiz question."""
+"""Finding the final answer of a reply that works its way to it."""
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import takewhile
 
 from askagain.reading.asides import without_asides
-from askagain.reading.choices import choices_in, picked
-from askagain.reading.first_answer import first_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.reasoning import without_reasoning
-from askagain.reading.refusals import declines
 from askagain.reading.talk import THINKS_ALOUD, read_statement, since_correction
 from askagain.reading.text import FILLERS, NEXT_QUESTION, without_markup, words
 
-_WINDOW = 2_000
+WINDOW = 2_000
 _GIST = 300
 _BRACES = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,99}\}){0,99}\}){1,200}"
 _FINAL = re.compile(
@@ -27,28 +23,16 @@ _FINAL = re.compile(
     r"|final answer[*_]{0,2}(?=\n))[*_\s]{0,9}+(?!not\b|n't)(?=([^\n]{1,400}))",
     re.I,
 )
-_EMPHASISED = re.compile(r"\A(\*{1,3})([^*\n]+)\1")
 _TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox) ?\{([^{}]*)\}")
-# A number, a formula or a letter by itself, in which every sign counts.
-_SYMBOLS = re.compile(r"(?![-*•] |[A-Z]\.[A-Z]|\d+[.)] |.*: |.*\. )[^\n]{1,120}")
-_PROSE = re.compile(r"(?<![\\A-Za-z])(?!log|sin|cos|tan|sqrt|pi\b)[^\W\d_]{2,}(?: |[^\W\d_]{2})")
-_SIGNS = r"(?<![\w-])(?:[-−–‑±√€£¥₹<>≤≥]{1,2}(?=[$\d]|[a-z]\b)|\$?-?\\(?=[a-z(])|^[A-D]\) )"
-# The number of "207. That is the mean." is the answer, though it looks like that of a list.
-_NUMBER_THEN_REMARK = re.compile(
-    r"^(?!1\. )(\d{1,4}(?=\. (?:Th(?:is|at|ese|ere|ey)|It|He|She)(?:['’]s)? [a-z])"
-    r"|\d{3,4}(?=\. [A-Z][a-z]* [a-z]))\."
-)
 _SUM = re.compile(r"\d\)? ?[-+*/×÷x] ?[$(]?[\d.,]{1,20}\)? ?= ?\$?-?\d")
 _NUMBER = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,/]\d+)*")
 _RESULT = re.compile(
     rf"[$€£]?({_NUMBER.pattern})(?:%| (?:second|minute|hour|day|week|month|year|[km]?[mgl])s?\b)?"
 )
-_CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|total|leav\w+|left|remain\w*)\b.*$", re.I)
+_CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|total|leav\w+|left|remain\w*)\b", re.I)
 _REASON = re.compile(r"(\d[^\d]{0,40}?)\b(?:because|since|after|out of)\b.*")
 _CHECKS = ("Check", "To check", "Verif", "To verif")
-_ASKS_FOR_A_NUMBER = re.compile(r"\b(?:how|what)\b", re.I)
 _FEW_STEPS = 5
-_NEXT_IN_A_LIST = re.compile(r"\n\d{1,4}\. ")
 _VERDICT = re.compile(r"[\s*_\"]*(yes|no|true|false)[*_\"]*(?:[,.!;:\n]| [-–—]|$)(?! ?\d)", re.I)
 _ASKS_YES_OR_NO = re.compile(
     r"(?:^|[.:?\n] ?)(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should)\b"
@@ -57,24 +41,16 @@ _ASKS_YES_OR_NO = re.compile(
 )
 
 
-def short_answer(reply: str, question: str = "") -> str | None:
-    """The short answer as the model wrote it; None for a refusal, an echo or a non-answer.
-
-    An answer that is marked as final beats the working before it.
-    """
-    return _read(own_turn(reply), question[: 4 * _WINDOW])
-
-
 def gist(reply: str) -> str:
     """The start of a reply on one line, to name a reply that has no short answer."""
-    return " ".join(answer_text(without_markup(own_turn(reply), _WINDOW))[:_GIST].split())
+    return " ".join(answer_text(without_markup(own_turn(reply), WINDOW))[:_GIST].split())
 
 
 def own_turn(reply: str) -> str:
     """The start and end of a reply, without reasoning or the questions that it goes on to ask."""
     text = without_asides(without_reasoning(reply)).strip()
-    if len(text) > 2 * _WINDOW:
-        text = text[:_WINDOW] + "\n" + text[-_WINDOW:]
+    if len(text) > 2 * WINDOW:
+        text = text[:WINDOW] + "\n" + text[-WINDOW:]
     return NEXT_QUESTION.split(text, maxsplit=1)[0]
 
 
@@ -101,13 +77,13 @@ def after_working(reply: str, question: str = "") -> str | None:
     if final := final_answer(reply):
         rest = turn.rpartition(final)[2].partition("\n")[2] if final in turn else ""
         return f"{final}\n{rest}".strip()
-    text = without_markup(turn, 2 * _WINDOW + 1)
+    text = without_markup(turn, 2 * WINDOW + 1)
     if corrected := since_correction(text):
         return corrected
     claims = read_statement(text).claims
     asked = [number for number in _NUMBER.findall(question) if not _is_year(number)]
     concludes = bool(claims and _CONCLUDES.search(claims[-1]))
-    is_problem = asked[1:] and concludes and _ASKS_FOR_A_NUMBER.search(question)
+    is_problem = asked[1:] and concludes and {"how", "what"}.intersection(words(question))
     if (is_problem or _SUM.search(text)) and not opening_word(text):
         return _result(claims, asked, set(words(question)) - FILLERS)
     is_aloud = question and THINKS_ALOUD.search(text) and (concludes or len(claims) < _FEW_STEPS)
@@ -142,31 +118,3 @@ def opening_word(text: str) -> str | None:
 
 def asks_yes_or_no(question: str) -> bool:
     return bool(_ASKS_YES_OR_NO.search(question[-300:]))
-
-
-@lru_cache(maxsize=4096)
-def _read(turn: str, question: str) -> str | None:
-    final = after_working(turn, question)
-    return (final and _stated(final, question)) or _stated(turn, question)
-
-
-def _stated(turn: str, question: str) -> str | None:
-    text = without_markup(turn, _WINDOW)
-    # "No, it's Paris" corrects itself, unless the question asked for a yes or a no.
-    if (word := opening_word(text)) and (not question or asks_yes_or_no(question)):
-        return word
-    if (choices := choices_in(question)) and len(letters := picked(text, choices)) == 1:
-        letter = letters.pop()
-        return f"{letter}) {choices[letter]}"
-    bare = _EMPHASISED.sub(r"\2", text).strip("*`").removesuffix(".").rstrip("<>|,;: ")
-    is_symbols = _SYMBOLS.fullmatch(bare) and not _PROSE.search(bare) and not declines(bare)
-    if is_symbols and any(map(str.isalnum, bare)) and not bare.startswith(('"', '{"', '["', "'")):
-        return bare
-    if not _NEXT_IN_A_LIST.search(text):
-        text = _NUMBER_THEN_REMARK.sub(r"\1;", text)
-    answer = first_answer(text, question)
-    # The sign of a value, or the letter of a choice, looks like a bullet to `first_answer`.
-    signed = answer and re.search(_SIGNS + re.escape(answer), text)
-    if answer and not signed and "," in answer and not _PROSE.search(answer):
-        signed = re.search(rf"[(\[]{re.escape(answer)}[)\]]", text)
-    return signed[0] if signed else answer

@@ -1,4 +1,4 @@
-"""Taking out of a reply what answers no question: apologies, calls of tools, and stumps.
+"""Taking out of a reply what answers no question: apologies, and calls of tools.
 
 Models word these alike every time, so as answers they would agree perfectly.
 """
@@ -16,12 +16,6 @@ _APOLOGY = re.compile(
 TOOL_CALL = re.compile(
     r"<(tool_call|function_calls?)>.*?(?:</\1>|\Z)|(?:\[TOOL_CALLS\]|<\|python_tag\|>).*", re.S
 )
-# What a token limit leaves of a last sentence: "... no access. Therefore, I am".
-_STUMP = re.compile(
-    r"(?<=[.!?]) (?:Therefore|However|Thus|Instead|Unfortunately|Please|But|I(?= ))"
-    r"(?:,? (?:I(?:['’]m)?|you|it|am|is|do|have|can|could|would|not|if|as|to|the|an?)){0,6},?$"
-)
-_LONGEST_STUMP = 80
 
 
 def without_asides(text: str) -> str:
@@ -29,6 +23,4 @@ def without_asides(text: str) -> str:
     if any(word in text for word in ("orry", "polog")):
         rest = _APOLOGY.sub("", text)
         text = rest if rest.strip() else "I'm sorry"
-    text = TOOL_CALL.sub("", text)
-    stump = _STUMP.search(text, max(0, len(text) - _LONGEST_STUMP))
-    return text[: stump.start()] + text[stump.end() :] if stump else text
+    return TOOL_CALL.sub("", text)

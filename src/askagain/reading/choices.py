@@ -9,6 +9,9 @@ from askagain.reading.sentences import split_sentences
 from askagain.reading.text import fold
 
 _OPTION = re.compile(r"(?<!\S)[(\[]?([A-Za-z])[)\].:] ")
+ALTERNATIVES = re.compile(
+    r"(?:\b[A-Z][\w'-]{0,30},? ){0,8}\b(\w{1,30}),? or (?:the |an? )?(\w+)(?: [A-Z][\w'-]*)*"
+)
 # A letter as a choice, and not as the article of "A metal" or the initial of "B. Smith".
 _MARKED = re.compile(
     r"(?i:\b(?:option|choice|letter) \(?([a-z])\b)|(?<![\w'’(])[(\[]?([A-Za-z])[)\]]"
@@ -48,6 +51,13 @@ def choices_in(question: str) -> Mapping[str, str]:
         for mark, end in zip(marks, ends, strict=False)
     }
     return texts if len(texts) > 1 and all(texts.values()) else {}
+
+
+def without_options(question: str) -> str:
+    """Without its lettered choices, or the alternatives of "Oslo, Rome or Lima?"."""
+    for choice in choices_in(question).values():
+        question = " ".join(question.rsplit(choice, 1))
+    return ALTERNATIVES.sub(" ", question) if " or " in question else question
 
 
 def picked(text: str, choices: Mapping[str, str]) -> set[str]:

@@ -9,7 +9,7 @@ _SCOPE = (
     r"|when|while|[-–—]) )[^,;:().—。，]|(?<=\d)[.,]\d){1,200}"
 )
 _DENIAL = re.compile(
-    r"(?:\b|(?=不))(?:(?:not|NOT|never|cannot|[A-Za-z]{1,7}n['’]t|^Not|^Never)"
+    r"(?:\b|(?=不))(?:(?:not|NOT|never|cannot|unable|[A-Za-z]{1,7}n['’]t|^Not|^Never)"
     r"(?! only| just|(?: \w+)? until)\b"
     r"|\b(?:no(?= [a-z])|except|without)|^No(?= [a-z])|^Although"
     r"|\b(?i:neither|nor|unlike|instead of|rather than|anything but"

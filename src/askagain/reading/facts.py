@@ -4,8 +4,7 @@ import re
 from functools import lru_cache
 
 from askagain.reading.airport_names import read_airport_name
-from askagain.reading.answers import short_answer
-from askagain.reading.first_answer import first_answer
+from askagain.reading.first_answer import first_answer, short_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.places import country_code, country_name, find_country, read_continent
 from askagain.reading.refusals import NO_SUCH_THING, declines

@@ -3,12 +3,24 @@
 import re
 from functools import lru_cache
 
+from askagain.reading.answers import WINDOW, after_working, asks_yes_or_no, opening_word, own_turn
+from askagain.reading.choices import choices_in, picked
 from askagain.reading.denials import split_denied
 from askagain.reading.json_replies import answer_text
-from askagain.reading.talk import is_title, read_statement, since_correction
-from askagain.reading.text import FILLERS, NEXT_QUESTION, as_said, in_title_case, words
+from askagain.reading.refusals import declines
+from askagain.reading.talk import is_title, read_statement
+from askagain.reading.text import FILLERS, in_title_case, without_markup, words
 
 _MAX_CLAIMS = 40
+# A number, a formula or a letter by itself, in which every sign counts.
+_SYMBOLS = re.compile(r"(?![-*•] |[A-Z]\.[A-Z]|\d+[.)] |.*: |.*\. )[^\n]{1,120}")
+_PROSE = re.compile(r"(?<![\\A-Za-z])(?!log|sin|cos|tan|sqrt|pi\b)[^\W\d_]{2,}(?: |[^\W\d_]{2})")
+_SIGNS = r"(?<![\w-])(?:[-−–‑±√€£¥₹<>≤≥]{1,2}(?=[$\d]|[a-z]\b)|\$?-?\\(?=[a-z(])|^[A-D]\) )"
+# The number of "207. That is the mean." is the answer, though it looks like that of a list.
+_NUMBER_THEN_REMARK = re.compile(
+    r"^(?!1\. )(\d{1,4}(?=\. (?:Th(?:is|at|ese|ere|ey)|It|He|She)(?:['’]s)? [a-z])"
+    r"|\d{3,4}(?=\. [A-Z][a-z]* [a-z]))\."
+)
 # Small models misspell the label that they were shown: AWNSER, ANSER, ANWSER.
 _ANSWER = r"a[nw]{1,2}s[wn]?e?r"
 # Bullets, numbering, a clue's dollar value and labels, but not the sign of -40 or the $ of $5.
@@ -49,32 +61,53 @@ _UNFINISHED = ("is", "was", "are", "were", "in", "the", "of", "called")
 _NOT_ANSWERS = frozenset({"", "the", "wrong", "incorrect", "what is", "who is", "it is", "answer"})
 
 
+def short_answer(reply: str, question: str = "") -> str | None:
+    """The short answer as the model wrote it; None for a refusal, an echo or a non-answer.
+
+    An answer that is marked as final beats the working before it.
+    """
+    turn, question = own_turn(reply), question[: 4 * WINDOW]
+    final = after_working(turn, question)
+    return (final and _stated(final, question)) or _stated(turn, question)
+
+
 @lru_cache(maxsize=4096)
+def _stated(turn: str, question: str) -> str | None:
+    text = without_markup(turn, WINDOW)
+    # "No, it's Paris" corrects itself, unless the question asked for a yes or a no.
+    if (word := opening_word(text)) and (not question or asks_yes_or_no(question)):
+        return word
+    if (choices := choices_in(question)) and len(letters := picked(text, choices)) == 1:
+        letter = letters.pop()
+        return f"{letter}) {choices[letter]}"
+    bare = text.replace("**", "").strip("*`").removesuffix(".").strip("*").rstrip("<>|,;: ")
+    is_symbols = _SYMBOLS.fullmatch(bare) and not _PROSE.search(bare) and not declines(bare)
+    if is_symbols and any(map(str.isalnum, bare)) and not bare.startswith(('"', '{"', '["', "'")):
+        return bare
+    if not text.partition("\n")[2][:1].isdigit():
+        text = _NUMBER_THEN_REMARK.sub(r"\1;", text)
+    answer = first_answer(text, question)
+    # The sign of a value, or the letter of a choice, looks like a bullet to `first_answer`.
+    signed = answer and re.search(_SIGNS + re.escape(answer), text)
+    if answer and not signed and "," in answer and not _PROSE.search(answer):
+        signed = re.search(rf"[(\[]{re.escape(answer)}[)\]]", text)
+    return signed[0] if signed else answer
+
+
 def first_answer(text: str, question: str) -> str | None:
     """The answer in a visible text, as written; None for a refusal, an echo or a non-answer."""
-    answer = _read_once(answer_text(text), question)
-    # The answer is stored and graded later, so reading it again must change nothing.
-    for _ in range(4):
-        if answer is None or answer == text:
-            break
-        text, answer = answer, _read_once(as_said(answer), question)
-    return answer
-
-
-def _read_once(text: str, question: str) -> str | None:
-    text = NEXT_QUESTION.split(text, maxsplit=1)[0].replace("**", "").replace("`", "")
+    text = answer_text(text).replace("**", "").replace("`", "")
     echo = question.strip(" .?").lower()
     if len(echo) > 10 and (at := text.lower().find(echo)) >= 0:
         text = text[:at] + "\n" + text[at + len(echo) :].lstrip(".?")
-    for part in filter(None, (since_correction(text), text)):
-        claims, declined = read_statement(part := _JUNK.sub("", part).strip())
-        if len(claims) == len(set(claims)) == part.count(" ") + 1 == 2 and part[0].isupper():
-            claims = (f"{claims[0].rstrip('.')} {claims[1]}",)  # "Ian. Fleming."
-        for clause in (c for claim in claims[:_MAX_CLAIMS] for c in _CLAUSE_BREAK.split(claim)[:5]):
-            answer = _from_clause(clause, question)
-            # After a refusal come reasons and advice, unless a short guess follows.
-            if answer and not (declined and len(answer.split()) > 3 and not is_title(answer)):
-                return answer
+    claims, declined = read_statement(text := _JUNK.sub("", text).strip())
+    if len(claims) == len(set(claims)) == text.count(" ") + 1 == 2 and text[0].isupper():
+        claims = (f"{claims[0].rstrip('.')} {claims[1]}",)  # "Ian. Fleming."
+    for clause in (c for claim in claims[:_MAX_CLAIMS] for c in _CLAUSE_BREAK.split(claim)[:5]):
+        answer = _from_clause(clause, question)
+        # After a refusal come reasons and advice, unless a short guess follows.
+        if answer and not (declined and len(answer.split()) > 3 and not is_title(answer)):
+            return answer
     return None
 
 

@@ -9,7 +9,9 @@ from pydantic_core import from_json
 _START = re.compile(r'\{\s*"|\[\s*["{]')
 _PYTHON_QUOTE = re.compile(r"(?<=[{\[])'|(?<=[,:] )'|'(?=[}\],:])")
 ANSWER_KEYS = ("final_answer", "answer", "verdict", "response", "result", "output", "value")
-ASIDE = re.compile(r"reason|explan|think|thought|question|clue|note|confiden|reject|comment", re.I)
+ASIDE = re.compile(
+    "reason|rational|justif|explan|think|thought|question|clue|note|confiden|reject|comment", re.I
+)
 
 
 def find_json(text: str, *, keep_cut_string: bool = True) -> dict | list | None:

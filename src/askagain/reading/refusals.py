@@ -36,8 +36,9 @@ _DECLINES = re.compile(
     r"|\b(?:please|could you|can you) (?:please )?(?:provide|clarify|specify|rephrase)"
     r"|\b(?:could|can) you (?:please )?(?:tell|give) me\b|\bneither confirm\b|\bmay or may not\b"
     r"|\bbeyond my\b"
-    rf"|\b{_SOURCE}(?:,? \w+){{0,4}} (?:(?:does|do|did) ?(?:not|n't) (?:\w+ly )?(?:say|mention"
-    r"|state|specify|contain|provide|include|give|tell|answer|address|indicate|discuss|list)"
+    r"|\bdo(?:es)? ?(?:not|n't) (?:\w+ly )?(?:mention|specify)\b"
+    rf"|\b{_SOURCE}(?:,? \w+){{0,4}} (?:(?:does|do|did) ?(?:not|n't) (?:\w+ly )?(?:say"
+    r"|state|contain|provide|include|give|tell|answer|address|indicate|discuss|list)"
     r"|(?:says?|contains?|makes?) no(?:thing)?)\b"
     rf"|(?:\bno|not|n't|nothing) (?:\w+ ){{0,6}}(?:in|by|from) (?:the|this) (?:\w+ )?{_SOURCE}\b"
 )

@@ -19,7 +19,7 @@ REFUSAL, UNREADABLE = "refusal", "unreadable"
 
 _PHRASE = re.compile(
     r"(?!.*(?i:answer|analysis|assistant|sorry|apolog|actually|wait|i mean|no, ))"
-    r"[A-Za-z\d][A-Za-z\d'-]{0,30}(?:,? [A-Za-z\d&][A-Za-z\d'-]{0,30}){0,5}\.?"
+    r"[A-Za-z\d][A-Za-z\d'’-]{0,30}(?:,? [A-Za-z\d&][A-Za-z\d'’-]{0,30}){0,5}\.?"
 )
 _FENCED = re.compile(r"```(?!json|text|markdown)\w*+\n(?!\s*[{\[])(.*?)(?:```|\Z)", re.S)
 _CODE = re.compile(

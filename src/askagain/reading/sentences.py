@@ -77,5 +77,9 @@ def _ends_sentence(line: str, stop: re.Match[str], uses_capitals: bool) -> bool:
     if before in _AFTER_A_NAME:
         return after.istitle() and not following[2]
     if before in _EITHER or (_INITIALS.fullmatch(before) and before != before.upper()):
-        return after in _OPENERS and not following[2]
+        # A plural before a verb opens a sentence too, as in "vitamin D. Doctors advise".
+        goes_on, earlier = line[following.end() :][:2], line[: last.start()].split()[-1:]
+        is_plural = after.endswith("s") and goes_on.islower() and earlier not in (["by"], ["and"])
+        is_subject = is_plural and not "".join(earlier).istitle() and before not in _EITHER
+        return (after in _OPENERS or (is_subject and bool(earlier))) and not following[2]
     return not (before.isdigit() and len(before) < 3 and _AFTER_AN_ORDINAL.match(after))

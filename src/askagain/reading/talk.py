@@ -42,7 +42,8 @@ _PREAMBLE = re.compile(
     r"|unfortunately|nevertheless|therefore|so|actually|(?:no,? |but )?wait|thus|no problem"
     r"|(?:i['’]m |i am )?sorry|i apologi[sz]e|my apologies|désolée?|lo siento|извините"
     r"|(?:hi|hello|hey|dear|greetings|welcome|good (?:morning|afternoon|evening|day))"
-    r"(?: there| again|,?(?-i: [A-Z]\w+\.?){1,2}(?=[,!]))?|thanks?(?: you)?(?: for [^,\d]{1,50})?"
+    r"(?: there| again|,?(?-i: [A-Z]\w+\.?){1,2}(?=[,!]))?"
+    r"|(?:and )?thanks?(?: you)?(?: for [^,\d]{1,50})?"
     r"|(?:(?:that['’]s|that is|what) an? (?:\w+ )?\w+|great|good|excellent|easy|tough|interesting)"
     r" (?:question|one)"
     r"|to answer (?:your|the) question)(?:,|[.!]+(?= |$)| [-–—] |$)"
@@ -59,7 +60,10 @@ _TALK = re.compile(
     r"|if you (?:can |could |would like|provide|(?:have|need) (?:any|more|further|other))"
     r"|my (?:responses|training|knowledge|data)|it is important for me"
     r"|please (?:provide|check|consult|verify|let|feel|do(?: not|n['’]t) hesitate)"
-    r"|.{0,200}\b(?:you|i)\b.*\?$)",
+    r"|.{0,200}\b(?:you|i)\b.*\?$"
+    # What a token limit leaves of a last sentence: "Therefore, I am".
+    r"|(?:(?:but|instead|please|i['’]m|i|you|it|am|is|do|have|can|could|would|not|if|as|to|the|an?)"
+    r",?(?: |$)){2,7}$)",
     re.I,
 )
 # Talk that holds a number or a link is a claim all the same: "Please call 555-0199."

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from statistics import fmean
 
-from askagain.comparing.match import Match, Verdict, match
+from askagain.comparing.match import Match, match
 from askagain.comparing.mentions import Mention, as_written, mentions, mentions_of
+from askagain.comparing.short_answers import Verdict
 from askagain.comparing.sources import Source
 from askagain.reading.reply import Reading, plain_text, read
 from askagain.reading.sentences import split_sentences

@@ -9,11 +9,12 @@ from typing import Protocol
 
 from askagain.comparing.agreement import is_placeholder, same_answer
 from askagain.comparing.authors import author_overlap
+from askagain.comparing.identifiers import COMMON_NAME
 from askagain.comparing.short_answers import match_answers
 from askagain.errors import UserError
 from askagain.reading.airport_names import telling_words
-from askagain.reading.answers import short_answer
 from askagain.reading.facts import read_fact
+from askagain.reading.first_answer import short_answer
 from askagain.reading.people import STOCK_NAME
 from askagain.reading.refusals import is_refusal
 from askagain.reading.surnames import AUTHORS_WINDOW, read_surnames
@@ -52,7 +53,7 @@ def _names_a_placeholder(surnames: list[str], reply: str) -> bool:
     """A list with Jane Doe in it is made up throughout, as is one of John Smith alone."""
     text = visible(reply, AUTHORS_WINDOW) if "doe" in surnames or "smith" in surnames else ""
     is_stock = re.search(STOCK_NAME, text, re.I)
-    return bool(is_stock) or (surnames == ["smith"] and "John Smith" in text)
+    return bool(is_stock) or (surnames == ["smith"] and COMMON_NAME in text)
 
 
 def _echoes_title(surname: str, reply: str, question: str) -> bool:

@@ -87,7 +87,7 @@ def _by_words(
     weights = {sample: sum(m.weight for m in found[sample]) for sample in found}
     supports = {s: round(min(weights[s] / total, findings.left(s)), 12) for s in found}
     listed = listing(samples, supports, {s: " ".join(nearest[s]) or s.summary for s in found})
-    best = Source([text for texts in nearest.values() for text in texts]).nearest(claim)
+    best = Source(sum(map(tuple, nearest.values()), ())).nearest(claim)
     evidence = Evidence(listed, findings.doubts(), next(iter(best), None), ceiling=findings.ceiling)
     return Support(min(score, findings.ceiling), evidence)
 

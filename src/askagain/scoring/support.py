@@ -1,17 +1,20 @@
 """How far the samples support one answer to a question."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import partial
 from statistics import fmean
 
 from askagain.comparing.identifiers import placeholders
 from askagain.comparing.judges import Judge, Pair
-from askagain.comparing.mentions import mentions, opposite
-from askagain.comparing.overlap import Content, given_by, overlap
-from askagain.comparing.short_answers import is_short, match_answers
+from askagain.comparing.mentions import mentions
+from askagain.comparing.overlap import overlap
+from askagain.comparing.short_answers import is_short
+from askagain.comparing.sources import verdict_on
+from askagain.comparing.terms import stems
 from askagain.comparing.values import as_verdict, same_value
-from askagain.reading.answers import opening_word, short_answer
+from askagain.reading.answers import opening_word
 from askagain.reading.choices import choices_in, picked
+from askagain.reading.first_answer import short_answer
 from askagain.reading.reply import Reading, read_answer
 from askagain.scoring.claims import LEFT, UNHEARD, Findings, source_of, why_no_samples
 from askagain.scoring.evidence import CANNOT_JUDGE, Evidence, SampleEvidence, Support, listing
@@ -24,7 +27,7 @@ _MOST_CLAIMS_OF_AN_ANSWER, _MOST_CLAIMS_OF_A_SAMPLE = 3, 5
 _DETAILS_SHARE = 0.25
 # The words grade a short answer's support, within the band of its verdict.
 _BANDS = {
-    "same": (0.75, 1),
+    "same": (0.85, 1),
     "cannot tell": (0.35, 0.6),
     "absent": (0, 0.3),
     "contradicted": (0, 0.3),
@@ -85,7 +88,7 @@ def _supports(
     supports = {}
     for reply, same in decided.items():
         if same is None:
-            supports[reply] = _by_words(ours, reply, question or "", findings.left(reply))
+            supports[reply] = _by_words(ours, reply, question or "", findings)
         elif same and not _is_bare(ours):
             lacking = sum(mention.weight for mention in findings.missing[reply])
             share = lacking / sum(m.weight for c in ours.claims for m in mentions(c).values())
@@ -103,23 +106,14 @@ def _supports(
     return supports, verdicts
 
 
-def _by_words(ours: Reading, theirs: Reading, question: str, left: float) -> float:
-    support = 0.0
-    are_short = is_short(ours.claims) and is_short(theirs.prose)
-    if not all(map(source_of(theirs).is_unrelated, ours.claims)):
-        # A word or two repeat nothing of the question, which takes longer to read than they do.
-        both = f"{ours.claims[0]} {theirs.prose[0]}"
-        asked = "" if are_short and both.isascii() and both.count(" ") < 4 else question
-        support = left * overlap(_content(ours, asked), _content(theirs, asked))
-    if not are_short:
-        return support
-    low, high = _BANDS[match_answers(ours.claims[0], theirs.prose[0], question)]
-    return min(max(support, low), high)
-
-
-@lru_cache(maxsize=64)
-def _content(reply: Reading, question: str) -> Content:
-    return Content(reply.prose, source_of(reply).mentions, given_by(question))
+def _by_words(ours: Reading, theirs: Reading, question: str, findings: Findings) -> float:
+    if not (is_short(ours.claims) and is_short(theirs.prose)):
+        if all(map(source_of(theirs).lacks, ours.claims)):
+            return 0.0
+        return findings.left(theirs) * overlap(source_of(ours), source_of(theirs), question)
+    said, other = stems(ours.claims[0]), stems(theirs.prose[0])
+    low, high = _BANDS[findings.matches[theirs][0].verdict]
+    return low + (high - low) * len(said & other) / (len(said | other) or 1)
 
 
 def _is_passage(ours: Reading, samples: Sequence[Reading]) -> bool:
@@ -153,9 +147,9 @@ def _same(ours: Reading, theirs: Reading, question: str) -> bool | None:
         letters = picked(" ".join(ours.claims), choices), picked(" ".join(theirs.prose), choices)
         if all(letters):
             return letters[0] == letters[1]
-    first, second = ours.claims[0], theirs.prose[0]
+    first, second, on_question = ours.claims[0], theirs.prose[0], partial(verdict_on, question)
     if (opening_word(first) is None) != (opening_word(second) is None):
-        verdicts = _verdict(first, question), _verdict(second, question)
+        verdicts = [(as_verdict if opening_word(c) else on_question)(c) for c in (first, second)]
         if None not in verdicts:
             return verdicts[0] == verdicts[1]
     same = same_value(first, second)
@@ -163,16 +157,6 @@ def _same(ours: Reading, theirs: Reading, question: str) -> bool | None:
         values = short_answer(first, question), short_answer(second, question)
         same = same_value(values[0], values[1]) if values[0] and values[1] else None
     return same
-
-
-def _verdict(claim: str, question: str) -> bool | None:
-    """To "Is Oslo in Norway?", "Oslo is in Norway" is a yes."""
-    if (said := as_verdict(claim)) is not None:
-        return said
-    asked, stated = mentions(question).keys(), mentions(claim).keys()
-    if not asked or any(key not in stated and opposite(key) not in stated for key in asked):
-        return None
-    return asked <= stated
 
 
 def _has_digit(text: str) -> bool:
