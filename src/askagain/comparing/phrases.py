@@ -32,6 +32,7 @@ _NONE = _Effect(Fit.SAME, Fit.SAME)  # Verdi, Giuseppe Verdi
 _DESCRIBES = _Effect(Fit.SAME, Fit.OPEN)  # fusion, the fusion of hydrogen
 _FULLER = _Effect(Fit.LIKELY, Fit.LIKELY)  # John Adams, John Quincy Adams
 _NARROWS = _Effect(Fit.LIKELY, Fit.OTHER)  # Apollo, Apollo 11
+_QUALIFIES = _Effect(Fit.LIKELY, Fit.UNLIKELY)  # acid, citric acid
 _COMPOUND = _Effect(Fit.UNLIKELY, Fit.UNLIKELY)  # lion, sea lion
 _ANOTHER = _Effect(Fit.OTHER, Fit.OTHER)  # Virginia, West Virginia
 
@@ -39,8 +40,9 @@ Stems = frozenset[str]
 
 AND = re.compile(r",? (?:and|&) ")
 _APART = re.compile(r", | in | ?\(")
-_RELATIONS = word_set("to into than before after then over per by beat beats")
-_IN_ORDER = ("order", "sequence", "sort", "rank", "arrange", "respectively")
+_RELATIONS = word_set("to into than before after then over per by beat beats < > →")
+_OF_ADJECTIVES = ("al", "ary", "ed", "ic", "ive", "ly", "ous")
+_IN_ORDER = stems("order sequence sort rank arrange respectively")
 _KNOWN_BY_ONE_NAME = word_set("dante elvis galileo michelangelo napoleon oprah rembrandt tycho")
 
 
@@ -49,8 +51,8 @@ def phrase_fit(answer: str, key: str, question: str) -> Fit:
     if said and (said == wanted or _is_respelt(answer, key) or _is_respelt(key, answer)):
         return Fit.SAME
     extra, missing = _beyond(said, wanted), _beyond(wanted, said)
-    if len(missing) == len(wanted) or (len(answer) == 1 and not answer.isascii()):
-        return Fit.OPEN if len(missing) == len(wanted) else Fit.OTHER
+    if len(missing) == len(wanted):
+        return Fit.OPEN
     asked = stems(question)
     if not missing:
         if _is_rearranged(answer, key, question):
@@ -65,7 +67,7 @@ def phrase_fit(answer: str, key: str, question: str) -> Fit:
         # Lake Victoria is not Victoria Island, but Dr. King is Martin Luther King.
         is_other_kind = not _telling(missing, asked) and not asked.issuperset(map(stem, extra))
         return Fit.OTHER if is_other_kind else _effect(answer, key, missing, asked).lacks
-    if is_same_person(said, wanted):
+    if _is_same_person(said, wanted):
         return Fit.SAME
     if ", " in answer and "," not in key:
         return max(_by_wording(answer, key), phrase_fit(answer.partition(", ")[0], key, question))
@@ -126,9 +128,7 @@ def _of_names(
         return _NARROWS
     if is_person and whole[0] not in added and whole[-1] not in added:
         return _FULLER if len(whole) == 3 and len(added[0]) > 1 else _NONE
-    is_tagged = (
-        added == [whole[-1]] and len(added[0]) > 1 and long.split()[-1].isupper() > long.isupper()
-    )
+    is_tagged = added == [whole[-1]] and long.split()[-1][1:].isupper() and not long.isupper()
     if kept[0] in _KNOWN_BY_ONE_NAME or is_tagged:  # Arsenal F.C.
         return _NONE
     if is_person:
@@ -149,10 +149,9 @@ def _of_words(long: str, kept: list[str], added: list[str], asked: Stems) -> _Ef
     written = {term: word for word in long.split() for term in terms(word)}
     is_name = all(not written.get(term, term).islower() for term in kept)
     is_described = is_name and all(written.get(term, "").islower() for term in added)
-    is_pair = len(whole) == 2 and whole[0] in added and f"{added[0]} " in long.lower()
-    is_pair = is_pair and words(long)[-2] == added[0]
+    is_pair = len(whole) == 2 and " " in long and whole[0] in added and words(long)[-2:-1] == added
     if is_pair and not is_described and stem(added[0]) not in asked and added[0] not in TITLES:
-        return _COMPOUND
+        return _QUALIFIES if added[0].endswith(_OF_ADJECTIVES) else _COMPOUND
     if not telling:
         return _NONE
     # "The rock band Queen" is Queen, but the son of Zeus is not Zeus.
@@ -160,7 +159,7 @@ def _of_words(long: str, kept: list[str], added: list[str], asked: Stems) -> _Ef
         return _COMPOUND
     if is_described and (whole[-1] in kept or len(kept) > 1 or kept[0][0].isdigit()):
         return _NONE
-    return _DESCRIBES if _telling(kept, asked) or long.islower() else _NARROWS
+    return _DESCRIBES if _telling(kept, asked) or not in_title_case(long) else _NARROWS
 
 
 def _country_of(name: str) -> str | None:
@@ -185,19 +184,15 @@ def _is_rearranged(answer: str, key: str, question: str) -> bool:
     said = [stem(term) for term in terms(answer) if stem(term) in wanted]
     if said == wanted or set(said) != set(wanted) or len(wanted) < 2:
         return False
-    relates = all(
-        _RELATIONS.intersection(words(text)) or {*"<>→"} & {*text} for text in (answer, key)
-    )
-    if len(said) < len(wanted) or relates or any(word in question.lower() for word in _IN_ORDER):
+    relates = all(_RELATIONS & {*words(text), *text.split()} for text in (answer, key))
+    if len(said) < len(wanted) or relates or _IN_ORDER & stems(question):
         return True
-    is_sentence = (
-        len(wanted) > 2 and key[1:].islower() and sorted(key.split()) == sorted(answer.split())
-    )
+    is_sentence = wanted[2:] and key[1:].islower() and sorted(words(key)) == sorted(words(answer))
     is_series = all(len(term) == 1 or term.isdigit() for term in wanted)
-    return (is_series or is_sentence) and not AND.search(f"{key} {answer}")
+    return bool(is_series or is_sentence) and not AND.search(f"{key} {answer}")
 
 
-def is_same_person(said: Sequence[str], wanted: Sequence[str]) -> bool:
+def _is_same_person(said: Sequence[str], wanted: Sequence[str]) -> bool:
     """One surname with given names that fit: "J. Smith" and "Jon Smith" for "Jonathan Smith"."""
     if not same_term(said[-1], wanted[-1]) or not "".join([*said, *wanted]).isalpha():
         return False
@@ -210,6 +205,7 @@ def is_same_person(said: Sequence[str], wanted: Sequence[str]) -> bool:
 def is_short_for(a: str, b: str) -> bool:
     """Whether one given name is the other's initial, nickname or beginning."""
     short, full = sorted((a, b), key=len)
-    is_initials = len(short) == 1 or (len(short) <= 3 and not set(short) & set("aeiou"))
-    is_cut = short in GIVEN_NAMES and full.replace("h", "").startswith(short.replace("h", ""))
+    is_initials = short.isalpha() and len(short) <= (1 if set(short) & set("aeiou") else 3)
+    begins = full.replace("h", "").startswith(short.replace("h", ""))
+    is_cut = begins and (short in GIVEN_NAMES or 2 < len(short) < len(full) - 2)
     return is_cut or NICKNAMES.get(short) == full or (is_initials and short[0] == full[0])

@@ -14,10 +14,10 @@ from askagain.reading.denials import asserted
 from askagain.reading.reply import read_answer
 from askagain.reading.text import FILLERS, word_set, words
 
-_FEWEST_WORDS_OF_A_SENTENCE, _FEW_WORDS = 6, 2
+_FEWEST_WORDS_OF_A_SENTENCE, _FEW_WORDS = 6, 4
 _REMARK = re.compile(
     r",? \(?(?:but|although|though|while|near|than|after|before)\b|;"
-    r"|, (?:which|who|whose|an?|long|(?!includ)[a-z]+ing) "
+    r"|, (?:which|who(?!.* by )|whose|an?|long|(?!includ)[a-z]+ing) "
 )
 _OF_ANOTHER_NAME = word_set("known called name named aka as also formerly now")
 
@@ -86,5 +86,5 @@ def _is_in_passing(text: str, keys: Sequence[str], question: str) -> bool:
     ]
     rivals = [m for m in new if m.kind in kinds or (m.opens and "name" in kinds)]
     # Where the main clause says more than the rival, the rival may be no answer.
-    is_plain = len(new) - len(rivals) <= _FEW_WORDS and _OF_ANOTHER_NAME.isdisjoint(words(text))
+    is_plain = len(new) <= _FEW_WORDS and _OF_ANOTHER_NAME.isdisjoint(words(text))
     return bool(rivals) and is_plain

@@ -17,14 +17,16 @@ from askagain.comparing.phrases import Fit, phrase_fit
 from askagain.comparing.terms import KINDS, english_words, same_term, stem, stems, terms
 from askagain.comparing.values import stated_value
 from askagain.reading.people import has_given_name
-from askagain.reading.text import fold
+from askagain.reading.text import fold, word_set, words
 
 WEIGHTS = Path(__file__).with_name("wordy_weights.json")
 Measures = Mapping[str, float]
 
 _NAME = re.compile(r"(?:\b(?:(?:[A-Z]\.)+|[A-Z][^\W\d]*)[ -]?)+")
 _MOST_WORDS = 40
-_ENDINGS = ("", "a", "al", "an", "e", "ed", "er", "es", "ian", "ic", "ion", "ish", "ly", "s", "y")
+_ENDINGS = word_set(
+    "a ain al an ation e ed er es ian ic ing ion ish ism ist land ly ment s tish ure y"
+)
 
 
 def probability(measures: Measures) -> float:
@@ -39,26 +41,32 @@ def _weights() -> dict[str, float]:
 
 def measure(text: str, keys: Sequence[str], question: str) -> Measures:
     """The measures of a text, one sentence a line, against the key that it comes closest to."""
-    asked = stems(question)
+    said, asked = terms(text), stems(question)
+    own = [term for term in said if stem(term) not in asked][:_MOST_WORDS]
+    roots = _roots(own)
 
     def closeness(key: str) -> tuple[bool, float, bool, int]:
-        value, share = stated_value(text, key, question), _share(_new(key, asked), terms(text))
+        value, share = stated_value(text, key, question), _share(_new(key, asked), said)
         found = {"same": 1, "near": 0.9, "other": 0}.get(value or "", share)
-        return found > 0 and not stems(key) <= asked, found, fold(key) in fold(text), len(key)
+        is_akin = fold(key) in fold(text) if found else bool(roots & _roots(terms(key)))
+        return found > 0 and not stems(key) <= asked, found, is_akin, len(key)
 
     key = max(keys, key=closeness) if keys[1:] else keys[0]
-    said, new, value = terms(text), _new(key, asked), stated_value(text, key, question)
+    new, value = _new(key, asked), stated_value(text, key, question)
     found = 1.0 if value == "same" else _share(new, said)
     whole, missed = float(found == 1), float(found < 1)
     opening = text.partition("\n")[0]
     in_opening = _share(new, terms(opening))
     opens = in_opening == 1 or stated_value(opening, key, question) == "same"
-    own = [term for term in said if stem(term) not in asked][:_MOST_WORDS]
     key_length, reply_length = math.log(len(new) or 1), math.log(1 + len(own))
     is_asked, is_description = stems(key) <= asked, key[1:].islower()
-    roots = {root for term in own for root in _roots(term)}
-    related = [term for term in new if roots & _roots(term) and not _share([term], said)]
-    names = [n.strip(" -") for n in _NAME.findall(text) if key.istitle() and key.split()[-1] in n]
+    related = [term for term in new if roots & _roots([term]) and not _share([term], said)]
+    precision = _share(own, (*terms(key), *(term for term in own if _roots([term]) & _roots(new))))
+    last = "".join(words(key)[-1:])
+    names = [n.strip(" -") for n in _NAME.findall(text) if key.istitle() and last in words(n)]
+    is_named = any(phrase_fit(name, key, question) > Fit.UNLIKELY for name in names)
+    is_offered = is_asked and " or " in question and " or " not in opening
+    is_mistaken = value is None and _is_mistaken(terms(key), said)
     return {
         "constant": 1,
         "whole key": whole,
@@ -71,22 +79,16 @@ def measure(text: str, keys: Sequence[str], question: str) -> Measures:
         "part of the key, by its length": missed * found * key_length,
         "part of the key in the first sentence": missed * in_opening,
         "part of the key, with the question's words": missed * _share(terms(key), said),
-        "part of the key, by the reply's share in it": missed * _share(own, terms(key)),
+        "part of the key, by the reply's share in it": missed * precision,
         "the key's last word": missed * _share(new[-1:], said),
         "words of the same root": missed * len(related) / (len(new) or 1),
         "a description missed": missed * is_description,
         "missed, by the reply's length": missed * reply_length,
         "near value": value == "near",
         "other value": value == "other",
-        "a name that gives the key": missed
-        * any(phrase_fit(n, key, question) > Fit.UNLIKELY for n in names),
-        "picked from the question": whole
-        * is_asked
-        * opens
-        * (" or " in question)
-        * (" or " not in opening),
-        "rival": _names_another(names, text, key, question)
-        or (value is None and _is_mistaken(terms(key), said)),
+        "a name that gives the key": missed * is_named,
+        "picked from the question": whole * is_offered * opens,
+        "rival": _names_another(names, text, key, question) or is_mistaken,
     }
 
 
@@ -109,26 +111,28 @@ def _stems(said: tuple[str, ...]) -> set[str]:
     return {*map(stem, said), *(stem(a + b) for a, b in pairwise(said))}
 
 
-def _roots(term: str) -> set[str]:
+def _roots(found: Sequence[str]) -> set[str]:
     """Allied and Allies have one, but not ureter and urethra."""
-    return {root for ending in _ENDINGS if len(root := term.removesuffix(ending)) > 3}
+    return {
+        t[:at] for t in found for at in range(4, len(t) + 1) if t[at:] in _ENDINGS or not t[at:]
+    }
 
 
 def _names_another(names: Sequence[str], text: str, key: str, question: str) -> bool:
     """Whether the key's name stands only in others: West Virginia, or Nancy for Ronald Reagan."""
-    is_person = key.count(" ") == 1 and has_given_name(key) and "." not in key
-    like = (n for n in names if key in n or (is_person and has_given_name(n) and n.count(" ") == 1))
-    others = [n for n in like if key.split()[-1] in n.replace("-", " ").split()]
-    others = [name for name in others if phrase_fit(name, key, question) == Fit.OTHER]
+    like = (name for name in names if key in name or (_is_full_name(key) and _is_full_name(name)))
+    others = [name for name in like if phrase_fit(name, key, question) == Fit.OTHER]
     return bool(others) and len(others) == text.count(key.split()[-1])
+
+
+def _is_full_name(name: str) -> bool:
+    return name.count(" ") == 1 and "." not in name and has_given_name(name)
 
 
 def _is_mistaken(wanted: Sequence[str], said: tuple[str, ...]) -> bool:
     """Whether a look-alike stands in the place of a word of the key: nuclear fission, Apollo 13."""
-    follows = {first: due for first, due in pairwise(wanted) if not _share([due], said)}
-    return any(
-        _looks_like(follows[first], term) for first, term in pairwise(said) if first in follows
-    )
+    missed = {first: due for first, due in pairwise(wanted) if not _share([due], said)}
+    return any(_looks_like(missed[a], b) for a, b in pairwise(said) if a in missed)
 
 
 def _looks_like(due: str, said: str) -> bool:
