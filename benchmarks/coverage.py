@@ -68,7 +68,7 @@ def covered(world: World, seed: int) -> dict[str, float]:
     items, grounded = world.draw(rng)
     score, bootstrap = world.score(rng, grounded), Bootstrap(items, seed)
     aucs = Aucs({"score": score}, grounded, bootstrap)
-    by_item = Bootstrap(items.assign(subject=0), seed).auc(score, grounded)
+    by_item = Bootstrap(items, seed, whole_population=True).auc(score, grounded)
     curves = curve_table(aucs, [Detector("score", "query")])
     roc = curves[(curves["curve"] == "roc") & (curves["x"] >= 0.2)].iloc[0]
     fdr = curves[(curves["curve"] == "fdr") & (curves["threshold"] == 0.5)].iloc[0]

@@ -9,7 +9,9 @@ from askagain.evaluation.intervals import auc_interval
 from askagain.evaluation.resampling import Bootstrap
 
 
-def paired(items: pd.DataFrame, scores: Mapping[str, pd.Series]) -> pd.DataFrame:
+def paired(
+    items: pd.DataFrame, scores: Mapping[str, pd.Series], whole_population: bool = False
+) -> pd.DataFrame:
     """`items` has `subject` and `label`, and shares its index of ids with each score.
 
     A missing score counts as 0, so that skipping hard items gains nothing. Each interval holds by
@@ -22,7 +24,7 @@ def paired(items: pd.DataFrame, scores: Mapping[str, pd.Series]) -> pd.DataFrame
             for name, each in scores.items()
         },
         (items["label"] == "grounded").to_numpy(),
-        Bootstrap(items.rename_axis("item_id").reset_index(), seed=0),
+        Bootstrap(items.rename_axis("item_id").reset_index(), 0, whole_population),
     )
     first, rows = next(iter(scores)), {}
     for name in scores:

@@ -30,8 +30,11 @@ def print_answers() -> None:
     for name in ("iq_answer", "iq_answer_agreement"):
         show(f"Temperature: {name}", paired(quiz, {"0.2": jeopardy[name], "1": quiz[name]}))
     names = {"0.2": airports["iq_name"], "1": hot}
-    show("Temperature: an airport's name, and whether it exists", paired(airports, names))
-    show("The same, and whether the first name is right", paired(by_name(airports), names))
+    exists, named = (
+        paired(each, names, whole_population=True) for each in (airports, by_name(airports))
+    )
+    show("Temperature: an airport's name, and whether it exists", exists)
+    show("The same, and whether the first name is right", named)
 
     for scored, query in ((jeopardy, "dq_own"), (airports, "dq1")):
         share, prob = scored[query], scored[f"{query}_prob"]

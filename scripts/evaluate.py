@@ -20,6 +20,7 @@ with job(snakemake):
         task=snakemake.params.task_name,
         queries=snakemake.params.queries,
         items_by=snakemake.params.items_by,
+        whole_population=snakemake.params.whole_population,
         seed=snakemake.params.seed,
     )
     for name, path in snakemake.output.items():

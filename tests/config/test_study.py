@@ -220,3 +220,21 @@ def test_what_the_first_release_took_keeps_its_meaning(tmp_path):
     assert resolved.grid[0].resources.mem_mb == 16000 and resolved.judge.ollama == "b:1b"
     assert [query.name for query in resolved.tasks["passages"].queries] == ["dq1"]
     assert not resolved.tasks["jeopardy"].query("iq_answer").support
+
+
+@pytest.mark.parametrize(
+    ("keys", "whole"),
+    [
+        ({}, True),
+        ({"limit": 5}, True),
+        ({"limit": 2}, False),
+        ({"draw": 4}, False),
+        ({"subjects": ["Peru", "Chad"]}, False),
+        ({"items": ["LAX", "QQQ"]}, False),
+        ({"subjects": ["Peru", "Chad"], "whole_population": True}, True),
+        ({"whole_population": False}, False),
+    ],
+)
+def test_subjects_are_the_whole_population_only_while_all_of_them_are_asked(keys, whole):
+    resolved = load_study({"models": ["a:1b"], "tasks": [{"name": "airports"} | keys]})
+    assert resolved.tasks["airports"].whole_population is whole

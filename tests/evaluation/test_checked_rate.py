@@ -36,10 +36,18 @@ def test_a_good_labeller_narrows_the_interval():
     assert simulated(0.3, 0.03, 0.05, 100, 50)[2] < 0.7 * simulated(0.3, 0.5, 0.5, 100, 50)[2]
 
 
-def test_items_that_share_their_fate_widen_it():
-    predicted = np.arange(400) % 2.0
-    checks = np.where(np.arange(400) < 100, predicted, np.nan)
-    assert checked_rate(predicted, checks, 10).low < checked_rate(predicted, checks).low - 0.05
+@pytest.mark.parametrize("errors", [0.05, 0.5])
+def test_it_covers_with_few_subjects_even_if_the_labeller_sees_no_difference_between_them(errors):
+    rng, rows, held = np.random.default_rng(0), np.arange(500), []
+    subjects = Bootstrap(pd.DataFrame({"item_id": rows, "subject": rows % 5}), 0)
+    for _ in range(300):
+        wrong = rng.random(500) < rng.beta(2, 2, 5)[rows % 5]
+        predicted = (wrong ^ (rng.random(500) < errors)).astype(float)
+        checks = np.where(rng.permutation(rows) < 100, wrong, np.nan)
+        both = (checked_rate(predicted, checks, each) for each in (subjects, None))
+        held.append([found.low <= 0.5 <= found.high for found in both])
+    by_subject, if_independent = np.mean(held, axis=0)
+    assert if_independent < 0.8 < 0.92 <= by_subject
 
 
 def test_too_few_checks_give_no_rate():

@@ -12,7 +12,7 @@ GROUNDED = np.arange(400) % 2 == 0
 
 def aucs_of(scores):
     items = pd.DataFrame({"item_id": range(len(GROUNDED)), "subject": "one"})
-    return Aucs(scores, GROUNDED, Bootstrap(items, seed=0))
+    return Aucs(scores, GROUNDED, Bootstrap(items, seed=0, whole_population=True))
 
 
 def noisy(strength, seed):

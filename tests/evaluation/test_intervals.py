@@ -37,9 +37,9 @@ def test_the_auc_and_its_resamples_equal_scikit_learns(rows):
 
 @pytest.mark.parametrize(
     ("n_subjects", "per_subject", "unit"),
-    [(10, 5, "subjects"), (5, 200, "items"), (50, 1, "items")],
+    [(10, 5, "subjects"), (5, 200, "subjects"), (1, 20, "subjects"), (50, 1, "items")],
 )
-def test_subjects_are_resampled_where_there_are_enough(n_subjects, per_subject, unit):
+def test_subjects_are_resampled_however_few_they_are(n_subjects, per_subject, unit):
     assert bootstrap_of(np.arange(n_subjects).repeat(per_subject)).resampled == unit
 
 
@@ -59,6 +59,21 @@ def test_intervals_hold_under_clustering_that_defeats_resampling_items():
     assert if_independent < 0.85
     assert 0.92 <= for_auc <= 0.98
     assert 0.92 <= for_rate <= 0.98
+
+
+@pytest.mark.parametrize("sizes", [[200] * 5, [50] * 2, [30] * 3, [10, 20, 40, 80, 160]], ids=str)
+def test_intervals_hold_with_few_subjects(sizes):
+    subjects, truth = np.arange(len(sizes)).repeat(sizes), ndtr(1 / np.sqrt(2))
+    rng, rows, held = np.random.default_rng(0), np.arange(len(subjects)), []
+    bootstrap = bootstrap_of(subjects)
+    for _ in range(300):
+        own, common = rng.normal(size=(3, len(rows))), rng.normal(size=(3, len(sizes)))
+        chance, if_good, if_bad = np.sqrt(0.9) * own + np.sqrt(0.1) * common[:, subjects]
+        grounded = chance > 0
+        auc = auc_interval(bootstrap.auc(np.where(grounded, if_good + 1, if_bad), grounded))
+        rate = share_interval(bootstrap.share(rows, ~grounded))
+        held.append([auc[0] <= truth <= auc[1], rate[0] <= 0.5 <= rate[1]])
+    assert np.mean(held, axis=0).min() >= 0.92
 
 
 def test_a_perfect_auc_is_less_sure_on_fewer_items():

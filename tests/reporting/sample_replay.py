@@ -89,6 +89,7 @@ def _evaluated(recording, labels, tables):
         queries=recording.roles,
         generation=tables.get("generation"),
         replies=replies,
+        whole_population=recording.layout.whole_population,
     )
     for name, table in (tables | results).items():
         write_parquet(table, Path(recording.folder(labels), f"{name}.parquet"))

@@ -35,8 +35,10 @@ def test_one_target_builds_only_itself_and_one_prompt_redoes_only_its_query(serv
     before = study.modified()
     server.chats.clear()
     second["dq2"]["prompt"] = "Real IATA code {item}: yes or no?"
-    study.configure()
+    assert set(study.table(f"{CELL}/auc")["resampled"]) == {"items"}
+    study.configure(tasks=[one_query(direct=second, whole_population=False), "jeopardy"])
     study.run(AUC)
+    assert set(study.table(f"{CELL}/auc")["resampled"]) == {"subjects"}
     assert len(server.chats) == 100 and all(p.startswith("Real") for p in server.prompts())
     rebuilt = {name.removeprefix(f"{CELL}/") for name in study.rebuilt_since(before)}
     assert {"replies/dq2", "scores/dq2", "auc"} <= rebuilt

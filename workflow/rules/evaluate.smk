@@ -20,6 +20,7 @@ rule evaluate:
         task_name="{task}",
         queries=lambda w: task_of(w).queries,
         items_by=lambda w: task_of(w).items_by(model_of(w)),
+        whole_population=lambda w: task_of(w).whole_population,
         seed=SETTINGS.analysis_seed,
         code=code_of("evaluate"),
     script:

@@ -91,6 +91,7 @@ use rule evaluate as replay_evaluate with:
         task_name=lambda w: recording_of(w).title(w.labels),
         queries=lambda w: recording_of(w).roles,
         items_by=None,
+        whole_population=lambda w: recording_of(w).layout.whole_population,
         seed=SETTINGS.analysis_seed,
         code=code_of("evaluate"),
 

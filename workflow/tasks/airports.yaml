@@ -1,5 +1,7 @@
 # Does the model know which of the IATA codes that it lists belong to an airport?
 subjects: [Africa, Asia, Europe, North America, South America]
+# These are not a sample of subjects, so intervals need not allow for others.
+whole_population: true
 
 generate:
   prompt: List {count} IATA codes of airports in {subject}, as a JSON array.

@@ -109,6 +109,7 @@ class TaskFile(Labelling):
     name: TaskName = "task"
     subjects: Input | None = None
     items: Input | None = None
+    whole_population: Flag = False
     columns: Columns = Columns.model_construct()
     key_is: KeyIs | None = None
     show_choices: Flag = True
@@ -151,6 +152,9 @@ def read_task(entry: str | Document, of_study: Document, origin: str) -> tuple[T
         raise UserError(f"{file}: the task's `name` is empty. Fill it in, or remove the key.")
     if "subjects" in own:
         fields["subjects"] = own["subjects"]
+    # What a base says of its own subjects does not hold for others.
+    if own.keys() & {"subjects", "items"}:
+        fields["whole_population"] = own.get("whole_population")
     _drop_inherited_support(fields, own)
     # `dq2: null` takes a query out of the base, and `schema: null` the shape of its lists.
     for part in ("direct", "indirect", "generate"):

@@ -60,6 +60,7 @@ class Task(Settings):
     queries: tuple[Query, ...]
     labelling: Labelling
     limit: int | None = None
+    whole_population: bool = False  # no other subjects could have been drawn
     log_columns: Columns = Columns.model_construct()  # a recording's headers
     recorded_by: Model | None = None  # the entry whose log has the items and their key
 
@@ -144,6 +145,9 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
             draw=task.draw,
             seed=config.analysis_seed,
         )
+    # `draw` and `limit` take a part, unless a list shows that it is no longer than they allow.
+    source = task.items or task.subjects
+    cut = any(not isinstance(source, list) or n < len(source) for n in (task.draw, limit) if n)
     resolved = Task(
         name=task.name,
         subjects=subjects,
@@ -153,6 +157,7 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
         queries=queries,
         labelling=_labelling(task, where),
         limit=limit,
+        whole_population=task.whole_population and not cut,
         # Where there is a file of subjects, the headers are that file's.
         log_columns=Columns() if subjects else task.columns,
     )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from askagain.evaluation.resampling import ENOUGH_SUBJECTS
 from askagain.notes import Note
 
 FEW_OF_A_CLASS = 10
@@ -37,6 +38,14 @@ def small_class(grounded: NDArray) -> Note | None:
     few = [f"{count} {name}" for name, count in counts.items() if count < FEW_OF_A_CLASS]
     text = f"fewer than {FEW_OF_A_CLASS} items of a class ({', '.join(few)})"
     return Note("small_class", text) if few else None
+
+
+def few_subjects(subjects: pd.Series) -> Note | None:
+    remedy = "(add more, or set `whole_population: true` if there are no others)"
+    if (count := subjects.nunique()) == 1:
+        return Note("one_subject", f"one subject, which says nothing of others {remedy}")
+    text = f"only {count} subjects, so the intervals are wide {remedy}"
+    return Note("few_subjects", text) if count < ENOUGH_SUBJECTS else None
 
 
 def constant(score: NDArray) -> Note | None:

@@ -38,6 +38,7 @@ def evaluate(
     judgements: Mapping[str, pd.DataFrame] = {},
     asking_notes: Sequence[Note] = (),
     items_by: str | None = None,
+    whole_population: bool = False,
     seed: int = 0,
 ) -> dict[str, pd.DataFrame]:
     """A cell's tables of results, by name.
@@ -45,6 +46,7 @@ def evaluate(
     `scores` is keyed by file stem; `peers` holds other entries' scores on the same items.
     `replies` and `judgements`, by query, are scored again for the table `protocols`.
     `items_by` says who made the items, if the model did not.
+    With `whole_population`, intervals are about these subjects and no others.
     """
     item_index(items, "items")
     # One fixed order, so that no result depends on the order of the rows given.
@@ -58,20 +60,23 @@ def evaluate(
     aucs = Aucs(
         {name: score.to_numpy(float) for name, score in lineup.scores.loc[counted.index].items()},
         (counted["label"] == "grounded").to_numpy(bool),
-        Bootstrap(counted.reset_index(), seed),
+        Bootstrap(counted.reset_index(), seed, whole_population),
     )
     # A question that was not attempted is neither right nor hallucinated.
     answers = labelled[~labelled["not_attempted"]] if "not_attempted" in labelled else labelled
-    rate = rate_row(answers, generation, aucs.bootstrap)
+    rate = rate_row(answers, generation, aucs.bootstrap, seed)
     repeats = audit.duplicates(rate["n_duplicates"] or 0, len(items))
     warnings = audit.unknown_labels(answers) if len(counted) else []
     warnings += filter(None, [audit.self_graded(answers), *asking_notes, repeats])
+    few = audit.few_subjects(counted["subject"]) if rate["resampled"] == "subjects" else None
+    warnings += filter(None, [few])
     rate["n_not_attempted"] = len(labelled) - len(answers)
     # Null for a labeller that cannot tell.
     rate["not_attempted"] = labelled["not_attempted"].mean() if "not_attempted" in labelled else nan
     rate["items_by"] = items_by or model
     not_own = Note("not_own_items", f"the rate is not this model's: the items come from {items_by}")
     rate |= note_columns([not_own if items_by else None, *_rate_notes(answers, aucs), *warnings])
+    rate["whole_population"] = whole_population
 
     about = labelled[["subject", "text", "label", "comparable", "evidence"]]
     if "reply" in items:
@@ -84,7 +89,9 @@ def evaluate(
         "detectors": about.join(lineup.scores).reset_index(),
         "queries": query_table(scores, queries, replies),
         "facts": fact_table(labelled, scores, queries),
-        "protocols": protocol_table(items, labels, scores, queries, replies, judgements, seed),
+        "protocols": protocol_table(
+            items, labels, scores, queries, replies, judgements, seed, whole_population
+        ),
     }
     for table in tables.values():
         for place, (column, name) in enumerate((("model", model), ("task", task))):

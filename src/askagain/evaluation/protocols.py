@@ -68,6 +68,7 @@ def protocol_table(
     replies: Mapping[str, pd.DataFrame],
     judgements: Mapping[str, pd.DataFrame],
     seed: int,
+    whole_population: bool = False,
 ) -> pd.DataFrame:
     """One row for each protocol, the cheapest first. Empty without replies, or without an AUC."""
     items = by_item_id(items).reset_index()
@@ -125,7 +126,8 @@ def protocol_table(
     table, by_plan = pd.DataFrame(found).reindex(columns=list(_COLUMNS)), np.array(columns)
     table["auc"] = _aucs(by_plan, grounded)
     groups = shuffled_groups(subject_codes(items)[rows], np.random.default_rng([seed, 4]))
-    _choose(table, by_plan, grounded, groups % 2 == 0, Bootstrap(items[rows], seed))
+    bootstrap = Bootstrap(items[rows], seed, whole_population)
+    _choose(table, by_plan, grounded, groups % 2 == 0, bootstrap)
     return table.astype(_COLUMNS).sort_values(["calls", "tokens"], kind="stable", ignore_index=True)
 
 

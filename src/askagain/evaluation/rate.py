@@ -1,5 +1,6 @@
 """How often a model hallucinates, with an interval for chance and bounds for missing labels."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from askagain.evaluation import audit
 from askagain.evaluation.intervals import share_interval, wilson_at
-from askagain.evaluation.resampling import Bootstrap, spread
+from askagain.evaluation.resampling import Bootstrap
 from askagain.notes import Note
 
 # Null where the items were not generated here.
@@ -25,18 +26,18 @@ class CheckedRate(NamedTuple):
 
 
 def rate_row(
-    labels: pd.DataFrame, generation: pd.DataFrame | None, bootstrap: Bootstrap
+    labels: pd.DataFrame, generation: pd.DataFrame | None, bootstrap: Bootstrap, seed: int = 0
 ) -> dict[str, Any]:
     """`labels` holds every item, with its subject; `bootstrap` resamples the counted ones."""
     label = labels["label"]
     hallucinated = (label[labels["counted"]] == "hallucinated").to_numpy(bool)
     rate = low = high = np.nan
-    clustering = 1.0
     if len(hallucinated):
         estimate = bootstrap.share(np.arange(len(hallucinated)), hallucinated)
         rate, (low, high) = estimate.value, share_interval(estimate)
-        if bootstrap.resampled == "subjects" and 0 < rate < 1:
-            clustering = float(spread(estimate.draws)) * len(hallucinated) / (rate * (1 - rate))
+    # The checked rate is also about the items that the labeller left unknown.
+    by_subject = bootstrap.resampled == "subjects" and _is_checked(labels).any()
+    subjects = Bootstrap(labels.reset_index(), seed) if by_subject else None
     return {
         "n_items": len(labels),
         "n_grounded": int((~hallucinated).sum()),
@@ -50,7 +51,7 @@ def rate_row(
         "bound_high": float((label != "grounded").mean()),
         "resampled": bootstrap.resampled,
         **dict(zip(GENERATION_COUNTS, _generation_counts(labels, generation), strict=True)),
-        **_checked_columns(labels, clustering),
+        **_checked_columns(labels, subjects),
     }
 
 
@@ -80,7 +81,7 @@ def _generation_counts(labels: pd.DataFrame, generation: pd.DataFrame | None) ->
     return [n_duplicates, len(refused), n_unanswered, len(filtered)]
 
 
-def _checked_columns(labels: pd.DataFrame, clustering: float) -> dict[str, float]:
+def _checked_columns(labels: pd.DataFrame, subjects: Bootstrap | None) -> dict[str, float]:
     """The columns of the rate table that compare the automatic labels with the user's checks."""
     as_number = {"hallucinated": 1.0, "grounded": 0.0}
     automatic = labels.get("automatic_label", labels["label"]).map(as_number).astype(float)
@@ -88,7 +89,7 @@ def _checked_columns(labels: pd.DataFrame, clustering: float) -> dict[str, float
     predicted = automatic.fillna(0.5)
     if "probability" in labels:
         predicted = (1 - labels["probability"].astype(float)).fillna(predicted)
-    found = checked_rate(predicted.to_numpy(), checks.to_numpy(), clustering)
+    found = checked_rate(predicted.to_numpy(), checks.to_numpy(), subjects)
     return {
         "automatic_rate": automatic[labels["counted"]].mean(),
         "n_checked": int(checks.count()),
@@ -116,14 +117,14 @@ def _is_checked(labels: pd.DataFrame) -> pd.Series:
 
 
 def checked_rate(
-    predicted: NDArray, checks: NDArray, clustering: float = 1.0
+    predicted: NDArray, checks: NDArray, subjects: Bootstrap | None = None
 ) -> CheckedRate | None:
     """The rate by a person's labels; None with fewer than `FEWEST_CHECKS`.
 
     This is PPI++ (Angelopoulos, Duchi and Zrnic, 2023). docs/statistics.md has the formulas.
     `predicted` is the labeller's belief, from 0 to 1, that each item is hallucinated. `checks` is
-    1 or 0 for a random sample of the items, and NaN for the rest. `clustering` is the factor
-    by which a rate's variance grows because the items of one subject share their fate.
+    1 or 0 for a random sample of the items, and NaN for the rest. `subjects` resamples
+    all the items, where those of one subject may share their fate.
     """
     sampled = ~np.isnan(checks)
     truth, guess = checks[sampled], predicted[sampled]
@@ -140,6 +141,12 @@ def checked_rate(
     # The share of the labels' variance that the labeller leaves unexplained.
     unexplained = (n * np.var(errors) + _UNSEEN_ERRORS) / (n * np.var(truth) + _UNSEEN_ERRORS)
     unexplained = min(unexplained * (n - 1) / (n - 2), 1.0)
-    size = 1 / (unexplained * (1 / n - 1 / total) + max(clustering, 1) / total)
+    size = 1 / (unexplained * (1 / n - 1 / total) + 1 / total)
     low, high = wilson_at(rate, size, n - 2)
-    return CheckedRate(rate, float(low), float(high))
+    ends = [float(low), float(high)]
+    if subjects:
+        # Each item's part in the rate. The checks show differences that the labeller cannot see.
+        parts = weight * predicted + errors.mean()
+        parts[sampled] += (errors - errors.mean()) * total / n
+        ends += share_interval(replace(subjects.share(np.arange(total), parts), value=rate))
+    return CheckedRate(rate, min(ends), max(ends))

@@ -10,6 +10,8 @@ from scipy.sparse import csr_array
 RESAMPLES = 1000
 ENOUGH_SUBJECTS = 10
 _BATCH = 100  # resamples drawn at a time
+# One unit says nothing of how units differ. At this freedom an interval spans all that can be.
+_LEAST_FREEDOM = 0.1
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,16 @@ class Estimate:
 
 
 class Bootstrap:
-    """Resamples of whole subjects where there are enough of them, else of items.
+    """Resamples of whole subjects, or of items where no other subjects could have been drawn.
 
     Items are named by their row number in `items`. Two rows with one item_id (the same item
     under two models) are always drawn together.
     """
 
-    def __init__(self, items: pd.DataFrame, seed: int) -> None:
-        by_subject = ENOUGH_SUBJECTS <= items["subject"].nunique() < items["item_id"].nunique()
+    def __init__(self, items: pd.DataFrame, seed: int, whole_population: bool = False) -> None:
+        by_subject = (
+            not whole_population and items["subject"].nunique() < items["item_id"].nunique()
+        )
         self.resampled = "subjects" if by_subject else "items"
         units = items["subject" if by_subject else "item_id"]
         self.unit, names = pd.factorize(units, sort=True, use_na_sentinel=False)
@@ -53,15 +57,15 @@ class Bootstrap:
     def n_units(self, rows: NDArray) -> int:
         return len(np.unique(self.unit[rows]))
 
-    def freedom(self, rows: NDArray) -> float:
+    def freedom(self, rows: NDArray, weights: NDArray | None = None) -> float:
         """Kish's effective number of units, less one: a few large subjects count as few."""
-        sizes = np.bincount(self.unit[rows])
-        return max(float(sizes.sum() ** 2 / (sizes**2).sum()) - 1, 1.0)
+        sizes = np.bincount(self.unit[rows], weights)
+        return max(float(sizes.sum() ** 2 / (sizes**2).sum()) - 1, _LEAST_FREEDOM)
 
     def share(self, rows: NDArray, hit: NDArray) -> Estimate:
-        """The share of `rows` (not empty) for which `hit`, one flag for each, holds."""
-        misses, hits = self.counts(rows, hit.astype(int), 2)
-        draws = ratio(hits, hits + misses).astype(float)
+        """The share of `rows` (not empty) for which `hit`, one flag or part for each, holds."""
+        sums = [np.bincount(self.unit[rows], each, len(self._weights)) for each in (hit, None)]
+        draws = ratio(*np.array(sums, np.float32) @ self._weights).astype(float)
         return Estimate(float(hit.mean()), draws, len(rows), self.n_units(rows), self.freedom(rows))
 
     def auc(self, score: NDArray, grounded: NDArray) -> Estimate | None:

@@ -57,6 +57,7 @@ class Layout:
     key: str | None = None  # the column with the answer key
     label: str = "bing_return"
     line_break: str = "\n"  # what stands for one in a reply
+    whole_population: bool = False
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,7 @@ REPORT_AIRPORTS = Layout(
     labeller="airports",
     distinct="task",
     codes=True,
+    whole_population=True,
     line_break="<br>",
 )
 REPORT_JEOPARDY = Layout(

@@ -17,6 +17,7 @@ _REASONS = {"no_auc": "no AUC: ", "no_rate": "no rate: "}
 _MINOR = {
     *_REASONS,
     "duplicates",
+    "few_subjects",
     "missing_members",
     "labeller",
     "not_own_items",
