@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from askagain.evaluation.adjusted import adjusted_auc, baseline_strata
+from askagain.evaluation.adjusted import adjusted_auc, adjusted_table, baseline_strata
+from askagain.evaluation.comparisons import Aucs
 from askagain.evaluation.resampling import Bootstrap
 
 
@@ -74,3 +76,30 @@ def test_one_pair_gives_no_verdict():
 def test_one_long_list_still_has_pairs():
     strata = baseline_strata(np.ones(200), np.arange(200.0))
     assert np.bincount(strata).tolist() == [20] * 10
+
+
+def test_an_echo_of_the_token_probability_is_seldom_said_to_add_and_news_mostly_is():
+    bootstrap, said = alone(200), []
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        logit = 2 * rng.normal(size=200)
+        probability, grounded = expit(logit), rng.random(200) < expit(1.5 * logit)
+        support = rng.binomial(3, probability) / 3
+        queries = {
+            "copy": probability**2,
+            "samples": support,
+            "default": support + probability,
+            "news": logit + 2 * (rng.normal(size=200) + grounded),
+        }
+        free = {
+            "logprob": probability,
+            "length": rng.integers(3, size=200),
+            "position": np.ones(200),
+        }
+        table = adjusted_table(Aucs(queries | free, grounded, bootstrap), list(queries))
+        assert (table["beyond_length"] == "yes").all()
+        said.append(table["adds_to_baselines"] == "yes")
+    shares = pd.DataFrame(said).mean()
+    assert shares["copy"] == 0
+    assert shares[["samples", "default"]].max() <= 0.05
+    assert shares["news"] >= 0.8

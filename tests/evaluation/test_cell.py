@@ -5,6 +5,7 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 from askagain.errors import UserError
 from askagain.evaluation.cell import evaluate
+from askagain.evaluation.models import compare_models
 from askagain.storage.tables import read_parquet, write_parquet
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -204,3 +205,43 @@ def test_a_detector_that_scores_three_items_perfectly_is_not_the_best(make_cell)
     auc = evaluate(**cell)["auc"].set_index("detector")
     assert auc.loc["dq2", "auc"] == 1
     assert auc.loc[auc["best"], "coverage"].tolist() == [1]
+
+
+@pytest.mark.parametrize(("n_subjects", "code"), [(1, "one_subject"), (3, "few_subjects")])
+def test_few_subjects_widen_every_interval_unless_they_are_all_there_are(
+    make_cell, n_subjects, code
+):
+    def intervals(whole):
+        cells = [
+            evaluate(**make_cell(n_subjects, 45, model=model, seed=seed), whole_population=whole)
+            for seed, model in enumerate("ab")
+        ]
+        tables = [
+            *(cells[0][name] for name in ("rate", "auc", "differences")),
+            compare_models(cells),
+        ]
+        widths = [table.eval("ci_high - ci_low").iloc[0] for table in tables]
+        return np.array(widths), cells[0]["rate"].iloc[0]
+
+    (wide, sampled), (narrow, whole) = intervals(False), intervals(True)
+    assert (wide > narrow).all()
+    assert n_subjects > 1 or wide == pytest.approx([1, 1, 2, 2])
+    assert (sampled["resampled"], whole["resampled"]) == ("subjects", "items")
+    assert code in sampled["notes"]
+    assert "whole_population" in sampled["note"]
+    assert not whole["note"]
+
+
+@pytest.mark.parametrize("known", [slice(None), slice(0, None, 2), slice(0, 3)])
+def test_token_probabilities_are_baselines_however_many_items_have_them(make_cell, known):
+    cell = make_cell(items_by="the user")
+    cell["labels"].loc[:2, "label"] = "unknown"
+    for name in ("logprob", "logprob_mean", "p_true"):
+        table = cell["scores"]["iq_a"]
+        cell["scores"][name] = table.assign(score=table["score"][known], tokens=0.0)
+    auc = aucs(cell)
+    kinds = auc.loc[["logprob", "logprob_mean", "p_true"], "kind"]
+    assert kinds.tolist() == ["baseline", "baseline", "query"]
+    assert auc.loc["iq_a", "beyond_length"] == "yes"
+    echoes = known == slice(None)
+    assert auc.loc["iq_a", "adds_to_baselines"] == ("no" if echoes else "yes")

@@ -3,20 +3,27 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reporting.sample_cells import MARKUP, altered, trials, with_note
+from scipy.special import expit
 
+from askagain.config.queries import Query
+from askagain.evaluation.cell import evaluate
 from askagain.notes import Note
-from askagain.reporting.findings import Verdict, findings_of, verdict_on
+from askagain.reporting.cells import read_cell
+from askagain.reporting.findings import findings_of
 from askagain.reporting.follow_up import examples, next_step
 from askagain.reporting.invocation import Invocation
 from askagain.reporting.page import Files, render_report
 from askagain.reporting.savings import saving
 from askagain.reporting.tables import auc_markdown
 from askagain.reporting.terminal import WIDTH, terminal_summary
+from askagain.reporting.verdicts import Verdict, verdict_on
+from askagain.storage.tables import write_parquet
 
 
 def summary(cells):
@@ -33,20 +40,68 @@ def test_the_sentence_gives_the_rate_the_verdict_and_what_is_kept(grid, cells):
     half = grid["poor"]["detectors"].nlargest(120, own.detector)
     assert finding_of(cells["poor"]).sentence == (
         f"{rate['rate']:.0%} [{100 * rate.ci_low:.0f}, {100 * rate.ci_high:.0f}] of 240 items are "
-        f"wrong; asking again tells right from wrong {'well' if own.auc >= 0.8 else 'in part'}, "
-        "beyond what length shows "
-        f"(AUC {own.auc:.2f} [{own.ci_low:.2f}, {own.ci_high:.2f}]); of the best-scoring half, "
+        f"wrong; the model knows {'well' if own.auc >= 0.8 else 'in part'} which "
+        f"(AUC {own.auc:.2f} [{own.ci_low:.2f}, {own.ci_high:.2f}]); "
+        "asking again adds to length and position; of the best-scoring half, "
         f"{(half['label'] == 'hallucinated').mean():.0%} are wrong."
     )
 
 
-@pytest.mark.parametrize("free", ["length", "logprob"])
-def test_an_auc_that_token_probabilities_helped_says_so(results, grid, tmp_path, free):
-    auc, scores = grid["good"]["auc"], grid["good"]["detectors"]
-    names = {auc.loc[auc["own"], "detector"].item(): "default", "length": free}
-    tables = {"auc": auc.replace({"detector": names}), "detectors": scores.rename(columns=names)}
-    sentence = finding_of(altered(results / "good", tmp_path / "cell", **tables)).sentence
-    assert ("], with token probabilities)" in sentence) == (free == "logprob")
+def quiz_cell(folder, detector, free, news):
+    """`free` and `news` are what the first answer's probability knows, and what only samples do."""
+    rng, n = np.random.default_rng(0), 400
+    ids, grounded = [f"i{row}" for row in range(n)], rng.random(n) < 0.4
+    logit = rng.normal(size=n) + free * (grounded - 0.5)
+    found = {
+        "logprob": expit(logit),
+        "iq_answer": expit(logit + 2 * (rng.normal(size=n) + news * (grounded - 0.5))),
+    }
+    texts = ["word " * words for words in rng.integers(1, 4, n)]
+    query = Query(
+        name="iq_answer", form="indirect", support=True, for_default=detector == "default"
+    )
+    tables = evaluate(
+        model="smollm2-135m",
+        task="jeopardy",
+        items=pd.DataFrame({"item_id": ids, "subject": ids, "position": 1, "text": texts}),
+        labels=pd.DataFrame(
+            {"item_id": ids, "label": np.where(grounded, "grounded", "hallucinated")}
+        ),
+        scores={
+            name: pd.DataFrame({"item_id": ids, "score": each}) for name, each in found.items()
+        },
+        queries=[query],
+    )
+    for name, table in tables.items():
+        write_parquet(table, folder / f"{name}.parquet")
+    return read_cell(folder)
+
+
+@pytest.mark.parametrize("detector", ["default", "iq"])
+@pytest.mark.parametrize(
+    ("free", "news", "knows"),
+    [(1.9, 0, "knows well"), (0, 2.5, "knows well"), (2.5, 0.9, "knows well"), (0, 0, "no sign")],
+)
+def test_the_finding_is_true_of_its_own_table(tmp_path, detector, free, news, knows):
+    cell = quiz_cell(tmp_path, detector, free, news)
+    finding, table = finding_of(cell), cell.auc.set_index("detector")
+    own, probability = table.loc[detector], table.loc["logprob"]
+    _, of_model, of_asking, _ = finding.sentence.split("; ")
+    shown = probability if "by token probability" in of_model else own
+    assert f"(AUC {shown.auc:.2f} [{shown.ci_low:.2f}, {shown.ci_high:.2f}]" in of_model
+    assert knows in of_model
+    assert "asking" not in of_model
+    assert all(f"AUC {row.auc:.2f}" in finding.sentence for row in (own, probability))
+    assert (" adds to " in of_asking) == (own.adds_to_baselines == "yes") == bool(news)
+    assert ("trails" in of_asking) == (bool(news) and own.auc < probability.auc)
+    rows = (
+        f"| The model | {knows} |\n| Asking again adds to the baselines | {own.adds_to_baselines} |"
+    )
+    assert rows in auc_markdown(cell.auc, cell.rates)
+    assert f"asking adds to them: {own.adds_to_baselines}" in render_report([cell], Files())
+    row = summary([cell] * 5).splitlines()[2]
+    assert knows in row
+    assert (" adds " in row) == bool(news)
 
 
 @pytest.mark.parametrize(
@@ -60,12 +115,12 @@ def test_with_a_filter_it_says_what_that_keeps(results, grid, tmp_path, kept, wo
 
 
 @pytest.mark.parametrize(
-    ("auc", "low", "high", "adds", "verdict"),
+    ("auc", "low", "high", "beyond", "verdict"),
     [
         (0.84, 0.7, 0.9, "yes", Verdict.WELL),
         (0.65, 0.6, 0.7, "yes", Verdict.PARTLY),
         (0.84, 0.7, 0.9, "cannot tell", Verdict.UNPROVEN),
-        (0.84, 0.8, 0.9, "no", Verdict.ADDS_NOTHING),
+        (0.84, 0.8, 0.9, "no", Verdict.ONLY_LENGTH),
         (0.53, 0.51, 0.55, "no", Verdict.NO_SIGN),
         (0.84, 0.45, 0.97, "yes", Verdict.PERHAPS),
         (0.36, 0.1, 0.7, "cannot tell", Verdict.NO_SIGN),
@@ -73,8 +128,8 @@ def test_with_a_filter_it_says_what_that_keeps(results, grid, tmp_path, kept, wo
         (None, None, None, None, Verdict.UNMEASURED),
     ],
 )
-def test_the_verdict_claims_no_more_than_the_intervals_show(auc, low, high, adds, verdict):
-    row = {"auc": auc, "ci_low": low, "ci_high": high, "adds_to_baselines": adds}
+def test_the_verdict_claims_no_more_than_the_intervals_show(auc, low, high, beyond, verdict):
+    row = {"auc": auc, "ci_low": low, "ci_high": high, "beyond_length": beyond}
     assert verdict_on(row) is verdict
 
 
@@ -116,7 +171,7 @@ def test_only_a_warning_that_changes_the_reading_stays_in_view(grid, results, tm
 def test_a_leak_overrules_the_verdict(grid, results, tmp_path):
     rate = with_note(grid["good"]["rate"], Note("leak", "suspected leak with dq1"))
     cell = altered(results / "good", tmp_path / "cell", rate=rate)
-    assert finding_of(cell).verdict is Verdict.SUSPECT
+    assert finding_of(cell).verdicts.knows is Verdict.SUSPECT
     assert "! suspected leak with dq1" in summary([cell])
 
 
@@ -178,7 +233,7 @@ def test_three_findings_fit_one_screen_of_a_terminal(cells):
 def test_a_larger_grid_is_a_table_that_loses_no_model(cells, models):
     text = summary(replace(cells["poor"], model=model + "\x1b[2J") for model in models)
     assert text.split()[:2] == ["Items", "Wrong"]
-    assert len(re.findall(r" 240 +\d+% +tells", text)) == len(models)
+    assert len(re.findall(r" 240 +\d+% +knows", text)) == len(models)
     assert max(map(len, text.splitlines())) <= WIDTH
     assert "\x1b" not in text
 

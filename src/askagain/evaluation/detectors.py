@@ -13,6 +13,8 @@ from askagain.scoring.default import LOGPROB, Formula, Signals, shared_formula
 Scores = Mapping[str, pd.DataFrame]
 
 DEFAULT = "default"
+# These come with the first answer. P(True) does not, even where a log has it already.
+PROBABILITIES = ("logprob", "logprob_mean")
 # A query's name becomes a column beside these.
 RESERVED_NAMES = frozenset(
     {"iq", "dq", "dq_all", "learned", "learned_queries", "across_models", "length", "position"}
@@ -78,7 +80,9 @@ def fixed_detectors(scores: Scores, queries: Sequence[Query]) -> list[Detector]:
 
     # Where neither the server nor the log gives one, an empty row would only be in the way.
     free = [name for name in ITEM_SCORES if name in scores and scores[name]["score"].notna().any()]
-    detectors += [Detector(name, "query", (name,)) for name in free]
+    detectors += [
+        Detector(name, "baseline" if name in PROBABILITIES else "query", (name,)) for name in free
+    ]
 
     fair = _in_ensembles(queries)
     indirect, direct = _names(fair, "indirect"), _names(fair, "direct")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from askagain.evaluation.comparisons import Pair, simultaneous
+from askagain.evaluation.detectors import PROBABILITIES
 from askagain.evaluation.resampling import Bootstrap, Estimate
 
 Cell = Mapping[str, pd.DataFrame]
@@ -41,7 +42,8 @@ def _families(cells: Mapping[str, Cell], seed: int) -> tuple[_Family, _Family]:
     items = pd.concat([cell["detectors"] for cell in cells.values()], ignore_index=True)
     items = items[items["comparable"].astype(bool) & (items["label"] != "unknown")]
     grounded = (items["label"] == "grounded").to_numpy(bool)
-    bootstrap = Bootstrap(items, seed)
+    whole_population = all(cell["rate"]["whole_population"].all() for cell in cells.values())
+    bootstrap = Bootstrap(items, seed, whole_population)
     rows = {m: (items["model"] == m).to_numpy(bool) for m in sorted(items["model"].unique())}
 
     @cache
@@ -69,4 +71,5 @@ def _families(cells: Mapping[str, Cell], seed: int) -> tuple[_Family, _Family]:
 
 def _measures(cell: Cell) -> list[str]:
     auc = cell["auc"].dropna(subset="auc")
-    return auc.loc[auc["kind"].isin(["query", "ensemble"]), "detector"].tolist()
+    of_the_model = auc["kind"].isin(["query", "ensemble"]) | auc["detector"].isin(PROBABILITIES)
+    return auc.loc[of_the_model, "detector"].tolist()

@@ -124,7 +124,7 @@ def _draw(axes: Axes, points: pd.DataFrame, look: Look, row: Row, *, banded: boo
 
 
 def adjusted_figure(auc: pd.DataFrame) -> Figure:
-    """Each detector's AUC over all items, and within strata of the baselines."""
+    """Each detector's AUC over all items, and among those with equal baselines."""
     title = "What asking adds"
     rows = style.main_detectors(auc, ["ensemble", "query", "baseline"], _MOST_ROWS)
     if not any(known(row.get("adjusted_auc")) for row in rows):
@@ -132,7 +132,7 @@ def adjusted_figure(auc: pd.DataFrame) -> Figure:
         return _reason_figure(auc, title, "Not measured:", unmatched if rows else why_no_auc(auc))
 
     legend = {
-        "Among items of equal length and position": Line2D(
+        "Among items with equal baselines": Line2D(
             [], [], color=INK, marker="o", markersize=4, linewidth=1
         ),
         "Among all items": Line2D([], [], color=GREY, marker="o", markersize=5.5, mfc="none", lw=0),

@@ -2,51 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum
 
 import numpy as np
 
-from askagain.evaluation.adjusted import NEGLIGIBLE
-from askagain.evaluation.detectors import DEFAULT
 from askagain.notes import Note
 from askagain.reporting import wording
 from askagain.reporting.cells import Cell
-from askagain.reporting.notes import LEAK, leaks, warnings_and_remarks, why_no_auc
+from askagain.reporting.notes import warnings_and_remarks, why_no_auc
+from askagain.reporting.verdicts import Verdicts, verdicts_of
 from askagain.reporting.wording import Row, checked_rate, count, known, not_attempted, percent
 
 # With more findings than this, a table comes before the sentences.
 MOST_SENTENCES = 4
-_GOOD_AUC, _PROMISING_AUC = 0.8, 0.65
-
-
-class Verdict(Enum):
-    """Whether asking again tells right from wrong: in short and in full, the clearest first."""
-
-    WELL = "tells well", "asking again tells right from wrong well, beyond what length shows"
-    PARTLY = (
-        "tells in part",
-        "asking again tells right from wrong in part, beyond what length shows",
-    )
-    UNPROVEN = (
-        "may only be length",
-        "asking again tells right from wrong, but may add nothing to length and list position",
-    )
-    ADDS_NOTHING = (
-        "only length",
-        "asking again tells no more than length and list position do",
-    )
-    PERHAPS = "too few to be sure", "asking again may tell, but the items are too few to be sure"
-    MISLEADS = "misleads", "asking again misleads, as wrong items score higher"
-    NO_SIGN = "no sign", "there is no sign that asking again tells"
-    SUSPECT = LEAK, "the labels may have been made from the score, so trust neither"
-    UNMEASURED = "not measured", "whether asking again tells was not measured"
-
-    def __init__(self, short: str, clause: str) -> None:
-        self.short, self.clause = short, clause
-
-    @property
-    def tells(self) -> bool:
-        return self in (Verdict.WELL, Verdict.PARTLY, Verdict.UNPROVEN)
 
 
 @dataclass(frozen=True)
@@ -70,11 +37,14 @@ class Kept:
 @dataclass(frozen=True)
 class Finding:
     cell: Cell
-    own: Row  # the AUC row of the detector that was fixed beforehand; empty if it has no AUC
-    verdict: Verdict
+    verdicts: Verdicts
     kept: Kept | None
     warnings: list[Note]
     remarks: list[Note]
+
+    @property
+    def own(self) -> Row:
+        return self.verdicts.own
 
     @property
     def cautions(self) -> list[str]:
@@ -87,6 +57,9 @@ class Finding:
             beside.append(f"by your checks, {checked_rate(rate, 0)} are wrong")
         if rate.get("items_by", self.cell.model) != self.cell.model:
             beside.append(f"the items are by {rate['items_by']}")
+        if self.own and self.verdicts.shown_by is not self.own:
+            own = f"`{self.own['detector']}` has {self.own['auc']:.2f}"
+            beside.append(f"the AUC is that of token probability; {own}")
         if not self.cell.promised:
             beside.append("the filter cannot promise its target")
         return reason + beside + [warning.text for warning in self.warnings]
@@ -98,14 +71,9 @@ class Finding:
         if not known(rate.get("rate")):
             skipped = not_attempted(rate) and f"; {not_attempted(rate)} were not attempted"
             return f"no result, as {why_no_auc(self.cell.auc)}{skipped}."
-        if self.own:
-            # Such an AUC is not all to the credit of asking again.
-            helped = self.own["detector"] == DEFAULT and "logprob" in set(self.cell.auc["detector"])
-            auc = wording.auc_with_interval(self.own, 2) + ", with token probabilities" * helped
-            asking = f"{self.verdict.clause} (AUC {auc})"
-        else:
-            asking = f"{self.verdict.clause}: {why_no_auc(self.cell.auc)}"
-        clauses = [_how_often_wrong(self.cell), asking, self.kept.clause if self.kept else ""]
+        unmeasured = f"{self.verdicts.knows.clause}: {why_no_auc(self.cell.auc)}"
+        verdicts = self.verdicts.clauses if self.own else [unmeasured]
+        clauses = [_how_often_wrong(self.cell), *verdicts, self.kept.clause if self.kept else ""]
         return "; ".join(filter(None, clauses)) + "."
 
 
@@ -118,24 +86,7 @@ def findings_of(cells: Sequence[Cell]) -> list[Finding]:
 
 def clarity(finding: Finding) -> tuple[int, bool]:
     """Sorts the findings that say most first."""
-    return list(Verdict).index(finding.verdict), not known(finding.cell.rate.get("rate"))
-
-
-def verdict_on(row: Row) -> Verdict:
-    if not known(row.get("auc")):
-        return Verdict.UNMEASURED
-    if leaks(row):
-        return Verdict.SUSPECT
-    if row["ci_high"] < 0.5:
-        return Verdict.MISLEADS
-    if row["ci_low"] <= 0.5:
-        return Verdict.PERHAPS if row["auc"] >= _PROMISING_AUC else Verdict.NO_SIGN
-    adds = row.get("adds_to_baselines")
-    if adds == "yes":
-        return Verdict.WELL if row["auc"] >= _GOOD_AUC else Verdict.PARTLY
-    if row["auc"] < NEGLIGIBLE:
-        return Verdict.NO_SIGN
-    return Verdict.ADDS_NOTHING if adds == "no" else Verdict.UNPROVEN
+    return finding.verdicts.knows.rank, not known(finding.cell.rate.get("rate"))
 
 
 def shared_cautions(findings: Sequence[Finding]) -> dict[str, list[str]]:
@@ -163,11 +114,10 @@ def key_to(findings: Sequence[Finding]) -> str:
 
 
 def _finding(cell: Cell) -> Finding:
-    own = cell.flagged("own") or {}
-    own = own if known(own.get("auc")) else {}
-    verdict = Verdict.SUSPECT if own and leaks(cell.rate) else verdict_on(own)
+    verdicts = verdicts_of(cell.auc.to_dict("records"), cell.rate)
+    own = verdicts.own
     kept = _kept_by_filter(cell) or (_better_half(cell, own["detector"]) if own else None)
-    return Finding(cell, own, verdict, kept, *warnings_and_remarks(cell.auc, cell.rate))
+    return Finding(cell, verdicts, kept, *warnings_and_remarks(cell.auc, cell.rate))
 
 
 def _how_often_wrong(cell: Cell) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from askagain.reporting.cells import Cell
 from askagain.reporting.findings import Finding, clarity
 from askagain.reporting.invocation import Invocation
+from askagain.reporting.verdicts import verdict_on
 from askagain.reporting.wording import known
 
 
@@ -50,7 +51,8 @@ class Step:
 
 
 def next_step(findings: Sequence[Finding], run: Invocation) -> Step:
-    telling = sorted((each for each in findings if each.verdict.tells), key=clarity)
+    trusted = (each for each in findings if each.verdicts.knows.tells)
+    telling = sorted((each for each in trusted if verdict_on(each.own).tells), key=clarity)
     for finding in telling:
         if finding.kept and finding.kept.target is None and not finding.cell.fdr:
             return Step("fit a filter", run.command(setting="fdr=0.1"))

@@ -6,13 +6,14 @@ import pandas as pd
 
 from askagain.reporting.detectors import USES_FREE_SIGNALS, ids_of, readable_name, without_twins
 from askagain.reporting.notes import Footnotes, footnotes, numbers_at
+from askagain.reporting.verdicts import Verdicts, verdicts_of
 from askagain.reporting.wording import Row, is_set
 
 GROUPS = {
     "query": "Single queries",
     "ensemble": "Ensembles",
     "free": "Uses free signals: not self-knowledge",
-    "baseline": "Baselines: ask the model nothing",
+    "baseline": "Baselines: cost no further call",
     "probe": "Probes: read the answer key",
 }
 
@@ -31,6 +32,7 @@ class Block:
     task: str
     models: dict[str, list[int]]  # each with the numbers of the notes on its whole column
     rates: dict[str, Row]
+    verdicts: dict[str, Verdicts]
     groups: dict[str, list[Line]]  # empty if no detector has an AUC
     notes: Footnotes
 
@@ -66,4 +68,9 @@ def _block(task: str, auc: pd.DataFrame, rates: pd.DataFrame) -> Block:
     models = {model: numbers_at(notes, (model, task, None)) for model in auc["model"].unique()}
     rate_of = {rate["model"]: rate for rate in rates.to_dict("records")}
     filled = {heading: lines for heading, lines in groups.items() if lines and scored}
-    return Block(task, models, {model: rate_of.get(model, {}) for model in models}, filled, notes)
+    rate_of = {model: rate_of.get(model, {}) for model in models}
+    verdicts = {
+        model: verdicts_of(auc[auc["model"] == model].to_dict("records"), rate)
+        for model, rate in rate_of.items()
+    }
+    return Block(task, models, rate_of, verdicts, filled, notes)

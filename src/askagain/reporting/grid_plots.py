@@ -136,7 +136,8 @@ def _auc_whiskers(axes: Axes, place: int, cell: pd.DataFrame, looks: dict[str, L
             in_layout=False,
         )
         return []
-    rows += [row for row in scored if row["kind"] == "baseline"]
+    # The probability per token would only crowd that of the whole answer.
+    rows += [r for r in scored if r["kind"] == "baseline" and r["detector"] != "logprob_mean"]
     for row, y in zip(rows, np.linspace(-0.5, 0.5, len(rows) + 2)[1:-1] + place, strict=True):
         look = looks[row["detector"]]
         axes.plot([row["ci_low"], row["ci_high"]], [y, y], color=look.colour, linewidth=0.9)

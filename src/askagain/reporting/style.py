@@ -36,7 +36,8 @@ _METHOD_COLOURS = {
 }
 _SPARE_COLOURS = ["#56B4E9", "#332288", "#44AA99", "#AA4499", "#117733", "#CC6677"]
 _PROBE_COLOURS = ["#DDCC77", "#8C510A", "#999933"]
-_BASELINE_LOOKS = [("#555555", "v"), ("#999999", "d"), ("#777777", "p")]
+_BASELINE_LOOKS = {"length": ("#555555", "v"), "position": ("#999999", "d")}
+_PROBABILITY_LOOK = ("#8C6D31", "p")
 
 _SOLID, _DASHED, _DOTTED = "-", (0, (4, 1.5)), (0, (1, 1.3))
 _DASH_DOT, _DASH_DOT_DOT = (0, (5, 1.3, 1, 1.3)), (0, (3, 1.2, 1, 1.2, 1, 1.2))
@@ -86,7 +87,6 @@ def detector_looks(auc: pd.DataFrame) -> dict[str, Look]:
     kinds = dict(zip(auc["detector"], auc["kind"], strict=True))
     parents = {name: _parent(name, kinds) for name in kinds}
     spare, probe = itertools.cycle(_SPARE_COLOURS), itertools.cycle(_PROBE_COLOURS)
-    baseline = itertools.cycle(_BASELINE_LOOKS)
     # Other direct queries take the colours of those that the task lacks, and so stay apart from
     # the blues of the indirect ones.
     direct = (_METHOD_COLOURS[name] for name in ("dq1", "dq2", "dq3") if name not in kinds)
@@ -98,7 +98,7 @@ def detector_looks(auc: pd.DataFrame) -> dict[str, Look]:
         if parents[name]:
             continue
         if kind == "baseline":
-            colour, marker = next(baseline)
+            colour, marker = _BASELINE_LOOKS.get(name, _PROBABILITY_LOOK)
             looks[name] = Look(colour, _DOTTED, marker)
         elif kind == "probe":
             looks[name] = Look(next(probe), _DASH_DOT, "X")

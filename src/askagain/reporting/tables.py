@@ -95,6 +95,11 @@ def _about_items(block: Block, models: Sequence[str]) -> list[list[str]]:
         rows.append(["Hallucinated, by checked labels", *(each or MISSING for each in checked)])
     if any(map(wording.not_attempted, rates)):
         rows.append(["Not attempted", *(wording.percent(r.get("not_attempted")) for r in rates)])
+    if block.groups:
+        rows.append(["The model", *(block.verdicts[model].knows.short for model in models)])
+        rows.append(
+            ["Asking again adds to the baselines", *(block.verdicts[m].adds for m in models)]
+        )
     return rows
 
 

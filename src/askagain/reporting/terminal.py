@@ -20,6 +20,7 @@ from askagain.reporting.invocation import Invocation
 from askagain.reporting.wording import MISSING, known, one_line, percent, shorten
 
 WIDTH = 80
+_ASKING = {"yes": "adds", "no": "no gain", MISSING: MISSING}
 
 
 def terminal_summary(cells: Sequence[Cell], report: Path, run: Invocation) -> str:
@@ -60,11 +61,12 @@ def _sentences(findings: Sequence[Finding]) -> Iterator[str]:
 
 def _table(findings: Sequence[Finding]) -> Iterator[str]:
     filtered = any(finding.cell.fdr for finding in findings)
-    last = "Filter keeps" if filtered else "Top half"
-    header = ["", "Items", "Wrong", "Asking again", "AUC", last]
+    last = "Filter" if filtered else "Top half"
+    header = ["", "Items", "Wrong", "The model", "AUC", "Asking", last]
     rows = [header, *(_row(finding, filtered) for finding in findings)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    gap = "  " if sum(widths) + 2 * (len(header) - 1) <= WIDTH else " "
+    lines = (gap.join(map(str.ljust, row, widths)).rstrip() for row in rows)
     yield next(lines)
     for task, of_task in by_task(findings).items():
         yield shorten(task, WIDTH)
@@ -74,16 +76,17 @@ def _table(findings: Sequence[Finding]) -> Iterator[str]:
 
 
 def _row(finding: Finding, filtered: bool) -> list[str]:
-    rate, kept = finding.cell.rate, finding.kept
+    rate, kept, verdicts = finding.cell.rate, finding.kept, finding.verdicts
     left = MISSING
     if kept and filtered == (kept.target is not None):
-        left = percent(kept.share, 0) if filtered else f"{percent(kept.wrong, 0)} wrong"
-    auc = wording.auc_with_interval(finding.own, 2) if finding.own else MISSING
+        left = f"keeps {percent(kept.share, 0)}" if filtered else f"{percent(kept.wrong, 0)} wrong"
+    auc = wording.auc_with_interval(verdicts.shown_by, 2) if finding.own else MISSING
     return [
-        "  " + shorten(finding.cell.model, 18),
+        "  " + shorten(finding.cell.model, 17),
         wording.count(wording.n_counted(rate) if known(rate["rate"]) else rate["n_items"]),
         percent(rate["rate"], 0),
-        finding.verdict.short,
+        verdicts.knows.short,
         auc.replace("0.", "."),
+        _ASKING.get(verdicts.adds, "unsure"),
         left,
     ]
