@@ -91,7 +91,10 @@ def test_the_finding_is_true_of_its_own_table(tmp_path, detector, free, news, kn
     assert f"(AUC {shown.auc:.2f} [{shown.ci_low:.2f}, {shown.ci_high:.2f}]" in of_model
     assert knows in of_model
     assert "asking" not in of_model
-    assert all(f"AUC {row.auc:.2f}" in finding.sentence for row in (own, probability))
+    if free or news:
+        assert all(f"AUC {row.auc:.2f}" in finding.sentence for row in (own, probability))
+    else:
+        assert of_asking == "nor that asking again adds"
     assert (" adds to " in of_asking) == (own.adds_to_baselines == "yes") == bool(news)
     assert ("trails" in of_asking) == (bool(news) and own.auc < probability.auc)
     rows = (

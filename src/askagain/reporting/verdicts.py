@@ -62,6 +62,8 @@ class Verdicts:
         knows = f"{self.knows.clause} (AUC {auc_with_interval(self.shown_by, 2)}"
         if self.adds == MISSING:
             return [f"{knows})"]
+        if self.knows is Verdict.NO_SIGN and self.adds != "yes":
+            return [f"{knows})", "nor that asking again adds"]
         asking, baseline = "asking again", "length and position"
         if self.shown_by is self.free:
             knows += ", by token probability"
