@@ -109,7 +109,9 @@ def adjusted_auc(
     residuals = np.bincount(bootstrap.unit[rows], wins + ties / 2 - value * pairs)
     squared = _outcomes(score, is_good, strata[rows], weight**2)
     by_pair = (np.array([1, 0.5, 0]) - value) ** 2 @ squared
-    by_unit = (residuals**2).sum()
+    # A large unit draws the AUC towards its own, which hides a part of its residual.
+    others = np.maximum(len(rows) - np.bincount(bootstrap.unit[rows]), 1)
+    by_unit = (residuals**2 * others.mean() / others).sum()
     variance = max(by_unit - by_pair[is_good].sum(), by_unit / 2) / n_pairs**2 / (1 - overfit)
 
     classes = [(pairs > 0) & side for side in (is_good, ~is_good)]
