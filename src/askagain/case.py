@@ -115,6 +115,16 @@ class Case:
         return bool(self.samples) and len({text.casefold().strip(" .!\n") for text in texts}) == 1
 
 
+def context_text(context: Any) -> str | None:
+    """Passages are joined by blank lines, and data is kept as JSON."""
+    if context is None or isinstance(context, str):
+        return context if context and context.strip() else None
+    data = json.loads(json.dumps(context, default=_as_data, skipkeys=True))
+    if isinstance(data, list) and all(isinstance(part, str | None) for part in data):
+        return context_text("\n\n".join(filter(None, data)))
+    return json.dumps(data, ensure_ascii=False) if data else None
+
+
 def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else float(value)
 

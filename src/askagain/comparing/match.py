@@ -92,6 +92,8 @@ def _has_rival(key: str, value: Mention, clause: str, source: Source) -> bool:
     ties = [text for text in nearest if shares[text] == shares[nearest[0]]]
     if not ties or any(mentions_of(text).has(key, value) for text in ties):
         return False
+    if any(bare_keys(text) <= {key, *owners} for text in source.clauses.holding(key)):
+        return False  # It stands there with no other owner, as in "between 2030 and 2050".
     sizes = len(owners), len(mentions(ties[0])) - 1
     shared, rivals = shares[ties[0]], _rivals(value, clause, ties[0])
     shared += bool(value.measure and any(m.measure for m in rivals))

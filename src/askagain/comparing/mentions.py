@@ -29,10 +29,10 @@ _EMPTY_WORDS = FILLERS | word_set(
 # Citation marks, and pronouns that `terms` would take for a numeral and a country.
 _NO_MENTION = re.compile(
     r"\[(?:\^|(?i:doc|source|ref)\w* ?:? ?)?\d{1,3}(?:, ?\d{1,3})*\](?<!^\[\d\])|【[^】]{1,40}】"
-    r"|(?<=[.,!?])[⁰¹²³⁴-⁹]+|\bus\b"
+    r"|\b(?i:passage|source|document)s? \d\d?(?:(?:,|,? and) \d\d?)*\b|(?<=[.,!?])[⁰¹²³⁴-⁹]+|\bus\b"
     r"|(?:^|(?<=[,.] )|(?<=\b[a-z]{2} )|(?<=\b[a-z]{3} )|(?<=[a-z]{6} ))I(?=['’]| [a-z])"
-    r"|^(?:[A-Z][a-z]+ly|Moreover|Furthermore|Also|Meanwhile|Overall|First|Second|Next|Then|Plus"
-    r"|In (?:addition|summary|short|fact)|For example),(?= [a-z])"
+    r"|^(?:[A-Z][a-z]+ly(?=, [a-z])|\w{6,}ly|Moreover|Furthermore|Also|Meanwhile|Overall|First"
+    r"|Second|Next|Then|Plus|In (?:addition|summary|short|fact)|For example),"
 )
 _NAME = re.compile(r"(?!Not )[A-Z][a-z]+(?:(?: of| the| de)* (?:[A-Z]\. )?[A-Z][a-z]+)*\.?")
 _WORD = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\d+(?:[.,/]\d+)+|\w[\w'’]*")
@@ -96,8 +96,7 @@ def _mentions(text: str) -> Iterator[Mention]:
             if isinstance(part, Mention):
                 yield part._replace(denied=denied)
                 continue
-            found = terms(part) if part.isascii() else tuple(_terms(part))
-            for term in _with_qualifiers(found, names | opener):
+            for term in _with_qualifiers(tuple(_terms(part)), names | opener):
                 is_named = term.rpartition(" ")[2] in names
                 if term in _EMPTY_WORDS and not (is_named and term in _ALSO_NAMES):
                     continue
@@ -141,8 +140,18 @@ def _key(mention: Mention) -> str:
     elif mention.whole:
         key = identifier_key(mention.term)
     else:
-        key = stem(mention.term) if mention.term.isascii() else _CASE_ENDING.sub("", mention.term)
+        key = _without_ending(mention.term)
     return "¬" * mention.denied + key
+
+
+def _without_ending(term: str) -> str:
+    return stem(term) if term.isascii() else _CASE_ENDING.sub("", term)
+
+
+@lru_cache(maxsize=1024)
+def word_keys(text: str) -> tuple[str, ...]:
+    """Its words in order, without endings. This is much quicker than `mentions`."""
+    return tuple(_without_ending(term) for term in _terms(text) if term not in _EMPTY_WORDS)
 
 
 @lru_cache(maxsize=65536)
@@ -164,7 +173,7 @@ def _with_qualifiers(found: tuple[str, ...], names: set[str]) -> Iterator[str]:
 
 def _terms(text: str) -> Iterator[str]:
     start = 0
-    for run in _OTHER_SCRIPTS.finditer(text):
+    for run in () if text.isascii() else _OTHER_SCRIPTS.finditer(text):
         yield from terms(text[start : run.start()])
         start = run.end()
         if run[1]:

@@ -23,13 +23,16 @@ _BEGINNING = 2  # letters, which all spellings of a word share
 class Parts:
     """Sentences or clauses, of which the nearest to a claim is found without a pass over all."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], keys: Sequence[set[str]] = ()) -> None:
         self._texts = texts
-        self._keys = [bare_keys(text) for text in texts]
+        self._keys = keys or [bare_keys(text) for text in texts]
         self._holders: dict[str, list[int]] = defaultdict(list)
-        for place, keys in enumerate(self._keys):
-            for key in keys:
+        for place, held in enumerate(self._keys):
+            for key in held:
                 self._holders[key].append(place)
+
+    def holding(self, key: str) -> list[str]:
+        return [self._texts[at] for at in self._holders.get(key, [])[:_MOST_HOLDERS]]
 
     def nearest(self, keys: set[str], count: int = 1) -> list[str]:
         """Those that share any of the keys, the likest first."""

@@ -1,6 +1,7 @@
 """Telling that a reply declines to answer, or says that it cannot know."""
 
 import re
+from functools import lru_cache
 
 from askagain.reading.json_replies import answer_text
 from askagain.reading.text import fold, visible
@@ -98,6 +99,7 @@ def is_refusal(reply: str) -> bool:
     return declines(answer_text(visible(reply)))
 
 
+@lru_cache(maxsize=1024)
 def declines(text: str) -> bool:
     """As `is_refusal`, for a piece of a reply that is already cleaned."""
     text = fold(text)

@@ -143,9 +143,13 @@ def states_something(text: str, question: str) -> bool:
     return len(said - FILLERS - set(words(question))) > 1 and not text.endswith((":", "?"))
 
 
+def stated_in(text: str, question: str | None) -> tuple[str, ...]:
+    """The claims of plain text."""
+    return tuple(claim for claim in read_statement(text).claims if not _echoes(claim, question))
+
+
 def _of_prose(reply: str, text: str, question: str | None) -> Reading:
-    claims, declined = read_statement(text)
-    return Reading(reply, tuple(c for c in claims if not _echoes(c, question)), declined)
+    return Reading(reply, stated_in(text, question), read_statement(text).declined)
 
 
 def _only_declines(text: str) -> bool:

@@ -53,6 +53,26 @@ class Doubt(NamedTuple):
         return f"{text} is in {self.found_in} of {self.of}"
 
 
+class Grounding(NamedTuple):
+    """What the context says of a claim. As a string, it is a reason of one line."""
+
+    score: float
+    is_doubtful: bool
+    is_contradicted: bool
+    missing: tuple[str, ...]  # its names and numbers that the context lacks, or else its words
+    passage: str | None  # the nearest
+    ceiling: float  # the most that a reply with this claim in it may score
+
+    def __str__(self) -> str:
+        if not self.is_doubtful:
+            return "the documents bear it out"
+        verdict = f"the documents {'say otherwise' if self.is_contradicted else 'do not say so'}"
+        verdict += f" ({', '.join(self.missing[:_MOST_NAMED])})" * bool(self.missing)
+        return verdict + f"; the nearest passage is {_quoted(self.passage or '')}" * bool(
+            self.passage
+        )
+
+
 class Field(NamedTuple):
     path: str
     text: str
@@ -72,6 +92,8 @@ class Evidence:
     signals: tuple[tuple[str, float], ...] = ()  # what else went into the score, by name
     ceiling: float = 1.0  # the most that a reply with this sentence in it may score
     fields: tuple[Field, ...] = ()
+    grounding: Grounding | None = None
+    is_unsure: bool = False  # by its samples. It is set only beside `grounding`.
 
     @property
     def cannot_judge(self) -> bool:
@@ -88,10 +110,16 @@ class Evidence:
         if refusals := sum(sample.reading == REFUSAL for sample in self.samples):
             parts.append(f"{refusals} refused")
         if self.nearest and (self.doubts or agreeing <= len(supports) / 2):
-            quote = " ".join(self.nearest.split())
-            quote = quote if len(quote) <= _LONGEST_QUOTE else quote[: _LONGEST_QUOTE - 1] + "…"
-            parts.append(f"a sample says “{quote}”")
+            parts.append(f"a sample says {_quoted(self.nearest)}")
+        if self.is_unsure:
+            parts[0] = f"the model is unsure: {parts[0]}"
+        parts = [str(self.grounding), *parts] if self.grounding else parts
         return "; ".join([*parts, *(f"{name} {value:.2f}" for name, value in self.signals)])
+
+
+def _quoted(text: str) -> str:
+    quote = " ".join(text.split())
+    return f"“{quote if len(quote) <= _LONGEST_QUOTE else quote[: _LONGEST_QUOTE - 1] + '…'}”"
 
 
 class Support(NamedTuple):

@@ -1,0 +1,128 @@
+"""How well grounding agrees with people, what it costs, and the fit of its weights.
+
+python benchmarks/grounding.py DATA [--refit]    # DATA: a folder that holds grounded/
+"""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GroupKFold
+
+from askagain.case import Chat, context_text
+from askagain.reading.reply import plain_text
+from askagain.reading.sentences import split_sentences
+from askagain.scoring import grounding
+from askagain.scoring.documents import documents_of
+
+FITTED_ON = ["ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt"]
+
+
+def rows_of(data, name):
+    lines = (data / "grounded" / f"{name}.jsonl").read_text(encoding="utf-8").split("\n")
+    rows = [json.loads(line) | {"set": name} for line in lines if line]
+    for row in rows:
+        row["question"] = Chat(row["messages"]).question if "messages" in row else row["question"]
+    return rows
+
+
+def claims_of(row):
+    """Each sentence that claims something, and whether it is clear of the annotators' spans."""
+    sentences, end = split_sentences(plain_text(row["answer"])), 0
+    held = grounding.held(row["question"], sentences, context_text(row["context"]))
+    for sentence, one in zip(sentences, held, strict=True):
+        start = max(row["answer"].find(sentence[:30], end), end)
+        end = start + len(sentence)
+        if one:
+            yield one, not any(a < end and b > start for a, b, _ in row.get("spans", ()))
+
+
+def fit(claims):
+    measures = pd.DataFrame([one.measures for one in claims.held], dtype=float)
+    model = LogisticRegression(fit_intercept=False, max_iter=1000).fit(measures, claims.good)
+    return dict(zip(measures, model.coef_[0].round(3).tolist(), strict=True))
+
+
+def judged(claims, weights):
+    return [
+        grounding.judged(one, grounding.probability(one.measures, weights)) for one in claims.held
+    ]
+
+
+def cross_validated(answers):
+    """Each claim as judged by weights that were fitted to other subjects, and the fit to all."""
+    claims = pd.DataFrame(
+        [
+            (at, *claim)
+            for at, row in enumerate(answers.to_dict("records"))
+            for claim in row["claims"]
+        ],
+        columns=["answer", "held", "good"],
+    ).join(answers[["set", "subject"]], on="answer")
+    labelled, found = claims[claims.set.isin(FITTED_ON)], {}
+    weights = fit(labelled)
+    found |= dict(zip(claims.index, judged(claims, weights), strict=True))
+    for train, test in GroupKFold(10).split(labelled, groups=labelled.subject):
+        tested = labelled.iloc[test]
+        found |= dict(zip(tested.index, judged(tested, fit(labelled.iloc[train])), strict=True))
+    return claims.assign(found=pd.Series(found)), weights
+
+
+def report(answers, claims):
+    """An answer that claims nothing has nothing unsupported in it, and counts as 1."""
+    wholes = claims.groupby("answer").found.agg(lambda found: grounding.of_answer(found).score)
+    answers = answers.assign(score=wholes).fillna({"score": 1})
+    claims = claims.assign(p=[one.score for one in claims.found])
+    for name, own in answers.groupby("set", sort=False):
+        print(f"{name}: AUC {roc_auc_score(own.correct, own.score):.3f} on {len(own)} answers")
+        if name not in FITTED_ON:
+            print(f"  ragas: {roc_auc_score(own.correct, own.ragas_faithfulness):.3f}")
+            continue
+        mine = claims[claims.set == name]
+        marked = np.array([one.is_doubtful for one in mine.found])
+        bins = mine.groupby(pd.qcut(mine.p, 10, duplicates="drop"), observed=True)
+        error = (bins.p.mean() - bins.good.mean()).abs().mean()
+        print(
+            f"  {1 - mine.good[marked].mean():.1%} of the marked sentences are bad, and "
+            f"{marked[~mine.good].mean():.1%} of the bad are marked; calibration error {error:.3f}"
+        )
+
+
+def milliseconds(question, answer, context):
+    documents_of.cache_clear()
+    start = time.process_time()
+    grounding.ground(question, answer, context)
+    return 1000 * (time.process_time() - start)
+
+
+def costs(rows):
+    """One answer for each subject, so that no context has been read before."""
+    firsts = list({row["subject"]: row for row in rows}.values())
+    times = [milliseconds(r["question"], r["answer"], context_text(r["context"])) for r in firsts]
+    print(f"{np.mean(times):.1f} ms of CPU time an answer; median {np.median(times):.1f}")
+    articles = [row["context"] for row in firsts if row["set"] == "ragtruth_summary"]
+    for count in (7, 70):
+        context = "\n\n".join(articles[:count]).replace(". ", f" ({count}). ")
+        taken = milliseconds(None, rows[0]["answer"], context)
+        print(f"{len(context):,} characters of context: {taken:.0f} ms")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--refit", action="store_true", help=f"rewrite {grounding.WEIGHTS.name}")
+    arguments = parser.parse_args()
+    rows = [row for name in [*FITTED_ON, "mtrag"] for row in rows_of(arguments.data, name)]
+    costs([row for row in rows if row["set"] in FITTED_ON])
+    answers = pd.DataFrame([row | {"claims": list(claims_of(row))} for row in rows])
+    claims, weights = cross_validated(answers)
+    report(answers, claims)
+    if arguments.refit:
+        count = claims.set.isin(FITTED_ON).sum()
+        stored = {"version": 1, "fitted_on": f"{count} sentences of RAGTruth", "weights": weights}
+        grounding.WEIGHTS.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
