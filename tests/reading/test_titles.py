@@ -49,6 +49,9 @@ TWO = ["Compiler Design", "Graph Drawing"]
         "[2] C. Ng, Graph Drawing, Springer, 2001.",
         "1. Lee A, Wu B. Compiler Design. J ACM. 1990;3:1-9.\n2. Ng C, et al. Graph Drawing. 2001.",
         '1. Ann Lee: "Compiler Design"\n2. Bo Wu (2001) - "Graph Drawing"',
+        "1. John L. Lee and Ann Wu. Compiler Design. Acme, 1990.\n2. Ng C. Graph Drawing. 2001.",
+        '1. "Compiler Design," Tariq Amin, Acme.\n2. Lee et al. - "Graph Drawing"',
+        "1. Compiler Design, 2nd ed. by Ann Lee\n2. Graph Drawing. Ian Wu, Tariq Amin. 2001.",
         "1. Ann Lee - Compiler Design\n2. David Wu - Graph Drawing",
         "| # | Title | Year |\n|---|---|---|\n| 1 | Compiler Design | 1990 |\n"
         "| 2 | *Graph Drawing* | 2001 |",

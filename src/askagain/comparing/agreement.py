@@ -1,16 +1,13 @@
 """Whether two replies give the same answer."""
 
-import re
-
 from askagain.comparing.identifiers import placeholders
 from askagain.comparing.short_answers import match_answers
 from askagain.comparing.terms import same_term
-from askagain.reading.airport_names import telling_words
+from askagain.reading.airport_names import is_code, telling_words
 from askagain.reading.facts import read_fact
 from askagain.reading.text import word_set, words
 
 _WINDOW = 2_000
-_ONLY_A_CODE = re.compile(r"[A-Z]{3}(?i: international| regional)? [Aa]irport")
 # Too many places share these for them to identify one.
 _COMMON = word_set(
     "san santa santo sao saint new port fort los las la el al city island king general"
@@ -36,7 +33,7 @@ def is_placeholder(reply: str, answer: str) -> bool:
 
 def _same_airport_name(a: str, b: str) -> bool:
     """Whether one name is within the other, once words like "International" are set aside."""
-    if _ONLY_A_CODE.fullmatch(a) and _ONLY_A_CODE.fullmatch(b):
+    if is_code(a) and is_code(b):
         return False  # Any model can say that QZX is QZX Airport.
     first, second = telling_words(a), telling_words(b)
     return first == second or _is_within(first, second) or _is_within(second, first)

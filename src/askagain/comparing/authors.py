@@ -16,7 +16,12 @@ def author_overlap(first: Sequence[str], second: Sequence[str]) -> float:
     return shared / (len(ours) + len(theirs) - shared) if shared else 0.0
 
 
+def without_umlauts(name: str) -> str:
+    """The form that Mueller shares with Müller, once both are folded."""
+    return _UMLAUT.sub("", name)
+
+
 def _spellings(surname: str) -> frozenset[str]:
-    """Mueller is Müller and ONeil is O'Neil. Without its hyphen, a name is joined or cut."""
-    plain = _UMLAUT.sub("", surname.replace("'", "")) if len(surname) > 4 else surname
+    """ONeil is O'Neil. Without its hyphen, a name is joined or cut."""
+    plain = without_umlauts(surname.replace("'", "")) if len(surname) > 4 else surname
     return frozenset({plain.replace("-", ""), plain.rpartition("-")[2]})

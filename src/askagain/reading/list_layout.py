@@ -4,51 +4,39 @@ import re
 from typing import NamedTuple
 
 from askagain.reading.refusals import declines
-from askagain.reading.text import in_title_case
+from askagain.reading.talk import read_statement
+from askagain.reading.text import in_title_case, word_set, words
 
 MAX_LINES = 2_000
 MAX_ENTRY = 600
 
+# Text in any kind of quotes, or in bold or italic type.
+SET_OFF = re.compile(
+    r'"([^"\n]+)"|[“„]([^“”\n]+)[”“"]|`([^`\n]+)`'
+    r"|[«»‹《〈「『]([^«»‹›《》〈〉「」『』\n]+)[»«›》〉」』]"
+    r"|\*\*(.{1,300}?)\*\*(?!\*)|(?<!\w)\*([^* ][^*\n]*)\*|(?<!\w)__?([^_\n]+)__?(?!\w)"
+    r"|(?<!\w)['‘](\w.{0,300}?)['’](?!\w| [A-Z])"
+)
 _MARKER = re.compile(
-    r"( {0,9})(?:#{1,4} |> )?(?:(\*\*)?(?P<number>\d{1,3}(?:\.\)|/ |[.)．、）])(?!\d)"
-    r"|\d{1,3}(?::| [-–]) "
-    r"|\[\d{1,3}\]"
-    r"|\(\d{1,3}\)|#\d{1,3}[.:]? |[a-z][.)] |\([a-z]\) |[ivx]{2,4}[.)] |\d{1,3}\.(?=\d[A-Z]\b)"
+    r"( {0,9})(?:#{1,4} |> )?(?:(\*\*)?(?P<number>\d{1,3}(?:[.)．、）]\)?(?!\d)|[:/] | [-–] )"
+    r"|[(\[#]\d{1,3}[)\].: ]|\(?(?:[a-z]|[ivx]{2,4})[.)] |\d{1,3}\.(?=\d[A-Z]\b)"
     r"|(?:Title|Reference|Book|Paper) #?\d{1,2}[:.])"
     r"|[-–—+](?![-\d])|\* |[•·▪◦‣●►→①-⑳\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?) *(?:\[[ x]\] )?"
 )
 _LETTER = re.compile(r"^([A-Z]|[IVX]{2,4})[.)] ")
-_RUN_ON = re.compile(r"(?:^|(?<=\s))\(?(\d{1,3})[.)] ")
-_CHATTER = re.compile(
-    r"\W{0,4}(?:(?:sure|certainly|of course|okay|ok|absolutely|great|sorry|unfortunately|however"
-    r"|hello|hi|thanks|enjoy|yes|no)(?: thing| problem)?(?:[,.!]|$)|here(?: is| are|'s|’s| you)\b"
-    r"|(?:would|do) you\b|let me\b|please\b|notes?:|note that|(?:i )?hope\b|feel free|keep in mind"
-    r"|(?-i:(?:[Tt]hese|[Tt]his|[Tt]hey|[Yy]ou|I|I['’](?:m|d|ll|ve)|If you|For more|All of) [a-z])"
-    r"|(?-i:There (?:is|are) no |(?:Both|All|Each) (?:are|is|of th))"
-    r"|good luck|happy reading|as an ai|thank you|my apologies|is there any|below (?:is|are)\b"
-    r"|(?-i:The following |No (?:\w+ ){1,4}(?:found|available|exists?)\b)|none\W*$"
-    r"|(?-i:(?:List|Give|Name|Output|Provide) (?:\d|[a-z]+ [a-z])).{0,300}[.?]$)",
-    re.I,
+_RUN_ON = re.compile(r"(?<!\S)(?<!Volume )(?<!Part )(?<!Vol\. )\(?(\d{1,3})[.)] ")
+# No title opens with one of these and goes on in lower case.
+_OPENS_TALK = word_set(
+    """i im id ill ive you if these this they both all each here heres below there note please would
+    do let hope feel keep good happy enjoy sorry unfortunately however yes no list give"""
 )
-_ADVICE = re.compile(
-    r"\b(?:tips?|ways? to|how to|instead|steps|strategies|to find|for finding|to locate|try"
-    r"|you (?:could|can|may|might)|notes?|search(?:ing)?|keywords|caveats?|disclaimer)\b",
-    re.I,
+_KINDS = word_set(
+    """titles books textbooks papers articles journals references surveys works codes reading
+    readings bibliography further recommended suggested"""
 )
-_OFFER = re.compile(
-    r"\b(?:(?:here|these|below) are|here['’]s|the following|these|some)\b[^.:]{0,40}"
-    r"(?<!find )(?<!finding )\b(?:titles|books|references|papers|works|codes|known)\b",
-    re.I,
-)
-_ADVISES = re.compile(
-    r"\W{0,4}(?:Search|Check|Ask|Consult|Try|Use|Visit|Look|Browse|Contact|Explore) "
-    r"(?:[a-z]|Google)"
-)
-_HEADING = re.compile(
-    r"#|.*:[*_ ]{0,3}$|[\W_]*$|(?i:\**(?:(?:recommended|suggested|further|key) )?"
-    r"(?:readings?|references|books|papers|titles|bibliography)\**$)"
-)
-_TABLE_RULE = re.compile(r"\|? ?:?-{2,}[-:| ]*$")
+_ADVICE = word_set("tips ways steps strategies instead note notes keywords caveats disclaimer")
+_ADVISES = word_set("you try find finding locate search searching check")
+_IMPERATIVES = word_set("Search Check Ask Consult Try Use Visit Look Browse Contact Explore")
 
 
 class _Line(NamedTuple):
@@ -57,43 +45,66 @@ class _Line(NamedTuple):
     text: str
 
 
+def inside(span: re.Match[str]) -> str:
+    """The text of a match of `SET_OFF`, however many marks are around it."""
+    inner = span[span.lastindex or 0].strip()
+    nested = SET_OFF.fullmatch(inner)
+    return inside(nested) if nested else inner
+
+
 def marked_entries(text: str) -> list[str] | None:
     """The entries of a numbered or bulleted list, or None if the text has no such list."""
     marked: list[_Line] = []
     listed = refused = advising = False
     for line in _lines(text):
         if marker := _MARKER.match(line):
-            entry = _after(marker, line)
+            # The number may be inside the bold type.
+            entry = ((marker[2] or "") + line[marker.end() :]).removeprefix("****").strip()
             listed = listed or bool(marker["number"]) or bool(entry)
-            if entry and not advising and not (refused and _ADVISES.match(entry)):
+            advises = advising or (refused and entry.strip("* ").partition(" ")[0] in _IMPERATIVES)
+            if entry and not advises:
                 marked.append(_Line(len(marker[1]), bool(marker["number"]), entry))
         elif line.strip():
             refused = refused or declines(line) or line.startswith(("Unfortunately", "Sorry"))
-            if _HEADING.match(line.strip()) and (marked or refused):
-                advising = bool(_ADVICE.search(line)) and not _OFFER.search(line)
+            if _is_heading(line.strip()) and (marked or refused):
+                advising = _heads_advice(line)
     return _outermost(marked) if listed else None
 
 
 def unmarked_entries(text: str) -> list[str]:
     """The lines that are not headings or the model's own talk."""
     lines = [line.strip() for line in _lines(text)]
-    return [line for line in lines if not _HEADING.match(line) and not is_chatter(line)]
+    return [line for line in lines if not _is_heading(line) and not is_chatter(line)]
 
 
-def table_column(text: str, header: str) -> list[str] | None:
+def table_column(text: str, *headers: str) -> list[str] | None:
     """From a Markdown table, the column whose header matches, else the first that is no count."""
     lines = [line.strip() for line in _lines(text) if "|" in line]
-    if len(lines) < 3 or not _TABLE_RULE.match(lines[1]):
+    if len(lines) < 3 or "--" not in lines[1] or lines[1].strip("-:| "):
         return None
     head, _, *rows = ([cell.strip() for cell in line.strip("|").split("|")] for line in lines)
-    named = [i for i, name in enumerate(head) if re.search(header, name, re.I)]
+    named = [i for i, name in enumerate(head) if any(word in name.lower() for word in headers)]
     column = named[0] if named else int(rows[0][0].rstrip(".").isdigit())
     return [row[column] for row in rows if column < len(row)]
 
 
 def is_chatter(line: str) -> bool:
     """Whether the model is talking to the user."""
-    return bool(_CHATTER.match(line)) or (declines(line) and not in_title_case(line))
+    first, *others = words(line) or [""]
+    is_sentence = len(others) > 2 or line.endswith((".", "!", "?"))
+    talks = (first in _OPENS_TALK and is_sentence) or declines(line)
+    return (talks and not in_title_case(line)) or not read_statement(line).claims or line == "None"
+
+
+def _is_heading(line: str) -> bool:
+    return line.startswith("#") or line.rstrip("*_ ").endswith(":") or set(words(line)) <= _KINDS
+
+
+def _heads_advice(heading: str) -> bool:
+    """As "You can find them at:" does, but not "I can't check, but here are books on search:"."""
+    said = set(words(heading.rpartition(". ")[2].rpartition(" but ")[2]))
+    advises = said & _ADVISES and not said & _KINDS and not heading.startswith("#")
+    return bool(advises or said & _ADVICE)
 
 
 def _lines(text: str) -> list[str]:
@@ -109,40 +120,22 @@ def _split_run_on(line: str) -> list[str]:
     """Break up "1. A 2. B 3. C", going by numbers that count up from 1."""
     starts: list[int] = []
     for number in _RUN_ON.finditer(line):
-        after_volume = line.endswith(("Volume ", "Vol. ", "Part "), 0, number.start())
-        if int(number[1]) == len(starts) + 1 and not after_volume:
+        if int(number[1]) == len(starts) + 1:
             starts.append(number.start())
     if len(starts) < 2:
         return [line]
     return [line[start:end] for start, end in zip([0, *starts], [*starts, None], strict=True)]
 
 
-def _after(marker: re.Match[str], line: str) -> str:
-    entry = line[marker.end() :].strip()
-    if marker[2]:  # The number was inside the bold type.
-        return entry[2:].strip() if entry.startswith("**") else "**" + entry
-    return entry
-
-
 def _outermost(marked: list[_Line]) -> list[str]:
     """Drop the descriptions under each entry; where an entry is a heading, take what it heads."""
-    entries: list[str] = []
-    parent: _Line | None = None
-    for line, following in zip(marked, [*marked[1:], None], strict=False):
-        if parent and _is_under(line, parent):
-            continue
-        heads = following and _is_under(following, line) and _is_category(line.text)
-        parent = None if heads else line
-        if parent:
-            entries.append(line.text)
-    return entries
-
-
-def _is_under(line: _Line, parent: _Line) -> bool:
-    return line.indent > parent.indent + 1 or (parent.numbered and not line.numbered)
-
-
-def _is_category(entry: str) -> bool:
-    name = entry.strip("*_ ")
-    kinds = r"(?:\w+ )?(?:books|textbooks|papers|articles|journals|references|surveys|resources):?"
-    return bool(re.fullmatch(kinds, name, re.I)) or (name.endswith(":") and len(name.split()) < 3)
+    entries: list[_Line] = []
+    for line in marked:
+        last = entries[-1] if entries else line
+        if line.indent <= last.indent + 1 and line.numbered >= last.numbered:
+            entries.append(line)
+        elif last.text.count(" ") < 2 and (
+            _is_heading(last.text) or _KINDS & set(words(last.text))
+        ):
+            entries[-1] = line
+    return [entry.text for entry in entries]

@@ -6,7 +6,7 @@ from askagain.reading.text import LETTER, fold, word_set
 
 PARTICLES = word_set(
     """al bin binti ben da dal das de del della den der di do dos du el la las le los ten ter ul van
-    vom von vos y zu zur"""
+    vom von vos y zu zur 't"""
 )
 # Model-written. It settles what shape cannot: "Knuth, Donald" is one person, "Aho, Ullman" two.
 GIVEN_NAMES = word_set(
@@ -38,9 +38,10 @@ NICKNAMES = {
 }  # fmt: skip
 # What a model writes when it knows no name.
 STOCK_NAME = r"\b(?:(?:John|Jane)(?: \w\.?)? Doe|Doe, (?:John|Jane)|Jane Smith|Joe Bloggs)\b"
-_INITIALS = re.compile(r"(?:[^\W\d_]\.[ -]?|[^\W\d_]-){0,4}[^\W\d_]\.?")
 _NAME_WORD = re.compile(rf"{LETTER}++(?:[-'’.‐‑]{LETTER}*+){{0,6}}")
-_PREFIXED = re.compile(r"[a-z]{1,3}[-'’]?[A-Z]")
+_GLUED_INITIAL = re.compile(r"\.(?=[^\W\d_]{2})")
+_AND = re.compile(r"[;&]|\band\b|\bet al\b\.?")
+_SUFFIXES = ("Jr", "Sr", "II", "III", "IV", "2nd", "3rd")
 # Capitalised in titles and at the start of a sentence, yet in nobody's name.
 _NEVER_NAMES = word_set(
     """about author authors certainly chapter committee conference edition editor editors for from
@@ -55,102 +56,123 @@ _NOT_SURNAMES = word_set(
 
 
 def is_initials(word: str) -> bool:
-    return word.isupper() and bool(_INITIALS.fullmatch(word))
+    """As in "A.", "J.-P." and the medical journals' "JP"."""
+    pieces = word.replace("-", ".").split(".")
+    letters = "".join(pieces)
+    dotted = word[:1].isupper() and max(map(len, pieces)) == 1
+    return letters.isalpha() and (dotted or (len(letters) <= 4 and letters.isupper()))
+
+
+def is_suffix(word: str) -> bool:
+    return word.strip().removesuffix(".") in _SUFFIXES
 
 
 def is_name_word(word: str) -> bool:
     if not _NAME_WORD.fullmatch(word) or fold(word).rstrip(".") in _NEVER_NAMES:
         return False
-    return not word[0].islower() or word in PARTICLES or bool(_PREFIXED.match(word))
+    return not word[0].islower() or word in PARTICLES or any(map(str.isupper, word[:5]))
 
 
 def has_given_name(name: str) -> bool:
     """Whether an initial or a common given name shows that these words are someone's name."""
     parts = name.split()
-    initial = any(
-        is_initials(part) and "." in part and part not in ("U.S.", "A.I.") for part in parts
-    )
+    dotted = (part for part in parts if part[1:2] in (".", "-") and part not in ("U.S.", "A.I."))
+    initial = any("." in part and part.isupper() and is_initials(part) for part in dotted)
     return initial or (bool(parts) and fold(parts[0]).split("-")[0].rstrip(",.") in GIVEN_NAMES)
 
 
 def looks_like_names(text: str) -> bool:
     """Whether the text could be one or more names and nothing else."""
-    names = re.split(r"[,;&]|\band\b|\bet al\b\.?", text)
+    names = _AND.sub(",", text).split(",")
     parts = [name.split() for name in names if name.strip(" .")]
     return bool(parts) and all(len(name) <= 5 and all(map(is_name_word, name)) for name in parts)
 
 
+def is_full_name(name: str) -> bool:
+    """Whether one person's name has both a given name, or an initial, and a surname."""
+    surname, _, given = name.partition(", ")
+    has_surname = _is_one_word(surname) if given else not is_initials(surname.rpartition(" ")[2])
+    return " " in name and has_surname and has_given_name(given or name) and looks_like_names(name)
+
+
 def surnames_in(names: str) -> list[str]:
     """Of a bare list of names."""
-    groups = [
-        [chunk for part in group.split(",") if (chunk := _name_words(part))]
-        for group in re.split(r"[;&/]|\b(?:and|AND|And|with)\b", names)
-    ]
-    groups = [group for group in groups if group]
-    if _ends_on_given_name(groups):
-        groups[-1].pop()
+    longest = 2 if names.isupper() else 3  # More capitals than this are no initials.
+    people = people_in(re.sub(rf"\b[A-Z]{{{longest + 1},}}\b", lambda word: word[0].title(), names))
+    in_full = all(is_full_name(name) and "," not in name for name in people[:-1])
+    if people[1:] and in_full and fold(people[-1]) in GIVEN_NAMES:
+        people.pop()  # The reply was cut off.
+    return [surname for surname in map(_surname, people) if surname]
+
+
+def people_in(names: str) -> list[str]:
+    """Each person of a bare list of names, as "Ada Byron" or as "Byron, Ada"."""
+    split = ([part.strip() for part in group.split(",")] for group in _AND.split(names))
+    groups = [parts for group in split if (parts := [part for part in group if part.strip(".")])]
     paired = len(groups) > 1 and all(len(group) % 2 == 0 for group in groups)
-    found: list[str] = []
+    people = []
     for group in groups:
-        if _is_given_then_surname(group):
-            found += map(_surname, group[1::2])
-            continue
+        given = list(map(has_given_name, group))
+        if group[2:] and given == [True, False] * (len(group) // 2) and " " not in "".join(group):
+            group = group[1::2]  # "Ada, Byron, Alan, Turing"
         in_pairs = paired or _alternates(group)
+        is_one = paired and ";" in names and len(group) == 2
         while group:
             name = group.pop(0)
-            if group and _is_inverted(name, group[0], in_pairs, ";" in names and len(group) == 1):
-                group.pop(0)
-            found.append(_surname(name))
-    return [surname for surname in found if surname and surname not in _NOT_SURNAMES]
+            inverted = group and (is_one or _is_inverted(name, group[0], in_pairs))
+            people.append(f"{name}, {group.pop(0)}" if inverted else name)
+    return people
 
 
-def _ends_on_given_name(groups: list[list[list[str]]]) -> bool:
-    """Whether a list of full names is cut off after the first word of its last."""
-    *others, last = [name for group in groups for name in group] or [[]]
-    full = bool(others) and all(len(name) > 1 and has_given_name(" ".join(name)) for name in others)
-    return full and len(last) == 1 and has_given_name(last[0])
+def split_name(name: str) -> tuple[list[str], str]:
+    """One person's other names, and the last word of their surname as it is written."""
+    parts = (
+        [word for word in part.split() if not is_suffix(word) and any(map(str.isalpha, word))]
+        for part in _GLUED_INITIAL.sub(". ", name).split(",")
+    )
+    words, *given = [part for part in parts if part] or [[""]]
+    # Without a comma the surname comes last, unless initials do: "Hinton GE".
+    last = -1 if given and not all(map(is_initials, given[0])) else _last_name_word(words)
+    surname = words.pop(last)
+    return [word for part in [*given, words] for word in part], surname.rstrip(".")
 
 
-def _alternates(group: list[list[str]]) -> bool:
-    """Whether a run of commas goes surname, given name, surname, given name."""
-    if len(group) % 2 or any(len(set(name) - PARTICLES) > 1 for name in group[::2]):
-        return False
-    return any(has_given_name(" ".join(given)) for given in group[1::2])
+def _last_name_word(words: list[str]) -> int:
+    if all(map(is_initials, words)):  # "LI X" or "X. LI"
+        return max(range(len(words)), key=lambda place: len(words[place].replace(".", "")))
+    return max(place for place, word in enumerate(words) if not is_initials(word))
 
 
-def _is_given_then_surname(group: list[list[str]]) -> bool:
-    """Whether commas have been put inside the names too: "Ada, Byron, Alan, Turing"."""
-    given = [has_given_name(name[0]) for name in group]
-    single = all(len(name) == 1 for name in group)
-    return single and len(group) > 2 and given == [True, False] * (len(group) // 2)
-
-
-def _name_words(part: str) -> list[str]:
-    # "J.Smith" is two words.
-    spaced = re.sub(r"\.+(?=[^\W\d_]{2}|$)", ". ", part)
-    stripped = (word.strip("-–—'_`|[]!?\"”:0123456789") for word in spaced.split())
-    return [word for word in stripped if word.strip(".")]
-
-
-def _is_inverted(name: list[str], following: list[str], paired: bool, last_pair: bool) -> bool:
-    """Whether two neighbours across a comma are one person, as in "Knuth, Donald E."."""
-    if any(map(is_initials, name)):
-        return False
-    given = [word for word in following if not is_initials(word) and word not in PARTICLES]
-    if len([word for word in name if fold(word) not in PARTICLES]) > 1:
-        return not given or (paired and last_pair and len(given) == 1)
-    if len(given) != 1:
-        return not given or (paired and last_pair)
-    return not is_initials(following[0]) and (paired or has_given_name(" ".join(following)))
-
-
-def _surname(name: list[str]) -> str:
-    kept = [word for word in name if not is_initials(word)]
-    # Medical style puts the initials last and without stops: "Hinton GE".
-    if len(kept) > 1 and re.fullmatch(r"[A-Z]{2,3}\.?", kept[-1]) and not kept[0].isupper():
-        kept.pop()
-    if not kept or len(kept) > 6 or kept[-1] in PARTICLES:
-        return ""
-    if is_initials(name[-1]) and len(kept) == 1 and "." in name[-1] and has_given_name(kept[0]):
+def _surname(person: str) -> str:
+    surname = split_name(person)[1]
+    if person.endswith(".") and person.startswith(f"{surname} ") and has_given_name(surname):
         return ""  # Cut off before the surname: "David A."
-    return fold(kept[-1]).strip(".'")
+    is_name = surname[1:] and "." not in surname and surname not in PARTICLES
+    return fold(surname).strip("'") if is_name and surname.lower() not in _NOT_SURNAMES else ""
+
+
+def _alternates(group: list[str]) -> bool:
+    """Whether a run of commas goes surname, given name, surname, given name."""
+    single = len(group) % 2 == 0 and all(map(_is_one_word, group[::2]))
+    return single and any(map(has_given_name, group[1::2]))
+
+
+def _is_inverted(name: str, following: str, in_pairs: bool) -> bool:
+    """Whether two neighbours across a comma are one person, as in "Knuth, Donald E."."""
+    given = _spelt_out(following)
+    if any(map(is_initials, name.split()[1:])) or "." in name:
+        return False
+    if not given or not _is_one_word(name):
+        return not given
+    is_given = len(given) == 1 and not is_initials(following.split()[0])
+    return is_given and (in_pairs or has_given_name(following))
+
+
+def _is_one_word(surname: str) -> bool:
+    return len(set(surname.lower().split()) - PARTICLES) < 2
+
+
+def _spelt_out(name: str) -> list[str]:
+    """The words of a name that are neither initials nor particles."""
+    words = _GLUED_INITIAL.sub(". ", name).replace(",", " ").split()
+    return [word for word in words if not is_initials(word) and word not in PARTICLES]

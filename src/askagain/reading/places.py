@@ -44,11 +44,9 @@ _CONTINENT_NAMES = {
 # Names in common use that ISO 3166 lacks.
 _OTHER_NAMES = {
     "AE": "UAE, Emirates",
-    "AG": "Antigua",
-    "BA": "Bosnia",
     "BN": "Brunei",
     "BR": "Brasil",
-    "BQ": "Bonaire, Caribbean Netherlands",
+    "BQ": "Caribbean Netherlands",
     "CC": "Cocos Islands",
     "CD": "Democratic Republic of Congo, DR Congo, DRC, Congo Kinshasa, Zaire",
     "CG": "Congo Brazzaville",
@@ -57,39 +55,32 @@ _OTHER_NAMES = {
     "CV": "Cape Verde",
     "DE": "Deutschland",
     "ES": "España",
-    "FK": "Falkland Islands, Falklands",
-    "FM": "Micronesia",
+    "FK": "Falklands",
     "GB": "UK, Great Britain, Britain, England, Scotland, Wales, Northern Ireland",
     "IE": "Republic of Ireland",
     "IT": "Italia",
     "KR": "Korea, Republic of Korea, ROK",
     "KP": "DPRK, Korea North",
     "LA": "Lao PDR",
-    "MF": "Saint Martin",
     "MK": "Macedonia",
     "MM": "Burma",
     "MO": "Macau",
     "NL": "Holland",
-    "PS": "Palestine",
     "RU": "Russia",
-    "SH": "Saint Helena",
-    "SX": "Sint Maarten, Saint Maarten",
+    "SX": "Saint Maarten",
     "SZ": "Swaziland",
     "TC": "Turks and Caicos",
     "TL": "East Timor",
     "TR": "Turkey",
-    "TT": "Trinidad",
     "TW": "Republic of China",
     "US": "USA, New Mexico, New Jersey",
-    "VA": "Vatican, Vatican City, Holy See",
+    "VA": "Vatican, Vatican City",
     "VI": "US Virgin Islands, United States Virgin Islands",
     "XK": "Kosovo",
 }
 _IN_AIRPORT_NAMES = word_set("airport international municipal regional city")
 _LONGEST_NAME = 8
-_NEGATED = re.compile(
-    r"(?:\b(?i:not|rather than|instead of)|n['’]t) (?:(?!but\b|it\b)[^\s,;.:()]+ ?){1,7}"
-)
+_QUALIFIER = re.compile(r"(?<!Virgin Islands)(?:,| \(| and ).*")
 _CONTINENT_CODES = dict(zip(["AF", "AN", "AS", "EU", "NA", "OC", "SA"], _COUNTRIES, strict=True))
 
 
@@ -104,7 +95,7 @@ def country_code(name: str) -> str | None:
     name = name.strip()[:100]
     if len(name) == 2 and continents_of(name):
         return name.upper()
-    key = "".join(_name_words(re.sub(r"(?i)^(?:U\.S\.?|America)$", "USA", name)))
+    key = "".join(_name_words("USA" if name.lower() in ("america", "u.s.", "u.s") else name))
     if code := _country_names().get(key):
         return code
     if len(name) == 3 and name.isupper():
@@ -120,8 +111,7 @@ def country_name(alpha2: str) -> str:
 
 
 def find_country(text: str) -> str | None:
-    """The code of the first country that the text names and does not deny."""
-    text = _NEGATED.sub(" ", text)
+    """The code of the first country that the text names."""
     found = _name_words(re.sub(r"(?<!Islands, )\bU\.? ?S\b(?!\.? ?(?:A\b|Virgin))", "USA", text))
     named = list(_mentions(found, _country_names()))
     # "Lebanon Municipal Airport, United States" and "Atlanta, Georgia, USA" name one country each.
@@ -134,11 +124,11 @@ def find_country(text: str) -> str | None:
 
 
 def read_continent(text: str) -> str | None:
-    """The first continent that the text names and does not deny."""
+    """The first continent that the text names."""
     text = visible(text)
     if text in _CONTINENT_CODES:
         return _CONTINENT_CODES[text]
-    found = _name_words(_NEGATED.sub(" ", text))
+    found = _name_words(text)
     return next((name for name, _ in _mentions(found, _CONTINENT_NAMES)), None)
 
 
@@ -161,7 +151,9 @@ def _mentions(found: list[str], names: Mapping[str, str]) -> Iterator[tuple[str,
 @cache
 def _country_names() -> dict[str, str]:
     """Names without their spaces, which small models drop too."""
-    names = {
+    # "Bosnia and Herzegovina" and "Palestine, State of" are also known by their first part.
+    names = {_QUALIFIER.sub("", country.name): country.alpha_2 for country in pycountry.countries}
+    names |= {
         getattr(country, attribute, country.name): country.alpha_2
         for country in pycountry.countries
         for attribute in ("name", "official_name", "common_name")

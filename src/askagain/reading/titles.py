@@ -1,94 +1,74 @@
-"""Reading a list of titles, without the authors, venues and descriptions around them."""
+"""Reading a list of titles, without the authors, venues and descriptions around them.
+
+An entry is cut into fields at its punctuation. Its title is what is set off by quotes or type, or
+else runs from after any authors up to the first field that is a credit, a date or a description.
+"""
 
 import re
-from itertools import islice
+from collections.abc import Callable
+from itertools import islice, takewhile
 
 from askagain.reading.json_replies import entries_of, find_json
 from askagain.reading.list_layout import (
     MAX_ENTRY,
+    SET_OFF,
+    inside,
     is_chatter,
     marked_entries,
     table_column,
     unmarked_entries,
 )
-from askagain.reading.people import has_given_name, looks_like_names
+from askagain.reading.people import (
+    has_given_name,
+    is_full_name,
+    is_initials,
+    looks_like_names,
+    people_in,
+)
 from askagain.reading.refusals import declines
 from askagain.reading.sentences import split_sentences
-from askagain.reading.text import ANSWER_WINDOW, LIST_WINDOW, in_title_case, visible
+from askagain.reading.text import LIST_WINDOW, in_title_case, visible, word_set, words
 
 _MAX_TITLES = 500
-_LINK = re.compile(r"\[([^\[\]]{1,300})\]\([^ ]{0,300}\)")
-_URL = re.compile(r"[ ,(<-]{0,4}(?:https?://|doi:)\S*", re.I)
-_TITLE_LABEL = re.compile(
-    r"^[*_]{0,2}(?:title|book|paper|article|reference)s?[*_]{0,2}:[*_]{0,2} ", re.I
+_MAX_FIELDS = 24
+_MAX_PROSE = 4_000
+# Looked at after each mark. A colon opens a subtitle, and later commas may be the title's own.
+_MOST_NAMES = {": ": 0, ", ": 1}
+_LINK = re.compile(r"\[([^\[\]]{1,300})\]\([^ ]{0,300}\)|[ ,(<-]{0,4}(?:https?://|doi:)\S*")
+_FIELD_BREAK = re.compile(
+    r"(?P<date>[.,]? ?[(\[](?:1[6-9]|20)\d\d[a-z]?(?:, [\w ]{1,15})?[)\]][.,:]?\**(?: [-–—])? ?"
+    r"|[.,]{1,2} (?:1[6-9]|20)\d\d[a-z]?(?:\. |\.?$))"
+    r"|(?:,| [-–—])? (?:written |edited )?by |[,.:;]{1,3}\** (?:[-–—] )?| [-–—|] | [(\[]"
+    r"|['’]s (?=[\"“*])"
 )
-_OTHER_LABEL = re.compile(
-    r"[*_]{0,2}(?:authors?|year|publisher|description|summary|topic)[*_]{0,2}:", re.I
+_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\b[A-Z])(?<!\bVol)\. |(?<=[?!]) (?=[A-Z*_])")
+_IMPRINT = re.compile(
+    r" [(\[](?:[^()]{0,80}\b(?:1[89]|20)\d\d[a-z]?|[^()]{0,30}\b(?:[Ee]dition|ed\.)|[Bb]ook)[)\]]"
+    r"|, (?:[^,]{2,60}, (?:19|20)\d\d|\w+ (?:[Ee]dition|ed))\.?(?:$|,? by )"
+    r"| \(by | \| |\W{1,3}(?:Authors?:|Published )"
 )
-# Text in any kind of quotes, or in bold or italic type.
-_SET_OFF = re.compile(
-    r'"([^"]+)"|[“„]([^“”]+)[”“"]|[«‹]([^«»‹›]+)[»›]|»([^«»]+)«|”([^“”]+)”|‚([^‚‘]+)‘'
-    r"|[《〈]([^《》〈〉]+)[》〉]|[「『]([^「」『』]+)[」』]|`([^`]+)`"
-    r"|\*\*(.{1,300}?)\*\*(?!\*)|\*([^* ][^*]*)\*|(?<!\w)__?([^_]+)__?(?!\w)"
-    r"|(?<!\w)['‘](\w.{0,300}?)['’](?=$|[,.:;\]]| [-–—(]| by | and ['‘])"
+_TITLE_LABELS = word_set("title book paper article reference")
+_OTHER_LABELS = word_set("author authors year publisher published description summary topic")
+_DESCRIBES = word_set(
+    """This It Covers Explains Provides Discusses Introduces Describes Offers Presents Explores
+    Focuses book textbook classic paper"""
 )
-_APA = re.compile(
-    r"(.{2,250}?)[ ,]\((?:1[6-9]|20)\d\d[a-z]?(?:, [\w ]{1,15})?\)[.,:]?\** (?=[^-–—(])"
-)
-_NESTED_QUOTES = re.compile(r'"([^"]* "\w[^"]*"[^"]*)"')
-_ACM = re.compile(r"(.{2,250}?)\. (?:19|20)\d\d\. ")
-_INITIALS = r"(?:[A-Z]\.[ -]?){1,3}"
-_SURNAME = r"(?:(?:van|von|de|der) ){0,2}[A-Z][^\W\d_][\w'’-]{0,25}"
-_JOIN = r"(?:,? (?:and|&) |[,;] )"
-# "Lee, A., & Wu, B. ", "A. Lee and B. Wu, " or "Lee A, Wu B. ".
-_CITED_AUTHORS = re.compile(
-    rf"(?:(?:{_SURNAME}, {_INITIALS}(?:{_JOIN}|& |and )?){{1,12}}(?:et al\. )?(?<= )"
-    rf"|(?:{_INITIALS}{_SURNAME}{_JOIN}){{0,11}}{_INITIALS}{_SURNAME}(?:,? et al\.?)?[,.:] "
-    rf"|(?:{_SURNAME} [A-Z]{{1,2}}, ){{1,11}}(?:{_SURNAME} [A-Z]{{1,2}}|et al)\. "
-    rf"|{_SURNAME} [A-Z]{{1,2}}\. (?=.{{9,300}}\. .{{0,80}}\b(?:19|20)\d\d))(?:\d{{4}}\. )?"
-)
-_CITED_TITLE_END = re.compile(r"(?<!\bvs)(?<!\b[A-Z])(?<!\bVol)\. |(?<=[?!]) (?=[A-Z*_])")
-_IMPRINT = re.compile(r", [^,]{2,60}, (?:19|20)\d\d\.?$")
-_BRACKETED_DETAILS = re.compile(
-    r" ?[(\[](?:[^()]{0,80}\b(?:1[89]|20)\d\d[a-z]?|[^()]{0,30}\b(?:[Ee]dition|ed\.)|[Bb]ook"
-    r"|(?:an? |the |good |great |classic )[a-z ,-]{3,80}(?=\)\.?$)|by [^()]{1,80}"
-    r"|[^()]{1,60} et al\.?)[)\]].*"
-)
-_EDITION = re.compile(r", (?:\d\w\w|Second|Third|Fourth|Fifth) (?:[Ee]dition|ed\.)\.?$")
-_DESCRIPTION = re.compile(
-    r"(?::| [-–—]|\.) (?:(?:This|It|Covers|Explains|Provides|Discusses|Introduces|Describes|Offers"
-    r"|Presents|Explores|Focuses) [a-z]|Authors?:|Published ).*"
-    r"| [-–—] (?:(?:An?|The) [a-z]|[a-z]).{0,300}(?:\.$|\b(?:book|textbook|classic|paper)\b.*)"
-    r"| [–—] (?:an?|the) [a-z][a-z ,'-]{1,200}$"
-    r"| \| .*|: An? [a-z][a-z ,'-]{9,200}\.$"
-    r"| [-–—] (?:covers|explains|introduces|describes|discusses) .*"
-    r"|: (?:An?|The) [a-z][^.]{0,80}\b(?:book|textbook|classic|paper)\b.*"
-)
-_CREDIT = re.compile(r",? (?:(?:written |edited )?by|[-–—](?: by)?) ")
-_PLAIN_CREDIT = re.compile(r"(?:(?<=\w\w)[,.] | \()(?=[A-Z])")
-_PLACEHOLDER = re.compile(r"[<\[]?(?:book |paper )?title(?: #?\d+)?[>\]]?|the|an?", re.I)
+_REMARKS = ("I ", "I'", "Sorry", "Unfortunately", "Please", "Note:")
+_RECOMMENDS = word_set("is try see read recommend titled called")
 # Endings of nouns rather than surnames: "Learning by Trial and Error", "by Design and Analysis".
-_ABSTRACT = re.compile(r"(?:ing|ion|ment|ity|sis|[ae]nce|ics|[ai]l|or|ign|ple|ogy|ure|ory)s?\b")
-_AFTER_NAMES = re.compile(r" [-–—] |[:(]|, (?:19|20)\d\d|, published|(?<=[a-z]{3})\. ")
-_UNCLOSED = re.compile(r'(?:["“][^"”]*|\*{1,2}[^*]*)')
-_RECOMMENDS = re.compile(r"\b(?:is|[Tt]ry|[Ss]ee|[Rr]ead|recommend|titled|called):? [\"“*]")
-_FIRST_PERSON = re.compile(r"I\b|Sorry|Unfortunately|Note:|Please")
-_CONTINUES = re.compile(r" (?!(?:[Bb]y|is|was|from|edited|written)\b|in (?:Proc|\*))[^\W\d_]")
+_ABSTRACT = tuple(word_set("ing ion ment ity si ance ence ic al il or ign ple ogy ure ory"))
+_PLACEHOLDERS = ("", "title", "book title", "paper title", "the", "a", "an")
 
 
 def read_titles(reply: str) -> list[str]:
     """The titles alone, in order, subtitles kept."""
-    entries = _entries(visible(reply, LIST_WINDOW))[:_MAX_TITLES]
-    entries = [entry for entry in entries if not _OTHER_LABEL.match(entry)]
-    titles = [_title(entry[:MAX_ENTRY]) for entry in _without_leading_authors(entries)]
+    entries = [_tidy(entry) for entry in _entries(visible(reply, LIST_WINDOW))[:_MAX_TITLES]]
+    found = [_title(entry) for entry in entries]
     # "Optimization by Simulated Annealing" has the shape of a credit. Models credit all or none.
-    credited = sum(_without_credit(title, True) != title for title, _ in titles)
-    doubtful_too = credited > max(1, len(titles) / 2)
-    bare = (
-        title if exact else _EDITION.sub("", _without_credit(title, doubtful_too))
-        for title, exact in titles
-    )
-    return [title for title in map(_trim, bare) if _is_real(title)]
+    credited = sum(_without_credit(title, lax=True) != title for title, _ in found)
+    lax = credited > max(1, len(found) / 2)
+    titles = (title if exact else _without_credit(title, lax) for title, exact in found)
+    return [title for title in map(_trim, titles) if _is_real(title)]
 
 
 def _entries(text: str) -> list[str]:
@@ -96,161 +76,153 @@ def _entries(text: str) -> list[str]:
     if data is not None:
         found = [entry for entry in entries_of(data, ("title", "name")) if not is_chatter(entry)]
         return _entries(found[0]) if len(found) == 1 and "\n" in found[0] else found
-    if (column := table_column(text, "title")) is not None:
-        return column
-    if (marked := marked_entries(text)) is not None:
-        if marked and _UNCLOSED.fullmatch(marked[-1]) and text.endswith(marked[-1]):
-            marked.pop()
-        return [entry for entry in marked if not _is_remark(entry)]
+    if (marked := table_column(text, "title") or marked_entries(text)) is not None:
+        last = "".join(marked[-1:])
+        if text.endswith(last) and last.startswith(('"', "“", "*")) and not SET_OFF.match(last):
+            marked.pop()  # It was cut off.
+        return [one for one in marked if not (one.startswith(_REMARKS) and is_chatter(one))]
     lines = unmarked_entries(text)
     if len(lines) > 1:
         # Among lines that end without a stop, a sentence is the model's own.
         titles = [line for line in lines if not line.endswith(".") or in_title_case(line)]
         return titles if 2 * len(titles) > len(lines) else lines
-    return _from_prose(text) or [
-        title for line in lines for title in (line.split("; ") if _is_run_on(line) else [line])
-    ]
-
-
-def _without_leading_authors(entries: list[str]) -> list[str]:
-    """One "Alan Turing: The Enigma" is a title. If every entry opens so, those are the authors."""
-    split = [re.split(r"[:,] ", entry, maxsplit=1) for entry in entries]
-    authors = [author for author, *rest in split if rest and _is_sole_author(author, rest[0])]
-    if len(authors) == len(entries) and len(set(authors)) > 1 and not _after_authors(entries[0]):
-        return [title for _, title in split]
-    return entries
-
-
-def _is_sole_author(name: str, rest: str) -> bool:
-    return _is_person(name) and not has_given_name(rest) and not rest.startswith(("and ", "et al"))
-
-
-def _is_run_on(line: str) -> bool:
-    return line.count("; ") > 1 or in_title_case(line)
-
-
-def _is_remark(entry: str) -> bool:
-    return bool(_FIRST_PERSON.match(entry)) and is_chatter(entry) and not in_title_case(entry)
+    is_run_on = text.count("; ") > 1 or in_title_case("".join(lines))
+    return _from_prose(text) or ("".join(lines).split("; ") if is_run_on else lines)
 
 
 def _from_prose(text: str) -> list[str]:
     """The quoted titles in running text, but for those that the model says it does not know."""
     found: list[str] = []
-    for sentence in split_sentences(text[:ANSWER_WINDOW]):
-        if not declines(_SET_OFF.sub("it", sentence[:MAX_ENTRY].rpartition(" but ")[2])):
-            found += [span[0] for span in _SET_OFF.finditer(sentence[:MAX_ENTRY])]
-    opening = text[:MAX_ENTRY]
-    is_prose = len(found) > 1 or is_chatter(opening) or _RECOMMENDS.search(opening)
+    for sentence in split_sentences(text[:_MAX_PROSE]):
+        if not declines(SET_OFF.sub("it", sentence[:MAX_ENTRY].rpartition(" but ")[2])):
+            found += [span[0] for span in SET_OFF.finditer(sentence[:MAX_ENTRY])]
+    lead_in = words(text[:MAX_ENTRY].partition(found[0])[0]) if found else []
+    is_prose = found[1:] or is_chatter(text[:MAX_ENTRY]) or _RECOMMENDS.intersection(lead_in[-1:])
     return found if is_prose and not text.endswith(":") else []
 
 
+def _tidy(entry: str) -> str:
+    """Without links or a label. An entry that is labelled as no title is left empty."""
+    entry = _LINK.sub(lambda link: f"**{link[1]}**" if link[1] else "", entry[:MAX_ENTRY]).strip()
+    label, colon, rest = entry.partition(":")
+    if colon and label.strip("*_").lower() in _TITLE_LABELS:
+        return rest.removeprefix("**").strip()
+    return "" if colon and label.strip("*_").lower() in _OTHER_LABELS else entry
+
+
 def _title(entry: str) -> tuple[str, bool]:
-    """An entry's title, and whether quotes or type showed exactly where it ends."""
-    entry = _TITLE_LABEL.sub("", entry)
-    entry = _URL.sub("", _LINK.sub(r"**\1**" if entry.startswith("[") else r"\1", entry)).strip()
-    if (cited := _after_authors(entry)) is not None:
-        span = _SET_OFF.match(cited)
-        title = _inner(span) if span else _IMPRINT.sub("", _CITED_TITLE_END.split(cited)[0])
-        return _BRACKETED_DETAILS.sub("", title), True
-    if nested := _NESTED_QUOTES.match(entry):
-        return nested[1], True
-    span = _SET_OFF.search(entry)
-    if span and span.start() == 0:
-        return _from_opening_span(span, entry[span.end() :])
-    before = entry[: span.start()] if span else ""
-    if span and re.search(r"(?:[,.:–—-]|['’]s) $", before) and _are_authors(before, len(span[0])):
-        return _inner(span), True
-    author, dash, rest = re.sub(" [–—] ", " - ", entry).partition(" - ")
-    if dash and _is_person(author) and not has_given_name(rest):
-        entry = entry[len(author) + 3 :]
-    if entry.count('"') == 1:
-        entry = entry.strip('"')
-    entry = _IMPRINT.sub("", _DESCRIPTION.sub("", entry.replace("**", "")))
-    return _BRACKETED_DETAILS.sub("", entry), False
-
-
-def _after_authors(entry: str) -> str | None:
-    """What follows the authors, if the entry is a citation that opens with them."""
-    apa = _APA.match(entry)
-    if apa and looks_like_names(authors := apa[1].strip("* ")):
-        rest = entry[apa.end() :]
-        if has_given_name(authors) or "et al" in authors or _SET_OFF.match(rest):
-            return rest
-    if (acm := _ACM.match(entry)) and looks_like_names(acm[1]):
-        return entry[acm.end() :]
-    if authors_first := _CITED_AUTHORS.match(entry):
-        return entry[authors_first.end() :]
-    mla = re.match(rf"{_SURNAME}, ([^.]{{2,80}})\. (?=.{{4,}}\. )", entry)
-    if mla and has_given_name(mla[1]) and looks_like_names(mla[1]):
-        return entry[mla.end() :]
-    return None
-
-
-def _are_authors(before: str, title_length: int) -> bool:
-    names = re.sub(r"(?:[ ,:–—-]|['’]s)+$|\(?\d{4}\)?\.?", "", before)
-    are_people = has_given_name(names) or ":" not in before or _could_be_person(names)
-    return looks_like_names(names) and are_people and title_length > 4
-
-
-def _inner(span: re.Match[str]) -> str:
-    inner = span[span.lastindex or 0].strip()
-    nested = _SET_OFF.fullmatch(inner)
-    return _inner(nested) if nested else inner
-
-
-def _from_opening_span(span: re.Match[str], rest: str) -> tuple[str, bool]:
-    title = _inner(span)
-    is_author = has_given_name(title) and looks_like_names(title.rstrip(":"))
-    if is_author and (following := _SET_OFF.search(rest)) and following.start() < 4:
-        return _inner(following), True
-    if span[0].startswith("**") and not span[0].startswith(('**"', "***")):
-        # Bold type often covers the whole entry, credit and all.
-        title, exact = _title(title)
-    else:
-        exact = not _SET_OFF.match(title)
-        title = title if exact else _title(title)[0]
-    if _CONTINUES.match(rest) and span[0][0] in "\"“'‘" and not rest.endswith("."):
-        return span[0] + rest, False  # Only the title's first words were in quotes.
-    subtitle = _without_credit(_BRACKETED_DETAILS.sub("", rest[2:]), False)
+    """An entry's title, and whether its end is certain, or a credit may yet be part of it."""
+    cited = _after_authors(entry)
+    span = SET_OFF.match(entry := cited or entry)
+    title, rest = (inside(span), entry[span.end() :]) if span else ("", "")
+    if rest[:1].isalnum() and entry[0] == '"':  # Quotes within quotes.
+        return entry[1:].rpartition('"')[0], True
+    # Only the first words of '"Big Data" Analytics' are in quotes.
+    if not span or (entry[0] == '"' and title[-1:].isalnum() and rest[:2].strip().isupper()):
+        text = _SENTENCE_END.split(entry)[0] if cited else entry.replace("**", "")
+        return _up_to(_is_detail, text.strip('"') if text.count('"') == 1 else text), bool(cited)
+    subtitle = _without_credit(_up_to(_is_detail, rest[2:]), lax=False)
     if rest.startswith(": ") and in_title_case(subtitle) and not has_given_name(subtitle):
         return f"{title}: {subtitle}", True
-    return title, exact or bool(rest.strip(" .,"))
+    if span[0] == f"**{title}**":  # Bold type often covers the whole entry, credit and all.
+        return _title(title)[0], bool(rest.strip(" .,"))
+    return title, True
 
 
-def _without_credit(title: str, doubtful_too: bool) -> str:
-    """Drop "by Jane Doe" or "- Jane Doe", and whatever follows."""
-    for credit in islice(_CREDIT.finditer(title), 4):
-        names = _AFTER_NAMES.split(title[credit.end() :], maxsplit=1)[0].strip()
-        if not looks_like_names(names[:100].split(",")[0]):
-            continue
-        people = re.split(r",? (?:and|&) |, ", names[:100])
-        full_name = any(" " in name and has_given_name(name) for name in people)
-        if "et al" in names or full_name or (doubtful_too and " " in names):
-            return title[: credit.start()]
-        surnames_only = "by" in credit[0] and re.fullmatch(r"\w+(?:, \w+)*,? (?:and|&) \w+", names)
-        lone_surname = doubtful_too and "by" in credit[0] and len(names) > 3
-        if (surnames_only or lone_surname) and not _ABSTRACT.search(names):
-            return title[: credit.start()]
-    for credit in islice(_PLAIN_CREDIT.finditer(title), 4):
-        name = re.split(r"[,)]| and |(?<=\w\w)\. ", title[credit.end() :][:100])[0]
-        if _is_person(name) or (doubtful_too and _could_be_person(name)):
-            return title[: credit.start()]
-    return title
+def _after_authors(entry: str) -> str:
+    """What follows the authors, if the entry is a citation that opens with them."""
+    cited = ""
+    for mark in islice(_FIELD_BREAK.finditer(entry), _MAX_FIELDS):
+        stops, rest = mark[0][0] == ".", entry[mark.end() :]
+        names = entry[: mark.start()].strip("*") + "." * stops
+        if not looks_like_names(names) or "by" in mark[0] or mark[0] == " (":
+            break
+        title_follows = SET_OFF.match(rest) or (mark["date"] and (stops or has_given_name(names)))
+        could_be = mark[0] != ": " or has_given_name(names) or _could_be_person(names)
+        if (title_follows and could_be) or _are_authors(names, mark[0], rest):
+            cited = rest or cited
+        if mark["date"] or (stops and not is_initials(names.split()[-1])):
+            break
+    return cited
 
 
-def _is_person(text: str) -> bool:
-    return " " in text and has_given_name(text) and looks_like_names(text)
+def _are_authors(names: str, mark: str, rest: str) -> bool:
+    people, first = people_in(names), names.split()[0]
+    if mark == ". " and all(is_initials(name.partition(" ")[2]) for name in people):
+        # "Hinton G." is an author, but neither "John L." nor "Vitamin D." is one.
+        is_dated = any(map(str.isdigit, rest))
+        return len(people) > 1 or (is_dated and not has_given_name(first))
+    if mark == ". " and "." not in names[:-1]:
+        people = names.split(" and ")[:1]  # "Wood, David Houston." is one person.
+    # Without an initial or a second author, "Alan Turing: The Enigma" is a title.
+    is_formal = "," in names or is_initials(first) or (mark == ". " and has_given_name(first))
+    is_formal = is_formal or mark not in (": ", ", ", ". ")
+    return "et al" in names or (is_formal and all(map(is_full_name, people)))
+
+
+def _without_credit(title: str, lax: bool) -> str:
+    """`lax` takes for a name whatever could be one."""
+    plain = _up_to(_is_credit, title)
+    if plain != title or not lax:
+        return plain
+    author, colon, rest = title.partition(": " if ": " in title else ", ")
+    return rest if colon and is_full_name(author) else _up_to(_may_be_credit, title)
+
+
+def _up_to(ends_title: Callable[[str, str], bool], text: str) -> str:
+    """The text before the first field that, with the mark before it, passes the test."""
+    marks = islice(_FIELD_BREAK.finditer(text), _MAX_FIELDS)
+    ends = (mark for mark in marks if mark["date"] or ends_title(mark[0], text[mark.end() :]))
+    return text[: next((mark.start() for mark in ends), None)]
+
+
+def _is_detail(mark: str, rest: str) -> bool:
+    """An imprint, or a description: words in lower case that tell of the work."""
+    first, *others = rest.rstrip(".)").split() or [""]
+    is_aside = mark in (" – ", " — ", " (") and first in ("a", "an", "the")
+    opens = first in ("A", "An", "The") or (first.islower() and mark[0] == " ")
+    tells = opens and (rest.endswith(".") or not _DESCRIBES.isdisjoint(others))
+    is_prose = "".join(others[:1]).islower() and not in_title_case(rest)
+    describes = is_prose and (first.title() in _DESCRIBES or is_aside or tells)
+    return bool(_IMPRINT.match(mark + rest)) or (describes and mark != ", " and "by" not in mark)
+
+
+def _is_credit(mark: str, rest: str) -> bool:
+    people = _people_of(mark, rest)
+    surnames = "by" in mark and len(people) > 1 and all(map(_is_surname, people))
+    et_al = bool(people) and rest.startswith(f"{people[0]} et al")
+    return surnames or et_al or any(map(is_full_name, people))
+
+
+def _may_be_credit(mark: str, rest: str) -> bool:
+    name, *others = _people_of(mark, rest) or [""]
+    if "by" in mark:
+        return " " in name or _is_surname(name) or len(others) > 1
+    return _could_be_person(name) or ("&" in rest and all(map(_is_surname, [name, *others])))
+
+
+def _people_of(mark: str, rest: str) -> list[str]:
+    """The names that open a field."""
+    listed = _up_to(lambda mark, _: mark not in (", ", ". "), _SENTENCE_END.split(rest[:80])[0])
+    names = takewhile(looks_like_names, listed.rstrip(".)]").split(",")[: _MOST_NAMES.get(mark, 4)])
+    return people_in(",".join(names))
 
 
 def _could_be_person(text: str) -> bool:
-    return text.count(" ") == 1 and looks_like_names(text) and not _ABSTRACT.search(text)
+    return text.count(" ") == 1 and all(map(_is_surname, text.split()))
+
+
+def _is_surname(word: str) -> bool:
+    return bool(word) and " " not in word and not word.rstrip("s.").endswith(_ABSTRACT)
 
 
 def _is_real(title: str) -> bool:
-    return any(map(str.isalnum, title)) and not _PLACEHOLDER.fullmatch(title)
+    said = " ".join(words(title))
+    return bool(said) and (said.rstrip(" 0123456789") or said) not in _PLACEHOLDERS
 
 
 def _trim(title: str) -> str:
     title = title.strip(" *").rstrip(",;: ")
-    keeps_stop = re.search(r"(?:\b[A-Z]\.[A-Z]|\.\.|\b(?:Inc|Jr|etc))\.$", title)
-    return title if keeps_stop else title.rstrip(". ")
+    is_abbreviated = title.endswith(("...", " Inc.", " Jr.", " etc."))
+    has_initials = title[-3:-2] == "." and title[-2].isupper()
+    return title if is_abbreviated or has_initials else title.rstrip(". ")

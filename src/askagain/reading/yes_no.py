@@ -1,11 +1,13 @@
 """Reading a reply to a yes/no question."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
-from askagain.reading.existence import read_existence
+from askagain.reading.existence import read_existence, tokens
 from askagain.reading.json_replies import answer_text
+from askagain.reading.list_layout import SET_OFF, inside
 from askagain.reading.sentences import split_sentences
 from askagain.reading.text import NEXT_QUESTION, as_said, fold, word_set, words
 
@@ -13,62 +15,32 @@ Verdict = Literal["yes", "no"]
 Reading = Literal["yes", "no", "refusal", "unreadable"]
 
 _PLAIN: dict[str, Verdict] = {"yes": "yes", "no": "no"}
-_YES = word_set("yes yeah yep yup true correct affirmative y")
+_YES = word_set("yes yeah yep yup")
+_VERDICTS = _YES | word_set("no nope nah")
 _VERDICT_KEYS = ("final_answer", "answer", "verdict", "exists", "correct", "is_correct", "real")
-
-_TITLE = re.compile(
-    r'["“«]([^"“”«»\n]{1,300})["”»]|(?<![*\w])\*([^*\n]{1,300})\*(?!\*)'
-    r"|(?<!\w)['‘]([^\n]{1,200}?)['’](?!\w)"
-)
-_MARKUP = re.compile(r"[*_`\"“”«»#]|(?<!\w)'|'(?!\w)")
-_UNTICKED = re.compile(r"(?:\[ \]|☐) ?(?:yes|no)\b|~~(?:yes|no)\W?~~")
+_MARKUP = str.maketrans("", "", '*_`"“”«»#')
 _BOTH = re.compile(
-    r"\b(?:yes|no|true|false|correct|y) ?[,-]? ?(?:/|\bor\b|\band\b|\bnor\b|-or-) ?(?:an? )?"
+    r"\b(?:yes|no|true|false|correct|y)'? ?[,-]? ?(?:/|\bor\b|\band\b|\bnor\b|-or-) ?(?:an? )?'?"
     r"(?:yes|no|true|false|incorrect|n)\b(?! such)"
 )
 _NOT_MEANT = re.compile(
-    r"\b(?:yes|no),? if\b[^.\n]{0,200}|\bif (?:yes|no)\b|^\W*yes,? no(?:, maybe)?\W*$|\bno\. ?\d+\b"
-    r"|(?:not|n't|(?<!have )\bto) (?:say|answer) (?:yes|no)\b|\bnot (?:only|yes)\b"
+    r"\b(?:yes|no),? if\b[^.\n]{0,200}|\bno\. ?\d+\b|(?:\[ \]|☐|~~) ?(?:yes|no)\b"
+    r"|\byes,? i (?:can|will) (?:help|answer|assist|check)"
 )
 _ASKS = re.compile(r"(?:^|[:|] ?)(?:does|do|did|is|are|was|can|has)\b[^?]{0,400}\?")
-
-# A "no" that a noun follows ("no problem", "no idea", "No. 5") is not a verdict.
-_ENDS = (
-    r"(?= ?(?:$|[^\w\s'/%.-]|\.(?! ?\d)|-(?!\w))| (?:it|its|this|that|the|there|i|they|he|she|but"
-    r"|because|since|as|based|although|though|to|for|on|in|with|given|yes|no|at|until"
-    r"|unless|due|from|here|so|sir)\b)"
+# A "no" that any other word follows ("no problem", "no idea") is not a verdict.
+_AFTER_A_VERDICT = word_set(
+    """it its this that the there i they he she but because since as based although though to for on
+    in with given yes no at until unless due from here so sir"""
 )
-_WORD = rf"(yes(?![\w/'-])|(?:no|nope|nah|yeah|yep|yup){_ENDS})"
-_HEDGE = r"(?:(?:\w+ly|most|still|then|an?|tentative|cautious|definite|firm|clear),? ){0,2}"
-# A verdict that opens a clause, and is not the "Yes" of "Yes, I can help".
-_STANDS = re.compile(
-    rf"(?:^|[^\w\s'/-]|^-| -|-(?= )|\b(?:but|so|and|then|\w+ly|think|guess|say)\b) ?"
-    rf"{_WORD}(?!,? i (?:can|will|'ll) (?:help|answer|assist|check))"
+_BEFORE_A_VERDICT = word_set("but so and then think a")
+_ANNOUNCES = word_set(
+    "answer output response respond verdict guess conclusion lean leaning say go assume mean meant"
 )
-_SYNONYM = re.compile(
-    r"(?:^|[:|] ?)\W{0,6}(true|false|correct|incorrect|wrong|affirmative|negative|[yn](?=\W*$))"
-    r"(?= ?(?:$|[^\w\s:']))"
-)
-# A verdict announced as the answer, or as a correction. The last one wins.
-_DECLARED = re.compile(
-    r"\b(?:(?:answer|output|response|verdict|guess)(?: (?:to|based|in|for) [^.:|]{1,60}?| here)? "
-    r"(?:is|(?:would|will|should|must|(?:would have|has|seems|appears) to) be|remains)"
-    r"|final answer|final verdict|conclusion|leans?(?:ing)?(?: towards?)?|it(?:'s| is) a"
-    r"|i(?:'d| would| will|'ll| must| have to) (?:have to )?"
-    r"(?:say|answer|respond|go|output|guess|assume)(?: with)?|i meant?)"
-    rf"\W{{1,8}}{_HEDGE}{_WORD}{_ENDS}"
-)
-_RETRACTS = re.compile(
-    r"(?:^|[^\w\s]|\bno|\byes|\bbut|\boh|\bme) ?\b(?:wait|actually|correction|hold on|oops"
-    r"|scratch that|my mistake|(?:i|that) was wrong|reconsider|edit(?=:)|i take (?:that|it) back"
-    r"|on (?:second thoughts?|reflection)|sorry(?=, (?:yes|no)\W*$))\b|^\W*(?:yes|no)\.{3}"
-)
-_EXISTS = re.compile(r"\W*it (?:does ?(not|n't) exist|exists|does exist)\b")
-
-# These often only introduce an answer, so they count when they are the whole reply.
-_ASSENTS = re.compile(
-    r"\W*(?:(?:almost|most|very) (?:certainly|likely|probably|definitely)|absolutely|definitely"
-    r"|indeed|exactly|probably|likely|right|real)\W*"
+_UNMEANT = word_set("not going if could or some many people")
+_RETRACTS = word_set(
+    """wait actually correction oops sorry scratch hold back mistake reconsider reflection thought
+    thoughts edit ..."""
 )
 
 _OPENING = re.compile(
@@ -106,51 +78,51 @@ def opening_verdict(start: str) -> Verdict | None:
 
 @lru_cache(maxsize=4096)
 def _read(text: str) -> Reading:
-    text = fold(_TITLE.sub(_hide_title, answer_text(text, _VERDICT_KEYS)))
-    text = _UNTICKED.sub("", _MARKUP.sub("", text))
-    text = _NOT_MEANT.sub("", _BOTH.sub("either", text))
+    text = fold(SET_OFF.sub(_hide_title, answer_text(text, _VERDICT_KEYS).replace("**", "")))
+    text = _NOT_MEANT.sub("", _BOTH.sub("either", text.translate(_MARKUP)))
     # A small model goes on to ask and answer questions of its own.
-    for turn in NEXT_QUESTION.split(text):
-        if reading := _read_turn(turn):
-            return reading
-    return "unreadable"
+    return next(filter(None, map(_read_turn, NEXT_QUESTION.split(text))), "unreadable")
 
 
-def _hide_title(quoted: re.Match[str]) -> str:
+def _hide_title(span: re.Match[str]) -> str:
     """Words inside a quoted title ("No Silver Bullet") say nothing about the verdict."""
-    inner = quoted[1] or quoted[2] or quoted[3]
-    if len(inner.split()) < 2 or len(quoted[0]) + 2 >= len(quoted.string):
-        return inner
-    if quoted[0][0] == "*" and inner.endswith("."):
+    inner = inside(span)
+    is_sentence = span[0][0] == "*" and inner.endswith(".")
+    if " " not in inner or is_sentence or len(span[0]) + 2 >= len(span.string):
         return inner
     return "title" + (inner[-1] if inner[-1] in ".," else "")
 
 
 def _read_turn(text: str) -> Reading | None:
-    if announced := _announced(text.replace("\n", " | ")):
-        return announced
-    parts = [_ASKS.sub(":", sentence) for sentence in split_sentences(text)]
-    said = [_meaning(word) for part in parts for word in _STANDS.findall(part)]
-    if said:
-        says_both = {word for word in words(text) if len(word) > 1} == {"yes", "no"}
-        return "unreadable" if says_both else said[0]
-    for part in parts:
-        if synonym := _SYNONYM.search(part):
-            return _meaning(synonym[1])
-    return read_existence(parts) or ("yes" if _ASSENTS.fullmatch(text) else None)
+    sentences = [_ASKS.sub(":", sentence) for sentence in split_sentences(text)]
+    said = tokens(" | ".join(sentences))
+    found = list(_verdicts(said))
+    if not found:
+        return read_existence(sentences)
+    if {word for word in words(text) if len(word) > 1} - {"maybe"} == {"yes", "no"}:
+        return "unreadable"
+    last, verdict = next(((at, word) for at, word, final in found[::-1] if final), found[0][:2])
+    # "Yes. Actually, it does not exist."
+    taken_back = [at for at in range(last, len(said)) if said[at] in _RETRACTS]
+    if taken_back and "exist" in (afterthought := " ".join(said[taken_back[-1] :][:7])):
+        return "no" if read_existence([afterthought]) == "no" else verdict
+    return verdict
 
 
-def _announced(text: str) -> Verdict | None:
-    """The last verdict that is declared to be the answer, or that follows a retraction."""
-    found = [(declared.end(), _meaning(declared[1])) for declared in _DECLARED.finditer(text)]
-    for retraction in list(_RETRACTS.finditer(text))[-3:]:
-        after = text[retraction.end() : retraction.end() + 120].lstrip()
-        if stands := _STANDS.search(_ASKS.sub(":", after)):
-            found.append((retraction.end(), _meaning(stands[1])))
-        elif exists := _EXISTS.match(after):
-            found.append((retraction.end(), "no" if exists[1] else "yes"))
-    return max(found)[1] if found else None
-
-
-def _meaning(word: str) -> Verdict:
-    return "yes" if word in _YES else "no"
+def _verdicts(said: list[str]) -> Iterator[tuple[int, Verdict, bool]]:
+    """Each yes or no that is meant, and whether it is announced as the answer or a correction."""
+    since = 0
+    for at, word in enumerate(said):
+        if word not in _VERDICTS:
+            continue
+        lead = said[max(since, at - 14) : at]
+        own = " ".join(lead).rstrip(" |").rpartition("|")[2].rpartition(" but ")[2].split()
+        previous, following = (lead or ["|"])[-1], (said[at + 1 : at + 2] or ["|"])[0]
+        opens = not previous.isalnum() or previous in _BEFORE_A_VERDICT or previous.endswith("ly")
+        ends = not following.isalnum() or following in _AFTER_A_VERDICT
+        announced = not _ANNOUNCES.isdisjoint(own) and _UNMEANT.isdisjoint(own[-5:])
+        if (opens and word == "yes") or (ends and (opens or announced)):
+            retracts = not _RETRACTS.isdisjoint(lead)
+            is_final = retracts or (announced and ends and previous != "|")
+            yield at, "yes" if word in _YES else "no", is_final
+            since = at + 1
