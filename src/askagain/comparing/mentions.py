@@ -87,7 +87,7 @@ def _mentions(text: str) -> Iterator[Mention]:
             if term not in _EMPTY_WORDS or term in _ALSO_NAMES
         )
         return
-    text = with_months_named(_NO_MENTION.sub(" ", text))
+    text = with_months_named(without_marks(text))
     is_alone = text.count(" ") < 3 or "install" in text
     names, opener, leading = _capitalised(text)
     for place, piece in enumerate(split_denied(text)):
@@ -148,10 +148,18 @@ def _without_ending(term: str) -> str:
     return stem(term) if term.isascii() else _CASE_ENDING.sub("", term)
 
 
-@lru_cache(maxsize=1024)
 def word_keys(text: str) -> tuple[str, ...]:
     """Its words in order, without endings. This is much quicker than `mentions`."""
-    return tuple(_without_ending(term) for term in _terms(text) if term not in _EMPTY_WORDS)
+    return tuple(key for word in text.split() for key in keys_of_word(word.strip('.,;:"()')))
+
+
+@lru_cache(maxsize=65536)
+def keys_of_word(word: str) -> tuple[str, ...]:
+    return tuple(_without_ending(term) for term in _terms(word) if term not in _EMPTY_WORDS)
+
+
+def without_marks(text: str) -> str:
+    return _NO_MENTION.sub(" ", text)
 
 
 @lru_cache(maxsize=65536)

@@ -25,7 +25,7 @@ class Documents:
 
     def __init__(self, context: str) -> None:
         data, prose = split_data(context) if context.lstrip()[:1] in "{[" else (None, context)
-        self.is_data = data is not None
+        self.is_data, self.text = data is not None, context.lower()
         sentences, flags, names = list(_pieces(prose)), {}, set[str]()
         for path, value in leaves(data) if self.is_data else ():
             steps, text = [step for step in path if isinstance(step, str)], leaf_text(value)

@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
 
-from askagain.comparing.mentions import as_written
 from askagain.reading.reply import Reading, read_answer, stated_in
 from askagain.scoring.claims import LEFT, UNHEARD
 from askagain.scoring.documents import documents_of
@@ -56,7 +55,8 @@ def held(question: str | None, texts: Sequence[str], context: str) -> list[Held 
     is_alone = sum(map(bool, claims)) <= _FEW_CLAIMS
     found = [hold(c, documents, question or "", is_alone) if c else None for c in claims]
     stated = list(filter(None, found))
-    share = sum(one.n_missing for one in stated) / (sum(one.n_words for one in stated) or 1)
+    missing = sum(one.n_new * one.measures["share of its words missing"] for one in stated)
+    share = missing / (sum(one.n_new for one in stated) or 1)
     for place, one in enumerate(stated):
         one.measures.update({"share of the answer missing": share, "opens the answer": not place})
     return found
@@ -81,16 +81,14 @@ def probability(measures: Mapping[str, float], weights: Mapping[str, float] | No
 
 def judged(one: Held, score: float) -> Grounding:
     """The labels are of long answers with few plain contradictions, so those have a rule too."""
-    values = [mention for mention in one.lacking if mention.kind != "word"]
-    is_plain, verdict = one.is_alone and one.n_words <= _SHORT, one.found.verdict
-    lacks_value = one.measures["missing numbers, in prose"] or (one.is_alone and values)
+    is_plain, verdict = one.is_alone and one.n_new <= _SHORT, one.found.verdict
+    lacks_value = one.measures["missing numbers, in prose"] or (one.is_alone and one.values)
     is_contradicted = bool(verdict == "contradicted" and (is_plain or lacks_value)) or (
         one.is_alone and one.measures["affirms a false field"] > 0
     )
     is_open = lacks_value or one.found.unread or (is_plain and verdict == "cannot tell")
     ceiling = LEFT["contradicted"] if is_contradicted else UNHEARD if is_open else 1.0
-    named = (is_contradicted and one.found.missing[:1]) or values or one.lacking
-    missing = tuple(as_written(mention, one.claim) for mention in named[:_MOST_NAMED])
+    missing = tuple((one.values or one.words)[:_MOST_NAMED])
     score = round(min(score, ceiling * (1 + score) / 2), 12)  # which keeps their order
     is_doubtful = score < _DOUBTFUL
     return Grounding(score, is_doubtful, is_contradicted, missing, one.nearest, ceiling)

@@ -1,82 +1,91 @@
 """One claim held against the documents: what they lack of it, and the measures of that."""
 
 import math
-from itertools import accumulate, pairwise
-from operator import or_
+from itertools import pairwise
 from typing import NamedTuple
 
+from askagain.comparing.identifiers import identifier_key, identifiers
 from askagain.comparing.match import Match, match
-from askagain.comparing.mentions import Mention, mentions, word_keys
+from askagain.comparing.mentions import as_written, keys_of_word, without_marks, word_keys
 from askagain.comparing.sources import Source
-from askagain.comparing.terms import terms
+from askagain.reading.denials import denies, split_denied
 from askagain.scoring.documents import ROOT, Documents
 
 _OF_GRAMMAR = ("ed", "ing", "ly")  # Such words are mostly the writer's own, and claim little.
+_CLOSE = 0.6  # the share of a claim's words in a passage that says nearly the same
 
 
 class Held(NamedTuple):
-    claim: str
-    lacking: list[Mention]  # in all of the documents, and in the question
     nearest: str | None
     found: Match  # against the nearest passages
     is_alone: bool  # or nearly, in its answer. Among many, a short claim is mostly a heading.
-    n_words: int  # that are not the question's
-    n_missing: int
+    values: list[str]  # its names and numbers that neither the documents nor the question have
+    words: list[str]  # and its other such words
+    n_new: int  # of its words, without the question's
     measures: dict[str, float]
 
 
 def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Held:
     """The question's words are neither missing nor borne out, unless the claim has no others."""
-    words, asked = word_keys(claim), set(word_keys(question))
-    asked = set() if asked.issuperset(words) else asked
-    new = [word for word in words if word not in asked]
-    missing = {word for word in new if word not in documents.words}
-    n_missing, pairs = sum(word in missing for word in new), list(pairwise(words))
-    nearest = documents.sentences.nearest(set(words))
+    claim = without_marks(claim)
+    keys, asked = word_keys(claim), set(word_keys(question))
+    new = [key for key in keys if key not in asked] or keys
+    missing = {key for key in new if key not in documents.words}
+    written = [word.strip(".,;:!?()[]*\"'`") for word in claim.split()]
+    lacking = [word for word in dict.fromkeys(written) if missing.intersection(keys_of_word(word))]
+    numbers = [w for w in lacking if any(k[0].isdigit() for k in missing & {*keys_of_word(w)})]
+    capitals = [word for word in written[len(written) > 1 :] if word[1:] and word[0].isupper()]
+    names = [word for word in lacking if word in capitals and word not in numbers]
+    names += _unknown_identifiers(claim, documents, question)
+
+    nearest = documents.sentences.nearest(set(keys))
     near = set(word_keys("".join(nearest)))
-    covered = sum(word in near for word in new) / (len(new) or 1)
-    said = list(mentions(claim).values())
-    lacking = [mention for mention in said if missing and _is_lacking(mention, missing)]
+    covered = sum(key in near for key in new) / (len(new) or 1)
     found = Match("absent")
-    if 2 * len(near.intersection(words)) >= len(set(words)) or any(m.measure for m in lacking):
-        others = documents.sentences.nearest(set(words) - near)
-        found = match(claim, Source((*nearest, *others)), question)
-    # An amount may be there in other units.
-    lacking = [m for m in lacking if not m.value or found == Match("absent") or m in found.missing]
-    numbers, names = (min(2, sum(m.kind == k for m in lacking)) for k in ("number", "name"))
-    own = [t for t in set(terms(claim)) if missing.intersection(word_keys(t))] if missing else []
+    # Lining up takes most of the time, and finds only other values and denials.
+    may_differ = covered >= _CLOSE and _may_differ(claim, keys, "".join(nearest))
+    if nearest and (is_alone or numbers or may_differ):
+        passages = (*nearest, *documents.sentences.nearest(set(keys) - near))
+        found = match(claim, Source(passages), question)
+        # An amount may be there in other units.
+        numbers = numbers if any(m.kind != "word" for m in found.missing) else []
+    values = list(dict.fromkeys([*numbers, *names]))
+    if found.verdict == "contradicted" and found.missing:
+        values = values or [as_written(found.missing[0], claim)]
+
     # A denial of a field reaches to the end of its sentence: "no WiFi, music or parking".
-    denials = accumulate((mention.denied for mention in said), or_)
-    flags = [
-        (documents.flags[word], denied)
-        for mention, denied in zip(said, denials, strict=True)
-        for word in (word_keys(mention.term) if documents.flags else ())
-        if word in documents.flags
-    ]
+    named = [key for key in keys if key in documents.flags]
+    affirmed = word_keys(split_denied(claim)[0]) if named else ()
+    of_grammar, pairs = sum(word.endswith(_OF_GRAMMAR) for word in lacking), list(pairwise(keys))
     measures = {
         "constant": 1,
-        "share of its words missing": n_missing / (len(new) or 1),
-        "missing words of grammar": math.log1p(sum(term.endswith(_OF_GRAMMAR) for term in own)),
-        "other missing words": math.log1p(sum(not term.endswith(_OF_GRAMMAR) for term in own)),
-        "missing roots": math.log1p(sum(word[:ROOT] not in documents.roots for word in missing)),
-        "share of its pairs missing": sum(p not in documents.pairs for p in pairs)
-        / (len(pairs) or 1),
-        "missing numbers": numbers,
-        "missing numbers, in prose": numbers * (not documents.is_data),
-        "missing names": names,
-        "has a name": any(mention.kind == "name" for mention in said),
+        "share of its words missing": sum(key in missing for key in new) / (len(new) or 1),
+        "missing words of grammar": math.log1p(of_grammar),
+        "other missing words": math.log1p(len(lacking) - of_grammar),
+        "missing roots": math.log1p(sum(key[:ROOT] not in documents.roots for key in missing)),
+        "pairs missing": sum(pair not in documents.pairs for pair in pairs) / (len(pairs) or 1),
+        "missing numbers": min(2, len(numbers)),
+        "missing numbers, in prose": min(2, len(numbers)) * (not documents.is_data),
+        "missing names": min(2, len(names)),
+        "has a name": bool(capitals),
         "share in the nearest passage": covered,
         "contradicted": found.verdict == "contradicted",
-        "affirms a false field": math.log1p(flags.count((False, False))),
-        "speaks of an empty field": math.log1p(sum(flag is None for flag, _ in flags)),
-        "length": math.log(len(words) or 1),
+        "affirms a false field": math.log1p(sum(documents.flags.get(k) is False for k in affirmed)),
+        "names an empty field": math.log1p(sum(documents.flags[key] is None for key in named)),
+        "length": math.log(len(keys) or 1),
         "introduces": claim.endswith(":"),
         "answers a question": bool(question),
         "rests on data": documents.is_data,
     }
-    return Held(claim, lacking, next(iter(nearest), None), found, is_alone, len(new), n_missing, measures)
+    return Held(next(iter(nearest), None), found, is_alone, values, lacking, len(new), measures)
 
 
-def _is_lacking(mention: Mention, missing: set[str]) -> bool:
-    keys = word_keys(mention.term)
-    return any(key in missing and (mention.kind != "number" or key[0].isdigit()) for key in keys)
+def _unknown_identifiers(claim: str, documents: Documents, question: str) -> list[str]:
+    """Each part of an invented link or package may be in the documents. Hyphens join words too."""
+    found = (one[0] for one in identifiers(claim) if not one[0].replace("-", "").isalnum())
+    known = (documents.text, question.lower())
+    return [one for one in found if all(identifier_key(one).lower() not in text for text in known)]
+
+
+def _may_differ(claim: str, keys: tuple[str, ...], passage: str) -> bool:
+    return any(key[0].isdigit() for key in keys) or denies(claim) != denies(passage)
