@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold
 
+from askagain import assess
 from askagain.case import Chat, context_text
 from askagain.reading.reply import plain_text
 from askagain.reading.sentences import split_sentences
@@ -96,7 +97,7 @@ def report(answers, claims):
 def milliseconds(question, answer, context):
     documents_of.cache_clear()
     start = time.process_time()
-    grounding.ground(question, answer, context)
+    assess(question, answer, context=context)
     return 1000 * (time.process_time() - start)
 
 

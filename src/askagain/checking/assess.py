@@ -1,4 +1,4 @@
-"""How far to trust one answer, from samples that the caller already has."""
+"""How far to trust one answer, from samples or documents that the caller already has."""
 
 import json
 import math
@@ -7,11 +7,12 @@ from contextlib import suppress
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
-from askagain.case import Case, Chat, reply_text
+from askagain.case import Case, Chat, context_text, reply_text
 from askagain.comparing.judges import Judge
 from askagain.errors import UserError
 from askagain.scoring.assessment import Assessment
-from askagain.scoring.cases import assess_case
+from askagain.scoring.cases import assess_case, by_formula
+from askagain.scoring.default import SUPPORT, shared_formula
 
 if TYPE_CHECKING:
     from askagain.checking.filter import Filter
@@ -20,15 +21,17 @@ if TYPE_CHECKING:
 def assess(
     question: str | Sequence[Mapping[str, Any]] | None,
     answer: object,
-    samples: Iterable[object],
+    samples: Iterable[object] = (),
     *,
+    context: object = None,
     sentences: Iterable[str] | None = None,
     filter: "Filter | None" = None,
     judge: str | Judge | None = None,
 ) -> Assessment:
-    """Score `answer`, and each of its sentences, by how far `samples` support it.
+    """Score `answer`, and each of its sentences, by how far `samples` and `context` support it.
 
-    `samples` are further replies of the same model to the same prompt. A reply is a text, an
+    `samples` are further replies of the same model to the same prompt. `context` is what the answer
+    should rest on: a text, a list of texts, or JSON data. A reply is a text, an
     assistant's message or a chat completion. `question` may be chat messages, or None for a
     passage. `sentences` replaces our own splitting. A `filter` adds
     probabilities and verdicts. `judge="nli"` also sees contradiction and paraphrase.
@@ -42,10 +45,13 @@ def assess(
         samples=_as_texts(given, "samples"),
         n_failed=sum(map(_is_null, given)),
         chat=chat,
+        context=context_text(context),
         sentences=parts,
     )
     if filter is None:
-        return assess_case(case, named_judge(judge))
+        found = assess_case(case, named_judge(judge))
+        formula = shared_formula([found.signals]) if case.context else (SUPPORT,)
+        return by_formula(found, formula, found.signals.score(formula))
     from askagain.checking.filter import assess_with  # slow to import
 
     return assess_with(filter, case, named_judge(judge))

@@ -27,12 +27,14 @@ from askagain.storage.spool import Spool
 
 OF_THE_BATCH = (*CAVEATS, "partial_signal", "request_guessed")  # notes that are said once
 
+_IN_THE_REASON = ("no_score", "ungrounded", "unsure")
 _PAGE = ".html"
 _MOST_TO_SHOW = 1000
 _DRAWN = ("answer", "samples", "logprob", "p_true")
 _RESULTS = ("score", "probability", "keep", "reason", "sentence_checks", "field_checks", "note")
 _OUR_REASON = re.compile(
     r"\d+ of \d+ samples agree| is in \d+ of \d+|token probability \d|^It is a refusal\.$"
+    r"|^the documents (?:bear|say|do not|use)"
 )
 
 
@@ -186,4 +188,6 @@ def _verdict(found: Assessment) -> dict[str, Any]:
             {"path": path, "text": one.text, "score": one.score, "reason": str(one.evidence)}
             for path, one in found.fields.items()
         ]
-    return ours | {"note": " ".join(note.text for note in found.notes if note.code != "no_score")}
+    return ours | {
+        "note": " ".join(note.text for note in found.notes if note.code not in _IN_THE_REASON)
+    }

@@ -96,5 +96,5 @@ def _fields(assessment: Assessment) -> Iterator[Piece]:
 def _figure(scored: Sentence | Assessment) -> str:
     if scored.probability is not None:
         return f"{scored.probability:.0%} likely right"
-    name = "score" if scored.evidence.signals else "support"
+    name = "score" if scored.evidence.signals or scored.evidence.grounding else "support"
     return "no score" if scored.score is None else f"{name} {scored.score:.2f}"

@@ -163,7 +163,7 @@ def usual_samples(rows: Rows) -> int:
 def refuse_if_unscorable(rows: Rows, name: str) -> None:
     """For a log that no model will complete."""
     answered = [row.case for row in rows if row.case.answer is not None]
-    if not any(case.samples or case.logprob is not None for case in answered):
+    if not any(case.samples or case.context or case.logprob is not None for case in answered):
         lacking, role = ("samples", "samples") if answered else ("answers", "answer")
         raise UserError(
             f"{name}: holds no {lacking}. Have a model give them with `askagain check --model`, "

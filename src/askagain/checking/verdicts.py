@@ -20,7 +20,7 @@ from askagain.inputs.text import folded
 from askagain.notes import Note
 from askagain.scoring.assessment import Assessment, Sentence
 from askagain.scoring.cases import by_formula, lacks, method_of
-from askagain.scoring.default import SUPPORT, Formula, Signals
+from askagain.scoring.default import GROUNDING, LOGPROB, P_TRUE, SUPPORT, Formula, Signals
 
 Scored = TypeVar("Scored", Assessment, Sentence)
 
@@ -84,7 +84,8 @@ def why_unlike(
     if filter is None:
         return None
     fitted = filter.basis.method
-    if (ours := method_of(case, judge, fitted.unit)).base != fitted.base:
+    ours = method_of(case, judge, fitted.unit)
+    if SUPPORT in fitted.signals and ours.base != fitted.base:
         return (
             f"The filter was fitted on the score `{fitted.base}`, and this is `{ours.base}`. Fit "
             "a filter on logs that are scored alike."
@@ -94,7 +95,10 @@ def why_unlike(
             f"The filter was fitted on answers with {fitted.n_samples} samples each, not "
             f"{ours.n_samples}. Draw more with --model, or fit a filter for {ours.n_samples}."
         )
-    lacking = [name for name in fitted.signals if name != SUPPORT and getattr(case, name) is None]
+    if GROUNDING in fitted.signals and not case.context:
+        return "The filter was fitted on answers with a context. Give this one its `context`."
+    lacking = [name for name in (LOGPROB, P_TRUE) if getattr(case, name) is None]
+    lacking = [name for name in lacking if name in fitted.signals]
     if signals and lacking:
         return f"{lacks(lacking)} For such answers, fit a filter with `support_only`."
     return filter.basis.why_not_from(case.origin)

@@ -13,7 +13,7 @@ from askagain.source_code import FUNCTION_NAME
 Form = Literal["direct", "indirect"]
 
 # The scores that come with an item: its probability, the same per token, and a log's P(True).
-ITEM_SCORES = ("logprob", "logprob_mean", "p_true")
+ITEM_SCORES = ("logprob", "logprob_mean", "p_true", "grounding")
 COMPARERS = ("authors", "answer", "name", "country", "continent", "sentences")
 
 

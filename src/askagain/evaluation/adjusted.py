@@ -14,6 +14,7 @@ from askagain.evaluation.comparisons import UNDECIDED, Aucs
 from askagain.evaluation.detectors import PROBABILITIES
 from askagain.evaluation.intervals import wilson
 from askagain.evaluation.resampling import Bootstrap
+from askagain.scoring.default import GROUNDING
 
 # An AUC this close to chance is of no practical use.
 NEGLIGIBLE = 0.55
@@ -60,7 +61,7 @@ def adjusted_table(aucs: Aucs, names: Sequence[str]) -> pd.DataFrame:
     """Columns for the AUC table, for `names` and the answer's own probabilities."""
     scores, grounded, bootstrap = aucs.scores, aucs.grounded, aucs.bootstrap
     strata = baseline_strata(scores["length"], scores["position"])
-    free = [name for name in PROBABILITIES if name in scores]
+    free = [name for name in (*PROBABILITIES, GROUNDING) if name in scores]
     baselines = np.column_stack([scores[name] for name in (*free, "length", "position")])
     rows, fits = {}, {}
     for name in (*names, *free):

@@ -8,7 +8,7 @@ import pandas as pd
 from askagain.config.queries import ITEM_SCORES, Query
 from askagain.errors import UserError
 from askagain.evaluation.joining import aligned, item_index
-from askagain.scoring.default import LOGPROB, Formula, Signals, shared_formula
+from askagain.scoring.default import GROUNDING, LOGPROB, Formula, Signals, shared_formula
 
 Scores = Mapping[str, pd.DataFrame]
 
@@ -81,7 +81,7 @@ def fixed_detectors(scores: Scores, queries: Sequence[Query]) -> list[Detector]:
     # Where neither the server nor the log gives one, an empty row would only be in the way.
     free = [name for name in ITEM_SCORES if name in scores and scores[name]["score"].notna().any()]
     detectors += [
-        Detector(name, "baseline" if name in PROBABILITIES else "query", (name,)) for name in free
+        Detector(name, "query" if name == "p_true" else "baseline", (name,)) for name in free
     ]
 
     fair = _in_ensembles(queries)
@@ -111,8 +111,9 @@ def signals_of(items: pd.DataFrame, table: pd.DataFrame, queries: Sequence[Query
     verdicts = [query.second_score for query in fair if query.form == "direct"]
     support = mean_score(table[list(_supports(fair))])
     p_true = mean_score(table.reindex(columns=[*verdicts, "p_true"]))
-    logprob = table.reindex(columns=["logprob"])["logprob"]
-    return list(map(Signals, support, logprob, p_true, items.get("wordy", [False] * len(items))))
+    logprob, grounding = (table.reindex(columns=[name])[name] for name in (LOGPROB, GROUNDING))
+    wordy = items.get("wordy", [False] * len(items))
+    return list(map(Signals, support, logprob, p_true, wordy, grounding))
 
 
 def _default(
@@ -120,7 +121,7 @@ def _default(
 ) -> pd.Series:
     signals = signals_of(items, table, queries)
     formula = formula or shared_formula(signals)
-    if LOGPROB not in formula and not _supports(_in_ensembles(queries)):
+    if {LOGPROB, GROUNDING}.isdisjoint(formula) and not _supports(_in_ensembles(queries)):
         return table["dq"]  # With neither samples nor probabilities, verdicts are all there is.
     return pd.Series([row.score(formula) for row in signals], table.index, dtype=float)
 

@@ -28,7 +28,8 @@ def log_tables(
     logged = read_rows(file, columns)
     wanted = set(list(dict.fromkeys(row.case.request_id for row in logged))[:limit])
     rows = pd.DataFrame([_item(row) for row in logged if row.case.request_id in wanted])
-    rows = rows.astype(dict.fromkeys(("logprob", "logprob_sum", "p_true"), float) | {"chat": "str"})
+    rows = rows.astype(dict.fromkeys(("logprob", "logprob_sum", "p_true"), float))
+    rows = rows.astype({"chat": "str", "context": "str"})
     usable, samples = pd.Series(True, index=rows.index), {query: rows.pop("samples")}
     recorded = Recorded(rows["subject"], rows["text"], usable, samples, identities=rows["identity"])
     tables = recorded.tables()
@@ -53,6 +54,7 @@ def _item(row: LogRow) -> dict[str, Any]:
         "text": one_line(case.answer or "") or _NO_ANSWER,
         "question": case.question,
         "chat": json.dumps(vars(case.to_ask)) if case.to_ask else None,
+        "context": case.context,
         "reply": case.answer,
         "logprob": case.mean_logprob,
         "logprob_sum": case.logprob,
@@ -88,7 +90,9 @@ def read_rows(file: str, columns: Columns | None = None) -> list[LogRow]:
                 f"{row.place}: this answer stands above with the other label. Keep one, or add "
                 "the `context` that tells them apart."
             )
-    if not any(row.case.samples or row.case.logprob is not None for row in rows):
+    if not any(
+        row.case.samples or row.case.context or row.case.logprob is not None for row in rows
+    ):
         raise UserError(
             f"{file}: holds no samples to score its answers by. Add a `samples` column, or have "
             "a model examine them with `items:` in the task."

@@ -24,6 +24,7 @@ _NAMES = {
     "p_true": "P(True), as logged",
     "logprob": "Sequence probability",
     "logprob_mean": "Mean token probability",
+    "grounding": "Its documents bear it out",
     "across_models": "Mean across models",
     "learned": "Fitted, with free signals",
     "learned_queries": "Fitted, queries only",

@@ -1,14 +1,28 @@
 """What `assess` and `Checker` return."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from askagain.case import Case
 from askagain.notes import Note
 from askagain.scoring.default import Signals
-from askagain.scoring.evidence import Evidence
-from askagain.scoring.method import Method
+from askagain.scoring.evidence import Evidence, Support
+from askagain.scoring.method import Method, Unit
 
 _LIKELY_RIGHT = 0.9
-_LOW = {"answer": 0.5, "sentence": 0.25}
+# Where a sentence's chance of being false, calibrated by `benchmarks/support.py`, passes one half.
+_LIKELY_FALSE = 0.16
+_LOW, _CONTRADICTED = 0.5, 0.3
+
+
+def is_unsure(found: Support, unit: Unit) -> bool:
+    """Whether the samples leave an answer or a sentence in doubt."""
+    if found.score is None:
+        return False
+    if unit == "sentence":
+        return found.score < _LIKELY_FALSE or found.evidence.ceiling <= _CONTRADICTED
+    unheard_of = any(doubt.kind != "word" and not doubt.found_in for doubt in found.evidence.doubts)
+    return found.score < _LOW or unheard_of
 
 
 @dataclass(frozen=True)
@@ -22,21 +36,22 @@ class Sentence:
 
     @property
     def doubtful(self) -> bool:
-        """What the marked output marks: a filter's verdict, or else a rule of thumb."""
+        """What the marked output marks: a filter's verdict, or else our own estimate."""
         if self.score is None:
             return False
         if self.keep is not None:
             # A filter with too few labels to certify a threshold keeps nothing at all.
             return not self.keep and (self.probability or 0) < _LIKELY_RIGHT
-        unheard_of = any(d.kind != "word" and not d.found_in for d in self.evidence.doubts)
-        return self.score < _LOW[self.method.unit] or unheard_of
+        if grounding := self.evidence.grounding:
+            return grounding.is_doubtful or self.evidence.is_unsure
+        return is_unsure(Support(self.score, self.evidence), self.method.unit)
 
 
 @dataclass(frozen=True)
 class Assessment:
     question: str | None = field(repr=False)
     answer: str
-    score: float | None  # 0..1: how far the samples support the answer
+    score: float | None  # 0..1: how far the samples and the context bear it out
     method: Method = field(repr=False)
     evidence: Evidence = field(repr=False)
     sentences: tuple[Sentence, ...] = field(default=(), repr=False)
@@ -46,3 +61,12 @@ class Assessment:
     # Of JSON and tool calls, by path: "items[0].sku".
     fields: dict[str, Sentence] = field(default_factory=dict, repr=False, hash=False)
     signals: Signals = field(kw_only=True, repr=False, compare=False)
+    context: str | None = field(default=None, kw_only=True, repr=False)
+
+    @cached_property
+    def best(self) -> str:
+        """The best-supported reply among the answer and its samples. No judge is asked."""
+        from askagain.scoring.best import best_reply  # which assesses each
+
+        samples = tuple(sample.text for sample in self.evidence.samples)
+        return best_reply(Case(self.question, self.answer, samples, context=self.context))

@@ -12,13 +12,15 @@ from askagain.reading.reply import REFUSAL, UNREADABLE, WINDOW, plain_text, read
 from askagain.reading.sentences import split_sentences
 from askagain.scoring.assessment import Assessment, Sentence
 from askagain.scoring.claims import UNHEARD
-from askagain.scoring.default import LOGPROB, P_TRUE, SUPPORT, Formula, signals_of
+from askagain.scoring.default import GROUNDING, LOGPROB, P_TRUE, SUPPORT, Formula, signals_of
 from askagain.scoring.evidence import Evidence
+from askagain.scoring.in_context import with_context
 from askagain.scoring.method import Method, Unit
 from askagain.scoring.sentence_support import of_passage, score_sentences
 from askagain.scoring.support import score_support
 
 SIGNAL_NAMES = {SUPPORT: "readable sample", LOGPROB: "token probability", P_TRUE: "P(True)"}
+SIGNAL_NAMES[GROUNDING] = "grounding"
 
 _FEW_SAMPLES = 3
 _LONGEST_PHRASE = 30
@@ -28,7 +30,10 @@ def method_of(case: Case, judge: Judge | None, unit: Unit = "answer") -> Method:
     """With no question to answer, every sentence counts alike."""
     whole = "support" if case.question else "mean_sentence_support"
     base = whole if unit == "answer" else "sentence_support"
-    return Method(f"{base}+{judge.kind}:{judge.model}" if judge else base, case.n_samples, unit)
+    base = f"{base}+{judge.kind}:{judge.model}" if judge else base
+    if unit == "sentence" and case.context:
+        base = f"{base}+{GROUNDING}" if case.n_samples else f"sentence_{GROUNDING}"
+    return Method(base, case.n_samples, unit)
 
 
 def sentences_of(case: Case) -> Sequence[str]:
@@ -41,7 +46,7 @@ def sentences_of(case: Case) -> Sequence[str]:
 
 
 def assess_case(case: Case, judge: Judge | None = None, by_sentence: bool = False) -> Assessment:
-    """By its support alone. `by_formula` adds the other signals."""
+    """Its `score` is its support alone. `by_formula` adds the other signals."""
     question, answer, parts = case.question, case.answer or "", sentences_of(case)
     whole, each = method_of(case, judge), method_of(case, judge, "sentence")
     reading = read(answer, question)
@@ -61,11 +66,12 @@ def assess_case(case: Case, judge: Judge | None = None, by_sentence: bool = Fals
     if score is not None and len(without_reasoning(answer)) > WINDOW:
         score = min(score, UNHEARD)  # Its end was not compared.
     fields = {f.path: Sentence(f.text, f.score, each, f.evidence) for f in evidence.fields}
-    signals = signals_of(case, score)
     notes = (*_notes(answer, evidence, scored), *case.notes)
-    return Assessment(
+    signals = signals_of(case, score)
+    found = Assessment(
         question, answer, score, whole, evidence, scored, notes, fields=fields, signals=signals
     )
+    return with_context(found, case.context, each) if case.context else found
 
 
 def by_formula(
@@ -77,14 +83,15 @@ def by_formula(
     method = replace(found.method, signals=formula, learned=learned)
     evidence, notes = found.evidence, found.notes
     if not math.isnan(score):
-        used = [(SIGNAL_NAMES[s], getattr(found.signals, s)) for s in formula if s != SUPPORT]
+        named = (name for name in formula if name in (LOGPROB, P_TRUE))
+        used = [(SIGNAL_NAMES[name], getattr(found.signals, name)) for name in named]
         evidence = replace(evidence, unscored=None, signals=tuple(used))
         notes = tuple(note for note in notes if note.code != "no_score")
     elif not evidence.unscored:
         why = lacks(found.signals.lacking(formula))
         evidence, notes = replace(evidence, unscored=why), (*notes, Note("lacks_signal", why))
     value, sentences = None if math.isnan(score) else score, found.sentences
-    if found.score is None or all(sentence.method == found.method for sentence in sentences):
+    if all(sentence.score is None or sentence.method == found.method for sentence in sentences):
         sentences = (Sentence(found.answer, value, method, evidence),)
     return replace(
         found, score=value, method=method, evidence=evidence, sentences=sentences, notes=notes

@@ -9,8 +9,8 @@ from askagain.case import Case
 from askagain.notes import Note
 from askagain.reading.reply import read_answer
 
-SUPPORT, LOGPROB, P_TRUE = SIGNALS = ("support", "logprob", "p_true")
-Formula = tuple[str, ...]  # the signals that it is the mean of
+SUPPORT, LOGPROB, P_TRUE, GROUNDING = SIGNALS = ("support", "logprob", "p_true", "grounding")
+Formula = tuple[str, ...]  # the signals that it is made of
 
 NEARLY_ALL = 0.98  # so that one odd row does not take a signal from a thousand
 _MOST_WORDS_OF_A_SHORT_ANSWER = 10
@@ -23,13 +23,20 @@ class Signals(NamedTuple):
     logprob: float  # as a probability
     p_true: float
     wordy: bool = False
+    grounding: float = math.nan
 
     def lacking(self, formula: Formula) -> list[str]:
         return [name for name in formula if math.isnan(getattr(self, name))]
 
     def score(self, formula: Formula) -> float:
-        """NaN if one is lacking: the mean of the rest would be on another scale."""
-        return round(fmean(getattr(self, name) for name in formula), 12)
+        """NaN if one is lacking: the mean of the rest would be on another scale.
+
+        A model may be sure of what its documents deny, so either side can sink the score.
+        """
+        sure = [getattr(self, name) for name in formula if name != GROUNDING]
+        sides = [fmean(sure)] if sure else []
+        sides += [self.grounding] * (GROUNDING in formula)
+        return round(math.prod(sides) ** (1 / len(sides)), 12)
 
 
 def probabilities(case: Case) -> tuple[float, float, float]:
@@ -46,9 +53,10 @@ def is_wordy(case: Case) -> bool:
     return not case.own and len((case.answer or "").split()) > _MOST_WORDS_OF_A_SHORT_ANSWER
 
 
-def signals_of(case: Case, support: float | None) -> Signals:
+def signals_of(case: Case, support: float | None, grounding: float = math.nan) -> Signals:
     probability, _, p_true = probabilities(case)
-    return Signals(math.nan if support is None else support, probability, p_true, is_wordy(case))
+    support = math.nan if support is None else support
+    return Signals(support, probability, p_true, is_wordy(case), grounding)
 
 
 def shared_formula(batch: Iterable[Signals]) -> Formula:
@@ -58,11 +66,12 @@ def shared_formula(batch: Iterable[Signals]) -> Formula:
     model that says yes to anything must not lift a wrong one.
     """
     rows = _answers(batch)
-    # Support is what a score mostly rests on, so it is not given up for a minority without it.
-    least = dict.fromkeys(SIGNALS, NEARLY_ALL) | {SUPPORT: 0.5}
+    # A score mostly rests on these two, so they are not given up for a minority without them.
+    least = dict.fromkeys(SIGNALS, NEARLY_ALL) | {SUPPORT: 0.5, GROUNDING: 0.5}
     shared = tuple(name for name in SIGNALS if _share_with(name, rows) >= least[name])
-    if LOGPROB not in shared or (SUPPORT in shared and fmean(row.wordy for row in rows) > 0.5):
-        return (SUPPORT,)
+    by_words = tuple(name for name in shared if name in (SUPPORT, GROUNDING))
+    if LOGPROB not in shared or (by_words and fmean(row.wordy for row in rows) > 0.5):
+        return by_words or (SUPPORT,)
     return shared
 
 
@@ -77,7 +86,7 @@ def left_out(batch: Iterable[Signals], formula: Formula) -> Note | None:
 
 
 def _answers(batch: Iterable[Signals]) -> list[Signals]:
-    return [row for row in batch if not (math.isnan(row.support) and math.isnan(row.logprob))]
+    return [row for row in batch if len(row.lacking((SUPPORT, LOGPROB, GROUNDING))) < 3]
 
 
 def _share_with(signal: str, rows: list[Signals]) -> float:

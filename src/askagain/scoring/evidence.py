@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from askagain.comparing.mentions import Kind
+from askagain.comparing.short_answers import Verdict
 from askagain.reading.reply import REFUSAL, Reading
 
 # Why there is no score, for prose and for code.
@@ -14,6 +15,11 @@ CANNOT_JUDGE = (
     "Its samples differ from it in a language whose denials are not read.",
     "Its samples give other code, which may or may not do the same.",
 )
+_OF_DOCUMENTS = {
+    "contradicted": "say otherwise",
+    "absent": "do not say so",
+    "cannot tell": "use other words, which may mean something else",
+}
 _MOST_NAMED = 3
 _LONGEST_QUOTE = 200
 
@@ -58,7 +64,7 @@ class Grounding(NamedTuple):
 
     score: float
     is_doubtful: bool
-    is_contradicted: bool
+    verdict: Verdict  # why it is doubtful, if it is
     missing: tuple[str, ...]  # its names and numbers that the context lacks, or else its words
     passage: str | None  # the nearest
     ceiling: float  # the most that a reply with this claim in it may score
@@ -66,7 +72,7 @@ class Grounding(NamedTuple):
     def __str__(self) -> str:
         if not self.is_doubtful:
             return "the documents bear it out"
-        verdict = f"the documents {'say otherwise' if self.is_contradicted else 'do not say so'}"
+        verdict = f"the documents {_OF_DOCUMENTS[self.verdict]}"
         verdict += f" ({', '.join(self.missing[:_MOST_NAMED])})" * bool(self.missing)
         return verdict + f"; the nearest passage is {_quoted(self.passage or '')}" * bool(
             self.passage

@@ -7,43 +7,60 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from statistics import geometric_mean
+from typing import NamedTuple
 
-from askagain.reading.reply import Reading, read_answer, stated_in
-from askagain.scoring.claims import LEFT, UNHEARD
+from askagain.bundle import PACKAGE
+from askagain.reading.fields import Path, path_name
+from askagain.reading.json_replies import ASIDE
+from askagain.reading.reply import Reading, read, read_answer, stated_in
+from askagain.scoring.claims import UNHEARD
 from askagain.scoring.documents import documents_of
-from askagain.scoring.evidence import Evidence, Grounding, Support
+from askagain.scoring.evidence import Grounding
 from askagain.scoring.grounding_measures import Held, hold
 
-WEIGHTS = Path(__file__).with_name("grounding_weights.json")
+WEIGHTS = PACKAGE / "scoring" / "grounding_weights.json"
 
 _WEAKEST_SHARE = 0.4  # of an answer's score. The rest is the geometric mean of its claims.
 _SHORT = 8  # In a claim of more words, the nearest passage may be about something else.
 _DOUBTFUL = 0.7  # A false alarm costs a glance, so a chance of three in ten is worth a mark.
+_CONTRADICTED, _LACKING = 0.09, 0.45
 _FEW_CLAIMS = 3
 _MOST_NAMED = 10
 
 
-def ground(question: str | None, answer: str, context: str) -> Support:
-    """The answer's score by its context alone; None if it claims nothing."""
-    reading = read_answer(answer, question)
-    found = of_answer(ground_claims(question, claims_of(reading), context))
-    return Support(found and found.score, Evidence(grounding=found))
+class Grounded(NamedTuple):
+    whole: Grounding | None  # None if the answer claims nothing
+    parts: list[Grounding | None]  # for its sentences
+    fields: dict[str, Grounding | None]
 
 
-def claims_of(reading: Reading) -> Sequence[str]:
-    """Of data, the texts and numbers: yes, no and null are not written in a document."""
-    if not reading.fields or reading.calls_tools:
-        return reading.claims
-    values = (value for value in reading.fields.values() if type(value) in (str, int, float))
-    return [*map(str, values), *reading.claims]
+def ground(question: str | None, answer: str, sentences: Sequence[str], context: str) -> Grounded:
+    """The working that leads up to an answer is no part of the whole."""
+    reading, asked = read_answer(answer, question), question or ""
+    values = {} if reading.calls_tools else _values(reading)
+    # A field's name says what its value is of, and need not be in the documents.
+    fields = {
+        path_name(path): _claims(f"{asked} {name}", [f"{name} {value}".strip()], context)[0]
+        for path, (name, value) in values.items()
+    }
+    parts = _claims(asked, reading.claims if reading.fields else sentences, context)
+    is_worked = reading is not read(answer, question)
+    claims = _claims(asked, reading.claims, context) if is_worked else parts
+    return Grounded(of_answer([*claims, *fields.values()]), parts, fields)
 
 
-def ground_claims(
-    question: str | None, texts: Sequence[str], context: str
-) -> list[Grounding | None]:
-    """For each sentence of one answer. None for one that claims nothing."""
+def _values(reading: Reading) -> dict[Path, tuple[str, str]]:
+    """Yes, no and null are not written in a document, and nor is the model's reasoning."""
+    names = {path: "".join([s for s in path if isinstance(s, str)][-1:]) for path in reading.fields}
+    return {
+        path: (names[path].replace("_", " "), str(value))
+        for path, value in reading.fields.items()
+        if type(value) in (str, int, float) and value != "" and not ASIDE.search(names[path])
+    }
+
+
+def _claims(question: str, texts: Sequence[str], context: str) -> list[Grounding | None]:
     return [
         one and judged(one, probability(one.measures)) for one in held(question, texts, context)
     ]
@@ -70,7 +87,9 @@ def of_answer(claims: Sequence[Grounding | None]) -> Grounding | None:
     mean = geometric_mean(claim.score for claim in stated)
     score = min(c.score for c in stated) ** _WEAKEST_SHARE * mean ** (1 - _WEAKEST_SHARE)
     is_doubtful = any(claim.is_doubtful for claim in stated)
-    return weakest._replace(score=round(min(score, weakest.ceiling), 12), is_doubtful=is_doubtful)
+    return weakest._replace(
+        score=round(min(score, weakest.ceiling * (1 + score) / 2), 12), is_doubtful=is_doubtful
+    )
 
 
 def probability(measures: Mapping[str, float], weights: Mapping[str, float] | None = None) -> float:
@@ -80,18 +99,25 @@ def probability(measures: Mapping[str, float], weights: Mapping[str, float] | No
 
 
 def judged(one: Held, score: float) -> Grounding:
-    """The labels are of long answers with few plain contradictions, so those have a rule too."""
-    is_plain, verdict = one.is_alone and one.n_new <= _SHORT, one.found.verdict
-    lacks_value = one.measures["missing numbers, in prose"] or (one.is_alone and one.values)
-    is_contradicted = bool(verdict == "contradicted" and (is_plain or lacks_value)) or (
-        one.is_alone and one.measures["affirms a false field"] > 0
-    )
-    is_open = lacks_value or one.found.unread or (is_plain and verdict == "cannot tell")
-    ceiling = LEFT["contradicted"] if is_contradicted else UNHEARD if is_open else 1.0
+    """The labels are of long answers with few plain faults, so those also have a ceiling."""
+    verdict, measures = one.found.verdict, one.measures
+    is_copied = one.n_new > 2 and measures["share in the nearest passage"] == 1
+    is_plain = one.n_new <= _SHORT and (one.is_alone or is_copied)
+    lacks_number = measures["missing numbers, in prose"] > 0
+    is_lacking = one.is_alone and (one.values or measures["share of its words missing"] > 0.5)
+    if (verdict == "contradicted" and (is_plain or lacks_number)) or (
+        one.is_alone and measures["goes against a field"]
+    ):
+        verdict, ceiling = "contradicted", _CONTRADICTED
+    elif is_lacking or lacks_number:
+        verdict, ceiling = "absent", _LACKING if is_lacking else UNHEARD
+    elif one.found.unread or (is_plain and verdict == "cannot tell"):
+        ceiling = UNHEARD
+    else:
+        verdict, ceiling = "absent", 1.0
     missing = tuple((one.values or one.words)[:_MOST_NAMED])
     score = round(min(score, ceiling * (1 + score) / 2), 12)  # which keeps their order
-    is_doubtful = score < _DOUBTFUL
-    return Grounding(score, is_doubtful, is_contradicted, missing, one.nearest, ceiling)
+    return Grounding(score, score < _DOUBTFUL, verdict, missing, one.nearest, ceiling)
 
 
 @cache

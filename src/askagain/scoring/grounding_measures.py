@@ -41,10 +41,10 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     nearest = documents.sentences.nearest(set(keys))
     near = set(word_keys("".join(nearest)))
     covered = sum(key in near for key in new) / (len(new) or 1)
-    found = Match("absent")
+    found, named = Match("absent"), [key for key in keys if key in documents.flags]
     # Lining up takes most of the time, and finds only other values and denials.
     may_differ = covered >= _CLOSE and _may_differ(claim, keys, "".join(nearest))
-    if nearest and (is_alone or numbers or may_differ):
+    if nearest and (numbers or not named) and (is_alone or numbers or may_differ):
         passages = (*nearest, *documents.sentences.nearest(set(keys) - near))
         found = match(claim, Source(passages), question)
         # An amount may be there in other units.
@@ -54,8 +54,9 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
         values = values or [as_written(found.missing[0], claim)]
 
     # A denial of a field reaches to the end of its sentence: "no WiFi, music or parking".
-    named = [key for key in keys if key in documents.flags]
-    affirmed = word_keys(split_denied(claim)[0]) if named else ()
+    affirmed, denied, *_ = map(word_keys, [*split_denied(claim), ""] if named else ["", ""])
+    against = [k for k in named if k in (denied if documents.flags[k] else affirmed)]
+    against = [key for key in against if documents.flags[key] is not None]
     of_grammar, pairs = sum(word.endswith(_OF_GRAMMAR) for word in lacking), list(pairwise(keys))
     measures = {
         "constant": 1,
@@ -70,7 +71,7 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
         "has a name": bool(capitals),
         "share in the nearest passage": covered,
         "contradicted": found.verdict == "contradicted",
-        "affirms a false field": math.log1p(sum(documents.flags.get(k) is False for k in affirmed)),
+        "goes against a field": math.log1p(len(against)),
         "names an empty field": math.log1p(sum(documents.flags[key] is None for key in named)),
         "length": math.log(len(keys) or 1),
         "introduces": claim.endswith(":"),

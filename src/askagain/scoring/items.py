@@ -11,6 +11,7 @@ from askagain.case import Case
 from askagain.comparing.judges import Judge
 from askagain.config.queries import ITEM_SCORES, Query
 from askagain.reading.reply import UNREADABLE
+from askagain.scoring.cases import assess_case
 from askagain.scoring.comparers import find_comparer
 from askagain.scoring.default import probabilities
 from askagain.scoring.direct import Rows
@@ -28,6 +29,7 @@ def case_of(item: Mapping[Any, Any]) -> Case:
     return Case(
         question,
         known.get("reply", item["text"]),
+        context=known.get("context"),
         logprob=known.get("logprob_sum"),
         mean_logprob=known.get("logprob"),
         p_true=known.get("p_true"),
@@ -36,9 +38,15 @@ def case_of(item: Mapping[Any, Any]) -> Case:
 
 def score_items(items: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """A table for each of ITEM_SCORES, which cost no further call."""
-    rows = [probabilities(case_of(item)) for item in items.to_dict("records")]
+    rows = [
+        (*probabilities(case), _grounding(case)) for case in map(case_of, items.to_dict("records"))
+    ]
     values = pd.DataFrame(rows, items.index, list(ITEM_SCORES), dtype=float)
     return {name: items[["item_id"]].assign(score=values[name], tokens=0.0) for name in values}
+
+
+def _grounding(case: Case) -> float:
+    return assess_case(case).signals.grounding if case.context else math.nan
 
 
 def by_item(table: pd.DataFrame, column: str = "item_id") -> dict[str, list[Any]]:

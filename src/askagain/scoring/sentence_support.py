@@ -30,12 +30,14 @@ def score_sentences(
 ) -> list[Support]:
     """One result for each sentence of one passage."""
     replies = [read(sample, question) for sample in samples]
+    if no_samples := why_no_samples(replies):
+        return [Support(None, Evidence(unscored=no_samples))] * len(sentences)
     stated = [read(sentence, question) for sentence in sentences]
-    no_samples, context = why_no_samples(replies), SENTENCES_SHOWN[judge.kind] if judge else 1
+    context = SENTENCES_SHOWN[judge.kind] if judge else 1
     alone = [
-        Support(None, Evidence(unscored=unscored))
-        if (unscored := no_samples if sentence.prose else sentence.why_unscored or _NO_PROSE)
-        else _by_words(sentence, replies, question or "", context)
+        _by_words(sentence, replies, question or "", context)
+        if sentence.prose
+        else Support(None, Evidence(unscored=sentence.why_unscored or _NO_PROSE))
         for sentence in stated
     ]
     if judge:
