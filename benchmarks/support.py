@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from askagain import assess
@@ -91,6 +92,11 @@ def passages(rows, judge):
     marked = np.array([sentence.doubtful for one in found for sentence in one.sentences])
     flat = np.concatenate(right)
     print(f"Marked: {marked[~flat].mean():.0%} of false, {marked[flat].mean():.0%} of accurate")
+    logs = np.log(np.concatenate(scores) + 0.01)[:, None]
+    settled = np.concatenate([[at % 2 == 0] * len(labels) for at, labels in enumerate(right)])
+    model = LogisticRegression(C=np.inf, class_weight="balanced").fit(logs[settled], flat[settled])
+    even = np.exp(-model.intercept_[0] / model.coef_[0, 0]) - 0.01
+    print(f"With as many false as accurate, a sentence is likelier false below {even:.2f}")
     split = [{s.text for s in assess(None, row["answer"], []).sentences} for row in rows]
     same = [s in ours for row, ours in zip(rows, split, strict=True) for s in row["sentences"]]
     print(f"Split as the log splits them: {sum(same)} of {len(same)} sentences")

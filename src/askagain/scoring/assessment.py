@@ -11,7 +11,7 @@ from askagain.scoring.method import Method, Unit
 
 _LIKELY_RIGHT = 0.9
 # Where a sentence's chance of being false, calibrated by `benchmarks/support.py`, passes one half.
-_LIKELY_FALSE = 0.16
+_LIKELY_FALSE = 0.13
 _LOW, _CONTRADICTED = 0.5, 0.3
 
 

@@ -7,7 +7,7 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 from typing import NamedTuple
 
 from askagain.bundle import PACKAGE
@@ -72,10 +72,17 @@ def held(question: str | None, texts: Sequence[str], context: str) -> list[Held 
     is_alone = sum(map(bool, claims)) <= _FEW_CLAIMS
     found = [hold(c, documents, question or "", is_alone) if c else None for c in claims]
     stated = list(filter(None, found))
-    missing = sum(one.n_new * one.measures["share of its words missing"] for one in stated)
-    share = missing / (sum(one.n_new for one in stated) or 1)
-    for place, one in enumerate(stated):
-        one.measures.update({"share of the answer missing": share, "opens the answer": not place})
+    shares = [one.measures["share of its words missing"] for one in stated]
+    whole = fmean(shares, [one.n_new or 1 for one in stated]) if stated else 0
+    for at, one in enumerate(stated):  # What is made up mostly runs on for several sentences.
+        beside = (shares[max(at - 1, 0)] + shares[min(at + 1, len(shares) - 1)]) / 2
+        one.measures.update(
+            {
+                "missing in the answer": whole,
+                "missing beside it": beside,
+                "opens the answer": not at,
+            }
+        )
     return found
 
 
@@ -104,7 +111,7 @@ def judged(one: Held, score: float) -> Grounding:
     is_copied = one.n_new > 2 and measures["share in the nearest passage"] == 1
     is_plain = one.n_new <= _SHORT and (one.is_alone or is_copied)
     lacks_number = measures["missing numbers, in prose"] > 0
-    is_lacking = one.is_alone and (one.values or measures["share of its words missing"] > 0.5)
+    is_lacking = one.is_alone and (one.values or one.is_strange) and not measures["introduces"]
     if (verdict == "contradicted" and (is_plain or lacks_number)) or (
         one.is_alone and measures["goes against a field"]
     ):

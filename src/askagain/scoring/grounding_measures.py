@@ -12,6 +12,8 @@ from askagain.reading.denials import denies, split_denied
 from askagain.scoring.documents import ROOT, Documents
 
 _OF_GRAMMAR = ("ed", "ing", "ly")  # Such words are mostly the writer's own, and claim little.
+_JOINS = str.maketrans("", "", "-/")
+_FEW = 1 / 3
 _CLOSE = 0.6  # the share of a claim's words in a passage that says nearly the same
 
 
@@ -21,6 +23,7 @@ class Held(NamedTuple):
     is_alone: bool  # or nearly, in its answer. Among many, a short claim is mostly a heading.
     values: list[str]  # its names and numbers that neither the documents nor the question have
     words: list[str]  # and its other such words
+    is_strange: bool  # The documents have hardly any of its words.
     n_new: int  # of its words, without the question's
     measures: dict[str, float]
 
@@ -34,7 +37,12 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     written = [word.strip(".,;:!?()[]*\"'`") for word in claim.split()]
     lacking = [word for word in dict.fromkeys(written) if missing.intersection(keys_of_word(word))]
     numbers = [w for w in lacking if any(k[0].isdigit() for k in missing & {*keys_of_word(w)})]
-    capitals = [word for word in written[len(written) > 1 :] if word[1:] and word[0].isupper()]
+    numbers = [word for word in numbers if is_alone or not word.isalpha()]  # "in two ways"
+    # After a colon, as at the start, a capital says nothing.
+    inner = (word for a, word in zip(claim.split(), written[1:], strict=False) if a[-1] != ":")
+    capitals = [
+        word for word in (inner if written[2:] else written) if word[1:] and word[0].isupper()
+    ]
     names = [word for word in lacking if word in capitals and word not in numbers]
     names += _unknown_identifiers(claim, documents, question)
 
@@ -78,12 +86,14 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
         "answers a question": bool(question),
         "rests on data": documents.is_data,
     }
-    return Held(next(iter(nearest), None), found, is_alone, values, lacking, len(new), measures)
+    is_strange = sum(key in documents.words for key in keys) <= _FEW * len(keys)
+    passage = next(iter(nearest), None)
+    return Held(passage, found, is_alone, values, lacking, is_strange, len(new), measures)
 
 
 def _unknown_identifiers(claim: str, documents: Documents, question: str) -> list[str]:
-    """Each part of an invented link or package may be in the documents. Hyphens join words too."""
-    found = (one[0] for one in identifiers(claim) if not one[0].replace("-", "").isalnum())
+    """Each part of an invented link or package may be in the documents. Some marks join words too."""
+    found = (one[0] for one in identifiers(claim) if not one[0].translate(_JOINS).isalnum())
     known = (documents.text, question.lower())
     return [one for one in found if all(identifier_key(one).lower() not in text for text in known)]
 
