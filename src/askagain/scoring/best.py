@@ -6,7 +6,7 @@ from askagain.scoring.default import shared_formula
 
 
 def best_reply(case: Case) -> str:
-    """Each is scored against the others and the context. The earlier one wins a tie."""
+    """Each is scored against the others and the context. The context, and then order, settle a tie."""
     replies = [case.answer or "", *case.samples]
     signals = {}
     for at, reply in enumerate(replies):
@@ -16,5 +16,6 @@ def best_reply(case: Case) -> str:
                 Case(case.question, reply, others, context=case.context)
             ).signals
     formula = shared_formula(signals.values())
-    scores = {r: one.score(formula) for r, one in signals.items() if not one.lacking(formula)}
-    return max(scores, key=scores.__getitem__, default=replies[0])
+    scored = {reply: one for reply, one in signals.items() if not one.lacking(formula)}
+    ranks = {reply: (one.score(formula), one.score(formula[-1:])) for reply, one in scored.items()}
+    return max(ranks, key=ranks.__getitem__, default=replies[0])

@@ -1,0 +1,201 @@
+"""Holding an answer against its documents."""
+
+import json
+import runpy
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
+
+from askagain import Filter, UserError, assess
+from askagain.bundle import ROOT
+from askagain.evaluation.detectors import combine
+from askagain.replay.logs import log_tables
+from askagain.scoring.items import score_items
+
+PASSAGES = [
+    "Boats may be returned within 14 days of hire. Delivery takes two weeks.",
+    "Lite costs $8 and Max costs $30. The lease does not cover storm damage.",
+    "Orrel was founded by Idris Quill in Ripon. Write to help@orrel.example.",
+]
+DATA = {"name": "Kessa", "OutdoorSeating": False, "wifi": True, "music": None, "stars": 4.5}
+TRUE = "Delivery takes two weeks. Lite costs $8. Orrel was founded in Ripon. Max costs $30."
+
+
+def found(answer, samples=(), context=PASSAGES):
+    return assess("What should I know?", answer, samples, context=context)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Hi! You can return boats within 14 days.",
+        "Based on the given passages, delivery takes 14 days [1].",
+        "No, storm damage isn't covered by the lease.",
+        "Idris Quill",
+        TRUE,
+    ],
+)
+def test_what_the_documents_say_scores_high(answer):
+    result = found(answer)
+    assert result.score > 0.8 and not result.notes
+    assert str(result.evidence) == "the documents bear it out"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "You can return boats within 60 days.",
+        "Lite costs $30 and Max costs $8.",
+        "The lease covers storm damage.",
+        f"{TRUE} The lease covers storm damage.",
+        f"{TRUE} Boats may be returned within 60 days.",
+    ],
+)
+def test_one_claim_that_the_documents_contradict_sinks_the_score(answer):
+    for result in (found(answer), found(answer, [answer] * 3)):
+        assert result.score <= 0.3
+        assert str(result.evidence).startswith("the documents say otherwise")
+
+
+@pytest.mark.parametrize(
+    ("answer", "named"),
+    [
+        ("Orrel was founded by Tamsin Brandt.", "Tamsin, Brandt"),
+        ("Boats may be seen at orrel.example/hire.", "orrel.example/hire"),
+        ("We wrap gifts for free.", "wrap, gifts, free"),
+    ],
+)
+def test_what_the_documents_lack_is_named(answer, named):
+    result = found(answer)
+    assert result.score < 0.5 and result.sentences[0].doubtful
+    assert f"the documents do not say so ({named})" in str(result.evidence)
+
+
+def test_the_evidence_of_a_sentence_has_the_nearest_passage():
+    result = found(f"Hi! {TRUE} Boats may be returned within 60 days.")
+    assert [one.doubtful for one in result.sentences] == [False] * 5 + [True]
+    assert result.sentences[0].score is None
+    assert str(result.sentences[-1].evidence) == (
+        "the documents say otherwise (60); the nearest passage is "
+        "“Boats may be returned within 14 days of hire.”"
+    )
+
+
+def test_the_questions_own_words_bear_nothing_out():
+    assert assess("Is the cabin heated?", "The cabin is heated.", context=PASSAGES).score < 0.5
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_right"),
+    [
+        ("It has wifi.", True),
+        ("It has no outdoor seating.", True),
+        ("It has 4.5 stars.", True),
+        ("It has outdoor seating.", False),
+        ("It has no wifi.", False),
+        ("It has 3 stars.", False),
+    ],
+)
+def test_a_context_may_be_data(answer, is_right):
+    for context in (DATA, json.dumps(DATA), [DATA]):
+        assert found(answer, context=context).sentences[0].doubtful is not is_right
+
+
+def test_each_field_of_an_answer_is_held_against_the_context():
+    result = found('{"lite_price": 8, "max_price": 99, "reasoning": "As I recall", "sure": true}')
+    assert {path: field.doubtful for path, field in result.fields.items() if field.score} == {
+        "lite_price": False,
+        "max_price": True,
+    }
+    assert result.score <= 0.3
+
+
+@pytest.mark.parametrize(
+    ("answer", "sample", "codes"),
+    [
+        ("Lite costs $8.", "Lite costs $8.", []),
+        ("Lite costs $8.", "Lite costs $9.", ["unsure"]),
+        ("Lite costs $9.", "Lite costs $9.", ["ungrounded"]),
+        ("Lite costs $9.", "Lite costs $8.", ["ungrounded", "unsure"]),
+    ],
+)
+def test_with_both_signals_the_result_says_which_failed(answer, sample, codes):
+    result = found(answer, [sample] * 3)
+    assert [note.code for note in result.notes] == codes
+    assert (result.score > 0.7, result.method.name) == (not codes, "support+grounding")
+    assert ("the model is unsure" in str(result.evidence)) == ("unsure" in codes)
+
+
+@pytest.mark.parametrize("nothing", [None, "", " ", [], {}, [""]])
+def test_an_empty_context_is_none(nothing):
+    assert found("Ripon", context=nothing).score is None
+    assert found("Ripon", ["Ripon"], context=nothing).method.name == "support"
+
+
+def test_a_refusal_has_no_score():
+    assert str(found("The documents do not say.").evidence) == "It is a refusal."
+
+
+def test_the_end_of_a_long_context_is_read():
+    filler = [f"Mill {n} ground {n + 70} sacks." for n in range(20_000)]
+    assert found("Orrel was founded by Idris Quill.", context=[*filler, *PASSAGES]).score > 0.8
+
+
+@pytest.mark.parametrize(
+    ("answer", "samples", "context", "best"),
+    [
+        ("Selby", ["Ripon", "It is Ripon.", "I don't know."], None, "Ripon"),
+        ("Selby", ["Ripon"], None, "Selby"),
+        ("I don't know.", ["Ripon", "Ripon"], None, "Ripon"),
+        ("Selby", ["Ripon"], PASSAGES, "Ripon"),
+        ("Selby", [], None, "Selby"),
+    ],
+)
+def test_the_best_reply(answer, samples, context, best):
+    assert found(answer, samples, context).best == best
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.text(max_size=80), st.text(max_size=80) | st.dictionaries(st.text(), st.none() | st.text())
+)
+def test_any_text_gives_a_share_or_no_score(answer, context):
+    result = found(answer, context=context)
+    assert all(one.score is None or 0 <= one.score <= 1 for one in (result, *result.sentences))
+
+
+def labelled(count):
+    for n in range(count):
+        context, said = f"Mill {n} ground {n + 500} sacks.", n + 500 + 7 * (n % 3 == 0)
+        row = {"question": f"What did mill {n} grind?", "answer": f"It ground {said} sacks."}
+        yield row | {"context": context, "correct": n % 3 > 0}
+
+
+def test_a_filter_a_recording_and_assess_give_one_score(tmp_path):
+    rows = list(labelled(150))
+    alone = [assess(r["question"], r["answer"], context=r["context"]).score for r in rows]
+    fitted = Filter.fit(rows, fdr=0.1)
+    table = fitted.run(rows, kept_only=False)
+    assert list(table["score"]) == alone
+    assert list(table["keep"]) == list(table["correct"])
+
+    pd.DataFrame(rows).to_json(log := tmp_path / "log.jsonl", orient="records", lines=True)
+    items = log_tables(str(log), "iq")["items"]
+    assert list(combine(items, score_items(items), [])["grounding"]) == alone
+
+
+def test_a_filter_that_was_fitted_with_contexts_needs_one():
+    with pytest.raises(UserError, match="Give this one its `context`"):
+        assess("How many?", "Nine", ["Nine"], filter=Filter.fit(list(labelled(60)), fdr=0.2))
+
+
+def test_the_stored_weights_rank_answers_that_they_were_not_fitted_to(shared):
+    rows = runpy.run_path(str(ROOT / "benchmarks/grounding.py"))["rows_of"](
+        shared / "data", "mtrag"
+    )
+    scores = [assess(r["messages"], r["answer"], context=r["context"]).score for r in rows]
+    correct = [row["correct"] for row in rows]
+    assert roc_auc_score(correct, [1 if score is None else score for score in scores]) > 0.87
