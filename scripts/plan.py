@@ -2,4 +2,5 @@ from askagain.running.job import job
 from askagain.running.plan import plan
 
 with job(snakemake) as run:
-    print(plan(snakemake.params.study, run.access))
+    for paragraph in plan(snakemake.params.study, run.access):
+        print(paragraph, flush=True)

@@ -5,9 +5,14 @@ with CatalogueServer("openalex", ["A Real Title"], budget=100) as server:
 """
 
 import json
+import math
+import random
 import re
 import threading
+from collections import Counter, defaultdict
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from urllib.parse import parse_qsl, urlsplit
 
 FAULTS = ("budget", "500", "timeout", "partial", "html")
@@ -15,22 +20,76 @@ _PATHS = {"openalex": "/works", "crossref": "/works", "openlibrary": "/search.js
 _QUERY_FIELDS = {"openalex": "filter", "crossref": "query.bibliographic", "openlibrary": "title"}
 
 
+# Ways in which OpenAlex might read `(a AND b) OR (c AND d)` otherwise than it documents.
+MISREADINGS = {
+    "ignores OR": lambda clauses: [set().union(*clauses)],
+    "plain words": lambda clauses: [{word} for word in set().union(*clauses)],
+    "first clause only": lambda clauses: clauses[:1],
+    "last clause only": lambda clauses: clauses[-1:],
+    "first ten clauses": lambda clauses: clauses[:10],
+}
+_LONGEST_URL, _LARGEST_PAGE = 4094, 100
+_STOP_WORDS = set(
+    re.findall(
+        r"\w+",
+        "a an and are as at be but by for if in into is it no not of on or such that the their "
+        "then there these they this to was will with",
+    )
+)
+
+
 def _words(text):
     return set(re.findall(r"[\w\u0900-\u0963]+", text.lower()))
+
+
+@cache
+def _stem(word):
+    return re.sub(r"(?<=...)(?:ing|ed|e?s|e)$", "", re.sub(r"ies$", "y", word))
+
+
+def _stems(text):
+    """Stop words are dropped, and "modeling" finds "models"."""
+    words = re.findall(r"[\w\u0900-\u0963]+(?:['.]\w+)*", text.lower())
+    return {_stem(word.removesuffix("'s")) for word in words if word not in _STOP_WORDS}
+
+
+def crowd_around(titles, size, seed=0):
+    """Other works in the same fields. Each word follows the one before it as in some title, so a
+    common phrase is in thousands of them and a long title's words are hardly ever together.
+    """
+    chance, following = random.Random(seed), defaultdict(list)
+    for title in titles:
+        for word, after in pairwise(["", *title.split(), ""]):
+            following[word].append(after)
+    crowd = []
+    while len(crowd) < size:
+        words = [chance.choice(following[""])]
+        while words[-1] and len(words) < 15:
+            words.append(chance.choice(following[words[-1]]))
+        if len(words) > 6:
+            crowd.append(" ".join(words).strip())
+    return sorted(set(crowd) - set(titles))
 
 
 class CatalogueServer:
     """`fault` is one of FAULTS, a (status, headers, body) reply, or a function from the query to
     either or None. `budget` is the number of searches left. Both may be changed between runs.
     A title may come as (title, authors, year). OpenAlex gives those in `xpac` only if asked to.
+    `misreads` is one of MISREADINGS.
     """
 
-    def __init__(self, service, titles=(), *, fault=None, budget=None, xpac=()):
+    def __init__(self, service, titles=(), *, fault=None, budget=None, xpac=(), misreads=None):
         self.service, self.fault, self.budget = service, fault, budget
         self.queries, self.requests = [], []
         works = [(one, (), None) if isinstance(one, str) else one for one in [*titles, *xpac]]
         self._records = [(number, work[0], _words(work[0])) for number, work in enumerate(works)]
         self._works, self._core = works, len(titles)
+        self.misreads, self.counts = misreads, []
+        self._index, self._lengths = defaultdict(set), []
+        for number, work in enumerate(works):
+            self._lengths.append(len(stems := _stems(work[0])))
+            for stem in stems:
+                self._index[stem].add(number)
         self._closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
@@ -46,7 +105,8 @@ class CatalogueServer:
         self._server.shutdown()
         self._server.server_close()
 
-    def reply(self, path, parameters, headers):
+    def reply(self, address, headers):
+        path, parameters = urlsplit(address).path, dict(parse_qsl(urlsplit(address).query))
         field = parameters.get(_QUERY_FIELDS[self.service])
         if path != _PATHS[self.service] or not field:
             return 404, {}, {"error": "Not found"}
@@ -54,7 +114,9 @@ class CatalogueServer:
         author = author or parameters.get("query.author") or parameters.get("author", "")
         self.queries.append(query)
         self.requests.append({"parameters": parameters, "headers": headers})
-        if self.service == "openalex" and re.search(r"[,?*!|]", query):
+        size = int(parameters.get("per_page", 25))
+        too_large = len(self.url + address) > _LONGEST_URL or size > _LARGEST_PAGE
+        if self.service == "openalex" and (too_large or re.search(r"[,?*!|]", query)):
             return 400, {}, {"error": "Invalid query parameters error."}
         fault = self.fault(query) if callable(self.fault) else self.fault
         if fault == "budget" or self.budget == 0:
@@ -70,13 +132,29 @@ class CatalogueServer:
             return 200, {"Content-Type": "text/html"}, "<html><h1>Sign in</h1></html>"
         if fault == "partial":
             return 200, {}, self._page([], partial=True)
-        hidden = self.service == "openalex" and parameters.get("include_xpac") != "true"
+        is_openalex = self.service == "openalex"
+        hidden = is_openalex and parameters.get("include_xpac") != "true"
         records = [
             record
-            for record in self._records[: self._core if hidden else None]
-            if not author or _words(author) <= _words(" ".join(self._works[record[0]][1]))
+            for record in (self._ranked(query) if is_openalex else self._records)
+            if not (hidden and record[0] >= self._core)
+            and (not author or _words(author) <= _words(" ".join(self._works[record[0]][1])))
         ]
-        return fault or (200, {}, self._page(self._search(records, _words(query))))
+        self.counts.append(len(records))
+        found = records[:size] if is_openalex else self._search(records, _words(query))
+        return fault or (200, {}, self._page(found, total=len(records)))
+
+    def _ranked(self, query):
+        """Rare words and short titles score high, and so do some works, as if much cited."""
+        clauses, scores = [_stems(clause) for clause in query.split(" OR ")], Counter()
+        if self.misreads and len(clauses) > 1:
+            clauses = MISREADINGS[self.misreads](clauses)
+        for clause in filter(None, clauses):
+            holders = sorted((self._index[stem] for stem in clause), key=len)
+            rarity = sum(math.log(2 + len(self._works) / (1 + len(one))) for one in holders)
+            for number in set.intersection(*holders):
+                scores[number] += rarity * (1 + number % 7 / 7) / (3 + self._lengths[number])
+        return [self._records[n] for n in sorted(scores, key=lambda n: (-scores[n], n))]
 
     def _details(self, number):
         _, authors, year = self._works[number]
@@ -95,13 +173,13 @@ class CatalogueServer:
             return sorted(records, key=lambda record: -len(record[2] & wanted))[:20]
         return [record for record in records if wanted <= record[2]][:20]
 
-    def _page(self, records, partial=False):
+    def _page(self, records, partial=False, total=0):
         if self.service == "openalex":
             works = [
                 {"id": f"https://openalex.org/W{n}", "display_name": t} | self._details(n)
                 for n, t, _ in records
             ]
-            return {"meta": {"count": len(works), "timed_out": partial}, "results": works}
+            return {"meta": {"count": total, "timed_out": partial}, "results": works}
         count = 3 if partial else len(records)
         split = [(number, *title.partition(": ")[::2]) for number, title, _ in records]
         if self.service == "crossref":
@@ -126,10 +204,7 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        url = urlsplit(self.path)
-        status, headers, body = self.server.stand_in.reply(
-            url.path, dict(parse_qsl(url.query)), dict(self.headers)
-        )
+        status, headers, body = self.server.stand_in.reply(self.path, dict(self.headers))
         content = (body if isinstance(body, str) else json.dumps(body)).encode()
         try:
             self.send_response(status)

@@ -121,7 +121,7 @@ def test_the_wrong_answer_that_was_first_chosen_stands(server, tmp_path, monkeyp
 def test_a_rehearsal_stores_nothing_of_what_it_made_up(tmp_path):
     study = load_study({"models": ["tiny:1b"], "tasks": ["jeopardy"]})
     task, subjects = study.tasks["jeopardy"], pd.DataFrame({"subject": ["A"], "answers": [["B"]]})
-    with Rehearsals(study.access, {"tiny:1b": "d"}, tmp_path, "plan", may_call=False) as plan:
+    with Rehearsals(study.access, {"tiny:1b": "d"}, tmp_path, "plan") as plan:
         Pipeline(plan, "task").generate(study.grid[0], task.generate, subjects)
         Pipeline(plan, "task").wrong_answers(study.grid[0], task.wrong_answers, subjects)
     assert [file.read_text() for file in tmp_path.rglob("*.jsonl")] == ["", ""]

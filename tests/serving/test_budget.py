@@ -100,7 +100,7 @@ def test_a_plan_comes_near_the_cost_and_pays_only_when_told(
     server.most_choices = most_choices
     study = load_study({"models": [endpoint(server) | PRICE], "tasks": ["airports"]})
     access, digests = study.access.but(parallel=1), {"remote": "0"}
-    with Rehearsals(access, digests, tmp_path, "plan", may_pay=may_pay) as rehearsals:
+    with Rehearsals(access, digests, tmp_path, "plan", timed=["remote"] * may_pay) as rehearsals:
         Pipeline(rehearsals, "task").ask(study.grid[0], DQ1, items_of(*REAL_CODES[:20]))
     [(_, _, cost)] = rehearsals.costs
     assert server.n_chats == 6 * may_pay and cost.guessed != may_pay

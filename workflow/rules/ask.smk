@@ -15,7 +15,8 @@ rule generate:
     wildcard_constraints:
         model=any_of(m.folder for m in STUDY.grid if not m.items_from and not m.recording),
         task=GENERATED,
-    priority: priority_of(model_of)
+    # Before its model's queries, so that its items are labelled meanwhile.
+    priority: lambda w: priority_of(model_of)(w) + 0.5
     conda:
         ENVIRONMENT
     resources:

@@ -35,6 +35,8 @@ rule label:
         to_check=f"{CELL}/labels_to_check.csv",
     log:
         f"{LOG}/label.log",
+    # As soon as there are items, so that titles are looked up while the model is being asked.
+    priority: FIRST
     localrule: True
     conda:
         ENVIRONMENT

@@ -19,9 +19,8 @@ rule prepare:
 
 
 rule plan:
-    """Print the calls, tokens and hours that the config still needs."""
+    """Print the calls, hours, searches and days that the config still needs. Fetch no model."""
     input:
-        weights=rules.prepare.input.weights,
         subjects=rules.prepare.input.subjects,
     log:
         RESULTS.log("plan"),

@@ -1,11 +1,12 @@
 """A sampler that makes a few of the calls that the journal lacks, and only counts the rest."""
 
 import math
+import threading
 import time
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -13,14 +14,18 @@ from askagain.asking.queries import OPENING_TOKENS
 from askagain.asking.sampler import Draw, Sampler, one_request
 from askagain.asking.samplers import Samplers
 from askagain.config.models import Model
-from askagain.errors import BudgetSpent
+from askagain.errors import BudgetSpent, UserError
 from askagain.progress import concurrency
 from askagain.serving.budget import guessed_tokens, tokens_of
 from askagain.serving.calls import Reply, Request
 from askagain.serving.connection import Connection
 from askagain.storage.journal import MemoryJournal
 
+# No call of a model starts after this long, and none may take longer: a minute in all.
+SECONDS_TO_TIME = 30
+_SECONDS_A_STEP = 2
 _TIMED_CALLS = 6
+_TOKENS_A_CALL = 5  # that could be written in the time that any call takes
 _VERDICT = [["Yes", -0.7, [["Yes", -0.7], ["No", -0.7]]]]
 
 Kind = tuple[int, int]  # a call's token limit, and its room to think
@@ -29,28 +34,46 @@ Kind = tuple[int, int]  # a call's token limit, and its room to think
 class Cost(NamedTuple):
     calls: int
     tokens: float
-    seconds: float  # NaN if no call was timed
+    seconds: float  # NaN if none of the model's calls was timed
     money: float
     guessed: bool  # some of it rests on no reply at all
 
 
+@dataclass
+class Stopwatch:
+    """One model's, over all its steps."""
+
+    left: float
+    seconds: float = 0.0  # that the timed calls took, with as many in flight as there were
+    tokens: float = 0.0
+    failure: str = ""
+
+
 class Rehearsal(Sampler):
-    """A counted call gets real replies of its kind, or made-up ones, which are never stored."""
+    """A counted call gets real replies of its kind, or made-up ones, which are never stored.
+
+    Each call that it is asked for stands for `scale` of them.
+    """
 
     def __init__(
         self,
         connection: Connection,
         journal: MemoryJournal,
         model: Model,
-        may_call: bool,
+        watch: Stopwatch,
         answers: bool,
+        scale: float,
     ) -> None:
         super().__init__(connection, journal, model)
-        self._may_call, self._answers, self._fans_out = may_call, answers, False
+        self._watch, self._answers, self._scale, self._fans_out = watch, answers, scale, False
+        self._began: float | None = None
+        self._started: Counter[Kind] = Counter()
+        # A call must not pass the check of the time and then wait in a queue.
+        self._slots = threading.Semaphore(connection.parallel)
         self._examples: dict[Kind, dict[str, tuple[Request, Reply]]] = defaultdict(dict)
         self._pretended: dict[str, Reply] = {}
         self._timed: dict[Kind, list[float]] = defaultdict(list)  # a reply's seconds, by call
-        self._counted: list[tuple[Kind, Request]] = []
+        self._counted: list[tuple[Kind, Request, float]] = []  # with how many it stands for
         self._spans: list[tuple[float, float]] = []
         self._draws_together = False
 
@@ -58,19 +81,27 @@ class Rehearsal(Sampler):
     def takes_prompts_whole(self) -> bool:
         return True
 
-    def cost(self) -> Cost:
+    def finish(self) -> Cost:
         """What the counted calls would cost."""
-        read = written = seconds = 0.0
-        rates = {kind: self._rates(kind) for kind in {kind for kind, _ in self._counted}}
-        for kind, request in self._counted:
-            per_guessed_token, reply_tokens, reply_seconds = rates[kind]
-            read += guessed_tokens(request.messages) * per_guessed_token
-            written += request.n * reply_tokens
-            seconds += request.n * reply_seconds
+        watch, together = self._watch, concurrency(self._spans)
+        watch.left -= time.monotonic() - self._began if self._began else 0
+        rates = {kind: self._rates(kind) for kind in {kind for kind, *_ in self._counted}}
+        paces = {kind: fmean(timed) / together for kind, timed in self._timed.items()}
+        for kind, pace in paces.items():
+            watch.seconds += pace
+            watch.tokens += rates[kind][1] + _TOKENS_A_CALL
+        a_token = watch.seconds / watch.tokens if watch.tokens else math.nan
+        counted = [one for one in self._counted if one[2]]
+        calls = read = written = seconds = 0.0
+        for kind, request, times in counted:
+            per_guessed_token, tokens = rates[kind]
+            calls += times
+            read += times * guessed_tokens(request.messages) * per_guessed_token
+            written += times * request.n * tokens
+            seconds += times * request.n * paces.get(kind, (tokens + _TOKENS_A_CALL) * a_token)
         money = self._price.of(read, written) if self._price else 0.0
         guessed = not all(self._examples[kind] for kind in rates)
-        seconds /= concurrency(self._spans)
-        return Cost(len(self._counted), read + written, seconds, money, guessed)
+        return Cost(round(calls), read + written, seconds, money, guessed)
 
     def _stored(self, draw: Draw) -> Reply | None:
         if draw.key in self._pretended:
@@ -85,18 +116,18 @@ class Rehearsal(Sampler):
 
     def _call(self, draws: list[Draw]) -> None:
         kind = _kind(draws[0])
-        with self._guard:
-            timing = self._may_call and len(self._timed[kind]) < _TIMED_CALLS
         try:
-            if timing:
-                self._time(draws)
-                return
-        except BudgetSpent:
-            self._may_call = False
+            with self._slots:
+                if self._takes_a_turn(draws[0]):
+                    self._time(draws)
+                    return
+        except UserError as error:
+            self._watch.left = 0
+            self._watch.failure = "" if isinstance(error, BudgetSpent) else str(error)
         with self._guard:
             self._keeps_readings = False  # from here on, replies may be made up
             draws = draws if self._draws_together else draws[:1]
-            self._counted.append((kind, one_request(draws)))
+            self._counted.append((kind, one_request(draws), self._scale))
             real = [reply for _, reply in self._examples[kind].values()]
             real = [reply for reply in real if kind[1] or not reply.cut_off_by_thinking]
             for draw in draws:
@@ -107,39 +138,54 @@ class Rehearsal(Sampler):
                     reply, logprobs=logprobs, room=draw.room, one_of=len(draws)
                 )
 
-    def _time(self, draws: list[Draw]) -> None:
+    def _takes_a_turn(self, draw: Draw) -> bool:
         with self._guard:
+            if self._watch.left <= 0 or self._started[_kind(draw)] == _TIMED_CALLS:
+                return False
+            self._began = self._began or time.monotonic()
             if self.connection.source.in_ollama and not self.connection.is_open:
                 # Loading the model must not pass for the time of a call.
-                request = one_request(draws[:1])
+                request = one_request([draw])
                 short = replace(request, sampling=request.sampling.but(max_tokens=1))
                 self.connection.chat(short, self._price)
+            self._started[_kind(draw)] += 1
+            now = time.monotonic()
+            is_first = not self._timed.get(_kind(draw))
+            has_share = is_first or now - self._spans[0][0] < _SECONDS_A_STEP
+            return has_share and now - self._began < self._watch.left
+
+    def _time(self, draws: list[Draw]) -> None:
         started = time.monotonic()
         super()._call(draws)
-        first, *_ = filter(None, map(self._stored, draws))
+        came = [draw for draw in draws if self._stored(draw)]
         with self._guard:
-            self._timed[_kind(draws[0])].append(first.seconds)
+            self._timed[_kind(draws[0])].append(self._used[came[0].key].seconds)
+            self._counted.append((_kind(draws[0]), one_request(came), self._scale - 1))
             self._spans.append((started, time.monotonic()))
 
-    def _rates(self, kind: Kind) -> tuple[float, float, float]:
-        """A prompt's tokens for each one guessed, and a reply's tokens and seconds."""
+    def _rates(self, kind: Kind) -> tuple[float, float]:
+        """A prompt's tokens for each one guessed, and a reply's tokens."""
         examples = self._examples[kind].values()
         if not examples:
-            return 1.0, sum(kind), math.nan
+            return 1.0, sum(kind)
         read = sum(tokens_of(request, reply)[0] * reply.one_of for request, reply in examples)
         return (
             read / sum(guessed_tokens(request.messages) for request, _ in examples),
             fmean(tokens_of(*example)[1] for example in examples),
-            fmean(self._timed[kind] or [math.nan]),
         )
 
 
 class Rehearsals(Samplers):
-    def __init__(
-        self, *arguments: Any, may_call: bool = True, may_pay: bool = False, answers: bool = False
-    ) -> None:
+    """It calls the models that `timed` names. One whose digest is empty has no journal yet."""
+
+    def __init__(self, *arguments: Any, timed: Collection[str] = (), answers: bool = False) -> None:
         super().__init__(*arguments)
-        self._may_call, self._may_pay, self._answers = may_call, may_pay, answers
+        self._access = self._access.but(
+            timeout=min(self._access.timeout, SECONDS_TO_TIME), retries=0
+        )
+        self._answers = answers
+        self.watches = {name: Stopwatch(SECONDS_TO_TIME) for name in timed}
+        self.scale = 1.0  # of the steps that are opened from now on
         self.costs: list[tuple[str, str, Cost]] = []  # of each step, with its model and task
 
     @contextmanager
@@ -147,11 +193,14 @@ class Rehearsals(Samplers):
         with super().open(model, task, step) as sampler:
             yield sampler
         assert isinstance(sampler, Rehearsal)
-        self.costs.append((model.name, task, sampler.cost()))
+        self.costs.append((model.name, task, sampler.finish()))
+
+    def _journal(self, digest: str, task: str, step: str) -> AbstractContextManager[MemoryJournal]:
+        return super()._journal(digest, task, step) if digest else nullcontext(MemoryJournal())
 
     def _sampler(self, connection: Connection, journal: MemoryJournal, model: Model) -> Rehearsal:
-        may_call = self._may_call and (self._may_pay or not model.costs_money)
-        return Rehearsal(connection, journal, model, may_call, self._answers)
+        watch = self.watches.get(model.name, Stopwatch(0))
+        return Rehearsal(connection, journal, model, watch, self._answers, self.scale)
 
 
 def _kind(draw: Draw) -> Kind:

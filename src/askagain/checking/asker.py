@@ -99,7 +99,7 @@ class Asker:
                 # Files of its own, so that a web app's workers do not wait for each other.
                 where = self.access, {self.model.name: self.origin.weights[0]}, self._journal
                 samplers = (
-                    Rehearsals(*where, "plan", may_call=False, answers=True)
+                    Rehearsals(*where, "plan", answers=True)
                     if self._rehearse
                     else Samplers(*where, uuid.uuid4().hex[:12])
                 )

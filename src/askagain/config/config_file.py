@@ -68,13 +68,13 @@ class ConfigFile(Settings):
 def read_config(config: Mapping[str, Any], origin: str) -> ConfigFile:
     # `--config online=false` arrives as text.
     given = {k: v == "true" if v in ("true", "false") else v for k, v in config.items()}
-    settings = ConfigFile.checked(merged({}, *_presets(given.get("preset"), origin), given), origin)
+    settings = ConfigFile.checked(merged({}, *presets(given.get("preset"), origin), given), origin)
     if settings.confidence and not settings.fdr:
         raise UserError(f"{origin}: `confidence` needs a target. Add one, such as `fdr: 0.1`.")
     return settings
 
 
-def _presets(names: object, origin: str) -> list[Document]:
+def presets(names: object, origin: str) -> list[Document]:
     known = {path.stem: path for path in _PRESETS.glob("*.yaml")}
     chosen = names if isinstance(names, list) else [] if names is None else [names]
     chosen = [name for name in chosen if name != "default"]  # which sets nothing

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from askagain.config.access import Access
-from askagain.config.config_file import ConfigFile, read_config
+from askagain.config.config_file import ConfigFile, presets, read_config
 from askagain.config.fields import Settings
 from askagain.config.models import Model, check_models, check_prices, resolve_model
 from askagain.config.protocol import Protocol
@@ -42,6 +42,13 @@ class Study(Settings):
     @property
     def cells(self) -> list[tuple[Model, Task]]:
         return [(model, self.task(model, name)) for model in self.grid for name in self.tasks]
+
+    def with_preset(self, name: str) -> Self:
+        """Its tasks as they would be if a preset filled in the keys that are not set."""
+        [preset], given = presets(name, "preset"), self.settings.model_fields_set
+        settings = self.settings.but(**{key: preset[key] for key in preset.keys() - given})
+        tasks = [resolve_task(entry, settings, "preset") for entry in settings.tasks]
+        return self.but(tasks={task.name: task for task in tasks})
 
     def task(self, model: Model, name: str) -> Task:
         """The task as `model` takes it."""

@@ -45,9 +45,8 @@ def label_references(items: pd.DataFrame, context: Context) -> tuple[pd.DataFram
     ]
     # A title's place does not depend on the other titles, so a rerun carries on where this ends.
     order = sorted(set(items["text"]), key=lambda text: fingerprint(context.seed, text))
-    citations = dict(zip(items["text"], items.get("citation", []), strict=False))
-    references = {text: _reference(text, citations.get(text)) for text in order}
-    found = zip(order, search(list(references.values()), sources), strict=True)
+    references = references_of(items)
+    found = zip(order, search([references[text] for text in order], sources), strict=True)
     by_text = {text: lookup for text, lookup in found if lookup.title.everything}
     lookups = list(by_text.values())
 
@@ -123,6 +122,11 @@ def _negligible(holes: int, count: int) -> bool:
     That is the standard error of a rate of one half.
     """
     return holes <= sqrt(count) / 2
+
+
+def references_of(items: pd.DataFrame) -> dict[str, Reference]:
+    citations = dict(zip(items["text"], items.get("citation", []), strict=False))
+    return {text: _reference(text, citations.get(text)) for text in items["text"]}
 
 
 def _reference(text: str, citation: object) -> Reference:

@@ -1,25 +1,34 @@
-"""What a config still needs in calls, tokens, hours and money, found by rehearsing it."""
+"""What a config still needs in calls, hours, money and searches, found by rehearsing it."""
 
 import logging
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from askagain.asking.keys import probe_values
-from askagain.asking.rehearsal import Rehearsals
+from askagain.asking.rehearsal import Cost, Rehearsals
 from askagain.config.access import Access
+from askagain.config.labelling import ServiceCatalogue
 from askagain.config.models import Model
 from askagain.config.study import Study
 from askagain.config.tasks import Task
 from askagain.identity import item_id
-from askagain.inputs.sources import items_to_ask
+from askagain.inputs.sources import items_to_ask, load_supplied
+from askagain.labelling.catalogues.records import Lookup
+from askagain.labelling.catalogues.remote import RemoteCatalogue
+from askagain.labelling.references import references_of
 from askagain.pipeline import Pipeline
 from askagain.running import paths
+from askagain.running.records import digest_at_hand
 from askagain.serving.budget import money
-from askagain.serving.weights import Weights
 from askagain.storage.tables import read_parquet
 from askagain.workspace import RESULTS
 
 _ANSWERS_A_DOUBT = 30
+_ITEMS_REHEARSED = 25
 _HEADINGS = {True: "Still to ask, estimated from a few replies:", False: "Still to ask, about:"}
 _WHOLE = "{:,.0f}".format
 _LAYOUT = {"calls": _WHOLE, "tokens": _WHOLE, "hours": "{:.2f}".format, "money": money}
@@ -27,45 +36,97 @@ _GUESSED = """\
 Where there was no reply to go by, each sample counts as one call that fills its token limit.
 That is too much for most models, and too little for one that thinks or talks before its verdict."""
 _TO_PAY = "To time a few, add `--config plan_may_pay=true`."
+_TO_FETCH = "For the hours, run `snakemake prepare` and then `snakemake plan` again."
 
-log = logging.getLogger(__name__)
+Items = dict[
+    tuple[str, str], pd.DataFrame
+]  # by the names of the model that gives them and the task
 
 
-def plan(study: Study, access: Access, may_call: bool = True) -> str:
-    """The table to print. The timed calls go into the journal, so the run does not repeat them."""
+class Rehearsed(NamedTuple):
+    costs: pd.DataFrame  # by model and task, with a last row for the total
+    items: Items
+    failures: dict[str, str]  # why a model could not be timed
+
+    @property
+    def calls(self) -> int:
+        return int(self.costs["calls"].iloc[-1])
+
+
+def plan(study: Study, access: Access, may_call: bool = True) -> Iterator[str]:
+    """Paragraphs, those that need no model first. The run does not repeat the timed calls."""
     # These would report on made-up replies.
-    for name in ("askagain.asking", "askagain.progress", *([] if may_call else [__name__])):
+    for name in ("askagain.asking", "askagain.progress"):
         logging.getLogger(name).setLevel(logging.ERROR)
-    digests = {m.name: Weights.read(RESULTS.weights(m.folder)).digest for m in study.models_in_use}
-    calling = {"may_call": may_call, "may_pay": study.settings.plan_may_pay}
-    with Rehearsals(access, digests, RESULTS.journals, "plan", **calling) as rehearsals:
-        _rehearse(study, rehearsals)
+    if not (models := study.models_in_use):
+        yield "Nothing to ask: every model is a recording."
+        return
+    digests = {model.name: digest_at_hand(model, access.url) for model in models}
+    found = _rehearsed(study, access, digests)
+    if may_call:
+        yield f"About {found.calls:,} calls are still to be made."
+    yield from _searches(study, found.items, access.online)
+    if found.calls and (other := study.with_preset("recommended")).tasks != study.tasks:
+        if (calls := _rehearsed(other, access, digests).calls) < found.calls:
+            saved = 1 - calls / found.calls
+            yield f"With `preset: recommended`, about {calls:,} calls would do: {saved:.0%} fewer."
 
-    if not rehearsals.costs:
-        return "Nothing to ask: every model is a recording."
+    priced = [model.name for model in models if model.costs_money]
+    unpaid = [] if study.settings.plan_may_pay else priced
+    timed = [name for name, digest in digests.items() if digest and name not in unpaid]
+    if may_call and timed and found.calls:
+        yield f"Timing {', '.join(timed)}, for at most a minute each."
+        found = _rehearsed(study, access, digests, timed)
+    shown = ["calls", "tokens", *["hours"] * may_call, *["money"] * bool(priced)]
+    table = found.costs[shown].reset_index().to_string(index=False, formatters=_LAYOUT, na_rep="?")
+    yield f"\n{_HEADINGS[may_call and bool(timed)]}\n\n{table}\n"
+    if found.costs["guessed"].any():
+        yield _GUESSED
+    if may_call and unpaid:
+        yield f"Not called, since calls cost money: {', '.join(unpaid)}. {_TO_PAY}"
+    if may_call and (absent := [name for name, digest in digests.items() if not digest]):
+        yield f"Not timed, since no server has them yet: {', '.join(absent)}. {_TO_FETCH}"
+    for name, failure in found.failures.items():
+        yield f"The timing of {name} was cut short: {failure}"
+
+
+def _rehearsed(
+    study: Study, access: Access, digests: dict[str, str], timed: Collection[str] = ()
+) -> Rehearsed:
+    with Rehearsals(access, digests, RESULTS.journals, "plan", timed=timed) as rehearsals:
+        items = _rehearse(study, rehearsals)
     rows = [{"model": m, "task": task, **cost._asdict()} for m, task, cost in rehearsals.costs]
-    costs = pd.DataFrame(rows).groupby(["model", "task"], sort=False).sum(skipna=False)
+    costs = pd.DataFrame(rows, columns=["model", "task", *Cost._fields])
+    costs = costs.groupby(["model", "task"], sort=False).sum(skipna=False)
     costs.loc[("total", ""), :] = costs.sum(skipna=False)
-    costs["hours"] = costs["seconds"] / 3600
-    shown = ["calls", "tokens", *(["hours"] if may_call else [])]
-    priced = [model.name for model in study.models_in_use if model.costs_money]
-    table = costs[[*shown, "money"] if priced else shown].reset_index()
-    lines = [_HEADINGS[may_call], "", table.to_string(index=False, formatters=_LAYOUT, na_rep="?")]
-    if costs["guessed"].any():
-        lines += ["", _GUESSED]
-    if priced and may_call and not study.settings.plan_may_pay:
-        lines += ["", f"Not called, since calls cost money: {', '.join(priced)}. {_TO_PAY}"]
-    return "\n".join(lines) + "\n"
+    failures = {name: watch.failure for name, watch in rehearsals.watches.items() if watch.failure}
+    return Rehearsed(costs.assign(hours=costs["seconds"] / 3600), items, failures)
 
 
-def _rehearse(study: Study, rehearsals: Rehearsals) -> None:
+def _searches(study: Study, items: Items, online: bool) -> Iterator[str]:
+    labelled: dict[ServiceCatalogue, list[pd.DataFrame]] = defaultdict(list)
+    for (_, name), table in items.items():
+        task = study.tasks[name]
+        given = task.supplied and "label" in load_supplied(task.supplied)
+        for entry in task.labelling.catalogues if task.labelling.labeller == "catalogues" else ():
+            if isinstance(entry, ServiceCatalogue) and not given:
+                labelled[entry].append(table)
+    cache = Path(RESULTS.catalogue_cache)
+    for entry, tables in labelled.items():
+        titles = pd.concat(tables)
+        to_come = titles.get("to_come", pd.Series(False, titles.index)).eq(True)
+        catalogue = RemoteCatalogue(entry, cache=cache, writer="plan", online=online)
+        known = map(Lookup, references_of(titles[~to_come]).values())
+        yield catalogue.forecast(to_come.sum() + sum(not catalogue.recall(one) for one in known))
+
+
+def _rehearse(study: Study, rehearsals: Rehearsals) -> Items:
     live = {task.name: task for _, task in study.cells if not task.recorded_by}
     keys = {name: _keys(study, task, rehearsals) for name, task in live.items()}
-    items: dict[tuple[str, str], pd.DataFrame] = {}
+    items: Items = {}
     for model in sorted(study.grid, key=lambda model: bool(model.items_from)):
         for name in study.tasks:
             task = study.task(model, name)
-            log.info("Planning %s on %s", model.name, name)
             if not model.items_from:
                 items[model.name, name] = _items(model, task, rehearsals)
             examined = items[study.owner(model).name, name]
@@ -73,9 +134,23 @@ def _rehearse(study: Study, rehearsals: Rehearsals) -> None:
                 protocol = study.protocol(model, task)
                 if protocol.judge and protocol.judge.nli:  # which makes no call
                     protocol = protocol.but(judge=None)
-                Pipeline(rehearsals, name).ask_all(protocol, examined, keys.get(name))
+                sample = _sample(examined, task)
+                rehearsals.scale = len(examined) / len(sample) if len(sample) else 1
+                Pipeline(rehearsals, name).ask_all(protocol, sample, keys.get(name))
+                rehearsals.scale = 1
             if (grader := study.grader_of(model, task)) and not grader.nli:
                 _judge_answers(grader, task, examined, rehearsals)
+    return items
+
+
+def _sample(items: pd.DataFrame, task: Task) -> pd.DataFrame:
+    """Evenly spread, so that it shows how far a run has come. A prompt's list is kept whole."""
+    unit = "subject" if any(query.uses("list") for query in task.queries) else "item_id"
+    units = items[unit].unique()
+    step = max(min(len(items) // _ITEMS_REHEARSED, len(units)), 1)
+    # Other items once the journal has grown, or those that were timed would stand for many.
+    start = sum(file.stat().st_size for file in Path(RESULTS.journals).rglob("*.plan.jsonl"))
+    return items[items[unit].isin(units[start % step :: step])]
 
 
 def _judge_answers(grader: Model, task: Task, items: pd.DataFrame, rehearsals: Rehearsals) -> None:
@@ -119,5 +194,6 @@ def _filled_up(items: pd.DataFrame, subjects: list[str], count: int) -> pd.DataF
     places = [(s, position + 1) for s in subjects for position in range(have.get(s, 0), count)]
     missing = pd.DataFrame(places, columns=["subject", "position"])
     missing["text"] = [f"{example} {number}" for number in range(len(missing))]
+    missing["to_come"] = True
     missing["item_id"] = list(map(item_id, missing["subject"], missing["text"]))
     return pd.concat([items, missing], ignore_index=True) if places else items

@@ -30,6 +30,15 @@ def recorded_weights(model: Model, server_url: str | None) -> Weights | None:
     return recorded if digest in (None, recorded.digest) else None
 
 
+def digest_at_hand(model: Model, server_url: str | None) -> str:
+    """Empty for a model that would have to be fetched or imported first."""
+    if recorded := recorded_weights(model, server_url):
+        return recorded.digest
+    if not model.in_ollama:
+        return named_digest(model)
+    return (model.ollama and _digest_now(model.ollama, server_url)) or ""
+
+
 def _digest_now(tag: str, server_url: str | None) -> str | None:
     served = _served_models(server_url)
     if served is None:

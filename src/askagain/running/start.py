@@ -101,7 +101,7 @@ def last_words(study: Study, start: float) -> str:
         lines.append(f"\nStopped at the budget: {spent}. Every finished call is kept.")
         # A run for one file may not have fetched all that the whole study needs.
         with suppress(UserError, OSError):
-            lines.append(plan(study, study.access, may_call=False))
+            lines += plan(study, study.access, may_call=False)
         lines.append("To go on, raise `budget` and run the same command again.")
     return "".join(f"{line}\n" for line in lines)
 

@@ -13,8 +13,8 @@ import httpx
 
 from askagain.config.labelling import ServiceCatalogue
 from askagain.errors import UserError
-from askagain.labelling.catalogues.records import Gap, Record
-from askagain.labelling.catalogues.services import Search, SearchFailed, Service
+from askagain.labelling.catalogues.records import Gap
+from askagain.labelling.catalogues.services import Page, Search, SearchFailed, Service
 from askagain.serving.addresses import is_loopback
 
 _TIMEOUT_SECONDS = 15.0
@@ -35,10 +35,11 @@ class Client:
         self.on_loopback = is_loopback(self.url)
         self.stopped: Gap | None = None
         self._mailto = entry.mailto
-        self._key_env = entry.key_env or service.key_env
-        self._key = os.environ.get(self._key_env, "").strip() if self._key_env else ""
+        self.key_env = entry.key_env or service.key_env
+        self._key = os.environ.get(self.key_env, "").strip() if self.key_env else ""
+        self.has_key = bool(self._key)
         self._timeout = entry.timeout or _TIMEOUT_SECONDS
-        self._rate = service.per_second_with_contact if entry.mailto else service.per_second
+        self.per_second = service.per_second_with_contact if entry.mailto else service.per_second
         self._not_before = self._failing_since = 0.0
         self._failures = 0
 
@@ -47,7 +48,7 @@ class Client:
         contact = f" (mailto:{quote(self._mailto, safe='@+')})" if self._mailto else ""
         headers = {"User-Agent": f"askagain/{version('askagain')}{contact}"}
         if not (self._key.isascii() and self._key.isprintable()):
-            raise UserError(f"{self._key_env} holds characters that no key has. Set it anew.")
+            raise UserError(f"{self.key_env} holds characters that no key has. Set it anew.")
         if self._key:
             headers[self.service.key_header] = f"Bearer {self._key}"
         self._http = httpx.Client(
@@ -57,10 +58,15 @@ class Client:
         )
         return self._http
 
-    def search(self, search: Search) -> list[Record]:
+    def spare_bytes(self, search: Search) -> int:
+        parameters = self.service.parameters(search, self._mailto)
+        url = httpx.URL(self.url + self.service.path, params=parameters)
+        return self.service.longest_url - len(str(url))
+
+    def search(self, search: Search) -> Page:
         time.sleep(max(self._not_before - time.monotonic(), 0))
         started = time.monotonic()
-        self._not_before = started + 1 / self._rate
+        self._not_before = started + 1 / self.per_second
         try:
             found = self._request(search)
         except SearchFailed as failure:
@@ -69,7 +75,7 @@ class Client:
         self._failures = 0
         return found
 
-    def _request(self, search: Search) -> list[Record]:
+    def _request(self, search: Search) -> Page:
         url = self.url + self.service.path
         parameters = self.service.parameters(search, self._mailto)
         deadline = time.monotonic() + self._timeout
@@ -88,7 +94,8 @@ class Client:
             self._heed(response, body)
             raise SearchFailed(f"HTTP {response.status_code}")
         try:
-            return [record for record in self.service.read(json.loads(body)) if record.title]
+            reply = json.loads(body)
+            return Page(list(self.service.read(reply)), self.service.count(reply))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise SearchFailed("a reply that is no search result") from None
 
@@ -96,12 +103,12 @@ class Client:
         """Wait or stop as a refusal asks."""
         name, wait = self.service.name, _retry_after(response)
         if response.status_code == 401:
-            key = f"the key in {self._key_env}" if self._key_env else "`key_env`"
+            key = f"the key in {self.key_env}" if self.key_env else "`key_env`"
             self.stopped = Gap(f"{name} refused access (HTTP 401)", f"check {key} and {_RUN_AGAIN}")
         elif response.status_code == 429 and b"budget" in body.lower():
             fix = f"{_RUN_AGAIN} after {_clock(wait)}"
-            if self._key_env and not self._key:
-                fix += f", or now with a free key in {self._key_env}"
+            if self.key_env and not self._key:
+                fix += f", or now with a free key in {self.key_env}"
             self.stopped = Gap(f"{name}'s budget for the day is spent", fix)
         elif wait and wait > _LONGEST_WAIT_SECONDS:
             self.stopped = Gap(f"{name} asks for a pause", f"{_RUN_AGAIN} after {_clock(wait)}")

@@ -1,23 +1,29 @@
 """A web catalogue behind its cache."""
 
 import logging
+import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from askagain.comparing.same_title import Title
 from askagain.config.labelling import ServiceCatalogue
 from askagain.identity import fingerprint
+from askagain.labelling.catalogues.batches import Batches
 from askagain.labelling.catalogues.client import Client
 from askagain.labelling.catalogues.records import Gap, Lookup, Record
 from askagain.labelling.catalogues.services import SERVICES, Search, SearchFailed
 from askagain.migrations import cached_answers
-from askagain.progress import Progress
+from askagain.progress import Progress, duration
 from askagain.storage.journal import Journal, read_journal
 
 _ATTEMPTS_PER_TITLE = 4
+# As docs/catalogues.md measures them, the second in a crowded catalogue.
+_SEARCHES_A_TITLE, _BATCHED_A_TITLE = 1.3, 0.15
 _FORMAT = 2  # of a cached answer, whose records have authors and years
+_IN_PART = "-part"  # ends the key of what an overflowing batch showed, which proves no miss
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +33,7 @@ class RemoteCatalogue:
         self._service = SERVICES[entry.service]
         self._client = Client(self._service, entry)
         self.name, self.comprehensive = self._service.name, self._service.comprehensive
+        self._key = self._service.cache_key
         self._may_ask = online or self._client.on_loopback
         self._folder = cache / f"{entry.service}-{fingerprint(self._client.url)[:8]}"
         self._writer, stored = writer, read_journal(self._folder)
@@ -56,37 +63,78 @@ class RemoteCatalogue:
             if not self.recall(lookup):
                 lookup.gaps.append(gap)
 
-    def _work_through(self, waiting: list[Lookup], journal: Journal) -> None:
-        """Take titles off the front of `waiting` until it is empty or the service stops."""
-        progress = Progress(len(waiting), "titles")
+    def forecast(self, titles: int) -> str:
+        """What it takes to look up so many titles that are not in the cache."""
+        client, opening = self._client, f"{self.name}: up to {titles:,} titles to look up"
+        if not titles:
+            return f"{self.name}: no title is left to look up."
+        singly = math.ceil(titles * _SEARCHES_A_TITLE)
+        searches = math.ceil(titles * _BATCHED_A_TITLE) if self._service.longest_url else singly
+        if per_day := self._service.per_day:
+            without, with_key = (math.ceil(searches / most) for most in per_day)
+            days = with_key if client.has_key else without
+            took = "1 day" if days == 1 else f"{days} days, with one run on each"
+            took += f", with the key in {client.key_env}." if client.has_key else ", without a key."
+            if not client.has_key:
+                helps = f"A free one in {client.key_env} would make it {with_key}."
+                took += f" {helps if with_key < without else 'A key would not help.'}"
+        else:
+            took = f"{duration(searches / client.per_second)}."
+        offline = "" if self._may_ask else " None is made while the run is offline."
+        return f"{opening}, in about {searches:,} searches and {took}{offline}"
+
+    def _work_through(self, lookups: list[Lookup], journal: Journal) -> None:
+        """Each request is for the first title still open, so that they are settled in order."""
+        progress = Progress(len(lookups), "titles")
+        known = (record for answer in self._answers.values() for record in self._records(answer))
+        batches = Batches(self._client.spare_bytes, known)
+        wanted = {at: s for at, one in enumerate(lookups) if (s := self._next_search(one))}
         attempts: Counter[int] = Counter()
         chance = random.Random(0)
         failed = False
-        while waiting and not self._client.stopped:
-            # After a failure some other title goes next. Otherwise a few titles that the service
-            # chokes on would look like an outage, and block the rest on every run.
-            place = chance.randrange(1, len(waiting)) if failed and len(waiting) > 1 else 0
-            lookup = waiting[place]
+        while wanted and not self._client.stopped:
+            # After a failure some other title goes next, and alone. Otherwise a few titles that the
+            # service chokes on would look like an outage, and block the rest on every run.
+            places = list(wanted)
+            place = chance.choice(places[1:] or places) if failed else places[0]
+            titles: dict[Search, list[Title]] = {
+                search: []
+                for search in batches.around(wanted[place], () if failed else wanted.values())
+            }
+            asking = [at for at in places if wanted[at] in titles]
+            for at in asking:
+                titles[wanted[at]].append(lookups[at].title)
             try:
-                self._ask(lookup, journal)
+                self._ask(titles, batches, journal)
                 failed = False
             except SearchFailed as failure:
                 failed = True
-                attempts[id(lookup)] += 1
-                if attempts[id(lookup)] < _ATTEMPTS_PER_TITLE or self._client.stopped:
+                if len(titles) > 1:
+                    batches.failed(len(titles))
                     continue
-                reason = f"{self.name} failed on some titles ({failure})"
-                lookup.gaps.append(Gap(reason, "run the same command again", cut_short=False))
-            del waiting[place]
-            progress.advance()
+                attempts[place] += 1
+                if attempts[place] >= _ATTEMPTS_PER_TITLE and not self._client.stopped:
+                    reason = f"{self.name} failed on some titles ({failure})"
+                    gap = Gap(reason, "run the same command again", cut_short=False)
+                    lookups[place].gaps.append(gap)
+                    del wanted[place]
+            for at in () if failed else asking:
+                if search := self._next_search(lookups[at]):
+                    wanted[at] = search
+                else:
+                    del wanted[at]
+            progress.advance(len(places) - len(wanted))
         progress.finish()
 
-    def _ask(self, lookup: Lookup, journal: Journal) -> None:
-        while (search := self._next_search(lookup)) is not None:
-            records = [record[1:] for record in self._client.search(search)]
-            answer = {"format": _FORMAT, "query": search.words, "records": records}
-            journal.add(self._key(search), answer)
-            self._answers[self._key(search)] = answer
+    def _ask(self, titles: dict[Search, list[Title]], batches: Batches, journal: Journal) -> None:
+        [first, *others] = titles
+        page = self._client.search(batches.joined(list(titles)) if others else first)
+        for search, part in (batches.shared_out(titles, page) if others else {first: page}).items():
+            key = self._key(search) + (_IN_PART if others and not page.is_whole else "")
+            records = [record[1:] for record in part.records if record.title]
+            self._answers[key] = {"format": _FORMAT, "query": search.words, "records": records}
+            journal.add(key, self._answers[key])
+        batches.remember(page.records)
 
     def _next_search(self, lookup: Lookup) -> Search | None:
         """An answer that lacks something is searched for again only if that is what is wanted."""
@@ -94,7 +142,8 @@ class RemoteCatalogue:
             if "lacks" in (answer := self._answers.get(self._key(Search(words)), {})):
                 lookup.consider(self._records(answer))
         for search in self._service.searches(lookup):
-            answer = self._answers.get(self._key(search), {})
+            if not (answer := self._answers.get(key := self._key(search), {})):
+                lookup.consider(self._records(self._answers.get(key + _IN_PART, {})))
             wanted = (lookup.reading.authors and "authors") if lookup.matches() else "works"
             if (not answer or wanted in answer.get("lacks", ())) and not lookup.settled():
                 return search
@@ -105,6 +154,3 @@ class RemoteCatalogue:
     def _records(self, answer: Mapping[str, Any]) -> Iterator[Record]:
         for id_, title, *details in answer.get("records", []):
             yield Record(self.name, id_, title, *map(tuple, details))
-
-    def _key(self, search: Search) -> str:
-        return fingerprint(self._service.parameters(search, mailto=None))

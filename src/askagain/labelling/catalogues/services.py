@@ -1,5 +1,6 @@
 """The requests that each web catalogue takes and the replies that it sends."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from askagain.comparing.same_title import (
     is_english,
     parse_title,
 )
+from askagain.identity import fingerprint
 from askagain.labelling.catalogues.records import Lookup, Record, with_subtitle
 from askagain.serving.replies import well_formed
 
@@ -23,6 +25,7 @@ _QUERY_WORD = re.compile(rf"{LETTER}+(?:['’.-]{LETTER}+)*")
 _FORMULA = re.compile(r"\b(?=\w*\d)(?:(?:[HCNOSF]|[A-Z][a-z])\d{0,2}){2,6}\b")
 _GREEK_LETTERS = {name: letter for letter, name in GREEK_NAMES.items()}
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+PAGE = 100  # the most works in a reply of OpenAlex
 _MOST_AUTHORS = 100
 _MOST_QUERY_WORDS = 40
 _FEWEST_WORDS_WITHOUT_TYPO = 2
@@ -38,6 +41,15 @@ class Search(NamedTuple):
     author: str = ""
 
 
+class Page(NamedTuple):
+    records: list[Record]
+    count: float  # of all the works that match; infinite if the service does not say
+
+    @property
+    def is_whole(self) -> bool:
+        return self.count <= len(self.records)
+
+
 class Service:
     name: str
     url: str
@@ -46,6 +58,8 @@ class Service:
     key_env: str | None = None
     key_header = "Authorization"
     needs_every_word = True
+    longest_url = 0  # in bytes, for a service that takes many searches in one request
+    per_day: tuple[int, int] | None = None  # requests, without a key and with a free one
     per_second = 1  # requests
     per_second_with_contact = 3
 
@@ -56,7 +70,7 @@ class Service:
             yield Search(query)
             # A common title has more records than a reply holds. The author picks out the one.
             if lookup.matches() and authors and not lookup.settled():
-                yield Search(query, " ".join(_words(surname_of(authors[0]))))
+                yield Search(query, " ".join(words_of(surname_of(authors[0]))))
             if lookup.proofs():
                 return
 
@@ -77,6 +91,12 @@ class Service:
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
         raise NotImplementedError
 
+    def cache_key(self, search: Search) -> str:
+        return fingerprint(self.parameters(search, mailto=None))
+
+    def count(self, reply: Any) -> float:
+        return math.inf
+
     def read(self, reply: Any) -> Iterator[Record]:
         """A reply of any other shape than the service's raises."""
         raise NotImplementedError
@@ -95,15 +115,24 @@ class OpenAlex(Service):
     comprehensive = True
     key_env = "OPENALEX_API_KEY"
     per_second = per_second_with_contact = 100
+    longest_url = 4094
+    per_day = 100, 1000
 
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
         author = f",raw_author_name.search:{search.author}" if search.author else ""
         return {
             "filter": f"title.search:{search.words}{author}",
             "select": "id,display_name,authorships,publication_year",
-            "per_page": "50",
+            "per_page": str(PAGE),
             "include_xpac": "true",  # or some 40% of its works are left out
         }
+
+    def cache_key(self, search: Search) -> str:
+        # Stored answers depend on this key, whatever the size of a page is now.
+        return fingerprint(self.parameters(search, mailto=None) | {"per_page": "50"})
+
+    def count(self, reply: Any) -> float:
+        return float(reply["meta"].get("count", math.inf))
 
     def read(self, reply: Any) -> Iterator[Record]:
         if reply["meta"].get("timed_out"):
@@ -173,11 +202,11 @@ SERVICES = {"openalex": OpenAlex(), "crossref": Crossref(), "openlibrary": OpenL
 
 
 def _query_words(title: Title) -> list[str]:
-    written = _words(title.text)
+    written = words_of(title.text)
     return (_only(written, title.whole) or written)[:_MOST_QUERY_WORDS]
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     # As written, since a search engine keeps "Moore's" and "2.0" in one piece.
     return _QUERY_WORD.findall(unicodedata.normalize("NFC", text).lower().replace("_", " "))
 

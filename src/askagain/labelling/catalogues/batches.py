@@ -1,0 +1,121 @@
+"""Many of OpenAlex's title searches in one request, and what its reply proves of each."""
+
+import heapq
+import logging
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from askagain.comparing.same_title import Title, parse_title, relate
+from askagain.labelling.catalogues.records import Record
+from askagain.labelling.catalogues.services import PAGE, Page, Search, words_of
+
+# Lucene's, which OpenAlex leaves out of its index.
+_STOP_WORD = re.compile(
+    "a|an|and|are|as|at|be|but|by|for|if|in|into|is|it|no|not|of|on|or|such|that|the|their|then"
+    "|there|these|they|this|to|was|will|with"
+)
+_MOST_WORDS = 7
+_MOST_SEARCHES = 90
+_BYTES_A_JOINT = len("%29+OR+%28")
+_FEWEST_OF_A_CROWD = 12  # works on a page
+
+log = logging.getLogger(__name__)
+
+
+class Batches:
+    """Each opens and closes with a witness: the title of a work that the service is known to have.
+
+    Only a reply that is whole, and holds both, shows that the service read it as it was meant.
+    """
+
+    def __init__(self, spare_bytes: Callable[[Search], int], known: Iterable[Record]) -> None:
+        self._spare_bytes = spare_bytes
+        self._witnesses: list[Record] = []
+        self._works: dict[Search, float] = {}  # how many each is expected to bring
+        self._room = float(_MOST_SEARCHES)
+        self.remember(known)
+
+    def remember(self, records: Iterable[Record]) -> None:
+        """A long title makes the best witness, since it brings no other work."""
+        titles = {_clause(one.title): one for one in (*records, *self._witnesses)}
+        best = heapq.nlargest(2, filter(None, titles), key=lambda words: len(words.split()))
+        self._witnesses = [titles[words] for words in best]
+
+    def around(self, first: Search, others: Iterable[Search]) -> list[Search]:
+        """`first`, and as many as fit the address and the page."""
+        batch, works = [first], self._works.get(first, 1)
+        if len(self._witnesses) < 2 or not _can_join(first):
+            return batch
+        spare = self._spare_bytes(self.joined(batch))
+        for search in others:
+            if len(batch) + 1 > self._room or works >= PAGE:
+                break
+            size = _BYTES_A_JOINT + len(_clause(search.words))
+            fits = size <= spare and works + self._works.get(search, 1) < PAGE
+            if fits and _can_join(search) and search not in batch:
+                batch.append(search)
+                spare, works = spare - size, works + self._works.get(search, 1)
+        return batch
+
+    def joined(self, batch: Sequence[Search]) -> Search:
+        first, last = (one.title for one in self._witnesses)
+        texts = [first, *(search.words for search in batch), last]
+        return Search(" OR ".join(f"({_clause(text)})" for text in texts))
+
+    def failed(self, size: int) -> None:
+        self._room = size / 3
+
+    def shared_out(self, titles: Mapping[Search, list[Title]], page: Page) -> dict[Search, Page]:
+        """Each search's part of `page`. One that is left out has to be made again."""
+        ids = {record.id for record in page.records}
+        if page.is_whole and not all(one.id in ids for one in self._witnesses):
+            log.warning("OpenAlex misread a search for many titles, so each is searched for alone.")
+            self._room = 0
+            return {}
+        parsed = {record: parse_title(record.title) for record in page.records}
+        parts, shown = {}, {}
+        for search, claimed in titles.items():
+            own = [one for one in page.records if _terms(search.words) <= _terms(one.title)]
+            related = {r for r in parsed if any(relate(title, parsed[r]) for title in claimed)}
+            if not related <= set(own):
+                # Only the service knows whether it takes the two spellings for one word.
+                self._works[search] = PAGE
+            elif page.is_whole or related:
+                parts[search] = Page(own, len(own) if page.is_whole else page.count)
+            shown[search] = len(own)
+        if page.is_whole:
+            self._room = min(self._room * 1.5, _MOST_SEARCHES)
+        else:
+            self._split(shown, page)
+        return parts
+
+    def _split(self, shown: Mapping[Search, int], page: Page) -> None:
+        """Lay the works that did not fit on the searches that fill the page, to keep them apart."""
+        crowds = {search: works for search, works in shown.items() if works >= _FEWEST_OF_A_CROWD}
+        if not crowds or len(page.records) < PAGE:
+            self.failed(len(shown))
+        unexplained = page.count - sum(shown.values())
+        for search, works in shown.items():
+            works += unexplained * works / sum(crowds.values()) if search in crowds else 0
+            self._works[search] = max(works, self._works.get(search, 1))
+
+
+def _can_join(search: Search) -> bool:
+    return not search.author and bool(_clause(search.words))
+
+
+@lru_cache(maxsize=50_000)
+def _clause(text: str) -> str:
+    """Plain words alone, so that none is taken for syntax. Fewer words can only find more."""
+    plain = [word for word in _indexed(text) if word.isascii() and word.isalnum()]
+    return " AND ".join(heapq.nlargest(_MOST_WORDS, dict.fromkeys(plain), key=len))
+
+
+@lru_cache(maxsize=50_000)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(word.removesuffix("s") for word in _indexed(text))
+
+
+def _indexed(text: str) -> list[str]:
+    return [word for word in words_of(text.replace("-", " ")) if not _STOP_WORD.fullmatch(word)]
