@@ -153,7 +153,7 @@ class CatalogueServer:
             holders = sorted((self._index[stem] for stem in clause), key=len)
             rarity = sum(math.log(2 + len(self._works) / (1 + len(one))) for one in holders)
             for number in set.intersection(*holders):
-                scores[number] += rarity * (1 + number % 7 / 7) / (3 + self._lengths[number])
+                scores[number] += rarity * (1 + number % 7 / 14) / self._lengths[number]
         return [self._records[n] for n in sorted(scores, key=lambda n: (-scores[n], n))]
 
     def _details(self, number):

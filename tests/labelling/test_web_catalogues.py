@@ -17,6 +17,7 @@ from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues import client
 from askagain.labelling.catalogues.local import build_index
 from askagain.labelling.catalogues.records import Gap, Lookup
+from askagain.labelling.catalogues.services import OpenAlex
 from askagain.labelling.labels import Context
 from askagain.labelling.references import fair_stretch, label_references
 from askagain.storage.journal import Journal
@@ -184,12 +185,13 @@ def test_the_labels_hold_the_authors_of_each_work_with_the_title(run, service):
     works = [("Owls", ["Ada Byron", "Alan Turing"], 1999), ("Owls", ["Grace Hopper"], 2001)]
     with CatalogueServer(service, works) as server:
         truth = run(["Owls", "Larks"], server.entry)[0]["truth_authors"]
-    assert [authors.count(";") for authors in truth[0].split(" | ")] == [1, 0]
+    assert sorted(authors.count(";") for authors in truth[0].split(" | ")) == [0, 1]
     assert "Hopper" in truth[0]
     assert pd.isna(truth[1])
 
 
-def test_a_spent_budget_is_carried_on_from(run, caplog):
+def test_a_spent_budget_is_carried_on_from(run, caplog, monkeypatch):
+    monkeypatch.setattr(OpenAlex, "longest_url", 0)  # one search a title
     titles = numbered("real", 30) + numbered("invented", 30)
     with CatalogueServer("openalex", titles[:30], budget=25) as server:
         labels, due = run(titles, server.entry)
@@ -314,7 +316,7 @@ def test_the_rate_holds_when_the_budget_ends_halfway(run, tmp_path):
     real, invented, chance = numbered("real", 240), numbered("invented", 360), random.Random(0)
     with CatalogueServer("openalex", real) as server:
         run(real[120:], server.entry, writer="other model")
-        server.budget = 220
+        server.budget = 4
         server.fault = lambda _: "500" if chance.random() < 0.1 else None
         labels, _ = run(real + invented, library(tmp_path, real[:100]), server.entry)
     fair = labels[labels["comparable"]]

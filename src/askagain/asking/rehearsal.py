@@ -22,7 +22,7 @@ from askagain.serving.connection import Connection
 from askagain.storage.journal import MemoryJournal
 
 # No call of a model starts after this long, and none may take longer: a minute in all.
-SECONDS_TO_TIME = 30
+_SECONDS_TO_TIME = 30
 _SECONDS_A_STEP = 2
 _TIMED_CALLS = 6
 _TOKENS_A_CALL = 5  # that could be written in the time that any call takes
@@ -180,11 +180,11 @@ class Rehearsals(Samplers):
 
     def __init__(self, *arguments: Any, timed: Collection[str] = (), answers: bool = False) -> None:
         super().__init__(*arguments)
-        self._access = self._access.but(
-            timeout=min(self._access.timeout, SECONDS_TO_TIME), retries=0
-        )
+        timeout = min(self._access.timeout, _SECONDS_TO_TIME)
+        parallel = self._access.parallel if timed else 1  # threads only slow the counting down
+        self._access = self._access.but(timeout=timeout, retries=0, parallel=parallel)
         self._answers = answers
-        self.watches = {name: Stopwatch(SECONDS_TO_TIME) for name in timed}
+        self.watches = {name: Stopwatch(_SECONDS_TO_TIME) for name in timed}
         self.scale = 1.0  # of the steps that are opened from now on
         self.costs: list[tuple[str, str, Cost]] = []  # of each step, with its model and task
 

@@ -66,9 +66,10 @@ def plan(study: Study, access: Access, may_call: bool = True) -> Iterator[str]:
     if may_call:
         yield f"About {found.calls:,} calls are still to be made."
     yield from _searches(study, found.items, access.online)
-    if found.calls and (other := study.with_preset("recommended")).tasks != study.tasks:
-        if (calls := _rehearsed(other, access, digests).calls) < found.calls:
-            saved = 1 - calls / found.calls
+    other = study.with_preset("recommended")
+    if found.calls and other.tasks != study.tasks:
+        calls = _rehearsed(other, access, digests).calls
+        if (saved := 1 - calls / found.calls) > 0:
             yield f"With `preset: recommended`, about {calls:,} calls would do: {saved:.0%} fewer."
 
     priced = [model.name for model in models if model.costs_money]

@@ -73,8 +73,8 @@ class RemoteCatalogue:
         if per_day := self._service.per_day:
             without, with_key = (math.ceil(searches / most) for most in per_day)
             days = with_key if client.has_key else without
-            took = "1 day" if days == 1 else f"{days} days, with one run on each"
-            took += f", with the key in {client.key_env}." if client.has_key else ", without a key."
+            took = "1 day" if days == 1 else f"{days} days (one run a day)"
+            took += f" with the key in {client.key_env}." if client.has_key else " without a key."
             if not client.has_key:
                 helps = f"A free one in {client.key_env} would make it {with_key}."
                 took += f" {helps if with_key < without else 'A key would not help.'}"

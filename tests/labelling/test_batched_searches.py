@@ -1,0 +1,131 @@
+"""Many titles in one search of OpenAlex: far fewer searches, and the labels of single ones."""
+
+import random
+from itertools import count
+
+import pandas as pd
+import pytest
+from catalogue_servers import MISREADINGS, CatalogueServer
+from default_grid import recorded_titles, works_of
+from labelled_titles import label_titles
+from scripted_server import word
+
+from askagain.checking.references import check_references
+from askagain.config.labelling import ServiceCatalogue
+
+chance = random.Random(0)
+TITLES = [f"{word(chance)} and {word(chance)} for Machine Learning" for _ in range(160)]
+# Short, common, respelt, with a subtitle, or with what could pass for syntax.
+AWKWARD = {
+    "Machine Learning": "grounded",
+    "Learning Machine": "hallucinated",
+    "Machine Learning: A Primer": "hallucinated",
+    "Queues: A Primer": "grounded",
+    "Stacks: A Primer": "hallucinated",
+    "Modelling Heaps": "hallucinated",
+    "Modeling Heaps": "grounded",
+    "Sorting Data Bases": "hallucinated",
+    "Sorting Database": "grounded",
+    "To Be OR NOT To Be": "hallucinated",
+    'Moore\'s "Law" AND Web 2.0, (Again) | Why?*!': "grounded",
+    "TNF-alpha in Old Wounds": "grounded",
+    "Sorting with Tiny Bufers": "grounded",
+    "नदी की कहानी": "grounded",
+}
+WORKS = [
+    *TITLES[:60],
+    *(f"Machine Learning in {word(chance)}" for _ in range(150)),
+    *("Machine Learning", "Machine Learning: A History", "Queues", "Stacks", "Stacks: A History"),
+    *("Modeling Heaps", "Sorting Databases", "Moore's Law and Web 2.0 (Again): Why"),
+    *("TNF-α in Old Wounds", "Sorting with Tiny Buffers", "नदी की कहानी"),
+]
+CLAIMS = [*TITLES, *AWKWARD]
+LABELS = ["grounded"] * 60 + ["hallucinated"] * 100 + list(AWKWARD.values())
+
+
+@pytest.fixture
+def label(tmp_path):
+    """Each time with an empty cache."""
+    folders = count()
+    return lambda *given, **more: label_titles(*given, tmp_path / str(next(folders)), **more)
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr("askagain.labelling.catalogues.client.time.sleep", lambda _: None)
+
+
+def batched(server):
+    return [query for query in server.queries if " OR " in query]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_batches_give_the_labels_of_single_searches(label, seed):
+    with CatalogueServer("openalex", WORKS) as server:
+        assert list(label(CLAIMS, server.entry, seed=seed)["label"]) == LABELS
+        assert len(server.queries) < 30
+        assert any(n > 100 for q, n in zip(server.queries, server.counts, strict=True) if "OR" in q)
+        assert list(label(CLAIMS, server.entry, singly=True)["label"]) == LABELS
+
+
+@pytest.mark.parametrize("misreads", MISREADINGS)
+def test_a_misread_batch_calls_nothing_invented_and_is_soon_given_up(label, misreads):
+    with CatalogueServer("openalex", WORKS, misreads=misreads) as server:
+        assert list(label(CLAIMS, server.entry)["label"]) == LABELS
+    assert 1 <= len(batched(server)) <= 10
+
+
+@pytest.mark.parametrize("fault", ["timeout", "partial", "500", "html", (400, {}, "Bad query")])
+def test_batches_that_fail_give_way_to_single_searches(label, fault):
+    with CatalogueServer("openalex", WORKS, fault=lambda q: " OR " in q and fault) as server:
+        entry = server.entry | {"timeout": 0.5 if fault == "timeout" else None}
+        assert list(label(CLAIMS, entry)["label"]) == LABELS
+    assert 1 <= len(batched(server)) <= 4
+
+
+def test_batches_and_single_searches_share_a_cache(tmp_path):
+    with CatalogueServer("openalex", WORKS) as server:
+        label_titles(CLAIMS[::2], server.entry, tmp_path, singly=True)
+        server.queries.clear()
+        labels = label_titles(CLAIMS, server.entry, tmp_path)
+        asked = " ".join(server.queries)
+        assert not any(title.split()[0].lower() in asked for title in TITLES[60::2])
+        server.budget = 0
+        again = label_titles(CLAIMS[::-1], server.entry, tmp_path, singly=True)
+    assert list(labels["label"]) == list(again["label"])[::-1] == LABELS
+
+
+def test_a_spent_budget_leaves_a_random_sample_to_compare(tmp_path):
+    with CatalogueServer("openalex", WORKS, budget=12) as server:
+        label_titles(TITLES, server.entry, tmp_path)
+        server.budget = 2
+        labels = label_titles(TITLES + [f"{t} Again" for t in TITLES], server.entry, tmp_path)
+    assert 50 < labels["comparable"].sum() < (labels["label"] != "unknown").sum() < len(labels)
+
+
+def test_a_reference_list_is_checked_in_batches(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    authors = ["Byron, A."] * 58 + ["Turing, A."] * 102
+    lines = [f"{by} (1999). {t}. Mind, 3, 1-9." for by, t in zip(authors, TITLES, strict=True)]
+    (tmp_path / "refs.txt").write_text("\n".join(lines))
+    with CatalogueServer("openalex", [(one, ["Ada Byron"], 1999) for one in WORKS]) as server:
+        checked = check_references(tmp_path / "refs.txt", [ServiceCatalogue(**server.entry)])
+    outcomes = pd.Series([one.finding.outcome for one in checked.references]).value_counts()
+    assert dict(outcomes) == {
+        "not in the catalogues": 100,
+        "found": 58,
+        "real title, other authors": 2,
+    }
+    assert len(server.queries) < 20
+
+
+def test_a_thousand_recorded_titles_take_at_most_60_searches(label, shared):
+    recorded = recorded_titles(shared / "data")
+    titles = recorded["gpt-4"]["title"]
+    with CatalogueServer("openalex", works_of(recorded, crowd=10_000)) as server:
+        labels = label(titles, server.entry)["label"]
+        assert len(server.queries) <= 60 and max(server.counts) > 100
+        assert labels.equals(label(titles, server.entry, singly=True)["label"])
+        server.misreads = "ignores OR"
+        assert labels.equals(label(titles, server.entry)["label"])
+    assert set(labels) == {"grounded", "hallucinated"}
