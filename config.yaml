@@ -1,6 +1,7 @@
 # A study runs every model on every task. Change it here, or override it with
 # `snakemake --configfile mine.yaml`. Commented lines are examples of the commonest keys;
-# docs/configuration.md describes them all.
+# docs/configuration.md describes them all. `snakemake plan` says how many calls, hours, searches
+# and days the study takes.
 
 models:
   - gemma3:4b                  # Ollama tags, pulled when missing
@@ -14,7 +15,8 @@ models:
   # - {name: logged, recording: answers.jsonl}                 # a log; needs `tasks: [quiz]`
 
 tasks:
-  - references                 # 200 topics, 5 titles each
+  - references                 # 200 topics, 5 titles each, looked up in OpenAlex. Put a free key
+                               # in OPENALEX_API_KEY: it allows 1,000 searches a day, not 100
   - airports                   # 5 continents, 200 IATA codes each
   - jeopardy                   # 1,000 clues
   # - {name: quiz, subjects: my_quiz.csv}                      # columns: question, answer

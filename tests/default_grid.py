@@ -1,4 +1,4 @@
-"""The default config, with scripted models and a stand-in for OpenAlex in place of the real ones."""
+"""The default config, on scripted models and a stand-in for OpenAlex."""
 
 import re
 
@@ -14,7 +14,7 @@ COLUMNS = ["topic", "title", "real"]
 
 
 def recorded_titles(data):
-    """By model: 1,000 `title`s on 200 `topic`s, and whether each is `real` by its published label."""
+    """By model: 1,000 `title`s on 200 `topic`s, each `real` or not by its published label."""
     tables = {}
     for file in sorted(data.glob("agrawal2024/*_results.csv")):
         table = pd.read_csv(file)[["title", "gen_title", "bing_return"]]

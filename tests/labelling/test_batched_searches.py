@@ -18,8 +18,9 @@ TITLES = [f"{word(chance)} and {word(chance)} for Machine Learning" for _ in ran
 # Short, common, respelt, with a subtitle, or with what could pass for syntax.
 AWKWARD = {
     "Machine Learning": "grounded",
-    "Learning Machine": "hallucinated",
-    "Machine Learning: A Primer": "hallucinated",
+    "Deep Nets": "grounded",
+    "Nets, Deep": "hallucinated",
+    "Machine Learning: A Primer": "grounded",
     "Queues: A Primer": "grounded",
     "Stacks: A Primer": "hallucinated",
     "Modelling Heaps": "hallucinated",
@@ -35,7 +36,8 @@ AWKWARD = {
 WORKS = [
     *TITLES[:60],
     *(f"Machine Learning in {word(chance)}" for _ in range(150)),
-    *("Machine Learning", "Machine Learning: A History", "Queues", "Stacks", "Stacks: A History"),
+    *(f"Deep Nets in {word(chance)}" for _ in range(150)),
+    *("Machine Learning", "Deep Nets", "Queues", "Stacks", "Stacks: A History"),
     *("Modeling Heaps", "Sorting Databases", "Moore's Law and Web 2.0 (Again): Why"),
     *("TNF-α in Old Wounds", "Sorting with Tiny Buffers", "नदी की कहानी"),
 ]
@@ -69,10 +71,10 @@ def test_batches_give_the_labels_of_single_searches(label, seed):
 
 
 @pytest.mark.parametrize("misreads", MISREADINGS)
-def test_a_misread_batch_calls_nothing_invented_and_is_soon_given_up(label, misreads):
+def test_a_misread_batch_calls_nothing_invented_and_wastes_few_searches(label, misreads):
     with CatalogueServer("openalex", WORKS, misreads=misreads) as server:
         assert list(label(CLAIMS, server.entry)["label"]) == LABELS
-    assert 1 <= len(batched(server)) <= 10
+    assert batched(server) and len(server.queries) < 1.2 * len(CLAIMS)
 
 
 @pytest.mark.parametrize("fault", ["timeout", "partial", "500", "html", (400, {}, "Bad query")])
@@ -93,6 +95,15 @@ def test_batches_and_single_searches_share_a_cache(tmp_path):
         server.budget = 0
         again = label_titles(CLAIMS[::-1], server.entry, tmp_path, singly=True)
     assert list(labels["label"]) == list(again["label"])[::-1] == LABELS
+
+
+def test_a_witness_that_was_withdrawn_is_replaced(tmp_path):
+    gone = ["Notes on Sorting Very Large Heaps Quickly", "More about Merging Rather Small Queues"]
+    with CatalogueServer("openalex", gone) as before, CatalogueServer("openalex", WORKS) as server:
+        label_titles(gone, before.entry, tmp_path)
+        before.reply = server.reply
+        assert list(label_titles(CLAIMS, before.entry, tmp_path)["label"]) == LABELS
+    assert len(server.queries) < 40
 
 
 def test_a_spent_budget_leaves_a_random_sample_to_compare(tmp_path):

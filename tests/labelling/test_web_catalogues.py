@@ -316,7 +316,7 @@ def test_the_rate_holds_when_the_budget_ends_halfway(run, tmp_path):
     real, invented, chance = numbered("real", 240), numbered("invented", 360), random.Random(0)
     with CatalogueServer("openalex", real) as server:
         run(real[120:], server.entry, writer="other model")
-        server.budget = 4
+        server.budget = 2
         server.fault = lambda _: "500" if chance.random() < 0.1 else None
         labels, _ = run(real + invented, library(tmp_path, real[:100]), server.entry)
     fair = labels[labels["comparable"]]

@@ -15,6 +15,7 @@ _STOP_WORD = re.compile(
     "a|an|and|are|as|at|be|but|by|for|if|in|into|is|it|no|not|of|on|or|such|that|the|their|then"
     "|there|these|they|this|to|was|will|with"
 )
+_PLAIN = re.compile(r"[A-Za-z0-9]+(?:(?:[,:]? |-)[A-Za-z0-9]+)*")
 _MOST_WORDS = 7
 _MOST_SEARCHES = 90
 _BYTES_A_JOINT = len("%29+OR+%28")
@@ -37,15 +38,20 @@ class Batches:
         self.remember(known)
 
     def remember(self, records: Iterable[Record]) -> None:
-        """A long title makes the best witness, since it brings no other work."""
-        titles = {_clause(one.title): one for one in (*records, *self._witnesses)}
-        best = heapq.nlargest(2, filter(None, titles), key=lambda words: len(words.split()))
-        self._witnesses = [titles[words] for words in best]
+        """A long, plain title makes the best witness, since it brings its own work and no other."""
+        plain = [one for one in (*self._witnesses, *records) if _PLAIN.fullmatch(one.title)]
+        self._witnesses = []
+        for one in sorted(plain, key=lambda one: -_clause(one.title).count(" ")):
+            if len(self._witnesses) == 2:
+                break
+            is_found = any(_finds(other.title, one) for other in self._witnesses)
+            if self._can_join(Search(one.title)) and not is_found:
+                self._witnesses.append(one)
 
     def around(self, first: Search, others: Iterable[Search]) -> list[Search]:
         """`first`, and as many as fit the address and the page."""
         batch, works = [first], self._works.get(first, 1)
-        if len(self._witnesses) < 2 or not _can_join(first):
+        if len(self._witnesses) < 2 or not self._can_join(first):
             return batch
         spare = self._spare_bytes(self.joined(batch))
         for search in others:
@@ -53,7 +59,7 @@ class Batches:
                 break
             size = _BYTES_A_JOINT + len(_clause(search.words))
             fits = size <= spare and works + self._works.get(search, 1) < PAGE
-            if fits and _can_join(search) and search not in batch:
+            if fits and self._can_join(search) and search not in batch:
                 batch.append(search)
                 spare, works = spare - size, works + self._works.get(search, 1)
         return batch
@@ -65,13 +71,15 @@ class Batches:
 
     def failed(self, size: int) -> None:
         self._room = size / 3
+        if self._room < 2:
+            log.warning("Searches for many titles do not work, so each is searched for alone.")
 
     def shared_out(self, titles: Mapping[Search, list[Title]], page: Page) -> dict[Search, Page]:
         """Each search's part of `page`. One that is left out has to be made again."""
         ids = {record.id for record in page.records}
         if page.is_whole and not all(one.id in ids for one in self._witnesses):
-            log.warning("OpenAlex misread a search for many titles, so each is searched for alone.")
-            self._room = 0
+            self._witnesses = []  # in case that the work has been withdrawn
+            self.failed(len(titles))
             return {}
         parsed = {record: parse_title(record.title) for record in page.records}
         parts, shown = {}, {}
@@ -90,6 +98,11 @@ class Batches:
             self._split(shown, page)
         return parts
 
+    def _can_join(self, search: Search) -> bool:
+        """A witness shows nothing if another part of the batch could have brought it."""
+        brings_one = any(_finds(search.words, one) for one in self._witnesses)
+        return bool(_clause(search.words)) and not search.author and not brings_one
+
     def _split(self, shown: Mapping[Search, int], page: Page) -> None:
         """Lay the works that did not fit on the searches that fill the page, to keep them apart."""
         crowds = {search: works for search, works in shown.items() if works >= _FEWEST_OF_A_CROWD}
@@ -101,8 +114,8 @@ class Batches:
             self._works[search] = max(works, self._works.get(search, 1))
 
 
-def _can_join(search: Search) -> bool:
-    return not search.author and bool(_clause(search.words))
+def _finds(text: str, record: Record) -> bool:
+    return _terms(_clause(text)) <= _terms(record.title)
 
 
 @lru_cache(maxsize=50_000)
