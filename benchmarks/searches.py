@@ -45,6 +45,7 @@ def grid(data: Path, catalogue: CatalogueServer, folder: Path) -> None:
     catalogue.budget, started = A_DAY_WITH_A_KEY, time.monotonic()
     with ScriptedServer(models=CONFIG["models"], record=False) as server:
         study = default_study(folder, server, catalogue, data)
+        study.configure(server={"url": server.url, "loaded_models": 4, "parallel": 2})
         print(study.start("--cores", "4").communicate()[0][-3000:])
     labels = list(map(pd.read_parquet, study.results.glob("*/references/labels.parquet")))
     print(

@@ -69,8 +69,8 @@ class Batches:
         texts = [first, *(search.words for search in batch), last]
         return Search(" OR ".join(f"({_clause(text)})" for text in texts))
 
-    def failed(self, size: int) -> None:
-        self._room = size / 3
+    def failed(self) -> None:
+        self._room /= 3
         if self._room < 2:
             log.warning("Searches for many titles do not work, so each is searched for alone.")
 
@@ -79,10 +79,10 @@ class Batches:
         ids = {record.id for record in page.records}
         if page.is_whole and not all(one.id in ids for one in self._witnesses):
             self._witnesses = []  # in case that the work has been withdrawn
-            self.failed(len(titles))
+            self.failed()
             return {}
         parsed = {record: parse_title(record.title) for record in page.records}
-        parts, shown = {}, {}
+        parts = {}
         for search, claimed in titles.items():
             own = [one for one in page.records if _terms(search.words) <= _terms(one.title)]
             related = {r for r in parsed if any(relate(title, parsed[r]) for title in claimed)}
@@ -91,11 +91,10 @@ class Batches:
                 self._works[search] = PAGE
             elif page.is_whole or related:
                 parts[search] = Page(own, len(own) if page.is_whole else page.count)
-            shown[search] = len(own)
         if page.is_whole:
             self._room = min(self._room * 1.5, _MOST_SEARCHES)
         else:
-            self._split(shown, page)
+            self._split(titles, page)
         return parts
 
     def _can_join(self, search: Search) -> bool:
@@ -103,15 +102,19 @@ class Batches:
         brings_one = any(_finds(search.words, one) for one in self._witnesses)
         return bool(_clause(search.words)) and not search.author and not brings_one
 
-    def _split(self, shown: Mapping[Search, int], page: Page) -> None:
+    def _split(self, batch: Iterable[Search], page: Page) -> None:
         """Lay the works that did not fit on the searches that fill the page, to keep them apart."""
-        crowds = {search: works for search, works in shown.items() if works >= _FEWEST_OF_A_CROWD}
-        if not crowds or len(page.records) < PAGE:
-            self.failed(len(shown))
-        unexplained = page.count - sum(shown.values())
+        stems = [_stems(record.title) for record in page.records]
+        shown = {one: sum(map(_stems(_clause(one.words)).issubset, stems)) for one in batch}
+        if sum(shown.values()) < PAGE / 2:  # these are not the works that were asked for
+            self.failed()
+            return
+        fewest = min(_FEWEST_OF_A_CROWD, max(shown.values()))
+        crowds = {search: works for search, works in shown.items() if works >= fewest}
+        unseen = (page.count - len(page.records)) / sum(crowds.values())
         for search, works in shown.items():
-            works += unexplained * works / sum(crowds.values()) if search in crowds else 0
-            self._works[search] = max(works, self._works.get(search, 1))
+            expected = works + (1 + unseen * works if search in crowds else 0)
+            self._works[search] = max(expected, self._works.get(search, 1) * 1.2)
 
 
 def _finds(text: str, record: Record) -> bool:
@@ -128,6 +131,11 @@ def _clause(text: str) -> str:
 @lru_cache(maxsize=50_000)
 def _terms(text: str) -> frozenset[str]:
     return frozenset(word.removesuffix("s") for word in _indexed(text))
+
+
+def _stems(text: str) -> set[str]:
+    """Rough enough to tell which search a work was found by."""
+    return {word[:4] for word in _terms(text)}
 
 
 def _indexed(text: str) -> list[str]:

@@ -110,7 +110,7 @@ class RemoteCatalogue:
             except SearchFailed as failure:
                 failed = True
                 if len(titles) > 1:
-                    batches.failed(len(titles))
+                    batches.failed()
                     continue
                 attempts[place] += 1
                 if attempts[place] >= _ATTEMPTS_PER_TITLE and not self._client.stopped:
