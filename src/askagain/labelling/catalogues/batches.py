@@ -90,7 +90,7 @@ class Batches:
                 # Only the service knows whether it takes the two spellings for one word.
                 self._works[search] = PAGE
             elif page.is_whole or related:
-                parts[search] = Page(own, len(own) if page.is_whole else page.count)
+                parts[search] = Page(own, len(own) if page.is_whole else page.total)
         if page.is_whole:
             self._room = min(self._room * 1.5, _MOST_SEARCHES)
         else:
@@ -111,7 +111,7 @@ class Batches:
             return
         fewest = min(_FEWEST_OF_A_CROWD, max(shown.values()))
         crowds = {search: works for search, works in shown.items() if works >= fewest}
-        unseen = (page.count - len(page.records)) / sum(crowds.values())
+        unseen = (page.total - len(page.records)) / sum(crowds.values())
         for search, works in shown.items():
             expected = works + (1 + unseen * works if search in crowds else 0)
             self._works[search] = max(expected, self._works.get(search, 1) * 1.2)

@@ -43,11 +43,11 @@ class Search(NamedTuple):
 
 class Page(NamedTuple):
     records: list[Record]
-    count: float  # of all the works that match; infinite if the service does not say
+    total: float  # of the works that match; infinite if the service does not say
 
     @property
     def is_whole(self) -> bool:
-        return self.count <= len(self.records)
+        return self.total <= len(self.records)
 
 
 class Service:
