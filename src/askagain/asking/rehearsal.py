@@ -24,6 +24,7 @@ from askagain.storage.journal import MemoryJournal
 # No call of a model starts after this long, and none may take longer: a minute in all.
 _SECONDS_TO_TIME = 30
 _SECONDS_A_STEP = 2
+_QUICK_TOKEN = 0.03  # seconds
 _TIMED_CALLS = 6
 _TOKENS_A_CALL = 5  # that could be written in the time that any call takes
 _VERDICT = [["Yes", -0.7, [["Yes", -0.7], ["No", -0.7]]]]
@@ -66,10 +67,12 @@ class Rehearsal(Sampler):
     ) -> None:
         super().__init__(connection, journal, model)
         self._watch, self._answers, self._scale, self._fans_out = watch, answers, scale, False
-        self._began: float | None = None
+        self._began = self._ended = 0.0  # of its calls, the model's loading included
         self._started: Counter[Kind] = Counter()
-        # A call must not pass the check of the time and then wait in a queue.
-        self._slots = threading.Semaphore(connection.parallel)
+        # A call must not pass the check of the time and then wait in a queue. Until the model has
+        # proved quick, calls go one by one, or none of them might end within the minute.
+        is_quick = watch.seconds < _QUICK_TOKEN * watch.tokens
+        self._slots = threading.Semaphore(connection.parallel if is_quick else 1)
         self._examples: dict[Kind, dict[str, tuple[Request, Reply]]] = defaultdict(dict)
         self._pretended: dict[str, Reply] = {}
         self._timed: dict[Kind, list[float]] = defaultdict(list)  # a reply's seconds, by call
@@ -84,7 +87,7 @@ class Rehearsal(Sampler):
     def finish(self) -> Cost:
         """What the counted calls would cost."""
         watch, together = self._watch, concurrency(self._spans)
-        watch.left -= time.monotonic() - self._began if self._began else 0
+        watch.left -= max(self._ended - self._began, 0)
         rates = {kind: self._rates(kind) for kind in {kind for kind, *_ in self._counted}}
         paces = {kind: fmean(timed) / together for kind, timed in self._timed.items()}
         for kind, pace in paces.items():
@@ -148,9 +151,9 @@ class Rehearsal(Sampler):
                 request = one_request([draw])
                 short = replace(request, sampling=request.sampling.but(max_tokens=1))
                 self.connection.chat(short, self._price)
+                self._ended = time.monotonic()
             self._started[_kind(draw)] += 1
-            now = time.monotonic()
-            is_first = not self._timed.get(_kind(draw))
+            now, is_first = time.monotonic(), not self._timed.get(_kind(draw))
             has_share = is_first or now - self._spans[0][0] < _SECONDS_A_STEP
             return has_share and now - self._began < self._watch.left
 
@@ -161,7 +164,8 @@ class Rehearsal(Sampler):
         with self._guard:
             self._timed[_kind(draws[0])].append(self._used[came[0].key].seconds)
             self._counted.append((_kind(draws[0]), one_request(came), self._scale - 1))
-            self._spans.append((started, time.monotonic()))
+            self._ended = time.monotonic()
+            self._spans.append((started, self._ended))
 
     def _rates(self, kind: Kind) -> tuple[float, float]:
         """A prompt's tokens for each one guessed, and a reply's tokens."""

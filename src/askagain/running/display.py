@@ -84,7 +84,7 @@ def leaving_state(log: str) -> Iterator[None]:
         yield
     finally:
         logging.getLogger("askagain").removeHandler(adviser)
-        watchers.remove(watch)
+        watchers.clear()
         leave(ended=True)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from askagain import progress
 from askagain.asking.keys import probe_values
 from askagain.asking.rehearsal import Cost, Rehearsals
 from askagain.config.access import Access
@@ -58,6 +59,7 @@ def plan(study: Study, access: Access, may_call: bool = True) -> Iterator[str]:
     # These would report on made-up replies.
     for name in ("askagain.asking", "askagain.progress"):
         logging.getLogger(name).setLevel(logging.ERROR)
+    progress.watchers.clear()
     if not (models := study.models_in_use):
         yield "Nothing to ask: every model is a recording."
         return
@@ -122,8 +124,6 @@ def _searches(study: Study, items: Items, online: bool) -> Iterator[str]:
 
 
 def _rehearse(study: Study, rehearsals: Rehearsals) -> Items:
-    live = {task.name: task for _, task in study.cells if not task.recorded_by}
-    keys = {name: _keys(study, task, rehearsals) for name, task in live.items()}
     items: Items = {}
     for model in sorted(study.grid, key=lambda model: bool(model.items_from)):
         for name in study.tasks:
@@ -136,8 +136,9 @@ def _rehearse(study: Study, rehearsals: Rehearsals) -> Items:
                 if protocol.judge and protocol.judge.nli:  # which makes no call
                     protocol = protocol.but(judge=None)
                 sample = _sample(examined, task)
-                rehearsals.scale = len(examined) / len(sample) if len(sample) else 1
-                Pipeline(rehearsals, name).ask_all(protocol, sample, keys.get(name))
+                keys = _keys(study, task, sample, rehearsals)
+                rehearsals.scale = len(examined) / max(len(sample), 1)
+                Pipeline(rehearsals, name).ask_all(protocol, sample, keys)
                 rehearsals.scale = 1
             if (grader := study.grader_of(model, task)) and not grader.nli:
                 _judge_answers(grader, task, examined, rehearsals)
@@ -164,13 +165,18 @@ def _judge_answers(grader: Model, task: Task, items: pd.DataFrame, rehearsals: R
     Pipeline(rehearsals, task.name).judge_answers(grader, labeller, items, subjects)
 
 
-def _keys(study: Study, task: Task, rehearsals: Rehearsals) -> pd.DataFrame | None:
+def _keys(
+    study: Study, task: Task, sample: pd.DataFrame, rehearsals: Rehearsals
+) -> pd.DataFrame | None:
     if not any(query.probe for query in task.queries):
         return None
     subjects = read_parquet(paths.subjects(task))
-    if task.wrong_answers:
+    if task.wrong_answers and len(needed := subjects[subjects["subject"].isin(sample["subject"])]):
+        # All models share the wrong answers, so they count once.
+        done = [usage.task for usage in rehearsals.usages if usage.query == "wrong_answers"]
+        rehearsals.scale = 0 if task.name in done else len(subjects) / len(needed)
         pipeline = Pipeline(rehearsals, task.name)
-        subjects = pipeline.wrong_answers(study.wrong_answers_by, task.wrong_answers, subjects)
+        subjects = pipeline.wrong_answers(study.wrong_answers_by, task.wrong_answers, needed)
     return probe_values(subjects)
 
 
