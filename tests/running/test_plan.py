@@ -75,3 +75,10 @@ def test_a_failing_model_still_has_its_counts(planned, server):
     text = "\n".join(planned())
     assert re.search(r"total +33,200 +[\d,]+ +\?", text) and "was cut short" in text
     assert server.n_chats <= 4
+
+
+def test_a_call_that_could_outlast_the_minute_is_not_timed(planned, server, monkeypatch):
+    monkeypatch.setattr(rehearsal.Stopwatch, "a_token", 0.1)  # 40 s for a list of titles
+    assert re.search(r"total +33,\d+ +[\d,]+ +\d+\.\d\d", "\n".join(planned()))
+    limits = {chat["options"]["num_predict"] for chat in server.chats}
+    assert 200 in limits and 400 not in limits

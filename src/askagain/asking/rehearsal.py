@@ -26,6 +26,7 @@ _SECONDS_TO_TIME = 30
 _SECONDS_A_STEP = 2
 _QUICK_TOKEN = 0.03  # seconds
 _TIMED_CALLS = 6
+_TOKENS_TO_PROBE = 16
 _TOKENS_A_CALL = 5  # that could be written in the time that any call takes
 _VERDICT = [["Yes", -0.7, [["Yes", -0.7], ["No", -0.7]]]]
 
@@ -49,6 +50,14 @@ class Stopwatch:
     tokens: float = 0.0
     failure: str = ""
 
+    @property
+    def a_token(self) -> float:
+        return self.seconds / self.tokens if self.tokens else math.nan
+
+    def add(self, seconds: float, tokens: float) -> None:
+        self.seconds += seconds
+        self.tokens += tokens + _TOKENS_A_CALL
+
 
 class Rehearsal(Sampler):
     """A counted call gets real replies of its kind, or made-up ones, which are never stored.
@@ -71,7 +80,7 @@ class Rehearsal(Sampler):
         self._started: Counter[Kind] = Counter()
         # A call must not pass the check of the time and then wait in a queue. Until the model has
         # proved quick, calls go one by one, or none of them might end within the minute.
-        is_quick = watch.seconds < _QUICK_TOKEN * watch.tokens
+        is_quick = watch.a_token < _QUICK_TOKEN
         self._slots = threading.Semaphore(connection.parallel if is_quick else 1)
         self._examples: dict[Kind, dict[str, tuple[Request, Reply]]] = defaultdict(dict)
         self._pretended: dict[str, Reply] = {}
@@ -91,9 +100,7 @@ class Rehearsal(Sampler):
         rates = {kind: self._rates(kind) for kind in {kind for kind, *_ in self._counted}}
         paces = {kind: fmean(timed) / together for kind, timed in self._timed.items()}
         for kind, pace in paces.items():
-            watch.seconds += pace
-            watch.tokens += rates[kind][1] + _TOKENS_A_CALL
-        a_token = watch.seconds / watch.tokens if watch.tokens else math.nan
+            watch.add(pace, rates[kind][1])
         counted = [one for one in self._counted if one[2]]
         calls = read = written = seconds = 0.0
         for kind, request, times in counted:
@@ -101,7 +108,8 @@ class Rehearsal(Sampler):
             calls += times
             read += times * guessed_tokens(request.messages) * per_guessed_token
             written += times * request.n * tokens
-            seconds += times * request.n * paces.get(kind, (tokens + _TOKENS_A_CALL) * a_token)
+            pace = paces.get(kind, (tokens + _TOKENS_A_CALL) * watch.a_token)
+            seconds += times * request.n * pace
         money = self._price.of(read, written) if self._price else 0.0
         guessed = not all(self._examples[kind] for kind in rates)
         return Cost(round(calls), read + written, seconds, money, guessed)
@@ -142,20 +150,28 @@ class Rehearsal(Sampler):
                 )
 
     def _takes_a_turn(self, draw: Draw) -> bool:
+        kind, watch = _kind(draw), self._watch
         with self._guard:
-            if self._watch.left <= 0 or self._started[_kind(draw)] == _TIMED_CALLS:
+            if watch.left <= 0 or self._started[kind] == _TIMED_CALLS:
                 return False
             self._began = self._began or time.monotonic()
             if self.connection.source.in_ollama and not self.connection.is_open:
-                # Loading the model must not pass for the time of a call.
-                request = one_request([draw])
-                short = replace(request, sampling=request.sampling.but(max_tokens=1))
-                self.connection.chat(short, self._price)
-                self._ended = time.monotonic()
-            self._started[_kind(draw)] += 1
-            now, is_first = time.monotonic(), not self._timed.get(_kind(draw))
+                self._warm_up(one_request([draw]))
+            self._started[kind] += 1
+            now, is_first = time.monotonic(), kind not in self._timed
             has_share = is_first or now - self._spans[0][0] < _SECONDS_A_STEP
-            return has_share and now - self._began < self._watch.left
+            may_not_end = kind[0] * watch.a_token > _SECONDS_TO_TIME
+            return has_share and not may_not_end and now - self._began < watch.left
+
+    def _warm_up(self, request: Request) -> None:
+        """Loading must not pass for the time of a call. A few more tokens then show the speed."""
+        for limit in (1, _TOKENS_TO_PROBE):
+            if time.monotonic() - self._began < self._watch.left:
+                short = replace(request, sampling=request.sampling.but(max_tokens=limit))
+                [reply] = self.connection.chat(short, self._price)
+                self._ended = time.monotonic()
+                if limit > 1:
+                    self._watch.add(reply.seconds, tokens_of(short, reply)[1])
 
     def _time(self, draws: list[Draw]) -> None:
         started = time.monotonic()
