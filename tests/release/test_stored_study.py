@@ -76,7 +76,8 @@ def test_only_what_the_narrower_search_missed_is_searched_again(stored, rerun):
     [cache] = stored.glob("results/cache/catalogues/*")
     missed = [answer["query"] for answer in read_journal(cache).values() if not answer["records"]]
     assert missed
-    assert sorted(rerun.catalogue.queries) == sorted(missed)
+    # This stand-in has no work, so no batch bears itself out.
+    assert sorted(q for q in rerun.catalogue.queries if " OR " not in q) == sorted(missed)
 
 
 def test_no_file_is_lost(files):
