@@ -18,7 +18,7 @@ _QUESTION_WINDOW, _MAX_MENTIONS = 600, 200
 _PER_MENTION, _PER_CLAIM = 0.9, 0.6
 # Against 1 for a mention that is shared. Leaving a thing out is mild; naming another is not.
 _DETAIL_OMITTED, _OMITTED, _REPLACED = 0.15, 0.5, 4.0
-_OPPOSED = 0.1
+_OPPOSED, _FEW_WORDS = 0.1, 4
 
 Weights = Mapping[Mention, float]
 
@@ -39,11 +39,14 @@ def overlap(answer: Source, sample: Source, question: str) -> float:
     extra = {m: weight for m, weight in theirs.whole.items() if not answer.mentions.holds(m)}
     rivals = {m: weight for m, weight in theirs.lead.items() if m in extra}
     lead = _tversky(ours.lead, missing, rivals, _OMITTED)
-    if not lead and not rivals and all(m.kind == "word" for m in theirs.lead):
+    if not lead and _has_value(ours.lead) and not _has_value(theirs.lead):
         lead = _OMITTED  # Of "an American photographer", the answer was not the name.
-    elif rivals == theirs.lead and any(m.kind != "word" or m.opens for m in rivals):
+    elif rivals == theirs.lead and _has_value(rivals):
         lead *= _OPPOSED  # "Canberra. Sydney is larger" names Sydney, but gives another answer.
-    return (lead * _tversky(ours.whole, missing, extra, _DETAIL_OMITTED)) ** 0.5
+    whole = _tversky(ours.whole, missing, extra, _DETAIL_OMITTED)
+    if len(ours.whole) > 2 * _FEW_WORDS:  # Among so much, its first names may be no answer.
+        lead = max(lead, _OMITTED * whole)
+    return (lead * whole) ** 0.5
 
 
 @lru_cache(maxsize=64)
@@ -78,13 +81,18 @@ def _weights(reply: Source, given: Mentions) -> Weights:
     return weights
 
 
+def _has_value(weights: Weights) -> bool:
+    return any(mention.kind != "word" or mention.opens for mention in weights)
+
+
 def _tversky(ours: Weights, missing: set[Mention], extra: Weights, omitted: float) -> float:
     """The share that is there. A missing mention costs more if one of its kind stands instead."""
     lacking = {m: weight for m, weight in ours.items() if m in missing}
+    # Among many plain words, one for another is mostly a paraphrase.
+    of_words = _REPLACED if len(ours) <= _FEW_WORDS and all(m.kind == "word" for m in ours) else 1
     replaced = sum(
-        min(sum(w for m, w in side.items() if m.kind == kind) for side in (lacking, extra))
-        * (_REPLACED if kind != "word" or all(m.kind == "word" for m in ours) else 1)
-        for kind in ("name", "number", "word")
+        min(sum(w for m, w in side.items() if m.kind == kind) for side in (lacking, extra)) * cost
+        for kind, cost in {"name": _REPLACED, "number": _REPLACED, "word": of_words}.items()
     )
     shared = sum(weight for m, weight in ours.items() if m not in missing)
     return shared and shared / (shared + omitted * sum(lacking.values()) + replaced)
