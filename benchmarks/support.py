@@ -35,6 +35,8 @@ def main() -> None:
             print(name)
             table = pd.DataFrame(measure(rows, arguments.judge))
             print(table.T.round(3).to_string(), end="\n\n")
+    if not arguments.only:
+        growth()
 
 
 def trivia(rows, judge):
@@ -111,6 +113,23 @@ def passages(rows, judge):
         name: by_half(lambda half, values=values: pooled(values, range(len(rows))[half]))
         for name, values in (("sentence support", scores), ("SelfCheckGPT's NLI", recorded))
     }
+
+
+def growth():
+    def passage(count, salt):
+        return " ".join(f"Mill {salt}{n} ground {n + 7} sacks in Ulvik." for n in range(count))
+
+    def invoice(count, salt):
+        return json.dumps({"items": [{"sku": f"{salt}{n}", "count": n + 7} for n in range(count)]})
+
+    def seconds(answer):
+        start = time.process_time()
+        assess("What happened?", answer, [answer.replace("7", digit) for digit in "123"])
+        return time.process_time() - start
+
+    for reply in (passage, invoice):
+        small, large = (min(seconds(reply(n, f"{c}{n}")) for c in "ABC") for n in (50, 500))
+        print(f"Ten times the {reply.__name__} takes {large / small:.1f} times as long")
 
 
 def scores_of(rows, count, judge):

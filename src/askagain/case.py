@@ -137,10 +137,12 @@ def _is_turn(turn: Any) -> bool:
 def said(message: Mapping[str, Any]) -> str:
     """A message's text."""
     content = message.get("content") or message.get("refusal") or ""
+    calls = message.get("tool_calls")
     if isinstance(content, list):
-        parts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
-        content = "\n".join(str(part) for part in parts if part)
-    return with_tool_calls(str(content), message.get("tool_calls"))
+        parts = [part if isinstance(part, Mapping) else {"text": part} for part in content]
+        calls = calls or [part for part in parts if part.get("type") == "tool_use"]
+        content = "\n".join(str(part["text"]) for part in parts if part.get("text"))
+    return with_tool_calls(str(content), calls)
 
 
 def reply_text(reply: object) -> str | None:

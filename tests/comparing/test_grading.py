@@ -53,6 +53,11 @@ RIGHT = [
     ("Verdi was the man who composed it in old age", "Giuseppe Verdi"),
     ("The Who", "the Who"),
     ("It", '"It"'),
+    ("Tolstoyev", "Tolstoev"),
+    ("bacteria", "bacterium"),
+    ("the rock band Blur", "Blur"),
+    ("Leeds United F.C.", "Leeds United"),
+    ("Scottish", "Scotland"),
 ]
 WRONG = [
     ("Katy", "Katy Perry"),
@@ -104,6 +109,14 @@ WRONG = [
     ("Bergen. Oslo is too far east.", "Oslo"),
     ("Bergen (not far from Oslo)", "Oslo"),
     ("The", "The Who"),
+    ("Martin Luther", "Martin Luther King Jr."),
+    ("Central African Empire", "Central African Republic"),
+    ("red, black and blue", "red, white and blue"),
+    ("whale shark", "whale"),
+    ("the son of Zeus", "Zeus"),
+    ("stalagmite", "stalactite"),
+    ("American Samoa", "Samoa"),
+    ("Tin is the softest, followed by lead.", "lead"),
 ]
 
 
@@ -120,6 +133,12 @@ def test_a_word_of_the_clue_is_right_only_when_it_is_picked():
     assert is_correct("Oslo", ["Oslo"], clue)
     assert not is_correct(clue, ["Oslo"], clue)
     assert not is_correct("Oslo, Rome, Lima", ["Oslo"], clue)
+
+
+def test_a_question_that_asks_for_several_needs_them_all():
+    question, key = "Name the three Benelux states", "Belgium, Luxembourg, Netherlands"
+    assert grade("- Luxembourg\n- Belgium\n- Netherlands", key, question).label == "correct"
+    assert grade("Belgium and Luxembourg", key, question).label == "incorrect"
 
 
 def test_a_year_answers_when_but_not_which_date():

@@ -11,6 +11,7 @@ from askagain.reading.sentences import split_sentences
         ["Dr. Okafor met Prof. J. R. Lind in St. Louis.", "They spoke for 2.5 hours."],
         ["She moved to the U.S. in 1990.", "The U.S. Navy hired her."],
         ["He left the U.S.", "He never came back."],
+        ["It opens at 9 a.m.", "Guests wait outside.", "A book by J. Roberts says so."],
         ["He fought in World War I.", "After it he farmed."],
         ["It reached No. 4 on Jan. 12.", "Did it stay?", "No.", "It fell."],
         ["Some cities, e.g. Oslo, are cold.", "Others are not."],

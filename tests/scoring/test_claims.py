@@ -42,6 +42,10 @@ def calling(name, call_id="a", content=None, **arguments):
         ("Your card is 4000123412341234567.", "Your card is 4000123412341234568."),
         ("You owe 2 x $5 = $10. Post takes 9 days.", "You owe 2 x $5 = $10. Post takes 3 days."),
         (LIFE.format(1950), LIFE.format(1960)),
+        ("Orrel bought Kessa in 2019.", "Orrel was bought by Kessa in 2019."),
+        ("Idris is the cook and Maren is the mate.", "Maren is the cook and Idris is the mate."),
+        ("You may bring one bag of up to 12 kg.", "You may bring one bag, up to 8 kg."),
+        ("Take 5 mg twice a week.", "5 mg, two times a day."),
         ("[AIRPORT]", "[AIRPORT]"),
         ("Jane Doe", "Jane Doe"),
     ],
@@ -70,6 +74,10 @@ def test_what_no_sample_bears_out_keeps_it_from_being_high(answer, sample):
     ("answer", "sample"),
     [
         ("Hi Maren! Lite costs $8 a month. Hope this helps!", "Lite costs $8/month."),
+        ("Set `MAX_WAIT` to 5.", "Set MAX_WAIT to 5."),
+        ("It needs version 3.11.2.", "It needs v3.11.2."),
+        ("He was born in Ripon in 1744.", "He was born in 1744 in Ripon."),
+        ("Sales were $1.2M.", "Sales were USD 1,200,000."),
         ("Post takes two weeks.", "Post takes 14 days."),
         ("So 9 × 5 = 45.\n\nThe answer is **45**.", "45"),
         ("Sales were $1.2 million.", "Sales were $1,200,000."),
@@ -140,6 +148,14 @@ def test_calls_are_compared_by_name_and_arguments():
     assert score(call, calling("cancel", start="OSL", end="BGO")) == 0
     assert score(call, "From OSL to BGO, on which day?") == 0
     assert "tool_calls[0].arguments.end" in assess("Book it.", call, [call]).fields
+
+
+def test_a_call_may_be_a_block_of_the_content():
+    def using(end):
+        block = {"type": "tool_use", "id": end, "name": "book", "input": {"end": end}}
+        return {"role": "assistant", "content": [block]}
+
+    assert (score(using("BGO"), using("BGO")), score(using("BGO"), using("OSL"))) == (1, 0)
 
 
 def test_a_reply_may_be_a_message_or_a_completion_in_any_form():

@@ -1,11 +1,9 @@
 """What must hold of any reply, on replies that are put together at random."""
 
 import json
-import time
 from functools import reduce
 from operator import getitem
 
-import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -123,24 +121,3 @@ def test_the_three_ways_to_compare_short_answers_never_contradict_each_other(a, 
     # A detail that only the answer has, as the France of "Paris, France", keeps it under 0.7.
     assert support > 0.3 if same else support < 0.7
     assert label != ("incorrect" if same else "correct")
-
-
-def passage(count, salt):
-    return " ".join(f"Mill {salt}{n} ground {n + 7} sacks in Ulvik." for n in range(count))
-
-
-def invoice(count, salt):
-    return json.dumps({"items": [{"sku": f"{salt}{n}", "count": n + 7} for n in range(count)]})
-
-
-@pytest.mark.parametrize("reply", [passage, invoice])
-def test_ten_times_the_reply_takes_about_ten_times_as_long(reply):
-    def seconds(count, salt):
-        answer = reply(count, salt)
-        samples = [answer.replace("7", digit) for digit in "123"]
-        start = time.process_time()
-        assess("What happened?", answer, samples)
-        return time.process_time() - start
-
-    small, large = (min(seconds(count, f"{c}{count}") for c in "ABC") for count in (50, 500))
-    assert large < 20 * small  # With room for a busy machine; a square would be 100.

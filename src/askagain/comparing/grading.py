@@ -9,7 +9,7 @@ from askagain.comparing.keys import key_forms, keys_of
 from askagain.comparing.phrases import Fit
 from askagain.comparing.quantities import as_quantity
 from askagain.comparing.reservations import reconsidered
-from askagain.comparing.short_answers import SHORT, fit, hedges, is_list, split_compounds
+from askagain.comparing.short_answers import SHORT, fit, hedges, is_list, is_short, split_compounds
 from askagain.comparing.sources import verdict_on
 from askagain.comparing.terms import stems, terms
 from askagain.comparing.values import as_verdict, stated_value
@@ -78,6 +78,8 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | wor
         return certain(True, "by its short answer")
     if _picks_the_other(text, forms, question):
         return certain(False, "picks another of the question's alternatives")
+    if answer and text.count("\n") > 1 and is_short((text,)):  # a list of single words
+        answer = ", ".join(split_sentences(text))
     if answer and _is_all_that_is_said(answer, answer if final else text, question):
         if hedges(answer.partition("(")[0].strip(), forms, question):
             return certain(False, "several guesses")

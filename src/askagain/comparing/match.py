@@ -16,7 +16,7 @@ from askagain.comparing.terms import KINDS, same_term, stem, stems
 from askagain.reading.text import FILLERS, word_set
 
 # Two things may change places around these.
-_EITHER_WAY = word_set("and or , ; : ( is was are were with und et y e и 和 与 是 と")
+_EITHER_WAY = word_set("and or , ; : ( is was are were with in on at und et y e и 和 与 是 と")
 _IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(", ; : ( also just please simply")
 _MOST_MENTIONS = 60  # of a clause
 _FEW_CLAIMS = 2

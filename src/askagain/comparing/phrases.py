@@ -33,6 +33,7 @@ _DESCRIBES = _Effect(Fit.SAME, Fit.OPEN)  # fusion, the fusion of hydrogen
 _FULLER = _Effect(Fit.LIKELY, Fit.LIKELY)  # John Adams, John Quincy Adams
 _NARROWS = _Effect(Fit.LIKELY, Fit.OTHER)  # Apollo, Apollo 11
 _QUALIFIES = _Effect(Fit.LIKELY, Fit.UNLIKELY)  # acid, citric acid
+_MODIFIES = _Effect(Fit.UNLIKELY, Fit.OPEN)  # tiger, tiger shark
 _COMPOUND = _Effect(Fit.UNLIKELY, Fit.UNLIKELY)  # lion, sea lion
 _ANOTHER = _Effect(Fit.OTHER, Fit.OTHER)  # Virginia, West Virginia
 
@@ -62,10 +63,12 @@ def phrase_fit(answer: str, key: str, question: str) -> Fit:
         offered = AND.sub(", ", answer).replace("/", ", ").split(", ")[:10]
         parts = AND.sub(", ", key).split(", ")
         least = min(max(phrase_fit(one, part, question) for one in offered) for part in parts)
-        return least if least > Fit.OPEN else _by_wording(answer, key)
+        is_list = all(part.count(" ") < 2 for part in parts)
+        return least if least > Fit.OPEN else Fit.OTHER if is_list else _by_wording(answer, key)
     if not _telling(extra, asked):
         # Lake Victoria is not Victoria Island, but Dr. King is Martin Luther King.
-        is_other_kind = not _telling(missing, asked) and not asked.issuperset(map(stem, extra))
+        is_replaced = not _telling(missing, asked) or (said[-1] in extra and wanted[-1] in missing)
+        is_other_kind = is_replaced and not asked.issuperset(map(stem, extra))
         return Fit.OTHER if is_other_kind else _effect(answer, key, missing, asked).lacks
     if _is_same_person(said, wanted):
         return Fit.SAME
@@ -132,7 +135,8 @@ def _of_names(
     if kept[0] in _KNOWN_BY_ONE_NAME or is_tagged:  # Arsenal F.C.
         return _NONE
     if is_person:
-        return _NARROWS if whole[-1] in added and len(whole) < 4 else _NONE
+        *given, surname = (term for term in whole if term != "junior")
+        return _NARROWS if surname in added and len(given) < 3 else _NONE
     if not _telling(added, asked):
         return None
     if not _telling(kept, asked):
@@ -140,7 +144,7 @@ def _of_names(
     if whole[-1] not in added:
         return _NONE if short[:1].isupper() or long.islower() or is_asked_who else None
     if _country_of(" ".join(added)):  # Lima Peru
-        return _NONE
+        return _DESCRIBES
     return _COMPOUND if len(whole) == 2 and not is_asked_who else _NARROWS
 
 
@@ -150,10 +154,13 @@ def _of_words(long: str, kept: list[str], added: list[str], asked: Stems) -> _Ef
     is_name = all(not written.get(term, term).islower() for term in kept)
     is_described = is_name and all(written.get(term, "").islower() for term in added)
     is_pair = len(whole) == 2 and " " in long and whole[0] in added and words(long)[-2:-1] == added
-    if is_pair and not is_described and stem(added[0]) not in asked and added[0] not in TITLES:
+    is_asked = not _beyond(added, list(asked))
+    if is_pair and not is_described and not is_asked and added[0] not in TITLES:
         return _QUALIFIES if added[0].endswith(_OF_ADJECTIVES) else _COMPOUND
-    if not telling:
+    if not telling or is_asked:
         return _NONE
+    if words(long)[-2:] == [*kept, *added] == list(whole) and not is_name:
+        return _MODIFIES
     # "The rock band Queen" is Queen, but the son of Zeus is not Zeus.
     if is_name and (f"{kept[-1]}s" in words(long) or f" of {written.get(kept[0])}" in long):
         return _COMPOUND

@@ -9,17 +9,18 @@ from askagain.comparing.match import match
 from askagain.comparing.mentions import mentions, mentions_of
 from askagain.comparing.quantities import as_quantity, quantities_in
 from askagain.comparing.sources import Source
+from askagain.comparing.terms import stems
 from askagain.comparing.values import as_verdict
-from askagain.reading.denials import asserted
+from askagain.reading.denials import denies
 from askagain.reading.reply import read_answer
 from askagain.reading.text import FILLERS, word_set, words
 
 _FEWEST_WORDS_OF_A_SENTENCE, _FEW_WORDS = 6, 4
 _REMARK = re.compile(
-    r",? \(?(?:but|although|though|while|near|than|after|before)\b|;"
-    r"|, (?:which|who(?!.* by )|whose|an?|long|(?!includ)[a-z]+ing) "
+    r",? \(?(?:but|although|though|while|near|than|after|before)\b|;|, and it"
+    r"|, (?:which|who(?!.* by )|whose|an?|long|followed|(?!includ)[a-z]+ing) "
 )
-_OF_ANOTHER_NAME = word_set("known called name named aka as also formerly now")
+_OF_ANOTHER_NAME = word_set("known called name named aka as formerly now")
 
 
 def reconsidered(reply: str, keys: Sequence[str], question: str, seems_right: bool) -> Grade | None:
@@ -31,10 +32,11 @@ def reconsidered(reply: str, keys: Sequence[str], question: str, seems_right: bo
     if all(map(_is_sentence, keys)):
         return _by_sentences(claims, keys, seems_right)
     # A sentence of its own about the key sets it against the answer.
-    is_apart = any(f". {key} {verb} " in reply for key in keys for verb in ("is", "was"))
+    is_apart = any(claim.startswith(f"{key} ") for claim in claims[1:2] for key in keys)
     near = claims if len(words(text)) <= len(claims) else claims[: 1 + is_apart]
     if seems_right and _is_in_passing("; ".join(near), keys, question):
-        return (certain if is_apart else in_doubt)(False, "names the key only in passing")
+        is_plain = any(f". {key} {verb} " in reply for key in keys for verb in ("is", "was"))
+        return (certain if is_plain else in_doubt)(False, "names the key only in passing")
     # There, a further word may be a denial, and a word that is not the key's may be a yes.
     says_more = len(question) > 10 and set(words(text)) - set(words(" ".join([question, *keys])))
     is_open = says_more and " " in text if seems_right else as_verdict(keys[0]) is not None
@@ -73,18 +75,22 @@ def _has_foreign_number(text: str, keys: Sequence[str], question: str, seems_rig
 
 
 def _is_in_passing(text: str, keys: Sequence[str], question: str) -> bool:
-    """Whether the reply answers with another name or number, and has the key only after that."""
-    main, later = _REMARK.split(asserted(text))[0], [key for key in keys if key in text]
-    wanted = mentions(", ".join(later)).values()
-    if any(key in main for key in later) or any(map(mentions_of(main).holds, wanted)):
+    """Whether the reply answers with something else, and has the key only after that."""
+    main, later = _REMARK.split(text)[0], [key for key in keys if key in text]
+    if denies(main) or main.startswith(("In ", "On ", "At ", "By ", "With ", "Among ")):
         return False
-    kinds = {mention.kind for mention in wanted} - {"word"}
+    wanted = mentions(", ".join(later)).values()
+    if any(
+        stems(key) & stems(main) - stems(question) or key.lower() in main.lower() for key in keys
+    ):
+        return False
+    kinds = {mention.kind for mention in wanted}
     new = [
         m
         for m in mentions(main).values()
         if not mentions_of(question).holds(m) and m.term not in FILLERS
     ]
-    rivals = [m for m in new if m.kind in kinds or (m.opens and "name" in kinds)]
+    rivals = [m for m in new if m.kind in kinds or (m.opens and kinds)]
     # Where the main clause says more than the rival, the rival may be no answer.
     is_plain = len(new) <= _FEW_WORDS and _OF_ANOTHER_NAME.isdisjoint(words(text))
     return bool(rivals) and is_plain

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from askagain.comparing.identifiers import IDENTIFIER, identifier_key, identifiers, placeholders
-from askagain.comparing.phrases import Fit, phrase_fit
+from askagain.comparing.phrases import AND, Fit, phrase_fit
 from askagain.comparing.terms import english_words, stem, terms
 from askagain.comparing.values import gives_value, same_value
 from askagain.reading.text import word_set, words
@@ -73,6 +73,8 @@ def fit(answer: str, key: str, question: str) -> Fit:
         same = identifier_key(answer).replace("_", "-") == identifier_key(key).replace("_", "-")
     if same is not None:
         return Fit.SAME if same else Fit.OTHER
+    if ", " in key and not AND.search(key) and _ASKS_FOR_SEVERAL.search(question):
+        key = " and ".join(key.rsplit(", ", 1))
     return phrase_fit(split_compounds(answer, [key], question), key, question)
 
 

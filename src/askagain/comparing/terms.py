@@ -134,7 +134,9 @@ def same_term(a: str, b: str, *, names: bool = False) -> bool:
 
 
 def _is_adjective_of(word: str, name: str) -> bool:
-    """African, European and Japanese, but not Nigerian, which is of Nigeria and not of Niger."""
+    """African, Spanish and Japanese, but not Nigerian, which is of Nigeria and not of Niger."""
+    if word.endswith("ish") and name.endswith(("land", "ain")):
+        return word[:3] == name[:3]
     ending = word[len(name) :].removesuffix("s") if word.startswith(name) else ""
     return len(name) > 4 and ending == {"a": "n", "e": "an"}.get(name[-1], "ese")
 
@@ -170,4 +172,4 @@ def english_words() -> Container[str]:
 
 def _as_heard(term: str) -> str:
     """Without the letters that transliterations differ in."""
-    return re.sub(r"(.)\1", r"\1", term.replace("ph", "f").translate(_HEARD))
+    return re.sub(r"(.)\1", r"\1", term.replace("ph", "f").replace("ye", "e").translate(_HEARD))

@@ -64,7 +64,9 @@ def _is_only_words(text: str) -> bool:
     """Saves time: most short answers are names."""
     is_words = len(text) > len("false") and text.isascii() and text.translate(_IN_NAMES).isalpha()
     lower = text.lower()
-    return is_words and not has_number_word(lower) and not lower.startswith(_VALUES_IN_WORDS)
+    return is_words and not (
+        has_number_word(lower) or lower.startswith(_VALUES_IN_WORDS) or opening_word(text)
+    )
 
 
 @lru_cache(maxsize=8192)

@@ -25,7 +25,7 @@ Measures = Mapping[str, float]
 _NAME = re.compile(r"(?:\b(?:(?:[A-Z]\.)+|[A-Z][^\W\d]*)[ -]?)+")
 _MOST_WORDS = 40
 _ENDINGS = word_set(
-    "a ain al an ation e ed er es ian ic ing ion ish ism ist land ly ment s tish ure y"
+    "a ain al an ation e ed er es ian ic ing ion ish ism ist land ly ment on s tish um ure us y"
 )
 
 
