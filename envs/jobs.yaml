@@ -13,6 +13,7 @@ dependencies:
       - anyio==4.16.0
       - argparse-dataclass==2.0.0
       - attrs==26.1.0
+      - backports-zstd==1.9.0 ; python_full_version < '3.14'
       - certifi==2026.10.19.post1
       - chardet==7.8.0
       - charset-normalizer==3.5.3

@@ -4,13 +4,12 @@ import argparse
 import io
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
 from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
 
-from askagain.running.job import show_log
-from askagain.running.quickstart import init_study, run_quickstart
-from askagain.running.start import plain_errors
+from askagain.running.console import plain_errors, show_log
 from askagain.workspace import RESULTS
 
 _MODELS = "an Ollama tag, a Hugging Face name, a checkpoint, or a YAML file with one entry"
@@ -28,11 +27,17 @@ def main() -> None:
         sys.exit(130)
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(import_module("importlib.metadata").version("askagain"))  # slow to import
+        parser.exit()
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="askagain", description="Does a language model know when it is making things up?"
     )
-    parser.add_argument("--version", action="version", version=version("askagain"))
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     _add_check(commands.add_parser("check", help="check the answers in a log, or a reference list"))
@@ -40,14 +45,14 @@ def _parser() -> argparse.ArgumentParser:
 
     init = commands.add_parser("init", help="make a folder for a new study")
     init.add_argument("folder", type=Path)
-    init.set_defaults(run=_init)
+    init.set_defaults(run=_command("quickstart", "init"))
 
     quick = commands.add_parser("quickstart", help="run a small grid of all three tasks")
     quick.add_argument(
         "--model", help="an Ollama tag, a Hugging Face name, a folder or a GGUF file"
     )
     quick.add_argument("options", nargs="*", help="options for Snakemake, after --")
-    quick.set_defaults(run=lambda given: sys.exit(run_quickstart(given.model, given.options)))
+    quick.set_defaults(run=_command("quickstart", "quickstart"))
 
     keep = commands.add_parser("filter", help="produce items for new subjects, and filter them")
     keep.add_argument("filter", type=Path, help="a filter.json that the workflow saved")
@@ -55,7 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     keep.add_argument("--output", type=Path, default="kept.csv", help="default: kept.csv")
     _add_asking_options(keep)
     keep.add_argument("--all", action="store_true", help="also write the items that were not kept")
-    keep.set_defaults(run=_command("filter_new"))
+    keep.set_defaults(run=_command("filters", "filter_new"))
     return parser
 
 
@@ -63,7 +68,7 @@ def _add_check(check: argparse.ArgumentParser) -> None:
     check.add_argument(
         "file",
         type=Path,
-        help="a log (CSV, JSON Lines, Parquet, xlsx) or references (.bib, .ris, text)",
+        help="a log (CSV, JSON, JSON Lines, Parquet, xlsx, .eval) or references (.bib, .ris, text)",
     )
     check.add_argument("--model", help=f"asked for missing answers and samples: {_MODELS}")
     check.add_argument("--filter", type=Path, help="from `askagain fit`: adds verdicts")
@@ -74,6 +79,12 @@ def _add_check(check: argparse.ArgumentParser) -> None:
         help=".csv, .tsv, .jsonl, .json, .parquet, .xlsx or .html; default: checked.csv",
     )
     check.add_argument("--show", type=_count, default=10, metavar="N", help="print the N worst")
+    check.add_argument(
+        "--fail-above",
+        type=_share,
+        metavar="SHARE",
+        help="exit with status 3 if a larger share is doubtful, rejected or unchecked; 0.1 or 10%%",
+    )
     check.add_argument("--long", action="store_true", help="let the model answer at length")
     check.add_argument(
         "--catalogue",
@@ -86,7 +97,7 @@ def _add_check(check: argparse.ArgumentParser) -> None:
     )
     _add_asking_options(check)
     _add_log_options(check)
-    check.set_defaults(run=_command("check"))
+    check.set_defaults(run=_command("checks", "check"))
 
 
 def _add_fit(fit: argparse.ArgumentParser) -> None:
@@ -101,7 +112,7 @@ def _add_fit(fit: argparse.ArgumentParser) -> None:
     fit.add_argument("--output", type=Path, default="filter.json", help="default: filter.json")
     _add_asking_options(fit)
     _add_log_options(fit)
-    fit.set_defaults(run=_command("fit"))
+    fit.set_defaults(run=_command("filters", "fit"))
 
 
 def _add_asking_options(command: argparse.ArgumentParser) -> None:
@@ -122,7 +133,7 @@ def _add_log_options(command: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="ROLE=HEADER",
-        help="name one of your columns, as in answer=reply; may be repeated",
+        help="name one of your columns, or a path into one: answer=reply.text; may be repeated",
     )
 
 
@@ -132,6 +143,13 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _share(text: str) -> Fraction:
+    with suppress(ValueError, ZeroDivisionError):
+        if 0 <= (share := Fraction(text.removesuffix("%")) / (100 if "%" in text else 1)) < 1:
+            return share
+    raise argparse.ArgumentTypeError(f"{text!r} is not a share below 1, such as 0.1 or 10%")
+
+
 def _named_column(text: str) -> tuple[str, str]:
     role, _, header = text.partition("=")
     if not header:
@@ -139,12 +157,6 @@ def _named_column(text: str) -> tuple[str, str]:
     return role, header
 
 
-def _command(name: str) -> Callable[[argparse.Namespace], None]:
+def _command(module: str, name: str) -> Callable[[argparse.Namespace], None]:
     """Imported only when it is run, so that `--help` is quick."""
-    return lambda arguments: getattr(import_module("askagain.running.checks"), name)(arguments)
-
-
-def _init(arguments: argparse.Namespace) -> None:
-    init_study(arguments.folder)
-    print(f"A new study is in {arguments.folder.resolve()}")
-    print("There, run `askagain quickstart`, or edit config.yaml and run `snakemake --cores 4`.")
+    return lambda given: getattr(import_module(f"askagain.running.{module}"), name)(given)

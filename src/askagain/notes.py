@@ -4,6 +4,11 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
+FEW_LABELS, WEAK_SCORES = NOTHING_KEPT = ("few_labels", "weak_scores")
+NO_PROMISE, _, SHIFTED = WITHDRAWN = ("no_promise", "one_label", "shifted")
+GRADED, UNLIKE_FILTER = "graded", "unlike_filter"
+CAVEATS = (*WITHDRAWN, *NOTHING_KEPT, GRADED)  # the notes that belong beside each verdict
+
 
 class Note(NamedTuple):
     code: str

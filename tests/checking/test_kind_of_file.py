@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from askagain.checking.references import is_reference_list
+from askagain.inputs.reference_lists import is_reference_list
 
 CITATIONS = [
     "Byron, A., & Turing, A. (1999). Owls of the north. Bird Review, 3(1), 1-9.",
@@ -57,7 +57,8 @@ def test_questions_that_name_works_are_questions(is_list, lines):
 )
 def test_no_text_is_sent_on_a_guess(askagain, monkeypatch, lines):
     named = []
-    monkeypatch.setattr("askagain.running.checks.named_catalogue", lambda *a: named.append(a))
+    opening = "askagain.running.reference_checks.named_catalogue"
+    monkeypatch.setattr(opening, lambda *a: named.append(a))
     Path("file.txt").write_text("\n".join(lines), encoding="utf-8")
     assert "add `--catalogue openalex`" in " ".join(askagain("check file.txt").split())
     assert not named

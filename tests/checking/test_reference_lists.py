@@ -5,12 +5,13 @@ import pytest
 from catalogue_servers import CatalogueServer
 
 from askagain.checking.reference_memory import recall
-from askagain.checking.references import check_references, is_reference_list
+from askagain.checking.references import check_references
 from askagain.cli import main
 from askagain.config.labelling import ServiceCatalogue
 from askagain.config.queries import Query
 from askagain.evaluation.replies import fact_table
 from askagain.inputs.reference import Reference
+from askagain.inputs.reference_lists import is_reference_list
 
 WORKS = [
     ("Owls of the North", ["Ada Byron", "Jan Müller"], 1999),

@@ -11,7 +11,8 @@ from askagain.reporting.provenance import described
 from askagain.running import paths
 from askagain.running.cluster import job_access, job_resources, n_rows
 from askagain.running.stamps import code_of
-from askagain.running.start import check_files, plain_errors
+from askagain.running.console import plain_errors
+from askagain.running.start import check_files
 from askagain.workspace import RESULTS
 
 with plain_errors():

@@ -6,24 +6,24 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from askagain.checking.exports import WRITERS, write_rows
+from askagain.checking.gate import Tally, fault_of
 from askagain.checking.marked import as_html
 from askagain.checking.scorer import Checked, Rows, Scorer, refuse_if_unscorable
-from askagain.checking.verdicts import UNLIKE_FILTER
 from askagain.errors import UserError
-from askagain.filtering.fitted import CAVEATS
 from askagain.inputs.headers import header_key
 from askagain.inputs.log_columns import ASKED_ANSWER, ASKED_OF
 from askagain.inputs.logs import Log, log_name, read_log
 from askagain.inputs.requests import asked_cell
-from askagain.notes import Note
+from askagain.notes import CAVEATS, UNLIKE_FILTER, Note
 from askagain.scoring.assessment import Assessment
 from askagain.storage.files import write_text
 from askagain.storage.spool import Spool
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 OF_THE_BATCH = (*CAVEATS, "partial_signal", "request_guessed")  # notes that are said once
 
@@ -48,10 +48,12 @@ class Outcome:
     methods: Counter[str] = field(default_factory=Counter)
     n_unlike_filter: int = 0
     notes: dict[Note, None] = field(default_factory=dict)
+    tally: Tally = field(default_factory=lambda: Tally("answers"))
     _worst: list[tuple[float, int, Assessment]] = field(default_factory=list)
 
     def add(self, found: Assessment) -> None:
         self.n_answers += 1
+        self.tally.add(fault_of(found))
         self.methods[found.method.name] += 1
         self.n_kept += bool(found.keep)
         self.n_sentences += len(found.sentences)
@@ -95,8 +97,10 @@ def check_log(rows: Rows, name: str, output: Path, scorer: Scorer) -> Outcome:
     return outcome
 
 
-def checked_table(source: Log, scorer: Scorer) -> tuple[pd.DataFrame, str]:
+def checked_table(source: Log, scorer: Scorer) -> tuple["pd.DataFrame", str]:
     """The log with its verdicts, in its own order, and the name of their column."""
+    import pandas as pd  # slow to import
+
     name, rows = log_name(source), list(read_log(source, labels=False))
     refuse_if_unscorable(rows, name)
     results = ResultRows(rows)

@@ -13,13 +13,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from askagain.errors import UserError
-from askagain.storage.files import replacing
-from askagain.storage.tables import spreadsheet_text
+from askagain.storage.files import replacing, spreadsheet_text
 
 # A function, since some formats go through the rows more than once.
 Rows = Callable[[], Iterable[Mapping[str, Any]]]
@@ -30,7 +25,7 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[\dA-
 _TOO_MANY_DIGITS = 10**15  # a spreadsheet would round such a number, which may be an id
 _MOST_IN_A_CELL, _MOST_ROWS, _MOST_COLUMNS = 32_767, 1_048_575, 16_384
 # JSON can hold half of a surrogate pair, and UTF-8 cannot. This spells it as JSON does.
-_SPELT = "backslashreplace"
+SPELT = "backslashreplace"
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +38,7 @@ def write_rows(columns: Sequence[str], rows: Rows, path: Path) -> None:
             raise UserError(f"{path}: {error}. Write a .csv or .jsonl file instead.") from error
 
 
-def _flat(value: Any) -> Any:
+def flattened(value: Any) -> Any:
     """The value as a text, a finite number, a truth value or None, with nothing lost."""
     if isinstance(value, Mapping | list | tuple):
         return _json(value)
@@ -62,22 +57,24 @@ def _json(value: Any) -> str:
         return "{" + ", ".join(f"{_json(str(k))}: {_json(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(_json, value)) + "]"
-    return str(value) if type(value) is Decimal else json.dumps(_flat(value), ensure_ascii=False)
+    return (
+        str(value) if type(value) is Decimal else json.dumps(flattened(value), ensure_ascii=False)
+    )
 
 
 def _write_delimited(separator: str, columns: Sequence[str], rows: Rows, draft: Path) -> None:
     def cell(value: Any) -> Any:
-        is_number = isinstance(flat := _flat(value), str) and _NEGATIVE_NUMBER.fullmatch(flat)
+        is_number = isinstance(flat := flattened(value), str) and _NEGATIVE_NUMBER.fullmatch(flat)
         return flat if is_number else spreadsheet_text(flat)
 
-    with draft.open("w", encoding="utf-8", errors=_SPELT, newline="") as stream:
+    with draft.open("w", encoding="utf-8", errors=SPELT, newline="") as stream:
         writer = csv.writer(stream, delimiter=separator)
         writer.writerow(map(cell, columns))
         writer.writerows([cell(row.get(name)) for name in columns] for row in rows())
 
 
 def _write_json(as_array: bool, columns: Sequence[str], rows: Rows, draft: Path) -> None:
-    with draft.open("w", encoding="utf-8", errors=_SPELT) as stream:
+    with draft.open("w", encoding="utf-8", errors=SPELT) as stream:
         stream.write("[\n" * as_array)
         for number, row in enumerate(rows()):
             stream.write(((",\n" if as_array else "\n") if number else "") + _json(row))
@@ -85,34 +82,9 @@ def _write_json(as_array: bool, columns: Sequence[str], rows: Rows, draft: Path)
 
 
 def _write_parquet(columns: Sequence[str], rows: Rows, draft: Path) -> None:
-    arrays = {_typed(name): _arrow([row.get(name) for row in rows()]) for name in columns}
-    pq.write_table(pa.table(arrays), draft)
+    from askagain.checking.parquet_export import write_parquet  # slow to import
 
-
-def _arrow(values: list[Any]) -> pa.Array:
-    """With the values' own type if they have one, else as text."""
-    for floats in (True, False):
-        with suppress(pa.ArrowException, OverflowError):
-            array = pa.array(_typed(values, floats))
-            lost = bool in map(type, values) and array.type != pa.bool_()  # true would become 1.0
-            if not lost and "struct<>" not in str(array.type):  # which Parquet cannot store
-                return array
-    return pa.array([None if one is None else _typed(str(_flat(one))) for one in values], "string")
-
-
-def _typed(value: Any, floats: bool = False) -> Any:
-    """With `floats`, a decimal is a float if that has the same digits, as most in JSON have."""
-    if isinstance(value, Mapping):
-        return {_typed(str(key)): _typed(inner, floats) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_typed(inner, floats) for inner in value]
-    if isinstance(value, pd.Timestamp):  # Arrow would take these two for microseconds
-        return pa.scalar(value, pa.timestamp("ns", value.tz))
-    if isinstance(value, pd.Timedelta):
-        return pa.scalar(value, pa.duration("ns"))
-    if floats and type(value) is Decimal and not value.compare_total(Decimal(str(float(value)))):
-        return float(value)
-    return value.encode(errors=_SPELT).decode() if isinstance(value, str) else value
+    write_parquet(columns, rows, draft)
 
 
 def _write_workbook(columns: Sequence[str], rows: Rows, draft: Path) -> None:
@@ -122,7 +94,7 @@ def _write_workbook(columns: Sequence[str], rows: Rows, draft: Path) -> None:
     def cell(name: str, value: Any) -> Any:
         if isinstance(value, date | time) and _SHEET_TIME.fullmatch(str(value)):
             return value
-        if (flat := _flat(value)) is None or isinstance(flat, bool):
+        if (flat := flattened(value)) is None or isinstance(flat, bool):
             return flat
         text, n_escaped = _NOT_XML.subn(lambda found: f"_x{ord(found[0]):04X}_", str(flat))
         if n_escaped:

@@ -14,11 +14,11 @@ from askagain.checking.scorer import Checked, Scorer, refuse_if_unscorable, usua
 from askagain.checking.verdicts import Unit, batch_of, groupings, instructions_id
 from askagain.errors import UserError
 from askagain.filtering.basis import Basis, scoring_now
-from askagain.filtering.fitted import GRADED, Fitted
+from askagain.filtering.fitted import Fitted
 from askagain.filtering.notes import too_few_subjects
 from askagain.identity import fingerprint
 from askagain.inputs.logs import Log, LogRow, is_file, log_name, read_log
-from askagain.notes import Note
+from askagain.notes import GRADED, Note
 from askagain.scoring.method import Method
 
 _FEW = 10  # With more models or system prompts, these are a row's data, and not its setting.

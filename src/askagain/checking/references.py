@@ -3,9 +3,9 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
+from askagain.checking.gate import Tally
 from askagain.checking.reference_memory import Ask, Memory, recall
 from askagain.config.access import may_go_online
 from askagain.config.documents import read_yaml
@@ -19,10 +19,9 @@ from askagain.config.labelling import (
 )
 from askagain.errors import UserError
 from askagain.identity import fingerprint
-from askagain.inputs.bibliography import is_bibliography
 from askagain.inputs.reference import Reference
-from askagain.inputs.reference_lists import read_references, references_in
-from askagain.inputs.tables import is_table, iter_lines
+from askagain.inputs.reference_lists import read_references
+from askagain.inputs.tables import is_table
 from askagain.inputs.text import MAX_STREAMED_BYTES, first_bytes
 from askagain.labelling.catalogues.files import iter_catalogue
 from askagain.labelling.catalogues.local import FORMAT, LocalCatalogue, build_index
@@ -35,8 +34,6 @@ from askagain.labelling.citation_findings import (
     unparsed,
 )
 from askagain.workspace import RESULTS
-
-_LINES_THAT_TELL = 50
 
 
 @dataclass(frozen=True)
@@ -56,19 +53,12 @@ class CheckedList:
     comprehensive: bool  # whether a title that they all lack can be called invented
     model: str | None
 
-
-def is_reference_list(path: Path) -> bool:
-    """Of plain text this is a guess, on which nothing may be sent to a service."""
-    if is_bibliography(path):
-        return True
-    if is_table(path):
-        return False
-    start = list(islice(iter_lines(path), _LINES_THAT_TELL))
-    # A log may be saved under any name, and its answers may hold citations.
-    if not start or start[0].startswith(('{"', "[{")) or start[0].count("\t") > 1:
-        return False
-    cited = [bool(one.title) and not one.written.endswith("?") for one in references_in(start)]
-    return sum(cited) > len(cited) / 4
+    @property
+    def tally(self) -> Tally:
+        tally = Tally("references")
+        for outcome in (one.finding.outcome for one in self.references):
+            tally.add(None if outcome is Outcome.FOUND else str(outcome))
+        return tally
 
 
 def named_catalogue(word: str, complete: bool) -> Catalogue:

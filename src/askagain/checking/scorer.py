@@ -4,18 +4,16 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from statistics import fmean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from askagain.case import Case, Origin
-from askagain.checking.asker import Asker
-from askagain.checking.verdicts import Verdicts, why_unlike
+from askagain.checking.cores import on_every_core
 from askagain.comparing.judges import Judge
 from askagain.errors import UserError
-from askagain.filtering.fitted import Fitted
 from askagain.inputs.logs import LogRow
-from askagain.pipeline import chat_to_put
 from askagain.progress import Progress
 from askagain.scoring.assessment import Assessment
 from askagain.scoring.cases import assess_case, by_formula
@@ -29,6 +27,11 @@ from askagain.scoring.default import (
     shared_formula,
 )
 from askagain.storage.spool import Spool
+
+# What asks or filters is slow to import, and a log with samples may need neither.
+if TYPE_CHECKING:
+    from askagain.checking.asker import Asker
+    from askagain.filtering.fitted import Fitted
 
 Rows = Sequence[LogRow] | Spool[LogRow]
 
@@ -46,8 +49,8 @@ class Scorer:
     samples: int | None = None  # only the first so many are used
     judge: Judge | None = None
     support_only: bool = False
-    filter: Fitted | None = None
-    asker: Asker | None = None
+    filter: "Fitted | None" = None
+    asker: "Asker | None" = None
     long: bool = False
 
     def __post_init__(self) -> None:
@@ -63,10 +66,18 @@ class Scorer:
 
     def check(self, rows: Rows, name: str = "") -> Iterator[Checked]:
         """In the rows' order. What cannot work is refused before anything is asked."""
-        verdicts, signals = self.filter and Verdicts(self.filter, self.judge), []
+        verdicts, signals = None, []
+        if self.filter:
+            from askagain.checking.verdicts import Verdicts
+
+            verdicts = Verdicts(self.filter, self.judge)
+        assess = partial(assess_case, judge=self.judge, by_sentence=self._by_sentence)
+        cases = (case for _, case in self._completed(rows, name))
+        # A judge holds a connection or a model, and stays in this process.
+        assessed = on_every_core(assess, cases, 0 if self.judge else len(rows))
         with Spool[tuple[Case, Assessment]]() as scored:
-            for row, case in self._completed(rows, name):
-                scored.append((case, found := assess_case(case, self.judge, self._by_sentence)))
+            for row, (case, found) in zip(rows, assessed, strict=True):
+                scored.append((case, found))
                 signals.append(found.signals)
                 if verdicts:
                     verdicts.add(row, case, found)
@@ -100,6 +111,8 @@ class Scorer:
             return case, False
 
         def expected(case: Case, asked: bool) -> Case:
+            from askagain.pipeline import chat_to_put
+
             if asked and case.answer is None:
                 known = None if chat_to_put(case, long) else 0.0
                 case = replace(case, logprob=known, p_true=known)
@@ -108,8 +121,11 @@ class Scorer:
         prompts, unlike = 0, Counter[str | None]()
         for case, asked in (prepared(row.case) for row in rows):
             prompts += asked * (1 + (case.answer is None) * (1 + (P_TRUE in signals)))
-            unlike[why_unlike(self.filter, expected(case, asked), self.judge)] += 1
-        if None not in unlike:
+            if self.filter:
+                from askagain.checking.verdicts import why_unlike
+
+                unlike[why_unlike(self.filter, expected(case, asked), self.judge)] += 1
+        if unlike and None not in unlike:
             raise UserError(f"{name}{unlike.most_common(1)[0][0]}")
         asking, scoring = Progress(prompts, "prompts"), Progress(len(rows), "answers")
         waiting = iter(rows)

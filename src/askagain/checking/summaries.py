@@ -2,18 +2,21 @@
 
 import textwrap
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from askagain.checking.check_log import OF_THE_BATCH, Outcome
 from askagain.checking.marked import for_terminal
-from askagain.filtering.confidence import Target
-from askagain.filtering.fitted import Fitted
 from askagain.notes import Note, distinct
 from askagain.scoring.assessment import Assessment
+
+if TYPE_CHECKING:
+    from askagain.filtering.confidence import Target
+    from askagain.filtering.fitted import Fitted
 
 _WIDTH = 100
 
 
-def check_summary(outcome: Outcome, filter: Fitted | None, show: int, colour: bool) -> str:
+def check_summary(outcome: Outcome, filter: "Fitted | None", show: int, colour: bool) -> str:
     shown = outcome.worst[:show]
     parts = []
     for found in shown:
@@ -40,7 +43,7 @@ def check_summary(outcome: Outcome, filter: Fitted | None, show: int, colour: bo
     return "\n\n".join([*parts, "\n".join(textwrap.fill(line, _WIDTH) for line in lines)])
 
 
-def fit_summary(filter: Fitted) -> str:
+def fit_summary(filter: "Fitted") -> str:
     method = filter.basis.method
     samples = f" on {_count(method.n_samples, 'sample')}" if method.n_samples else ""
     n_right = filter.n_correct
@@ -65,7 +68,7 @@ def _in_all(found: Assessment) -> str:
     return f"score {found.score:.2f}{likely}{reason}"
 
 
-def _row(target: Target) -> str:
+def _row(target: "Target") -> str:
     if target.threshold is not None:
         return f"{target.threshold:>9.3f}{target.kept:>7.0%}{target.wrong:>18.1%}"
     if target.more_labels is None:

@@ -13,18 +13,15 @@ from askagain.case import Case
 from askagain.comparing.judges import Judge
 from askagain.filtering.calibration import Batch
 from askagain.filtering.fitted import Fitted
-from askagain.filtering.notes import NO_PROMISE
 from askagain.identity import fingerprint
 from askagain.inputs.logs import LogRow
 from askagain.inputs.text import folded
-from askagain.notes import Note
+from askagain.notes import NO_PROMISE, UNLIKE_FILTER, Note
 from askagain.scoring.assessment import Assessment, Sentence
 from askagain.scoring.cases import by_formula, lacks, method_of
 from askagain.scoring.default import SUPPORT, Formula, Signals
 
 Scored = TypeVar("Scored", Assessment, Sentence)
-
-UNLIKE_FILTER = "unlike_filter"
 
 _OTHER_INSTRUCTIONS = Note(
     NO_PROMISE,

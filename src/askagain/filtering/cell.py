@@ -12,9 +12,9 @@ from askagain.evaluation.features import folds, label_flags, shuffled_groups, sp
 from askagain.evaluation.resampling import ENOUGH_SUBJECTS
 from askagain.filtering.basis import Basis
 from askagain.filtering.calibration import Batch, calibrate
-from askagain.filtering.fitted import TARGETS, WITHDRAWN, Fitted
+from askagain.filtering.fitted import TARGETS, Fitted
 from askagain.filtering.notes import why_nothing_is_kept
-from askagain.notes import Note
+from askagain.notes import WITHDRAWN, Note
 
 log = logging.getLogger(__name__)
 

@@ -18,17 +18,14 @@ from askagain.evaluation.learned import LinearDetector
 from askagain.filtering.basis import Basis
 from askagain.filtering.calibration import Batch, Calibration, Rule, calibrate
 from askagain.filtering.confidence import Target, effective_subjects
-from askagain.filtering.notes import NO_PROMISE, NOTHING_KEPT, too_few_subjects, why_nothing_is_kept
-from askagain.filtering.shift import SHIFTED, Reference
+from askagain.filtering.notes import too_few_subjects, why_nothing_is_kept
+from askagain.filtering.shift import Reference
 from askagain.identity import checksum
 from askagain.migrations import FILTER_FORMAT, current_filter
-from askagain.notes import Note, distinct
+from askagain.notes import CAVEATS, NO_PROMISE, NOTHING_KEPT, WITHDRAWN, Note, distinct
 from askagain.storage.files import PathLike, write_json
 
 TARGETS = (0.05, 0.1, 0.2, 0.3)
-GRADED = "graded"
-WITHDRAWN = (NO_PROMISE, "one_label", SHIFTED)
-CAVEATS = (*WITHDRAWN, *NOTHING_KEPT, GRADED)  # the notes that belong beside each verdict
 
 
 class Fitted(Settings):

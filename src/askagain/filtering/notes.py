@@ -7,10 +7,7 @@ from numpy.typing import NDArray
 
 from askagain.filtering.calibration import FIT_SHARE, LABELS_TO_LEARN
 from askagain.filtering.confidence import clean_items_needed, effective_subjects
-from askagain.notes import Note
-
-FEW_LABELS, WEAK_SCORES = NOTHING_KEPT = ("few_labels", "weak_scores")
-NO_PROMISE = "no_promise"
+from askagain.notes import FEW_LABELS, NO_PROMISE, WEAK_SCORES, Note
 
 # Where each bound began to hold in benchmarks/filter.py. Only the second allows for subjects.
 _SUBJECTS_FOR_CONFORMAL, _SUBJECTS_FOR_CONFIDENCE = 100, 40

@@ -9,9 +9,7 @@ from scipy.special import rel_entr
 
 from askagain.filtering.calibration import Batch
 from askagain.filtering.confidence import correlation_within, effective_subjects, score_steps
-from askagain.notes import Note
-
-SHIFTED = "shifted"
+from askagain.notes import SHIFTED, Note
 
 # Of one share's log likelihood ratio. Chance passes it once in 5,000, and we test at most 42.
 _CLEAR = 7

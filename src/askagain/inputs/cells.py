@@ -4,11 +4,10 @@ import ast
 import json
 import math
 import re
+import sys
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
-
-import pandas as pd
 
 from askagain.inputs.label_words import named_label, truth_value
 from askagain.inputs.limits import MAX_LIST_ENTRIES
@@ -28,10 +27,21 @@ class BadCell(ValueError):
     """Says what is wrong with a value. Whoever catches it adds the place."""
 
 
+def loaded_pandas() -> Any:
+    """None until something else imports it, which is slow. No value can be of its types before."""
+    pandas = sys.modules.get("pandas")
+    return pandas if hasattr(pandas, "DataFrame") else None
+
+
 def is_blank(value: Any) -> bool:
     if isinstance(value, str):
         return not value.strip()
-    return value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value))
+    is_gap = value is None or ((pandas := loaded_pandas()) is not None and value is pandas.NA)
+    return is_gap or (isinstance(value, float) and math.isnan(value))
+
+
+def is_empty(value: Any) -> bool:
+    return is_blank(value) or as_list(value) == []
 
 
 def as_text(value: Any) -> str:
@@ -46,7 +56,11 @@ def as_text(value: Any) -> str:
         for key in ("content", "text", "message"):
             if key in value:
                 return as_text(value[key])
-        raise BadCell("holds an object with no `content` or `text`. Make it a text")
+        keys = ", ".join(map(str, list(value)[:8]))
+        raise BadCell(
+            f"holds an object with no `content` or `text`. Make it a text, or name one of its keys "
+            f"({keys}) by a path, as in --column question=COLUMN.KEY"
+        )
     if (entries := as_list(value)) is not None:
         if not entries or not all(isinstance(entry, Mapping) for entry in entries):
             raise BadCell("holds a list where one text is expected. Make it a text")
@@ -87,6 +101,12 @@ def parsed(value: Any) -> Any:
 
 def as_object(value: Any) -> Mapping[str, Any]:
     return found if isinstance(found := parsed(value), Mapping) else {}
+
+
+def as_objects(value: Any) -> list[Mapping[str, Any]]:
+    """The entries of a list of objects. Empty for anything else."""
+    entries = as_list(value) or []
+    return entries if all(isinstance(entry, Mapping) for entry in entries) else []
 
 
 def required_list(value: Any) -> list[Any]:

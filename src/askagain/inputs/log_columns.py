@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from askagain.errors import UserError
@@ -18,7 +18,8 @@ _HEADERS: Columns = {
     "question": ("question", "prompt", "query", "clue", "user input", "input", "questions"),
     "messages": ("messages", "request", "conversation", "history", "chat history"),
     "system": ("system prompt", "system message"),
-    "context": ("context", "contexts", "retrieved contexts", "retrieval context", "documents"),
+    # Beside what was retrieved, DeepEval's `context` is what should have been.
+    "context": ("retrieved contexts", "retrieval context", "context", "contexts", "documents"),
     "model": ("model", "model name"),
     "answer": ("answer", *_REPLY_HEADERS, "passage", "text"),
     "samples": (
@@ -33,8 +34,8 @@ _HEADERS: Columns = {
     "p_true": ("p true", "p(true)"),
     "gold": (
         "gold", "gold answer", "gold answers", "golden answer", "correct answer", "ground truth",
-        "reference answer", "expected answer", "expected output", "expected", "reference",
-        "answer key", "target", "answers",
+        "ground truths", "reference answer", "expected answer", "expected output", "expected",
+        "reference", "answer key", "target", "answers",
     ),
     "correct": ("correct", "is correct", "accurate", "grounded", "label"),
     "hallucinated": ("hallucinated", "is hallucinated", "hallucination", "incorrect", "is wrong"),
@@ -61,6 +62,7 @@ def accepted_headers(named: Mapping[str, str]) -> Columns:
 class LogColumns:
     headers: Mapping[str, str]  # by role
     numbered_samples: tuple[str, ...]
+    spare_context: str | None = None  # for the rows whose first is empty
 
     @classmethod
     def find(cls, source: str, headers: Sequence[str], named: Mapping[str, str]) -> Self:
@@ -73,12 +75,15 @@ class LogColumns:
             raise Wanted(source, absent, {}, whole=True).missing(headers)
         if "answer" not in named:
             found |= _beside_a_reply(source, headers, found)
-        return cls(found, _numbered_samples(headers, found))
+        free = [header for header in headers if header not in found.values()]
+        spare = Wanted(source, {}, {"context": accepted["context"]}).named(free).get("context")
+        return cls(found, _numbered_samples(headers, found), spare)
 
     def with_late(self, source: str, headers: Sequence[str], named: Mapping[str, str]) -> Self:
         """Headers that first occur further down take the roles that are still free."""
         found = Wanted(source, {}, accepted_headers(named)).named(headers) | dict(self.headers)
-        return type(self)(found, _numbered_samples([*self.numbered_samples, *headers], found))
+        numbered = _numbered_samples([*self.numbered_samples, *headers], found)
+        return replace(self, headers=found, numbered_samples=numbered)
 
 
 def _numbered_samples(headers: Sequence[str], found: Mapping[str, str]) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """A log: answers that a model has already given, with its samples and any labels."""
 
-import json
 import logging
 import math
 import os
@@ -8,11 +7,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import Any, TypeAlias, TypeGuard, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, TypeVar
 
-import pandas as pd
-
-from askagain.case import Case, reply_text
+from askagain.case import Case
 from askagain.errors import UserError
 from askagain.identity import fingerprint
 from askagain.inputs.cells import (
@@ -23,8 +20,12 @@ from askagain.inputs.cells import (
     as_object,
     as_text,
     is_blank,
+    is_empty,
+    loaded_pandas,
     required_list,
 )
+from askagain.inputs.formats import inspect_ai
+from askagain.inputs.formats.known import TELLING_HEADERS, by_request
 from askagain.inputs.headers import header_key
 from askagain.inputs.log_columns import (
     ASKED_ANSWER,
@@ -33,25 +34,29 @@ from askagain.inputs.log_columns import (
     LogColumns,
     accepted_headers,
 )
+from askagain.inputs.paths import at_path, beginnings, inner_paths
+from askagain.inputs.replies import GREEDY, as_answer, as_samples, choice_text, choices_in
 from askagain.inputs.requests import as_we_asked, read_request
 from askagain.inputs.tables import is_table, iter_whole_rows, load_entries
-from askagain.inputs.text import MAX_STREAMED_BYTES, clean, first_bytes, one_line, quoted
+from askagain.inputs.text import MAX_STREAMED_BYTES, first_bytes, one_line, quoted
+from askagain.notes import Note
 from askagain.reading.answers import worked_result
 from askagain.storage.files import PathLike
 from askagain.storage.spool import Spool
 
-Log: TypeAlias = PathLike | pd.DataFrame | Iterable[Mapping[str, Any]]
+if TYPE_CHECKING:
+    import pandas as pd
+
+Log: TypeAlias = "PathLike | pd.DataFrame | Iterable[Mapping[str, Any]]"
 Row = Mapping[str, Any]
 T = TypeVar("T")
 
 _COLUMNS_WITHIN_ROWS = 1000
 _SPREADSHEETS = (".csv", ".tsv", ".xlsx")
 _FORMULA_GUARD = re.compile(r"'\s*[-=+@]")
+_ZERO = (0, "0", "0.0")
 _ROUNDING = 1e-4  # servers report a certain token as slightly above 0
-_OF_A_CLIENT = re.compile(
-    r"id|index|role|type|model|done|usage|tokens|token_ids|additional_kwargs"
-    r"|\w*(?:logprobs?|metadata)|(?:finish|stop|done)_reason"
-)
+_COPIES = Note("greedy", "Its further choices are not used, since the temperature was 0.")
 
 log = logging.getLogger(__name__)
 
@@ -86,23 +91,32 @@ def read_log(
 ) -> Iterator[LogRow]:
     """Row by row, in bounded memory.
 
-    `columns` names the user's header for a role. Without `labels`, these are not even read.
+    `columns` names the header or the path of a role. Without `labels`, these are not even read.
     """
     name, named = log_name(source), columns or {}
-    rows, is_sheet = _rows(source, named), name.lower().endswith(_SPREADSHEETS)
+    rows, n_greedy = by_request(name, _rows(source, named)), 0
+    is_sheet = name.lower().endswith(_SPREADSHEETS)
     with Spool[tuple[str, Row]]() as spool:
         top: Any = spool if is_file(source) else []  # a file's thousand rows may not fit in memory
         for one in islice(rows, _COLUMNS_WITHIN_ROWS):
             top.append(one)
         if not (seen := dict.fromkeys(key for _, row in top for key in row)):
             raise UserError(f"{name}: holds no rows. Add at least one.")
-        found = LogColumns.find(name, list(seen), named)
+        paths = inner_paths(name, named.values(), seen, top)
+        found = LogColumns.find(name, [*seen, *paths], named)
         for place, row in chain(top, rows):
             if late := [key for key in row if key not in seen]:
                 seen |= dict.fromkeys(late)
                 found = found.with_late(name, late, named)
             headers = {r: h for r, h in found.headers.items() if labels or r not in LABEL_ROLES}
-            yield _row(f"{name}, {place}", row, headers, found.numbered_samples, is_sheet)
+            cells = {**row, **{path: at_path(row, path) for path in paths}}
+            if found.spare_context and is_empty(cells.get(headers["context"])):
+                headers["context"] = found.spare_context
+            read = _row(f"{name}, {place}", cells, headers, found.numbered_samples, is_sheet)
+            n_greedy += _COPIES in read.case.notes
+            yield replace(read, values=row)
+    if n_greedy:
+        log.warning(GREEDY, name, n_greedy)
     if (
         labels
         and header_key(found.headers.get("correct", "")) == "label"
@@ -115,7 +129,7 @@ def _rows(source: Log, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
     if is_file(source):
         yield from _file_rows(source, named)
         return
-    if isinstance(source, pd.DataFrame):
+    if (pandas := loaded_pandas()) and isinstance(source, pandas.DataFrame):
         names = list(map(str, source.columns))
         cells = source.itertuples(index=False, name=None)
         source = (dict(zip(names, values, strict=True)) for values in cells)
@@ -131,13 +145,16 @@ def _rows(source: Log, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
 
 
 def _file_rows(path: PathLike, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
-    accepted = accepted_headers(named)
+    accepted = {**accepted_headers(named), **{r: [h, *beginnings(h)] for r, h in named.items()}}
+    if os.fspath(path).lower().endswith(inspect_ai.SUFFIX):
+        return inspect_ai.archived_rows(path)
     texts = {role: accepted[role] for role in ("answer", "question")}
     if not is_table(path) and not first_bytes(path, MAX_STREAMED_BYTES).startswith((b'{"', b"[{")):
         lines = load_entries(path, {"question": accepted["question"]}, texts)
         if not any("answer" in row for _, row in lines):
             return iter(lines)
-    return iter_whole_rows(path, texts | {r: accepted[r] for r in ("sentences", "messages")})
+    telling = {role: accepted[role] for role in ("sentences", "messages")}
+    return iter_whole_rows(path, texts | telling | {"format": TELLING_HEADERS})
 
 
 def _row(
@@ -155,7 +172,7 @@ def _row(
     def role(name: str, read: Callable[[Any], T]) -> T | None:
         return cell(headers[name], read) if name in headers else None
 
-    samples = role("samples", _texts) or tuple(cell(header, as_text) for header in numbered)
+    samples = role("samples", as_samples) or tuple(cell(header, as_text) for header in numbered)
     if numbered:
         # Between others an empty cell is an empty reply, and at the end one that was not drawn.
         samples = samples[: max((n for n, text in enumerate(samples, 1) if text), default=0)]
@@ -172,9 +189,16 @@ def _row(
     verdicts = {role("correct", as_correct), role("hallucinated", _inverse)} - {None}
     if len(verdicts) > 1:
         raise UserError(f"{where}: its two label columns disagree. Mend one, or take it out.")
-    answer = role("answer", _answer)
+    # The row itself may be the response, with the request's fields beside its own.
+    choices = role("answer", choices_in) if "answer" in headers else choices_in(row)
+    replied_in = headers.get("answer", "choices")
+    replies = cell(replied_in, lambda _: tuple(map(choice_text, choices or ())))
+    answer = role("answer", as_answer) if choices is None else next(iter(replies), None)
+    asked = (as_object(row.get(headers.get(name, ""))) for name in ("messages", "question"))
+    requests = chain([row], asked)
+    is_greedy = len(replies) > 1 and any(r.get("temperature") in _ZERO for r in requests)
     if not answer and not is_blank(row.get(ASKED_ANSWER)):
-        answer = cell(ASKED_ANSWER, _answer)
+        answer = cell(ASKED_ANSWER, as_answer)
     elif is_sheet and not answer and not samples:
         answer = None  # a spreadsheet has no null
     try:
@@ -184,10 +208,13 @@ def _row(
     except BadCell as error:
         raise UserError(f"{where}: {error}.") from None
     tokens = role("token_logprobs", _token_logprobs)
+    if choices and not tokens and role("logprob", _logprob) is None:
+        tokens = cell(replied_in, lambda _: _token_logprobs(choices[0].get("logprobs")))
     case = replace(
         case,
         answer=" ".join(sentences) if sentences and not case.answer else case.answer,
-        samples=samples,
+        samples=samples or replies[1:] * (not is_greedy),
+        notes=case.notes + (_COPIES,) * is_greedy,
         sentences=sentences or None,
         logprob=sum(tokens) if tokens else role("logprob", _logprob),
         mean_logprob=sum(tokens) / len(tokens) if tokens else role("mean_logprob", _logprob),
@@ -198,35 +225,6 @@ def _row(
     return LogRow(
         where, row, case, subject, gold, verdicts.pop() if verdicts else None, marks or None
     )
-
-
-def _answer(value: Any) -> str | None:
-    if is_blank(value) and not isinstance(value, str):
-        return None
-    if isinstance(value, list) and value and isinstance(value[0], str):
-        raise BadCell("holds a list. If these are the right answers, add --column gold=NAME")
-    return _reply(value)
-
-
-def _reply(value: Any) -> str:
-    """A text, an assistant's message, or a chat completion."""
-    if (text := reply_text(as_object(value) or value)) is not None:
-        return clean(text)
-    is_data = isinstance(value, Mapping) and not _wraps_a_text(value)
-    return json.dumps(value, default=str, ensure_ascii=False) if is_data else as_text(value)
-
-
-def _wraps_a_text(value: Row) -> bool:
-    """Whether an object is one text with a client's records of it, and so no answer in JSON."""
-    own = {key for key in value if not _OF_A_CLIENT.fullmatch(str(key))}
-    is_message = value.get("type", "text") in ("text", "message", "ai")
-    return is_message and own in ({"text"}, {"content"}, {"message"})
-
-
-def _texts(value: Any) -> tuple[str, ...]:
-    """A null is a call that failed, whereas an empty text is what the model said."""
-    entries = required_list(value)
-    return tuple(_reply(one) for one in entries if isinstance(one, str) or not is_blank(one))
 
 
 def _inverse(value: Any) -> bool | None:

@@ -1,100 +1,37 @@
-"""JSON, JSON Lines and Parquet: formats in which each value comes with its column's name."""
+"""JSON and JSON Lines, in which each value comes with its column's name."""
 
 import json
-import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import ijson
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from askagain.errors import UserError
 from askagain.inputs import limits
 from askagain.inputs.cells import as_text
 from askagain.inputs.grids import Record
-from askagain.inputs.headers import Wanted, distinct_names
+from askagain.inputs.headers import Wanted
 from askagain.inputs.text import clean, detect_encoding, is_remark, pieces, raw_lines
-from askagain.storage.files import PathLike
 
-_BATCH_ROWS = 10_000
 _COLUMNS_WITHIN_RECORDS = 1000
 _PIECE_CHARACTERS = 1 << 20
-
-log = logging.getLogger(__name__)
-
-
-def parquet_records(wanted: Wanted) -> Iterator[Record]:
-    path, number = wanted.path, 0
-    try:
-        about = pq.read_metadata(path)
-        groups = map(about.row_group, range(about.num_row_groups))
-        chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
-        # A run of equal values takes no room on disk, and eight bytes for each in memory.
-        sizes = (max(one.total_uncompressed_size, 8 * one.num_values) for one in chunks)
-        limits.check_unpacked(path, max(sizes, default=0), limits.MAX_UNPACKED_BYTES)
-        # Texts stay in their dictionaries until we know how large a batch would become.
-        coded = {one.path_in_schema for one in chunks if one.has_dictionary_page}
-        with pq.ParquetFile(
-            path, read_dictionary=list(coded), pre_buffer=False, buffer_size=1 << 20
-        ) as file:
-            headers = file.schema_arrow.names
-            if not wanted.is_header(headers):
-                raise wanted.missing(headers)
-            picked = wanted.named(headers)
-            needed = None if wanted.whole else sorted(set(picked.values()))
-            if wanted.whole and any("time64[ns]" in str(kind) for kind in file.schema_arrow.types):
-                log.warning("%s: times of day are cut to microseconds. Text would be kept", path)
-            # Texts that share their beginnings cannot be measured first, so few are read at once.
-            shared = any("DELTA_BYTE_ARRAY" in one.encodings for one in chunks)
-            for batch in file.iter_batches(32 if shared else _BATCH_ROWS, columns=needed):
-                named = batch.rename_columns(distinct_names(headers)) if wanted.whole else batch
-                for row in _parquet_rows(path, named, number + 1):
-                    number += 1
-                    cells = ((name, _as_text(row[key])) for name, key in picked.items())
-                    yield f"row {number}", row if wanted.whole else dict(cells)
-    except pa.ArrowMemoryError:
-        raise
-    except (pa.ArrowException, OSError, OverflowError, ValueError) as error:
-        raise UserError(
-            f"{path}: a damaged Parquet file, or one with a value that cannot be read, after row "
-            f"{number} ({str(error).splitlines()[0][:80]}). Write it again."
-        ) from error
-
-
-def _parquet_rows(path: PathLike, batch: pa.RecordBatch, first: int) -> Iterator[dict[str, Any]]:
-    if _unpacked_size(batch.to_struct_array()) <= 4 * limits.MAX_ROW_CHARACTERS:  # in UTF-8
-        yield from batch.to_pylist()
-    elif half := len(batch) // 2:
-        yield from _parquet_rows(path, batch[:half], first)
-        yield from _parquet_rows(path, batch[half:], first + half)
-    else:
-        raise UserError(f"{path}, row {first}: {limits.LONG_ROW}.")
-
-
-def _unpacked_size(array: pa.Array) -> int:
-    if isinstance(array, pa.DictionaryArray):
-        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
-    if isinstance(array, pa.StructArray):
-        return sum(map(_unpacked_size, array.flatten()))
-    if isinstance(array, pa.MapArray):  # which cannot be flattened as it is
-        array = array.cast(pa.list_(array.values.type))
-    return _unpacked_size(array.flatten()) if pa.types.is_nested(array.type) else array.nbytes
+_MOST_KEYS = 10_000
 
 
 def json_records(wanted: Wanted) -> Iterator[Record]:
     path, encoding = wanted.path, detect_encoding(wanted.path)
-    prefix = "" if _is_json_lines(wanted, encoding) else _table_prefix(path, encoding)
+    prefix = None if _is_json_lines(wanted, encoding) else _table_prefix(wanted, encoding)
 
     def objects() -> Iterator[tuple[str, dict[str, Any]]]:
         source = ijson.from_iter(map(str.encode, pieces(path, encoding, _PIECE_CHARACTERS)))
-        entries = ((f"entry {n}", one) for n, one in enumerate(ijson.items(source, prefix), 1))
-        for place, value in entries if prefix else _lines(wanted, encoding):
+        items = enumerate(ijson.items(source, prefix or ""), 1)
+        entries = ((f"entry {number}", one) for number, one in items)
+        for place, value in _lines(wanted, encoding) if prefix is None else entries:
             if not isinstance(value, dict):
                 raise UserError(
                     f"{path}, {place}: not a JSON object. Write each entry with its column "
@@ -111,12 +48,12 @@ def json_records(wanted: Wanted) -> Iterator[Record]:
     for place, value in objects():
         picked = named(tuple(value))
         if not wanted.whole:
-            cells = {name: _as_text(value[key]) for name, key in picked.items()}
+            cells = {name: cell_text(value[key]) for name, key in picked.items()}
             value = dict.fromkeys(wanted.required, "") | cells
         yield place, value
 
 
-def _as_text(value: Any) -> str:
+def cell_text(value: Any) -> str:
     if isinstance(value, list):
         # In quotes, since a text such as `[2, 5]` is an interval and not a list.
         value = [str(entry) if type(entry) in (int, float) else entry for entry in value]
@@ -139,11 +76,22 @@ def _is_json_lines(wanted: Wanted, encoding: str) -> bool:
     except (ValueError, RecursionError):
         return True  # which names the line
     # The one object may wrap the table, or be a row whose cell lists messages or documents.
-    listed = [one[0] for one in only.values() if isinstance(one, list) and one]
-    rows = [one for one in listed if isinstance(one, dict)]
-    return not rows or (
-        wanted.is_header(list(only)) and not any(wanted.is_header([*r]) for r in rows)
-    )
+    return all(_fit(wanted, row) < _fit(wanted, only) for row in _first_entries(only))
+
+
+def _first_entries(value: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    waiting = [value]
+    while waiting:
+        for inner in waiting.pop().values():
+            if isinstance(inner, dict):
+                waiting.append(inner)
+            elif isinstance(inner, list) and inner and isinstance(inner[0], dict):
+                yield inner[0]
+
+
+def _fit(wanted: Wanted, keys: Iterable[str]) -> int:
+    """How well objects with these keys would do as the rows."""
+    return len(wanted.find(list(keys))) if wanted.whole else wanted.is_header(list(keys))
 
 
 def _lines(wanted: Wanted, encoding: str) -> Iterator[tuple[str, Any]]:
@@ -163,11 +111,12 @@ def _lines(wanted: Wanted, encoding: str) -> Iterator[tuple[str, Any]]:
                 ) from error
 
 
-def _table_prefix(path: PathLike, encoding: str) -> str:
-    """Where the array of objects is. On the way, this shows that its entries are safe to build."""
-    tables: dict[str, None] = {}
-    opened: list[str] = []
-    key, line, size = "", 1, 0
+def _table_prefix(wanted: Wanted, encoding: str) -> str:
+    """Where the rows are. On the way, this shows that they are safe to build."""
+    keys: dict[str, set[str]] = {}  # of the whole, and of the entries of each outermost array
+    opened: list[str] = []  # the steps to the value at hand
+    path, prefix, line, size = wanted.path, "", 1, 0
+    array_at = 0  # the depth of the outermost open array
 
     def source() -> Iterator[bytes]:
         nonlocal line, size
@@ -178,18 +127,23 @@ def _table_prefix(path: PathLike, encoding: str) -> str:
             line += piece.endswith("\n")
 
     try:
+        # Not `ijson.parse`, whose prefixes take memory by the square of the depth.
         for event, value in ijson.basic_parse(ijson.from_iter(source())):
             if event.startswith("start"):
-                opened.append(event)
+                opened.append("item")
                 if len(opened) > limits.MAX_NESTING + 3:  # the table and the row are no nesting
                     raise UserError(f"{path}, line {line}: {limits.TOO_DEEP}.")
-                if opened == ["start_array"] or opened == ["start_map", "start_array", "start_map"]:
-                    tables[key] = None
+                if event == "start_array" and not array_at:
+                    array_at, prefix = len(opened), ".".join(opened)
             elif event.startswith("end"):
+                array_at = 0 if array_at == len(opened) else array_at
                 opened.pop()
-            elif event == "map_key" and len(opened) == 1:
-                key = value
-            if len(opened) == 1 or opened == ["start_map", "start_array"]:  # between two entries
+            elif event == "map_key":
+                opened[-1] = value
+                if len(opened) == array_at + 1:
+                    held = keys.setdefault(prefix if array_at else "", set())
+                    held.update([value] * (len(held) < _MOST_KEYS))
+            if array_at in (0, len(opened)):  # between two entries
                 size = 0
     except (ijson.JSONError, ValueError, ArithmeticError) as error:
         reason = error.args[0].decode(errors="replace") if type(error.args[0]) is bytes else error
@@ -197,7 +151,15 @@ def _table_prefix(path: PathLike, encoding: str) -> str:
         raise UserError(
             f"{path}, line {line}: not valid JSON ({said}). Mend it or export it again."
         ) from error
-    if len(tables) != 1:
-        held = f"several ({', '.join(map(repr, list(tables)[:5]))})" if tables else "none"
-        raise UserError(f"{path}: must hold one array of objects, but holds {held}.")
-    return f"{next(iter(tables))}.item".removeprefix(".")
+    if prefix == "item":
+        return prefix
+    fits = {prefix: _fit(wanted, held) for prefix, held in keys.items() if prefix}
+    best = max(fits.values(), default=0)
+    is_small = Path(path).stat().st_size <= limits.MAX_ROW_CHARACTERS
+    if wanted.whole and is_small and _fit(wanted, keys.get("", ())) > best:
+        return ""  # one row, over several lines
+    if len(found := [prefix for prefix in fits if fits[prefix] == best]) != 1:
+        names = ", ".join(repr(prefix.removesuffix(".item")) for prefix in found[:5])
+        has = f"several ({names})" if found else "none"
+        raise UserError(f"{path}: must hold one array of objects, but holds {has}.")
+    return found[0]

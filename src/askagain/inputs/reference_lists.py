@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from askagain.comparing.same_title import is_english
@@ -16,9 +18,11 @@ from askagain.inputs.citations import (
 )
 from askagain.inputs.limits import MAX_LOADED_BYTES
 from askagain.inputs.reference import Reference
+from askagain.inputs.tables import is_table, iter_lines
 from askagain.inputs.text import first_bytes, is_remark, one_line, raw_lines
 from askagain.storage.files import PathLike
 
+_LINES_THAT_TELL = 50
 _HEADING = re.compile(
     r"[#*\d. ]*(?:references?(?: list)?|bibliography|(?:works|literature) cited|sources)[*: ]*",
     re.I,
@@ -33,6 +37,20 @@ class _Line(NamedTuple):
     number: int
     indent: int
     text: str
+
+
+def is_reference_list(path: Path) -> bool:
+    """Of plain text this is a guess, on which nothing may be sent to a service."""
+    if is_bibliography(path):
+        return True
+    if is_table(path):
+        return False
+    start = list(islice(iter_lines(path), _LINES_THAT_TELL))
+    # A log may be saved under any name, and its answers may hold citations.
+    if not start or start[0].startswith(('{"', "[{")) or start[0].count("\t") > 1:
+        return False
+    cited = [bool(one.title) and not one.written.endswith("?") for one in references_in(start)]
+    return sum(cited) > len(cited) / 4
 
 
 def read_references(path: PathLike) -> list[Reference]:

@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from askagain.case import CHAT_FIELDS, Case, Chat, Origin, said
 from askagain.identity import fingerprint
 from askagain.inputs.cells import BadCell, as_list, as_object, as_text, is_blank, parsed
+from askagain.inputs.replies import as_turns
 from askagain.inputs.text import clean, one_line
 from askagain.notes import Note
 
@@ -74,14 +76,20 @@ def _chat_in(cell: Any, row: Mapping[str, Any]) -> tuple[Chat | None, dict[str, 
     """The messages that a cell holds, and the rest of the request, in the cell or beside it."""
     request = {name: parsed(row.get(name)) for name in (*CHAT_FIELDS, "system")}
     request |= as_object(cell)
-    return Chat.of(request.get("messages", parsed(cell)), request), request
+    messages = request.get("messages", parsed(cell))
+    # OpenAI's other APIs have their own names for these.
+    if "model" in request and "messages" not in request:
+        messages = request.get("input") or request.get("prompt")
+        messages = Chat.asking(messages).messages if isinstance(messages, str) else messages
+        request["system"] = request.get("instructions") or request["system"]
+    return Chat.of(as_turns(messages), request), request
 
 
 def _origin(cells: Mapping[str, Any], request: Mapping[str, Any]) -> Origin:
     reply = as_object(cells.get("answer"))
     names = (
         parsed(cells.get("model")) or request.get("model"),
-        "choices" in reply and reply.get("model"),
+        ("choices" in reply or "output" in reply) and reply.get("model"),
     )
     return Origin(
         *((name.strip(),) if isinstance(name, str) and name.strip() else () for name in names)
@@ -91,11 +99,18 @@ def _origin(cells: Mapping[str, Any], request: Mapping[str, Any]) -> Origin:
 def _context(cell: Any) -> str:
     parts = [cell] if (listed := as_list(cell)) is None else listed
     texts = (
-        p if isinstance(p, str) else json.dumps(p, default=str, ensure_ascii=False)
+        p if isinstance(p, str) else json.dumps(p, default=_plain, ensure_ascii=False)
         for p in parts
         if not is_blank(p)
     )
     return clean("\n\n".join(texts))
+
+
+def _plain(value: Any) -> Any:
+    """A file's numbers are read as decimals, and a table's lists as arrays."""
+    if isinstance(value, Decimal):
+        return float(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def _answer_id(answer: str | None) -> str:

@@ -10,13 +10,13 @@ from askagain.errors import UserError
 from askagain.inputs import limits
 from askagain.inputs.grids import Record, delimited_records, workbook_records
 from askagain.inputs.headers import Columns, MissingColumns, Wanted
-from askagain.inputs.records import json_records, parquet_records
+from askagain.inputs.records import json_records
 from askagain.inputs.text import first_bytes, numbered_lines, one_line, quoted
 from askagain.storage.files import PathLike
 
 _NONE: Columns = {}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet", *_JSON_SUFFIXES)
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet", ".eval", *_JSON_SUFFIXES)
 _PARQUET, _WORKBOOK = b"PAR1", b"PK\x03\x04"
 
 log = logging.getLogger(__name__)
@@ -87,6 +87,8 @@ def _load(path: PathLike, records: Iterator[Record]) -> list[Record]:
 def _records(wanted: Wanted) -> Iterator[Record]:
     start = first_bytes(wanted.path)
     if start.startswith(_PARQUET):
+        from askagain.inputs.parquet import parquet_records  # slow to import
+
         records = parquet_records(wanted)
     elif start.startswith(_WORKBOOK):
         records = workbook_records(wanted)

@@ -1,6 +1,7 @@
 """A user's log of answers, as the tables of a model entry with `recording`."""
 
 import json
+import logging
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,8 @@ _NAMING = (
     "In a study, use the task's `columns` for that: `subject` is the question, `text` the "
     "model's answer, and `answer` the right one."
 )
+
+log = logging.getLogger(__name__)
 
 
 def log_tables(
@@ -73,6 +76,10 @@ def read_rows(file: str, columns: Columns | None = None) -> list[LogRow]:
         if "--column" not in str(error):
             raise
         raise UserError(f"{error} {_NAMING}") from None
+    answered = [row for row in rows if row.case.answer is not None or not row.values.get("error")]
+    if n_failed := len(rows) - len(answered):
+        log.warning("%s: %d rows with an `error` and no answer are left out", file, n_failed)
+    rows = answered
     # A request's key may stand in just one of its rows.
     keys = {row.case.request_id: row.gold for row in reversed(rows) if row.gold}
     rows = [replace(row, gold=row.gold or keys.get(row.case.request_id, ())) for row in rows]

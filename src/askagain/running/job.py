@@ -16,7 +16,8 @@ import psutil
 
 from askagain import progress
 from askagain.config.access import Access
-from askagain.errors import BudgetSpent, PlainFormatter, UserError
+from askagain.errors import BudgetSpent, UserError
+from askagain.running.console import log_to, show_log
 from askagain.running.display import clear_line, leaving_state
 from askagain.running.stamps import Recipe
 from askagain.storage.files import cannot_write
@@ -53,7 +54,7 @@ def job(script: Any) -> Iterator[Run]:
     terminal.addFilter(lambda record: record.name != progress.log.name)
     try:
         try:
-            _add(logging.FileHandler(log_file, "w", "utf-8"), "%(asctime)s %(message)s")
+            log_to(logging.FileHandler(log_file, "w", "utf-8"), "%(asctime)s %(message)s")
             read = recipe.begin() if recipe.outputs else {}
             with leaving_state(log_file):
                 yield run
@@ -75,13 +76,6 @@ def job(script: Any) -> Iterator[Run]:
         sys.exit(1)
 
 
-def show_log(layout: str = "%(message)s") -> logging.Handler:
-    """Send our log to the terminal alone."""
-    log.setLevel(logging.INFO)
-    log.propagate, log.handlers = False, []
-    return _add(logging.StreamHandler(), layout)
-
-
 def job_name(log_file: str) -> str:
     return Path(log_file).with_suffix("").as_posix().removeprefix(f"{LOGS}/")
 
@@ -101,12 +95,6 @@ def failure_in(log_file: Path, start: float) -> str:
         return ""
     _, _, reason = log_file.read_text("utf-8", "replace").partition(_FAILED)
     return reason.partition("\n")[0]
-
-
-def _add(handler: logging.Handler, layout: str) -> logging.Handler:
-    handler.setFormatter(PlainFormatter(layout, "%Y-%m-%d %H:%M:%S"))
-    log.addHandler(handler)
-    return handler
 
 
 def _end_with(pid: int) -> None:

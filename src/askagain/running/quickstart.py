@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from argparse import Namespace
 from pathlib import Path
 
 import yaml
@@ -24,6 +25,16 @@ from askagain.bundle import ROOT
 
 workflow.include(str(ROOT / "Snakefile"), overwrite_default_target=True)
 '''
+
+
+def init(arguments: Namespace) -> None:
+    init_study(arguments.folder)
+    print(f"A new study is in {arguments.folder.resolve()}")
+    print("There, run `askagain quickstart`, or edit config.yaml and run `snakemake --cores 4`.")
+
+
+def quickstart(arguments: Namespace) -> None:
+    sys.exit(run_quickstart(arguments.model, arguments.options))
 
 
 def init_study(folder: Path) -> None:

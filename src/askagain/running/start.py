@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from askagain.config.models import Model
 from askagain.config.study import Study
 from askagain.errors import BudgetSpent, UserError
 from askagain.inputs.downloads import is_pinned
-from askagain.running.job import failure_in, failures_since, show_log
+from askagain.running.console import show_log
+from askagain.running.job import failure_in, failures_since
 from askagain.running.leftovers import set_aside
 from askagain.running.lock import hold_run_lock
 from askagain.running.preflight import file_problems, service_problems
@@ -27,15 +28,6 @@ class Work(NamedTuple):
     to_fetch: list[Model]  # whose weights are not yet known
     asked: list[Model]  # the others that a job may ask
     downloads: list[str]
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    """End the program with a UserError's message, where Snakemake would add a traceback."""
-    try:
-        yield
-    except UserError as error:
-        sys.exit(str(error))
 
 
 def check_files(study: Study, dry_run: bool) -> None:

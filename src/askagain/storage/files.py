@@ -15,6 +15,8 @@ from askagain.errors import UserError
 
 PathLike = str | os.PathLike[str]
 
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
 log = logging.getLogger(__name__)
 
 
@@ -78,3 +80,11 @@ def read_json(path: PathLike) -> Any:
         return json.loads(Path(path).read_bytes())
     except ValueError as error:
         raise damaged(path) from error
+
+
+def spreadsheet_text(cell: object) -> object:
+    if isinstance(cell, str) and (
+        cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r"))
+    ):
+        return "'" + cell
+    return cell

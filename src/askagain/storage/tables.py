@@ -9,11 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from askagain.errors import UserError
-from askagain.storage.files import PathLike, damaged, replacing
+from askagain.storage.files import PathLike, damaged, replacing, spreadsheet_text
 
 FORMAT = 1
 _STAMP = b"askagain_format"
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def typed_table(rows: Sequence[Mapping[str, Any]], columns: Mapping[str, str]) -> pd.DataFrame:
@@ -65,11 +64,3 @@ def write_csv(table: pd.DataFrame, path: PathLike) -> None:
     with replacing(path) as draft:
         # With CRLF as the line end, a lone carriage return in a cell is quoted too.
         safe.to_csv(draft, index=False, lineterminator="\r\n")
-
-
-def spreadsheet_text(cell: object) -> object:
-    if isinstance(cell, str) and (
-        cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r"))
-    ):
-        return "'" + cell
-    return cell
