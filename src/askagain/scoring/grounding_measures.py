@@ -1,0 +1,92 @@
+"""One claim held against the documents: what they lack of it, and the measures of that."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+from askagain.comparing.identifiers import identifier_key, identifiers
+from askagain.comparing.match import Match, match
+from askagain.comparing.mentions import as_written, keys_of_word, without_marks, word_keys
+from askagain.comparing.sources import Source
+from askagain.reading.denials import denies, split_denied
+from askagain.scoring.documents import ROOT, Documents
+
+_OF_GRAMMAR = ("ed", "ing", "ly")  # Such words are mostly the writer's own, and claim little.
+_CLOSE = 0.6  # the share of a claim's words in a passage that says nearly the same
+
+
+class Held(NamedTuple):
+    nearest: str | None
+    found: Match  # against the nearest passages
+    is_alone: bool  # or nearly, in its answer. Among many, a short claim is mostly a heading.
+    values: list[str]  # its names and numbers that neither the documents nor the question have
+    words: list[str]  # and its other such words
+    n_new: int  # of its words, without the question's
+    measures: dict[str, float]
+
+
+def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Held:
+    """The question's words are neither missing nor borne out, unless the claim has no others."""
+    claim = without_marks(claim)
+    keys, asked = word_keys(claim), set(word_keys(question))
+    new = [key for key in keys if key not in asked] or keys
+    missing = {key for key in new if key not in documents.words}
+    written = [word.strip(".,;:!?()[]*\"'`") for word in claim.split()]
+    lacking = [word for word in dict.fromkeys(written) if missing.intersection(keys_of_word(word))]
+    numbers = [w for w in lacking if any(k[0].isdigit() for k in missing & {*keys_of_word(w)})]
+    capitals = [word for word in written[len(written) > 1 :] if word[1:] and word[0].isupper()]
+    names = [word for word in lacking if word in capitals and word not in numbers]
+    names += _unknown_identifiers(claim, documents, question)
+
+    nearest = documents.sentences.nearest(set(keys))
+    near = set(word_keys("".join(nearest)))
+    covered = sum(key in near for key in new) / (len(new) or 1)
+    found, named = Match("absent"), [key for key in keys if key in documents.flags]
+    # Lining up takes most of the time, and finds only other values and denials.
+    may_differ = covered >= _CLOSE and _may_differ(claim, keys, "".join(nearest))
+    if nearest and (numbers or not named) and (is_alone or numbers or may_differ):
+        passages = (*nearest, *documents.sentences.nearest(set(keys) - near))
+        found = match(claim, Source(passages), question)
+        # An amount may be there in other units.
+        numbers = numbers if any(m.kind != "word" for m in found.missing) else []
+    values = list(dict.fromkeys([*numbers, *names]))
+    if found.verdict == "contradicted" and found.missing:
+        values = values or [as_written(found.missing[0], claim)]
+
+    # A denial of a field reaches to the end of its sentence: "no WiFi, music or parking".
+    affirmed, denied, *_ = map(word_keys, [*split_denied(claim), ""] if named else ["", ""])
+    against = [k for k in named if k in (denied if documents.flags[k] else affirmed)]
+    against = [key for key in against if documents.flags[key] is not None]
+    of_grammar, pairs = sum(word.endswith(_OF_GRAMMAR) for word in lacking), list(pairwise(keys))
+    measures = {
+        "constant": 1,
+        "share of its words missing": sum(key in missing for key in new) / (len(new) or 1),
+        "missing words of grammar": math.log1p(of_grammar),
+        "other missing words": math.log1p(len(lacking) - of_grammar),
+        "missing roots": math.log1p(sum(key[:ROOT] not in documents.roots for key in missing)),
+        "pairs missing": sum(pair not in documents.pairs for pair in pairs) / (len(pairs) or 1),
+        "missing numbers": min(2, len(numbers)),
+        "missing numbers, in prose": min(2, len(numbers)) * (not documents.is_data),
+        "missing names": min(2, len(names)),
+        "has a name": bool(capitals),
+        "share in the nearest passage": covered,
+        "contradicted": found.verdict == "contradicted",
+        "goes against a field": math.log1p(len(against)),
+        "names an empty field": math.log1p(sum(documents.flags[key] is None for key in named)),
+        "length": math.log(len(keys) or 1),
+        "introduces": claim.endswith(":"),
+        "answers a question": bool(question),
+        "rests on data": documents.is_data,
+    }
+    return Held(next(iter(nearest), None), found, is_alone, values, lacking, len(new), measures)
+
+
+def _unknown_identifiers(claim: str, documents: Documents, question: str) -> list[str]:
+    """Each part of an invented link or package may be in the documents. Hyphens join words too."""
+    found = (one[0] for one in identifiers(claim) if not one[0].replace("-", "").isalnum())
+    known = (documents.text, question.lower())
+    return [one for one in found if all(identifier_key(one).lower() not in text for text in known)]
+
+
+def _may_differ(claim: str, keys: tuple[str, ...], passage: str) -> bool:
+    return any(key[0].isdigit() for key in keys) or denies(claim) != denies(passage)
