@@ -70,7 +70,7 @@ class Origin(NamedTuple):
         return cls(*(tuple(sorted(set().union(*part) - {""})) for part in parts))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # With slots, it would be several times as slow to unpickle.
 class Case:
     question: str | None  # of a chat, the user's last turn
     answer: str | None = None  # None: it was never asked for; an empty one is what the model said

@@ -122,7 +122,11 @@ def test_a_request_in_several_columns_is_put_together(row):
 
 
 @pytest.mark.parametrize(
-    "turn", [{"role": "user", "parts": [{"text": "Price?"}]}, {"from": "human", "value": "Price?"}]
+    "turn",
+    [
+        {"role": "user", "parts": [{"text": "Price?"}, {"inline_data": {"data": "AAAA"}}]},
+        {"from": "human", "value": "Price?"},
+    ],
 )
 def test_messages_of_another_form_are_not_sent_empty(askagain, server, turn):
     write([{"messages": [turn], "answer": "$49"}])

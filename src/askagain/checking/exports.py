@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
 from functools import partial
+from json.encoder import encode_basestring
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,8 @@ def flattened(value: Any) -> Any:
 
 def _json(value: Any) -> str:
     """Unlike json.dumps, this writes a decimal as a number with all of its digits."""
+    if isinstance(value, str):
+        return encode_basestring(value)
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{_json(str(k))}: {_json(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list | tuple):

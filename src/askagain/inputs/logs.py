@@ -61,7 +61,7 @@ _COPIES = Note("greedy", "Its further choices are not used, since the temperatur
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class LogRow:
     place: str  # the file and the line, for messages
     values: Row  # all of the user's as they are, under the user's headers
@@ -114,7 +114,7 @@ def read_log(
                 headers["context"] = found.spare_context
             read = _row(f"{name}, {place}", cells, headers, found.numbered_samples, is_sheet)
             n_greedy += _COPIES in read.case.notes
-            yield replace(read, values=row)
+            yield replace(read, values=row) if paths else read
     if n_greedy:
         log.warning(GREEDY, name, n_greedy)
     if (
@@ -209,7 +209,7 @@ def _row(
         raise UserError(f"{where}: {error}.") from None
     tokens = role("token_logprobs", _token_logprobs)
     if choices and not tokens and role("logprob", _logprob) is None:
-        tokens = cell(replied_in, lambda _: _token_logprobs(choices[0].get("logprobs")))
+        tokens = cell(replied_in, lambda _: _token_logprobs(choices[0].get("logprobs") or None))
     case = replace(
         case,
         answer=" ".join(sentences) if sentences and not case.answer else case.answer,

@@ -23,6 +23,7 @@ GREEDY = (
 )
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
+_PARTS = ("text", "reasoning", "tool_call", "tool_call_response")
 _OF_A_CLIENT = re.compile(
     r"id|index|role|type|model|done|usage|tokens|token_ids|additional_kwargs"
     r"|\w*(?:logprobs?|metadata)|(?:finish|stop|done)_reason"
@@ -45,6 +46,8 @@ def choice_text(choice: Mapping[str, Any]) -> str:
 
 def _reply(value: Any) -> str:
     """A text, an assistant's message, or a response."""
+    if isinstance(value, str) and parsed(value) is value:
+        return clean(value)
     if choices := choices_in(value):
         return choice_text(choices[0])
     if (text := reply_text(as_object(value) or value)) is not None:
@@ -69,7 +72,7 @@ def as_samples(value: Any) -> tuple[str, ...]:
 
 def choices_in(cell: Any) -> list[Mapping[str, Any]] | None:
     """Each with a `message` or a `text`. Empty for a failed call, and None for any other cell."""
-    if isinstance(cell, str) and not cell.lstrip().startswith(("[", "{")):
+    if isinstance(cell, str) and parsed(cell) is cell:
         return None
     value = cell.model_dump() if hasattr(cell, "model_dump") else parsed(cell)
     body = {key: part for key, part in as_object(value).items() if part is not None}
@@ -77,7 +80,7 @@ def choices_in(cell: Any) -> list[Mapping[str, Any]] | None:
         items = as_objects(body.get("output"))
         parts = [p for i in items if i.get("type") == "message" for p in _content(i)]
         texts = [part.get("text") or part.get("refusal") for part in parts]
-        calls = [_call(item) for item in items if item.get("type") == "function_call"]
+        calls = [tool_call(item) for item in items if item.get("type") == "function_call"]
         message = {"role": "assistant", "content": texts, "tool_calls": calls}
         return [] if body.get("error") else [{"message": message}]
     if body.keys() == {"error"} and as_object(body["error"]).keys() >= {"message", "type"}:
@@ -103,12 +106,15 @@ def _is_choice(given: Mapping[str, Any]) -> bool:
 def _turn(given: Mapping[str, Any]) -> Mapping[str, Any]:
     if "role" not in given and given.get("type") in (*_ROLES, "system"):  # ragas and LangChain
         return {"role": _ROLES.get(given["type"], "system"), "content": given.get("content")}
-    if parts := as_objects(given.get("parts")):
-        texts = [p.get("content", p.get("text")) for p in parts if p.get("type", "text") == "text"]
-        texts += [str(part["response"]) for part in parts if "response" in part]  # a tool's
+    parts = as_objects(given.get("parts"))
+    # With an image left out, it would be another request.
+    if parts and all(part.get("type") in _PARTS or "text" in part for part in parts):
         turn = {"role": _ROLES.get(str(given.get("role")), given.get("role"))}
-        turn["content"] = "\n".join(text for text in texts if isinstance(text, str))
-        calls = [_call(part) for part in parts if part.get("type") == "tool_call"]
+        spoken = (part for part in parts if part.get("type") != "reasoning")
+        texts = (p.get("content") or p.get("text") or p.get("response") for p in spoken)
+        turn["content"] = "\n".join(map(str, filter(None, texts)))
+        turn |= {"tool_call_id": part.get("id") for part in parts if "response" in part}
+        calls = [tool_call(part) for part in parts if part.get("type") == "tool_call"]
         return turn | ({"tool_calls": calls} if calls else {})
     parts = _content(given)
     if parts and all(part.get("type") in ("input_text", "output_text") for part in parts):
@@ -120,5 +126,9 @@ def _content(message: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     return [] if isinstance(content := message.get("content"), str) else as_objects(content)
 
 
-def _call(given: Mapping[str, Any]) -> dict[str, Any]:
-    return {"type": "function", "function": {key: given.get(key) for key in ("name", "arguments")}}
+def tool_call(given: Mapping[str, Any]) -> dict[str, Any]:
+    """In the form of OpenAI's chat API."""
+    if not isinstance(arguments := given.get("arguments"), str):
+        arguments = json.dumps(arguments, default=float, ensure_ascii=False)
+    function = {"name": given.get("name") or given.get("function"), "arguments": arguments}
+    return {"id": given.get("call_id") or given.get("id"), "type": "function", "function": function}

@@ -82,7 +82,8 @@ def _chat_in(cell: Any, row: Mapping[str, Any]) -> tuple[Chat | None, dict[str, 
         messages = request.get("input") or request.get("prompt")
         messages = Chat.asking(messages).messages if isinstance(messages, str) else messages
         request["system"] = request.get("instructions") or request["system"]
-    return Chat.of(as_turns(messages), request), request
+    is_text = messages is None or isinstance(messages, str)
+    return None if is_text else Chat.of(as_turns(messages), request), request
 
 
 def _origin(cells: Mapping[str, Any], request: Mapping[str, Any]) -> Origin:

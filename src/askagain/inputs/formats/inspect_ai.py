@@ -13,6 +13,7 @@ from askagain.errors import UserError, in_short
 from askagain.inputs import limits
 from askagain.inputs.cells import as_object, as_objects
 from askagain.inputs.formats.entries import Entry, Rows
+from askagain.inputs.replies import tool_call
 from askagain.inputs.text import first_bytes
 from askagain.storage.files import PathLike
 
@@ -92,12 +93,6 @@ def _turn(message: Mapping[str, Any]) -> dict[str, Any]:
         parts = [part for part in parts if part.get("type") != "reasoning"]
         is_text = all(part.get("type") == "text" for part in parts)
         turn["content"] = said({"content": parts}) if is_text else parts
-    if calls := list(map(_call, as_objects(message.get("tool_calls")))):
+    if calls := list(map(tool_call, as_objects(message.get("tool_calls")))):
         turn["tool_calls"] = calls
     return turn | {key: message[key] for key in ("tool_call_id",) if message.get(key)}
-
-
-def _call(call: Mapping[str, Any]) -> dict[str, Any]:
-    arguments = json.dumps(call.get("arguments"), default=float, ensure_ascii=False)
-    function = {"name": call.get("function"), "arguments": arguments}
-    return {"id": call.get("id"), "type": "function", "function": function}
