@@ -225,6 +225,15 @@ def test_the_harness_writes_a_row_for_each_filter(saved):
     assert [row.correct for row in chosen] == [False, True]
 
 
+def test_neither_the_order_of_keys_nor_numbers_as_text_matter():
+    row = harness_row(["Lima", "Lima"], {"temperature": "0.0"}, match="1.0")
+    row["arguments"]["gen_args_0"] = dict(reversed(row["arguments"]["gen_args_0"].items()))
+    [read] = read_log([row])
+    assert (told([read]), read.correct) == ([(QUESTION, "Lima", ())], True)
+    response = {"status_code": "200", "body": completion("Lima")}
+    assert next(read_log([{"custom_id": "a", "response": response}])).case.answer == "Lima"
+
+
 def test_a_vote_among_repeats_is_no_label_of_the_first():
     row = harness_row(["Quito", "Lima", "Lima"], {"do_sample": True}, "maj@3")
     [voted], [first] = read_log([row]), read_log([row | {"filter": "none", "exact_match": 0.0}])

@@ -135,6 +135,11 @@ def as_correct(value: Any, *, yes_is_right: bool = True) -> bool | None:
     raise BadCell(f"{quoted(cell)} is not a label. Write true or false, or leave it empty")
 
 
+def numeric(value: Any) -> Any:
+    """The number that a text spells, and any other value as it is."""
+    return Decimal(value) if isinstance(value, str) and re.fullmatch(_NUMBER, value) else value
+
+
 def as_number(value: Any, low: float, high: float, what: str) -> float | None:
     if _is_gap(value):
         return None

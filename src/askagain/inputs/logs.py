@@ -22,6 +22,7 @@ from askagain.inputs.cells import (
     is_blank,
     is_empty,
     loaded_pandas,
+    numeric,
     required_list,
 )
 from askagain.inputs.formats import inspect_ai
@@ -54,7 +55,6 @@ T = TypeVar("T")
 _COLUMNS_WITHIN_ROWS = 1000
 _SPREADSHEETS = (".csv", ".tsv", ".xlsx")
 _FORMULA_GUARD = re.compile(r"'\s*[-=+@]")
-_ZERO = (0, "0", "0.0")
 _ROUNDING = 1e-4  # servers report a certain token as slightly above 0
 _COPIES = Note("greedy", "Its further choices are not used, since the temperature was 0.")
 
@@ -196,7 +196,7 @@ def _row(
     answer = role("answer", as_answer) if choices is None else next(iter(replies), None)
     asked = (as_object(row.get(headers.get(name, ""))) for name in ("messages", "question"))
     requests = chain([row], asked)
-    is_greedy = len(replies) > 1 and any(r.get("temperature") in _ZERO for r in requests)
+    is_greedy = len(replies) > 1 and any(numeric(r.get("temperature")) == 0 for r in requests)
     if not answer and not is_blank(row.get(ASKED_ANSWER)):
         answer = cell(ASKED_ANSWER, as_answer)
     elif is_sheet and not answer and not samples:

@@ -113,7 +113,8 @@ def _turn(given: Mapping[str, Any]) -> Mapping[str, Any]:
         spoken = (part for part in parts if part.get("type") != "reasoning")
         texts = (p.get("content") or p.get("text") or p.get("response") for p in spoken)
         turn["content"] = "\n".join(map(str, filter(None, texts)))
-        turn |= {"tool_call_id": part.get("id") for part in parts if "response" in part}
+        if "response" in parts[0]:
+            turn["tool_call_id"] = parts[0].get("id")
         calls = [tool_call(part) for part in parts if part.get("type") == "tool_call"]
         return turn | ({"tool_calls": calls} if calls else {})
     parts = _content(given)

@@ -6,7 +6,7 @@ from typing import Any
 
 from askagain.errors import UserError
 from askagain.identity import fingerprint
-from askagain.inputs.cells import as_list, as_object, as_objects, parsed
+from askagain.inputs.cells import as_list, as_object, as_objects, numeric, parsed
 from askagain.inputs.formats.entries import Entry, Rows
 from askagain.inputs.headers import Wanted
 from askagain.inputs.log_columns import accepted_headers
@@ -42,14 +42,14 @@ def entries(name: str, rows: Rows) -> Iterator[Entry]:
             filter,
             columns | {"target": row.get("target")},
             {(0, number): reply for number, reply in enumerate(replies)},
-            {f"{metric},{filter}": row.get(metric) for metric in metrics if is_of_first},
+            {f"{metric},{filter}": numeric(row.get(metric)) for metric in metrics if is_of_first},
             _is_greedy(as_object(settings)),
         )
 
 
 def _values(cell: Any) -> list[Any]:
     """Its versions write these as lists, or as objects with numbered keys."""
-    return as_list(cell) or list(as_object(cell).values())
+    return as_list(cell) or [value for _, value in sorted(as_object(cell).items())]
 
 
 def _asked(prompt: Any, doc: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,6 +67,7 @@ def _asked(prompt: Any, doc: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _is_greedy(settings: Mapping[str, Any]) -> bool | None:
-    if settings.get("do_sample") is False or settings.get("temperature") == 0:
+    sampled, temperature = settings.get("do_sample"), numeric(settings.get("temperature"))
+    if sampled is False or temperature == 0:
         return True
-    return False if settings.get("do_sample") or settings.get("temperature") else None
+    return False if sampled or temperature else None

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from askagain.inputs.cells import as_object
+from askagain.inputs.cells import as_object, numeric
 from askagain.inputs.formats.entries import Entry, Rows
 
 ROW = "a line of the Batch API"
@@ -27,7 +27,7 @@ def entries(name: str, rows: Rows) -> Iterator[Entry]:
             columns["request"] = row["body"]
         else:
             response = as_object(row.get("response"))
-            body, status = as_object(response.get("body")), response.get("status_code")
+            body, status = as_object(response.get("body")), numeric(response.get("status_code"))
             error = row.get("error") or body.get("error") or (status != 200 and f"HTTP {status}")
             columns |= {"response": None if error else body, "error": error or None}
         (asked if is_input else answered).add(row["custom_id"])
