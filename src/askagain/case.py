@@ -16,7 +16,8 @@ class Chat:
     """A request in the form of OpenAI's chat API."""
 
     messages: list[dict[str, Any]]
-    fields: dict[str, Any] = field(default_factory=dict)  # those of `CHAT_FIELDS`
+    fields: dict[str, Any] = field(default_factory=dict)  # such as those of `CHAT_FIELDS`
+    sampling: dict[str, Any] = field(default_factory=dict)  # what it sets of a `Sampling`
 
     @classmethod
     def of(cls, messages: object, request: Mapping[str, Any]) -> Self | None:

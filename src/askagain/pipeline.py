@@ -26,6 +26,7 @@ from askagain.config.sampling import Sampling
 from askagain.config.task_file import Generate, WrongAnswers
 from askagain.notes import Note
 from askagain.progress import Progress
+from askagain.reading.likelihood import likelihood_of
 from askagain.reading.reasoning import without_reasoning
 from askagain.scoring.cases import sentences_of
 from askagain.scoring.direct import score_direct
@@ -39,6 +40,9 @@ _UNFINISHED = {
     "length": Note("cut_off", "The answer was cut off. Raise the model's `max_tokens`."),
     "filtered": Note("filtered", "The provider's content filter withheld the answer."),
 }
+_NO_PROBABILITY = Note(
+    "no_logprobs", "The server gave no token probabilities for the answer. Draw samples instead."
+)
 
 
 @dataclass(frozen=True)
@@ -112,10 +116,11 @@ class Pipeline:
         model, settings, cases = quiz.model, quiz.generate, list(given)
         assert settings
         chats = [chat_to_put(case, long) for case in cases]
-        to_verify: dict[int, str] = {}
+        sampled = any(query.support and query.samples for query in quiz.queries)
+        to_verify = {at: c.answer for at, c in enumerate(cases) if lacks_verdict(c) and not sampled}
 
         def answer(at: int) -> None:
-            cases[at], item = _with_answer(sampler, cases[at], chats[at], settings, model.sampling)
+            cases[at], item = _with_answer(sampler, cases[at], chats[at], settings, sampled)
             if item:
                 to_verify[at] = item
 
@@ -129,9 +134,11 @@ class Pipeline:
                 if query.support and (missing := query.samples - len(case.samples)) > 0:
                     more = query.but(samples=case.next_draw + missing)
                     ask = ask_of(more, model.sampling, values, chats[at])
-                    asks[at] = ask._replace(first=case.next_draw)
+                    asks[at] = ask._replace(first=case.next_draw, at_once=len(cases) == 1)
                 elif not query.support and at in to_verify:
-                    asks[at] = ask_of(query, model.sampling, values, None)
+                    asks[at] = ask_of(
+                        query, model.sampling, values, None if case.own else case.to_ask
+                    )
             if not asks:
                 continue
             with self.samplers.open(model.sampled_with(query.sampling), self.task, query.name) as s:
@@ -144,6 +151,11 @@ class Pipeline:
         return cases
 
 
+def lacks_verdict(case: Case) -> bool:
+    """P(True) is asked only of an answer that its probability shows to be the model's own."""
+    return case.logprob is not None and case.p_true is None
+
+
 def chat_to_put(case: Case, long: bool) -> Chat | None:
     """None for a bare question with a short answer, which is put as a quiz."""
     if case.to_ask or case.own or not (long or len(sentences_of(case)) > 1):
@@ -152,23 +164,29 @@ def chat_to_put(case: Case, long: bool) -> Chat | None:
 
 
 def _with_answer(
-    sampler: Sampler, case: Case, chat: Chat | None, settings: Generate, sampling: Sampling
+    sampler: Sampler, case: Case, chat: Chat | None, settings: Generate, sampled: bool
 ) -> tuple[Case, str | None]:
-    """The case with the model's first reply, and its short answer if that has a probability."""
-    if chat or "max_tokens" in sampling.model_fields_set:
-        settings = settings.but(max_tokens=room_for("", sampling))
+    """The case with the model's first reply, and the text of it that has a probability."""
+    if chat or "max_tokens" in sampler.sampling.model_fields_set:
+        settings = settings.but(max_tokens=room_for(None, sampler.sampling, chat))
+    settings = settings.but(sampling=settings.sampling.but(**chat.sampling if chat else {}))
     items, [reply] = collect(
         sampler, case.question or "", settings.but(patience=1), set(), chat=chat
     )
-    item = next((one for one in items if not chat and not math.isnan(one["logprob_sum"])), {})
+    answer = without_reasoning(reply["text"]).strip()
+    if chat:  # whose whole reply counts, and only where there is nothing better to go by
+        total = likelihood_of(answer, reply["text"], reply["logprobs"]).total
+        items = [] if sampled else [{"text": answer, "logprob_sum": total}]
+    item = next((one for one in items if not math.isnan(one["logprob_sum"])), {})
+    notes = _UNFINISHED.get(reply["finish"]), not (sampled or reply["logprobs"]) and _NO_PROBABILITY
     answered = replace(
         case,
-        answer=without_reasoning(reply["text"]).strip(),
+        answer=answer,
         logprob=item.get("logprob_sum"),
         p_true=None,
         own=not chat,
         origin=Origin.of_all([case.origin, Origin(served=(reply["model"],))]),
-        notes=(*case.notes, *filter(None, [_UNFINISHED.get(reply["finish"])])),
+        notes=(*case.notes, *filter(None, notes)),
     )
     return answered, item.get("text")
 

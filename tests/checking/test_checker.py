@@ -142,7 +142,7 @@ def test_a_failure_to_connect_is_told_and_does_not_spoil_the_checker(open_checke
         (lambda make: make().check(" "), "question is empty"),
         (lambda make: make().check_many(SONG), "use `check` for one"),
         (lambda make: make(filter="filter.json"), "Filter.load"),
-        (lambda make: make(samples=0), "`samples` must be"),
+        (lambda make: make(samples=-1), "`samples` must be"),
         (lambda make: Checker({"nam": "x"}), "Did you mean `name`"),
     ],
 )

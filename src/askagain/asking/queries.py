@@ -47,6 +47,7 @@ class Ask(NamedTuple):
     chat: Chat
     query: Query
     first: int = 0  # the samples before this one are at hand already
+    at_once: bool = False  # someone waits for this prompt alone
 
 
 def ask_query(
@@ -97,7 +98,8 @@ def item_asks(
 def ask_of(query: Query, sampling: Sampling, values: Mapping[Any, Any], chat: Chat | None) -> Ask:
     """An item that answers a `chat` is sampled by that very request, and has it as its subject."""
     if chat and query.support:
-        return Ask(chat, query.but(max_tokens=room_for(values["item"], sampling), structured=False))
+        room = room_for(values["item"], sampling, chat)
+        return Ask(chat, query.but(max_tokens=room, structured=False))
     template = query.prompt
     if query.structured:
         hinted = template[-1]["content"] + _JSON_HINTS[query.form]
@@ -106,19 +108,21 @@ def ask_of(query: Query, sampling: Sampling, values: Mapping[Any, Any], chat: Ch
     return Ask(Chat(render(template, {**values, **subject})), query)
 
 
-def room_for(answer: str, sampling: Sampling) -> int:
+def room_for(answer: str | None, sampling: Sampling, chat: Chat | None) -> int:
     """A sample that stops short of the answer's length could not bear out its end."""
+    wanted = max(_TOKENS_OF_A_PARAGRAPH, _TOKENS_A_WORD * len((answer or "").split()))
+    if chat and (limit := chat.sampling.get("max_tokens")):
+        return int(limit if answer is None else min(wanted, limit))
     if "max_tokens" in sampling.model_fields_set:
         return sampling.max_tokens
-    wanted = max(_TOKENS_OF_A_PARAGRAPH, _TOKENS_A_WORD * len(answer.split()))
     return min(wanted, sampling.num_ctx // 2)
 
 
 def draw_all(sampler: Sampler, asks: Sequence[Ask], progress: Progress) -> list[list[Reply]]:
     def units() -> Iterator[tuple[int, Sequence[int]]]:
-        for at, (_, query, first) in enumerate(asks):
+        for at, (_, query, first, at_once) in enumerate(asks):
             samples = range(first, query.samples)
-            if query.by_prob or sampler.takes_prompts_whole:
+            if query.by_prob or at_once or sampler.takes_prompts_whole:
                 # One prompt keeps one slot for all its samples, so that the server reads it once.
                 yield at, samples
             else:
@@ -128,7 +132,8 @@ def draw_all(sampler: Sampler, asks: Sequence[Ask], progress: Progress) -> list[
 
     def work(unit: tuple[int, Sequence[int]]) -> tuple[int, list[Reply]]:
         at, samples = unit
-        return at, draw_samples(sampler, asks[at].chat, asks[at].query, samples)
+        chat, query, _, at_once = asks[at]
+        return at, draw_samples(sampler, chat, query, samples, at_once)
 
     def share(unit: tuple[int, Sequence[int]]) -> float:
         return len(unit[1]) / (asks[unit[0]].query.samples - asks[unit[0]].first)
@@ -140,23 +145,29 @@ def draw_all(sampler: Sampler, asks: Sequence[Ask], progress: Progress) -> list[
 
 
 def draw_samples(
-    sampler: Sampler, chat: Chat, query: Query, samples: Sequence[int] = (0,)
+    sampler: Sampler, chat: Chat, query: Query, samples: Sequence[int] = (0,), at_once: bool = False
 ) -> list[Reply]:
-    if not query.by_prob:
-        return _draw(sampler, chat, samples, query)
-    first = _draw(sampler, chat, samples[:1], query)
-    if weighs_yes_against_no(first[0]):
-        return first
-    return first + _draw(sampler, chat, samples[1:], query)
-
-
-def _draw(sampler: Sampler, chat: Chat, samples: Sequence[int], query: Query) -> list[Reply]:
     prompt, schema = chat.messages, _schema(query.form) if query.structured else None
     if query.form == "indirect":
+        # Of the request's own sampling, a low temperature or top_p would hide the model's doubt.
+        sampling = sampler.sampling.but(think=chat.sampling.get("think", sampler.sampling.think))
         # Thinking needs the whole budget.
         cap = None if sampler.sampling.think else query.max_tokens
-        sampling = sampler.sampling.but(max_tokens=cap or sampler.sampling.max_tokens)
-        return sampler.sample(prompt, samples, sampling=sampling, schema=schema, fields=chat.fields)
+        sampling = sampling.but(max_tokens=cap or sampling.max_tokens)
+        return sampler.sample(
+            prompt, samples, sampling=sampling, schema=schema, fields=chat.fields, at_once=at_once
+        )
+    if not query.by_prob:
+        return _verdicts(sampler, prompt, schema, samples, query)
+    first = _verdicts(sampler, prompt, schema, samples[:1], query)
+    if weighs_yes_against_no(first[0]):
+        return first
+    return first + _verdicts(sampler, prompt, schema, samples[1:], query)
+
+
+def _verdicts(
+    sampler: Sampler, prompt: Messages, schema: Any, samples: Sequence[int], query: Query
+) -> list[Reply]:
     short_already = sampler.sampling.max_tokens <= OPENING_TOKENS
     if schema or short_already or sampler.sampling.think or not query.stop_early:
         return sampler.sample(prompt, samples, schema=schema, top_logprobs=_TOPS)

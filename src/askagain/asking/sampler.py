@@ -84,8 +84,12 @@ class Sampler:
         schema: dict[str, Any] | None = None,
         top_logprobs: int | dict[Number, int] | None = None,
         fields: dict[str, Any] | None = None,
+        at_once: bool = False,
     ) -> list[Reply]:
-        """One reply for each of `numbers`. `top_logprobs` is for all of them, or by number."""
+        """One reply for each of `numbers`. `top_logprobs` is for all of them, or by number.
+
+        `at_once` takes one round of calls, even if the server then reads the prompt for each.
+        """
         tops = (
             top_logprobs if isinstance(top_logprobs, dict) else dict.fromkeys(numbers, top_logprobs)
         )
@@ -99,19 +103,25 @@ class Sampler:
         with self._alone_with({draw.key for draw in plain}):
             while waiting := [draw for draw in plain if draw.number not in found]:
                 missing: list[Draw] = []
-                most = self.connection.most_choices
+                # A server that ignores `n` would cost a second round.
+                untried = at_once and self.connection.choices_untried
+                most = 1 if untried else self.connection.most_choices
                 for draw, reply in map(self._look_up, waiting):
                     if reply:
                         found[draw.number] = self._give_out(draw, reply, draw.number in fresh)
                     elif not missing or draw.room == missing[0].room:
                         missing.append(draw)
-                        if len(missing) == most and not self._fans_out:
+                        if len(missing) == most and not (self._fans_out or at_once):
                             break
                 fresh.update(draw.number for draw in missing)
                 calls = [missing[at : at + most] for at in range(0, len(missing), most)]
                 if len(calls) == 1:
                     self._call(missing)
                 elif calls:
+                    if at_once:
+                        self.connection.expect(len(calls))
+                    if untried:
+                        calls[0] *= 2  # a spare reply tells whether one request will do next time
                     in_threads(self._call, calls, calls.__len__)
         return [found[number] for number in numbers]
 
@@ -226,7 +236,7 @@ class Sampler:
     def _call(self, draws: list[Draw]) -> None:
         """One request. The draws that it brings no reply for stay missing."""
         replies = self.connection.chat(one_request(draws), self._price)
-        for draw, reply in zip(draws, replies, strict=False):
+        for draw, reply in zip({d.key: d for d in draws}.values(), replies, strict=False):
             logprobs = [] if draw.request.top_logprobs is None else _trimmed(reply)
             record = as_record(replace(reply, logprobs=logprobs, room=draw.room))
             if draw.room and reply.thought:

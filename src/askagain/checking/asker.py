@@ -126,9 +126,10 @@ class Asker:
         if chat and self.model.in_ollama:
             in_ollamas_form(chat)
         if "num_ctx" not in self.model.sampling.model_fields_set:
-            needed = 1.5 * guessed_tokens((chat or Chat.asking(case.question)).messages)
+            asked = chat or Chat.asking(case.question)
+            needed = 1.5 * guessed_tokens([*asked.messages, {"content": str(asked.fields)}])
             # It only grows, and by doubling, since each change reloads the model.
-            while self._context < needed + room_for(case.answer or "", self.model.sampling):
+            while self._context < needed + room_for(case.answer, self.model.sampling, asked):
                 self._context *= 2
         if chat and case.context and not case.chat:
             notes += (_REQUEST_GUESSED,)

@@ -25,7 +25,7 @@ from askagain.scoring.assessment import Assessment
 from askagain.storage.files import write_text
 from askagain.storage.spool import Spool
 
-OF_THE_BATCH = (*CAVEATS, "partial_signal", "request_guessed")  # notes that are said once
+OF_THE_BATCH = (*CAVEATS, "partial_signal", "request_guessed", "no_logprobs")  # said once
 
 _PAGE = ".html"
 _MOST_TO_SHOW = 1000
@@ -144,6 +144,8 @@ class ResultRows:
         given, case, ours = checked.row.case, checked.case, dict[str, Any]()
         if given.answer is None and case.answer is not None:
             ours = {name: getattr(case, name) for name in _DRAWN if getattr(case, name) is not None}
+        elif given.p_true is None and case.p_true is not None:
+            ours = {"p_true": case.p_true}
         if len(case.samples) > len(given.samples) or ours:
             ours["asked"] = asked_cell(case)
         if self._with_samples and case.samples:

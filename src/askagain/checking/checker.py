@@ -9,6 +9,7 @@ import pandas as pd
 
 from askagain.checking.asker import Asker, Entry
 from askagain.checking.assess import named_judge
+from askagain.checking.client_calls import read_call
 from askagain.checking.filter import Filter, for_answers
 from askagain.checking.scorer import Scorer
 from askagain.comparing.judges import Judge, is_nli
@@ -18,7 +19,7 @@ from askagain.inputs.text import quoted
 from askagain.scoring.assessment import Assessment
 from askagain.storage.files import PathLike
 
-Question = str | Sequence[Mapping[str, Any]]
+Question = str | Sequence[object]
 
 
 class Checker:
@@ -26,7 +27,8 @@ class Checker:
 
     `model` is as an entry of `models`, and `server` and `budget` as those keys of a config.
     `journal` is a folder that keeps the replies, so that nothing is asked twice. `samples` is the
-    number to draw. With `long`, the model answers in its own words, and not in a few.
+    number to draw; with 0, an answer is scored by its probability and by the model's verdict on
+    it. With `long`, the model answers in its own words, and not in a few.
     """
 
     def __init__(
@@ -46,18 +48,24 @@ class Checker:
         samples = samples if fitted or samples is not None else self._asker.usual_samples
         self._scorer = Scorer(samples, self._askers.judge(judge), False, fitted, self._asker, long)
 
-    def check(self, question: Question, answer: str | None = None) -> Assessment:
-        """Score `answer`, or else the answer that the model gives, to a text or to messages."""
-        return self.check_many([{"question": question, "answer": answer}])[0]
+    def check(
+        self, question: Question, answer: object = None, *, context: object = None, **request: Any
+    ) -> Assessment:
+        """Score `answer`, or else the answer that the model gives, to a text or to messages.
+
+        `answer` is a text, a message or a chat completion, and `request` the other keywords of the
+        client's call. `context` is what the answer should keep to: a text, passages or JSON data.
+        """
+        return self._check([read_call(question, answer, context, request)])[0]
 
     def check_many(self, questions: Any) -> list[Assessment]:
         """Several at once, in their order: questions, pairs with the answer, or a log."""
-        with self._asker.working():
-            rows = _rows(questions)
-            return [checked.found for checked in self._scorer.check(rows)] if rows else []
+        return self._check(_rows(questions))
 
-    async def acheck(self, question: Question, answer: str | None = None) -> Assessment:
-        return await asyncio.to_thread(self.check, question, answer)
+    async def acheck(
+        self, question: Question, answer: object = None, *, context: object = None, **request: Any
+    ) -> Assessment:
+        return await asyncio.to_thread(self.check, question, answer, context=context, **request)
 
     async def acheck_many(self, questions: Any) -> list[Assessment]:
         return await asyncio.to_thread(self.check_many, questions)
@@ -69,6 +77,14 @@ class Checker:
     def close(self) -> None:
         """Wait for the checks under way, then end the connection and any server of its own."""
         self._askers.close()
+
+    def _check(self, rows: list[LogRow]) -> list[Assessment]:
+        for row in rows:
+            if not (row.case.question or row.case.chat or row.case.samples):
+                where = f"{row.place}: the" if len(rows) > 1 else "The"
+                raise UserError(f"{where} question is empty, so there is nothing to ask the model.")
+        with self._asker.working():
+            return [checked.found for checked in self._scorer.check(rows)] if rows else []
 
     def __enter__(self) -> Self:
         return self
@@ -111,12 +127,7 @@ def _rows(questions: Any) -> list[LogRow]:
         questions = list(map(_as_row, questions))
     if isinstance(questions, list | pd.DataFrame) and not len(questions):
         return []
-    rows = list(read_log(questions, labels=False))
-    for row in rows:
-        if not (row.case.question or row.case.chat or row.case.samples):
-            where = f"{row.place}: the" if len(rows) > 1 else "The"
-            raise UserError(f"{where} question is empty, so there is nothing to ask the model.")
-    return rows
+    return list(read_log(questions, labels=False))
 
 
 def _as_row(given: Any) -> Any:

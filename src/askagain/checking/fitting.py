@@ -50,8 +50,8 @@ def fit_log(
             "right answer) or `sentence_labels`."
         )
     distinct = list({_repeat_id(row): row for row in rows}.values())
-    count = scorer.samples or usual_samples(distinct)
-    scorer = replace(scorer, samples=count or None)
+    count = usual_samples(distinct) if scorer.samples is None else scorer.samples
+    scorer = replace(scorer, samples=count or scorer.samples)
     labels = [label for one in scorer.check(distinct, f"{name}: ") for label in _labels(one)]
     methods = Counter(
         label.method
@@ -141,7 +141,7 @@ def _refit_command(
 ) -> str:
     words = ["askagain", "fit", log_name(source) if is_file(source) else "LOG"]
     words += ["--fdr", str(fdr), "--confidence", str(confidence)]
-    words += ["--samples", str(scorer.samples)] * bool(scorer.samples)
+    words += ["--samples", str(scorer.samples)] * (scorer.samples is not None)
     words += ["--support-only"] * scorer.support_only
     if judge := scorer.judge:
         words += ["--judge", f"nli:{judge.model}" if judge.kind == "nli" else judge.model]

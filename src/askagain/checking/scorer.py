@@ -1,6 +1,5 @@
 """The way of every batch outside a study: completed, scored by one formula, and filtered."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from askagain.comparing.judges import Judge
 from askagain.errors import UserError
 from askagain.filtering.fitted import Fitted
 from askagain.inputs.logs import LogRow
-from askagain.pipeline import chat_to_put
+from askagain.pipeline import chat_to_put, lacks_verdict
 from askagain.progress import Progress
 from askagain.scoring.assessment import Assessment
 from askagain.scoring.cases import assess_case, by_formula
@@ -51,11 +50,11 @@ class Scorer:
     long: bool = False
 
     def __post_init__(self) -> None:
-        if (count := self.samples) is not None and (type(count) is not int or count < 1):
-            raise UserError(f"`samples` must be a whole number from 1, such as 5, not {count!r}.")
+        if (count := self.samples) is not None and (type(count) is not int or count < 0):
+            raise UserError(f"`samples` must be a whole number from 0, such as 5, not {count!r}.")
         if self.filter:
             self.filter.require(Origin())
-        if self.filter and count and count != (fitted := self.filter.basis.method.n_samples):
+        if self.filter and count not in (None, fitted := self.filter.basis.method.n_samples):
             raise UserError(
                 f"The filter was fitted on answers with {fitted} samples each, not {count}. Leave "
                 f"`samples` out, or fit a filter for {count}."
@@ -93,7 +92,8 @@ class Scorer:
 
         def prepared(case: Case) -> tuple[Case, bool]:
             lacks = case.answer is None or len(case.samples) < (count or 0)
-            if case.n_samples > (count or math.inf):
+            lacks |= count == 0 and P_TRUE in signals and lacks_verdict(case)
+            if count is not None and case.n_samples > count:
                 case = replace(case, samples=case.samples[:count])
             if self.asker and lacks and (case.question or case.chat):
                 return self.asker.to_be_asked(case, long), True
@@ -101,8 +101,10 @@ class Scorer:
 
         def expected(case: Case, asked: bool) -> Case:
             if asked and case.answer is None:
-                known = None if chat_to_put(case, long) else 0.0
+                known = None if count and chat_to_put(case, long) else 0.0
                 case = replace(case, logprob=known, p_true=known)
+            elif asked and not count:
+                case = replace(case, p_true=0.0)
             return replace(case, samples=("",) * (count or 0)) if asked else case
 
         prompts, unlike = 0, Counter[str | None]()
@@ -132,7 +134,8 @@ class Scorer:
         if self.filter or self.support_only:
             return self.filter.basis.method.signals if self.filter else (SUPPORT,)
         will_have = (row.case.answer is None or row.case.p_true is not None for row in rows)
-        return SIGNALS if fmean(will_have) >= NEARLY_ALL else (SUPPORT, LOGPROB)
+        asks = self.asker and self.samples == 0
+        return SIGNALS if asks or fmean(will_have) >= NEARLY_ALL else (SUPPORT, LOGPROB)
 
     def _samples_to_use(self, rows: Rows, name: str) -> int | None:
         offered = usual_samples(rows)
@@ -144,7 +147,15 @@ class Scorer:
                     f"have {offered}. Add --samples {fitted}, or fit a filter for {offered}."
                 )
             return fitted
-        if self.asker:
+        if self.samples == 0:
+            likely = (row.case.answer is None or row.case.logprob is not None for row in rows)
+            if (self.support_only or not any(likely)) and not any(r.case.context for r in rows):
+                raise UserError(
+                    f"{name}With 0 samples, an answer is scored by its token probabilities or by "
+                    "its context, and here is neither. Give one (a chat completion has the former "
+                    "with logprobs=True), let the model answer, or use samples."
+                )
+        elif self.asker:
             return self.samples or offered or self.asker.usual_samples
         if offered < (self.samples or 0):
             raise UserError(

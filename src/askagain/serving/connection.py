@@ -64,6 +64,14 @@ class Connection:
         """How many replies one request can bring, for all that is known so far."""
         return self._dialect.most_choices
 
+    @property
+    def choices_untried(self) -> bool:
+        return self.most_choices > 1 and not self._dialect.gave_choices
+
+    def expect(self, calls: int) -> None:
+        """Let so many leave together, unless the server is known to take fewer."""
+        self._gate.widen(calls)
+
     def options(self, sampling: Sampling) -> dict[str, Any]:
         """What the config asks of the server for `sampling`, keys and all."""
         if self.source.openai:

@@ -21,6 +21,7 @@ class Dialect:
 
     def __init__(self) -> None:
         self.most_choices = 128  # OpenAI's own limit
+        self.gave_choices = False
         self._dropped: set[str] = set()
         self._renames_limit = self._lists_few = False
 
@@ -57,6 +58,7 @@ class Dialect:
 
     def count_choices(self, asked: int, given: int) -> None:
         """Some servers ignore `n` without a word."""
+        self.gave_choices |= given > 1
         if given < asked:
             self._draw_fewer(asked, given)
 

@@ -57,6 +57,10 @@ class Pace:
             if self._replies >= self.limit:
                 self._end_round()
 
+    def widen(self, limit: int) -> None:
+        if self.limit < limit <= MOST and self._backed_off == -math.inf:
+            self._move(limit, None)
+
     def _pass_time(self, now: float) -> None:
         if self._in_flight:
             self._seconds += now - self._now
@@ -117,6 +121,10 @@ class Gate:
     @property
     def limit(self) -> int:
         return self.slots or self._pace.limit
+
+    def widen(self, calls: int) -> None:
+        with self._guard:
+            self._pace.widen(calls)
 
     @contextmanager
     def call(self, again: bool = False) -> Iterator[None]:

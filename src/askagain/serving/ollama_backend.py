@@ -45,6 +45,12 @@ def in_ollamas_form(chat: Chat) -> dict[str, Any]:
     return body
 
 
+def _own(fields: dict[str, Any]) -> dict[str, Any]:
+    """The options that a chat request sets, as Ollama's `/v1` reads them."""
+    own = {n: fields[n] for n in ("stop", "frequency_penalty", "presence_penalty") if n in fields}
+    return own | {"stop": [own["stop"]]} if isinstance(own.get("stop"), str) else own
+
+
 def _turn(given: dict[str, Any]) -> dict[str, Any]:
     turn = given | {"content": said(given | {"tool_calls": None})}
     if given["role"] == "developer":
@@ -80,7 +86,7 @@ class OllamaBackend:
         body: dict[str, Any] = {
             "model": self._tag,
             **in_ollamas_form(Chat(request.messages, request.fields)),
-            "options": ollama_options(request.sampling) | self._threads,
+            "options": ollama_options(request.sampling) | self._threads | _own(request.fields),
             "think": request.sampling.think,
             "stream": False,
             "truncate": False,

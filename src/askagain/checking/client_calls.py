@@ -1,0 +1,98 @@
+"""What the `openai` client sent and got, as a row to check."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from askagain.case import CHAT_FIELDS, Chat, reply_text
+from askagain.config.fields import suggestion
+from askagain.config.sampling import Sampling
+from askagain.errors import UserError
+from askagain.inputs.logs import LogRow, read_log
+
+_SENT_AGAIN = (
+    *CHAT_FIELDS, "parallel_tool_calls", "stop", "frequency_penalty", "presence_penalty",
+    "logit_bias", "verbosity", "web_search_options",
+)  # fmt: skip
+_SAMPLING = {
+    "temperature": "temperature",
+    "top_p": "top_p",
+    "max_tokens": "max_tokens",
+    "max_completion_tokens": "max_tokens",
+}
+# They say how a reply is delivered, filed or billed, and not what it is likely to say.
+_LEFT_OUT = (
+    "stream", "stream_options", "n", "seed", "logprobs", "top_logprobs", "prediction", "user",
+    "safety_identifier", "moderation", "metadata", "store", "service_tier", "prompt_cache_key",
+    "prompt_cache_options", "prompt_cache_retention", "extra_headers", "extra_query", "timeout",
+)  # fmt: skip
+_REFUSED = {
+    **dict.fromkeys(("functions", "function_call"), "Use `tools` and `tool_choice`."),
+    **dict.fromkeys(("audio", "modalities"), "Only text is checked, so leave it out."),
+}
+_KNOWN = (
+    *("messages", "model", "context", "reasoning_effort", "extra_body"),
+    *(*_SENT_AGAIN, *_SAMPLING, *_LEFT_OUT),
+)
+
+
+def read_call(question: Any, answer: Any, context: Any, keywords: Mapping[str, Any]) -> LogRow:
+    request = _request(keywords)
+    question, reply = _as_sent(question, "question"), _as_sent(answer, "answer")
+    if not isinstance(question, str | None) and not Chat.of(question, {}):
+        raise UserError("`question` must be a text, or messages with a `role` and a `content`.")
+    if request.pop("messages", question) != question:
+        raise UserError("`messages` differs from the first argument. Give the same, or only that.")
+    if type(answer).__module__.startswith("openai.") and reply_text(reply) is None:
+        raise UserError("`answer` must be a whole chat completion, its message or its text.")
+    cells = {"question": question, "answer": reply, "context": context}
+    [row] = read_log([cells | {"model": request.get("model")}], labels=False)
+
+    given = {ours: request[theirs] for theirs, ours in _SAMPLING.items() if theirs in request}
+    sampling = Sampling.checked(given, "The request").model_dump(exclude_unset=True)
+    if effort := request.get("reasoning_effort"):
+        sampling["think"] = effort != "none" and effort
+    fields = {name: request[name] for name in _SENT_AGAIN if request.get(name, []) != []}
+    fields |= request.get("extra_body", {})
+    if not (row.case.question or row.case.chat) or not (fields or sampling):
+        return row
+    chat = row.case.to_ask or Chat.asking(row.case.question)
+    return replace(row, case=replace(row.case, chat=Chat(chat.messages, fields, sampling)))
+
+
+def _request(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    request = {}
+    for name, value in keywords.items():
+        is_unset = value is None or type(value).__name__ in ("NotGiven", "Omit")
+        if name in _LEFT_OUT or (is_unset and name in (*_KNOWN, *_REFUSED)):
+            continue
+        if name not in _KNOWN:
+            advice = _REFUSED.get(name) or suggestion(name, _KNOWN)
+            raise UserError(f"`{name}` is no part of a request that can be asked again. {advice}")
+        request[name] = _as_sent(value, name)
+    for name in ("response_format", "extra_body"):
+        if not isinstance(request.get(name, {}), dict):
+            raise UserError(f"`{name}` must be a dict, as the client takes it.")
+    return request
+
+
+def _as_sent(value: Any, name: str) -> Any:
+    def plain(part: Any) -> Any:
+        if isinstance(part, type) and hasattr(part, "model_json_schema"):  # as `parse` takes it
+            shape = {"name": part.__name__, "schema": part.model_json_schema()}
+            return {"type": "json_schema", "json_schema": shape}
+        if hasattr(part, "model_dump"):
+            unsent = getattr(part, "__api_exclude__", None)
+            return part.model_dump(mode="json", exclude_unset=True, exclude=unsent)
+        if isinstance(part, Mapping):
+            return dict(part)
+        if hasattr(part, "tolist"):
+            return part.tolist()
+        raise UserError(
+            f"`{name}` holds a {type(part).__name__}, which is not what a chat request or its "
+            "reply is made of. Give texts, lists, dicts or the client's objects; of a stream, "
+            "the joined text."
+        )
+
+    return json.loads(json.dumps(value, default=plain))
