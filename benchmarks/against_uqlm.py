@@ -41,7 +41,7 @@ def quiz(arguments: argparse.Namespace) -> None:
         query = task.query("iq_answer").but(samples=N_SAMPLES)
         replies = Pipeline(opened, "quiz").ask(model, query, items.reset_index())
         with opened.open(model, "quiz", "generate") as sampler:
-            first = [ask_round(sampler, each, task.generate, 0, []) for each in items["subject"]]
+            first = [ask_round(sampler, {"subject": s}, task.generate) for s in items["subject"]]
     rows = scored[["subject", "label"]].assign(
         answer=[reply.text for reply in first],
         samples=replies.groupby("item_id")["text"].agg(list),

@@ -25,6 +25,7 @@ with job(snakemake):
         protocol=protocol,
         prices=snakemake.params.prices,
         items_have_subjects=have_subjects(items),
+        shows_context="context" in items,
     )
     verdicts, trials, fitted = filter_cell(
         basis=basis,

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from typing import Any
 
 
@@ -18,6 +19,12 @@ def checksum(value: object) -> str:
 def item_id(subject: str, text: str) -> str:
     # The letter keeps a spreadsheet from reading an id such as 12e45 as a number.
     return "i" + fingerprint(subject, text)[:16]
+
+
+def subject_key(row: Mapping[Any, Any]) -> str:
+    """A subject that is shown with another context is another subject to ask about."""
+    context = row.get("context")
+    return f"{row['subject']}\n{context}" if context and type(context) is str else row["subject"]
 
 
 def reading_key(reader: object, subject: str, reply: str, finish: str) -> str:

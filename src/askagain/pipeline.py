@@ -56,7 +56,8 @@ class Pipeline:
         self, model: Model, settings: Generate, subjects: pd.DataFrame
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         with self.samplers.open(model, self.task, "generate") as sampler:
-            return generate_items(sampler, list(subjects["subject"]), settings)
+            contexts = list(subjects.get("context", []))
+            return generate_items(sampler, list(subjects["subject"]), settings, contexts)
 
     def wrong_answers(
         self, model: Model, settings: WrongAnswers, subjects: pd.DataFrame
@@ -171,7 +172,7 @@ def _with_answer(
         settings = settings.but(max_tokens=room_for(None, sampler.sampling, chat))
     settings = settings.but(sampling=settings.sampling.but(**chat.sampling if chat else {}))
     items, [reply] = collect(
-        sampler, case.question or "", settings.but(patience=1), set(), chat=chat
+        sampler, {"subject": case.question or ""}, settings.but(patience=1), set(), chat=chat
     )
     answer = without_reasoning(reply["text"]).strip()
     if chat:  # whose whole reply counts, and only where there is nothing better to go by

@@ -1,7 +1,7 @@
 """Having the model produce the items."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,7 @@ from askagain.asking.workers import map_calls
 from askagain.case import Chat
 from askagain.config.prompts import render
 from askagain.config.task_file import Generate
-from askagain.identity import item_id, reading_key
+from askagain.identity import item_id, reading_key, subject_key
 from askagain.progress import Progress
 from askagain.reading.answers import gist
 from askagain.reading.first_answer import short_answer
@@ -22,7 +22,7 @@ from askagain.reading.refusals import is_refusal
 from askagain.reading.reply import read_sentences, states_something
 from askagain.reading.titles import read_titles
 from askagain.serving.calls import FILTERED, Reply
-from askagain.storage.tables import typed_table
+from askagain.storage.tables import subject_keys, typed_table
 
 _ITEMS = {"item_id": "str", "subject": "str", "position": "int64", "text": "str"}
 _LIKELIHOOD = {"logprob": "float64", "logprob_sum": "float64"}
@@ -50,38 +50,42 @@ _LIST_READERS: dict[str, Callable[[str], list[str]]] = {
 _MOST_SEEN_IN_A_PROMPT = 250
 
 Rows = list[dict[str, Any]]
+Subject = Mapping[Any, str]  # its text under `subject`, and any `context`
 
 log = logging.getLogger(__name__)
 
 
 def generate_items(
-    sampler: Sampler, subjects: list[str], settings: Generate
+    sampler: Sampler, subjects: Sequence[str], settings: Generate, contexts: Sequence[str] = ()
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The items, and a row for each reply that they were read from."""
+    about: dict[str, Sequence[str]] = {"subject": subjects} | (
+        {"context": contexts} if contexts else {}
+    )
+    asked = pd.DataFrame(about).to_dict("records")
     if settings.distinct == "task":
         # One subject after another, so that which of them gets a shared item is never a race.
         taken: set[str] = set()
         progress = Progress(len(subjects) * settings.count)
-        parts = [collect(sampler, subject, settings, taken, progress) for subject in subjects]
+        parts = [collect(sampler, subject, settings, taken, progress) for subject in asked]
     else:
         progress = Progress(len(subjects), "subjects")
-        parts = map_calls(
-            sampler, lambda s: collect(sampler, s, settings, set()), subjects, progress
-        )
+        parts = map_calls(sampler, lambda s: collect(sampler, s, settings, set()), asked, progress)
     progress.finish()
     columns = _ITEMS | _LIKELIHOOD | (_WHOLE if settings.read == "answer" else {})
-    items = typed_table([row for rows, _ in parts for row in rows], columns)
-    rounds = typed_table([row for _, rows in parts for row in rows], _ROUNDS)
+    shown = dict.fromkeys(about, "str")
+    items = typed_table([row for rows, _ in parts for row in rows], columns | shown)
+    rounds = typed_table([row for _, rows in parts for row in rows], _ROUNDS | shown)
     log.info(
         "%d items; %d duplicates dropped; %d subjects gave none",
-        *(len(items), rounds["n_duplicates"].sum(), len(subjects) - items["subject"].nunique()),
+        *(len(items), rounds["n_duplicates"].sum(), len(subjects) - subject_keys(items).nunique()),
     )
     return items, rounds
 
 
 def collect(
     sampler: Sampler,
-    subject: str,
+    subject: Subject,
     settings: Generate,
     taken: set[str],
     progress: Progress | None = None,
@@ -95,7 +99,7 @@ def collect(
     while len(items) < settings.count and fruitless < settings.patience:
         calls_before = sampler.fresh_calls
         reply = ask_round(sampler, subject, settings, len(rounds), list(seen), chat)
-        read = settings.read, subject, reply.text, reply.finish
+        read = settings.read, subject["subject"], reply.text, reply.finish
         reading = sampler.once(reading_key(*read), partial(read_reply, *read))
         before, duplicates = len(items), 0
         for text in reading["texts"]:
@@ -106,14 +110,14 @@ def collect(
                 duplicates += 1
                 continue
             taken.add(text.casefold())
-            place = {"subject": subject, "position": len(items) + 1, "text": text}
+            place = {**subject, "position": len(items) + 1, "text": text}
             place |= {"reply": reply.text, "cut_off": reply.finish == "length", "answered": True}
             total, mean = likelihood_of(text, reply.text, reply.logprobs)
             place |= {"logprob": mean, "logprob_sum": total}
-            items.append(place | {"item_id": item_id(subject, text)})
+            items.append(place | {"item_id": item_id(subject_key(subject), text)})
         new = len(items) - before
         counts = {"round": len(rounds), "n_items": new, "n_duplicates": duplicates}
-        rounds.append(vars(reply) | reading | counts | {"subject": subject})
+        rounds.append(vars(reply) | reading | counts | dict(subject))
         fruitless = 0 if new else fruitless + 1
         if progress:
             progress.advance(new, cached=sampler.fresh_calls == calls_before)
@@ -125,7 +129,7 @@ def collect(
 
 def ask_round(
     sampler: Sampler,
-    subject: str,
+    subject: Subject,
     settings: Generate,
     number: int = 0,
     seen: Sequence[str] = (),
@@ -133,7 +137,7 @@ def ask_round(
 ) -> Reply:
     """A `chat` takes the place of the task's prompt."""
     values = {
-        "subject": subject,
+        **subject,
         "count": settings.per_round or settings.count,
         "seen": ", ".join(seen[-_MOST_SEEN_IN_A_PROMPT:]),
     }

@@ -1,6 +1,7 @@
 """What probes may read: each clue's key, and a plausible wrong answer."""
 
 import logging
+from typing import Any
 
 import pandas as pd
 
@@ -20,13 +21,12 @@ log = logging.getLogger(__name__)
 
 
 def probe_values(subjects: pd.DataFrame) -> pd.DataFrame:
-    """`subject`, `key` and `wrong`. A wrong answer that matches the key is dropped."""
+    """Each subject with its `key` and `wrong`. A wrong answer that matches the key is dropped."""
     given = subjects["wrong"] if "wrong" in subjects else [None] * len(subjects)
     clues = zip(given, subjects["answers"], subjects["subject"], strict=True)
     wrong = [text if _is_wrong(text, answers, clue) else None for text, answers, clue in clues]
     keys = [answers[0] for answers in subjects["answers"]]
-    table = {"subject": list(subjects["subject"]), "key": keys, "wrong": wrong}
-    return pd.DataFrame(table, dtype="str")
+    return subjects.filter(["subject", "context"]).assign(key=keys, wrong=wrong).astype("str")
 
 
 def write_wrong_answers(
@@ -34,9 +34,9 @@ def write_wrong_answers(
 ) -> pd.DataFrame:
     """`subjects` with a `wrong` column, null where the model gave only the key or nothing."""
 
-    def write(clue: tuple[str, list[str]]) -> str | None:
-        subject, answers = clue
-        prompt = render(settings.prompt, {"subject": subject, "key": answers[0]})
+    def write(clue: dict[Any, Any]) -> str | None:
+        subject, answers = clue["subject"], clue["answers"]
+        prompt = render(settings.prompt, clue | {"key": answers[0]})
         budget = sampler.sampling.max_tokens if sampler.sampling.think else _MAX_TOKENS
         # At a low temperature a second attempt would only repeat the first.
         sampling = sampler.sampling.but(temperature=1, max_tokens=budget)
@@ -52,7 +52,7 @@ def write_wrong_answers(
                 return str(wrong)
         return None
 
-    clues = list(zip(subjects["subject"], subjects["answers"], strict=True))
+    clues = subjects.to_dict("records")
     progress = Progress(len(clues), "clues")
     wrong = map_calls(sampler, write, clues, progress)
     progress.finish()

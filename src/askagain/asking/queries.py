@@ -17,7 +17,7 @@ from askagain.config.sampling import Sampling
 from askagain.progress import Progress
 from askagain.reading.yes_no import opening_verdict
 from askagain.serving.calls import Reply
-from askagain.storage.tables import typed_table
+from askagain.storage.tables import subject_keys, typed_table
 
 _REPLIES = {
     "item_id": "str",
@@ -86,9 +86,11 @@ def item_asks(
     if "list" in needed:
         ordered = table.sort_values("position", kind="stable")
         lines = ordered["position"].astype("str") + ". " + ordered["item"]
-        table["list"] = table["subject"].map(lines.groupby(ordered["subject"]).agg("\n".join))
+        lists = lines.groupby(subject_keys(ordered)).agg("\n".join)
+        table["list"] = subject_keys(table).map(lists)
     if keys is not None:
-        table = table.merge(keys, on="subject", how="left", validate="many_to_one")
+        by = list(keys.filter(["subject", "context"]))
+        table = table.merge(keys, on=by, how="left", validate="many_to_one")
     return {
         row["item_id"]: ask_of(query, sampling, row, Chat.stored(row.get("chat")))
         for row in table.dropna(subset=needed).to_dict("records")
@@ -104,7 +106,7 @@ def ask_of(query: Query, sampling: Sampling, values: Mapping[Any, Any], chat: Ch
     if query.structured:
         hinted = template[-1]["content"] + _JSON_HINTS[query.form]
         template = [*template[:-1], template[-1] | {"content": hinted}]
-    subject = {"subject": chat.transcript} if chat else {}
+    subject = {"subject": chat.transcript, "context": ""} if chat else {}
     return Ask(Chat(render(template, {**values, **subject})), query)
 
 

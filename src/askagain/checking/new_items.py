@@ -46,7 +46,9 @@ def run_protocol(
     assert basis.protocol
     fitted.require(Origin(), where)
     protocol = with_secrets(basis.protocol, basis.prices, path)
-    items = _read(inputs, protocol)
+    items = _read(inputs, protocol, basis.shows_context)
+    if basis.shows_context and protocol.generate and "context" not in items:
+        raise UserError(f"{where}fitted on subjects with a context. Add a `context` column.")
     if not protocol.generate and basis.items_have_subjects and not have_subjects(items):
         raise UserError(
             f"{where}fitted on supplied or borrowed items with their subjects, so it takes the "
@@ -81,25 +83,29 @@ def run_protocol(
     for note in (note for note in caveats if note not in fitted.notes):
         log.warning("Warning: %s%s", where, note.text)
     verdicts = with_notes(verdicts.drop(columns="probability"), caveats)
-    return items[["item_id", "subject", "text"]].join(verdicts, on="item_id", validate="1:1")
+    about = items.filter(["item_id", "subject", "context", "text"])
+    return about.join(verdicts, on="item_id", validate="1:1")
 
 
-def _read(inputs: Any, protocol: Protocol) -> pd.DataFrame:
-    load = load_subjects if protocol.generate else items_to_ask
+def _read(inputs: Any, protocol: Protocol, show_context: bool) -> pd.DataFrame:
+    def load(source: Any) -> pd.DataFrame:
+        settings = Inputs.model_construct(source=source, show_context=show_context)
+        return (load_subjects if protocol.generate else items_to_ask)(settings)
+
     if isinstance(inputs, str | os.PathLike):
-        return load(Inputs.model_construct(source=os.fspath(inputs)))
+        return load(os.fspath(inputs))
     if isinstance(inputs, Mapping):
         raise UserError("`inputs` is one dict. Give a list of them, or a DataFrame.")
     rows = list(inputs.to_dict("records") if isinstance(inputs, pd.DataFrame) else inputs)
     if not any(isinstance(row, Mapping | tuple | list) for row in rows):
-        return load(Inputs.model_construct(source=rows))
+        return load(rows)
     # By way of a file, so that headers and cells are read just as they are from one.
     with TemporaryDirectory() as scratch:
         file = Path(scratch, "inputs.jsonl")
         lines = (json.dumps(_named(row, protocol), default=as_text) + "\n" for row in rows)
         file.write_text("".join(lines), encoding="utf-8")
         try:
-            return load(Inputs.model_construct(source=str(file)))
+            return load(str(file))
         except UserError as error:
             said = str(error).replace(f"{file}, line", f"{file}, row")
             raise UserError(said.replace(str(file), "`inputs`")) from None

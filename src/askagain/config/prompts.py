@@ -37,7 +37,10 @@ def placeholders(template: Messages) -> set[str]:
 
 
 def check_placeholders(template: Messages, allowed: set[str], needed: set[str], where: str) -> None:
-    used = placeholders(template)
+    used, allowed = (
+        placeholders(template),
+        allowed | ({"context"} if "subject" in allowed else set()),
+    )
     for word in sorted(used - allowed):
         raise UserError(f"{where} uses {{{word}}}, which is unknown. {suggestion(word, allowed)}")
     if not used & needed:
@@ -46,7 +49,15 @@ def check_placeholders(template: Messages, allowed: set[str], needed: set[str], 
 
 
 def render(template: Messages, values: Mapping[str, object]) -> Messages:
-    """Fill the placeholders in one pass, so that braces in a value stay text."""
+    """Fill the placeholders in one pass, so that braces in a value stay text.
+
+    A context that has no place of its own opens the user's last turn.
+    """
+    context = values.get("context")
+    if isinstance(context, str) and context and "context" not in placeholders(template):
+        at = max((n for n, turn in enumerate(template) if turn["role"] == "user"), default=0)
+        opened = template[at] | {"content": "{context}\n\n" + template[at]["content"]}
+        template = [*template[:at], opened, *template[at + 1 :]]
     return [
         turn | {"content": _PLACEHOLDER.sub(lambda m: str(values[m[1]]), turn["content"])}
         for turn in template

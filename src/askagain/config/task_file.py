@@ -36,6 +36,7 @@ class Samples(Settings):
 
 class Columns(Settings):
     subject: Text | None = None
+    context: Text | None = None
     answer: Text | None = None
     wrong: Text | None = None
     choices: Text | None = None
@@ -113,6 +114,7 @@ class TaskFile(Labelling):
     columns: Columns = Columns.model_construct()
     key_is: KeyIs | None = None
     show_choices: Flag = True
+    show_context: Flag = True
     draw: Count | None = None
     limit: Count | None = None
     samples: Samples = Samples.model_construct()

@@ -39,6 +39,7 @@ class Inputs(Settings):
     quiz: bool = False
     key_is: KeyIs | None = None
     show_choices: bool = True
+    show_context: bool = False
     draw: int | None = None
     seed: int = 0
 
@@ -131,6 +132,17 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
 
     limit = min(filter(None, (config.limit, task.limit)), default=None)
     subjects = supplied = None
+    shows_context = task.show_context and isinstance(task.subjects, str) and not task.items
+    turns = [
+        t for step in (*queries, task.generate, task.wrong_answers) if step for t in step.prompt
+    ]
+    if "context" in placeholders([*turns, *((task.generate and task.generate.again) or ())]):
+        task = task.but(columns=task.columns.but(context=task.columns.context or "context"))
+    if task.columns.context and asks_for_items and not shows_context:
+        raise UserError(
+            f"{where}: a context is shown only from a file of `subjects`, without `items` or "
+            "`show_context: false`. Mend that, or take it out of the prompts and `columns`."
+        )
     if task.items:
         citations = needs["catalogues"]
         supplied = Inputs(source=task.items, columns=task.columns, limit=limit, citations=citations)
@@ -142,6 +154,7 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
             quiz=quiz,
             key_is=task.key_is,
             show_choices=task.show_choices,
+            show_context=shows_context,
             draw=task.draw,
             seed=config.analysis_seed,
         )

@@ -78,7 +78,7 @@ def evaluate(
     rate |= note_columns([not_own if items_by else None, *_rate_notes(answers, aucs), *warnings])
     rate["whole_population"] = whole_population
 
-    about = labelled[["subject", "text", "label", "comparable", "evidence"]]
+    about = labelled.filter(["subject", "context", "text", "label", "comparable", "evidence"])
     if "reply" in items:
         about = about.assign(reply=items["reply"].set_axis(about.index))
     tables = {
@@ -111,7 +111,7 @@ def _labelled(items: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
     for column, default in (("comparable", True), ("note", ""), ("evidence", "")):
         if column not in table:
             table[column] = default
-    for column in ("subject", "text"):
+    for column in items.filter(["subject", "context", "text"]):
         table[column] = items[column].set_axis(table.index).astype("str")
     words = ["label", "note", "evidence"]
     table[words] = table[words].astype("str").fillna("")

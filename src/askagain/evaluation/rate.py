@@ -11,6 +11,7 @@ from askagain.evaluation import audit
 from askagain.evaluation.intervals import share_interval, wilson_at
 from askagain.evaluation.resampling import Bootstrap
 from askagain.notes import Note
+from askagain.storage.tables import subject_keys
 
 # Null where the items were not generated here.
 GENERATION_COUNTS = ("n_duplicates", "n_refused", "n_unanswered", "n_filtered")
@@ -74,7 +75,8 @@ def _generation_counts(labels: pd.DataFrame, generation: pd.DataFrame | None) ->
     # A published recording has no `finish`, and keeps only the replies that gave an item.
     if "finish" in generation and generation["finish"].isna().all():
         return [n_duplicates, None, None, None]
-    barren = generation[~generation["subject"].isin(labels["subject"])]
+    generation = generation.assign(subject=subject_keys(generation))
+    barren = generation[~generation["subject"].isin(subject_keys(labels))]
     refused = set(barren.loc[barren["outcome"] == "refusal", "subject"])
     filtered = set(barren.loc[barren["outcome"] == "filtered", "subject"]) - refused
     n_unanswered = barren["subject"].nunique() - len(refused | filtered)

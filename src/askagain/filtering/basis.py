@@ -21,6 +21,7 @@ class Basis(Settings):
     # Of a study's filter, which asks for itself:
     protocol: Protocol | None = None
     items_have_subjects: bool = False
+    shows_context: bool = False
     prices: dict[str, Price | None] = Field(default_factory=dict)  # which no dump of a model has
 
     @property

@@ -42,6 +42,7 @@ class Question(NamedTuple):
     text: str
     answers: list[str]
     wrong: str
+    context: str = ""
 
 
 _Quiz = list[tuple[Question, _Choices]]

@@ -20,7 +20,7 @@ _NO_CHAT = Note(
 
 def read_request(cells: Mapping[str, Any], row: Mapping[str, Any], answer: str | None) -> Case:
     """`cells` is by role. The case has the answer, which may be the messages' last turn."""
-    context, question = _context(cells.get("context")) or None, cells.get("question")
+    context, question = read_context(cells.get("context")) or None, cells.get("question")
     chat, request = _chat_in(question, row)
     question = None if chat else as_text(question) or None
     if not chat:
@@ -88,7 +88,7 @@ def _origin(cells: Mapping[str, Any], request: Mapping[str, Any]) -> Origin:
     )
 
 
-def _context(cell: Any) -> str:
+def read_context(cell: Any) -> str:
     parts = [cell] if (listed := as_list(cell)) is None else listed
     texts = (
         p if isinstance(p, str) else json.dumps(p, default=str, ensure_ascii=False)

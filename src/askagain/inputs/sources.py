@@ -16,8 +16,10 @@ from askagain.inputs.grids import Record
 from askagain.inputs.headers import unnamed
 from askagain.inputs.items import read_items
 from askagain.inputs.limits import MAX_ITEM_CHARACTERS
+from askagain.inputs.requests import read_context
 from askagain.inputs.tables import listed_entries, load_entries, load_records
 from askagain.inputs.text import folded, one_line, quoted
+from askagain.storage.tables import subject_keys
 
 _TOPIC_HEADERS = (
     "subject",
@@ -30,6 +32,7 @@ _TOPIC_HEADERS = (
     "name",
 )
 _CLUE_HEADERS = ("question", "clue", "questions", "clues", "prompt", "query", "subject")
+_CONTEXT_HEADERS = ("context", "contexts", "retrieved contexts", "retrieval context")
 _SLASHED_HEADERS = ("golden answer",)
 _ANSWER_HEADERS = (
     "answer", "answers", "correct answer", "gold", "key", "answer key", "solution", "gold answer",
@@ -67,10 +70,16 @@ def load_subjects(inputs: Inputs) -> pd.DataFrame:
         draw = _KAGGLE_DRAW if draw is None else draw
     if draw is not None:
         # Ranking by a hash makes a larger sample extend a smaller one, whatever the rows' order.
-        subjects.sort(key=lambda one: hashlib.sha256(f"{seed} {one.text}".encode()).digest())
+        subjects.sort(
+            key=lambda one: hashlib.sha256(f"{seed} {one.text}{one.context}".encode()).digest()
+        )
     subjects = subjects[:draw][: inputs.limit]
 
     table = pd.DataFrame({"subject": [one.text for one in subjects]}, dtype=str)
+    if any(one.context for one in subjects):
+        table["context"] = [one.context for one in subjects]
+    elif inputs.columns.context:
+        raise UserError(f"{name}: {quoted(inputs.columns.context)} is empty. Fill it in.")
     if quiz:
         table["answers"] = pd.Series([one.answers for one in subjects], dtype=object)
         if inputs.columns.wrong:
@@ -93,13 +102,17 @@ def items_to_ask(inputs: Inputs) -> pd.DataFrame:
 
 def keys_by_item(items: pd.DataFrame, subjects: pd.DataFrame) -> dict[str, list[str]]:
     """A recording has a key for each item, since rows may share a question but not its answer."""
-    by = "item_id" if "item_id" in subjects else "subject"
-    keys = dict(zip(subjects[by], subjects["answers"], strict=True))
-    return {i: list(keys.get(key, ())) for i, key in zip(items["item_id"], items[by], strict=True)}
+    theirs, ours = (
+        table["item_id"] if "item_id" in subjects else subject_keys(table)
+        for table in (subjects, items)
+    )
+    keys = dict(zip(theirs, subjects["answers"], strict=True))
+    return {i: list(keys.get(key, ())) for i, key in zip(items["item_id"], ours, strict=True)}
 
 
 def _read_records(name: str, inputs: Inputs) -> list[Record]:
-    source, columns = inputs.source, inputs.columns.named("subject", "answer", "wrong", "choices")
+    roles = ("subject", "context", *(("answer", "wrong", "choices") if inputs.quiz else ()))
+    source, columns = inputs.source, inputs.columns.named(*roles)
     if isinstance(source, list):
         if inputs.quiz:
             raise UserError(
@@ -107,11 +120,12 @@ def _read_records(name: str, inputs: Inputs) -> list[Record]:
             )
         return listed_entries(source, "subject")
     named = {role: [header] for role, header in columns.items()}
+    shown = unnamed({"context": _CONTEXT_HEADERS} if inputs.show_context else {}, named)
     if not inputs.quiz:
-        return load_entries(source, {"subject": named.get("subject", _TOPIC_HEADERS)})
+        return load_entries(source, {"subject": _TOPIC_HEADERS, **named}, shown)
     wanted = {"subject": _CLUE_HEADERS, "answer": _ANSWER_HEADERS, **named}
     optional = unnamed(CHOICE_HEADERS, named) | _KAGGLE_HEADERS | {"slashed": _SLASHED_HEADERS}
-    return load_records(source, wanted, optional)
+    return load_records(source, wanted, optional | shown)
 
 
 def _kaggle_clues(records: list[Record]) -> Iterator[Record]:
@@ -160,7 +174,8 @@ def _subject(name: str, place: str, row: Mapping[str, str], answers: list[str]) 
         problem = f"holds the spreadsheet error {broken[0]}. Type the text that was meant"
     if problem:
         raise UserError(f"{name}, {place}: {problem}.")
-    return Question(place, text, answers, one_line(row.get("wrong", "")))
+    wrong, context = one_line(row.get("wrong", "")), read_context(row.get("context", ""))
+    return Question(place, text, answers, wrong, context)
 
 
 def _distinct(subjects: list[Question], name: str, *, prune: bool) -> list[Question]:
@@ -168,10 +183,10 @@ def _distinct(subjects: list[Question], name: str, *, prune: bool) -> list[Quest
 
     In Jeopardy such a clue means something else in each category, which the model is not told.
     """
-    by_text: dict[str, Question] = {}
+    by_text: dict[tuple[str, str], Question] = {}
     disputed = set()
     for one in subjects:
-        first = by_text.setdefault(one.text, one)
+        first = by_text.setdefault((one.text, one.context), one)
         if first is not one:
             known = set(map(folded, first.answers))
             if new := [answer for answer in one.answers if folded(answer) not in known]:
@@ -181,7 +196,8 @@ def _distinct(subjects: list[Question], name: str, *, prune: bool) -> list[Quest
     distinct: dict[tuple[str, ...], Question] = {}
     for one in by_text.values():
         if not (prune and one.text in disputed):
-            distinct.setdefault((folded(one.text), *sorted(map(folded, one.answers))), one)
+            same = folded(one.text), one.context, *sorted(map(folded, one.answers))
+            distinct.setdefault(same, one)
     if (n_merged := len(subjects) - len(distinct)) and not prune:
         message = "%s: merged %d repeated rows; %d clues got further answers from them"
         log.warning(message, name, n_merged, len(disputed))

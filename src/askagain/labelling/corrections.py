@@ -40,7 +40,7 @@ def review_sample(
     items: pd.DataFrame, labels: pd.DataFrame, seed: int, size: int = 50
 ) -> pd.DataFrame:
     """The start of a random order, which grows by a row for each item that was corrected."""
-    table = items.filter(["item_id", "subject", "text", "reply"]).merge(
+    table = items.filter(["item_id", "subject", "text", "reply", "context"]).merge(
         labels[["item_id", "label", "evidence"]], on="item_id", validate="one_to_one"
     )
     corrected = table["evidence"].astype("str").str.startswith(_CORRECTED)

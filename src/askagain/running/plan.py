@@ -16,7 +16,7 @@ from askagain.pipeline import Pipeline
 from askagain.running import paths
 from askagain.serving.budget import money
 from askagain.serving.weights import Weights
-from askagain.storage.tables import read_parquet
+from askagain.storage.tables import read_parquet, subject_keys
 from askagain.workspace import RESULTS
 
 _ANSWERS_A_DOUBT = 30
@@ -109,15 +109,16 @@ def _items(model: Model, task: Task, rehearsals: Rehearsals) -> pd.DataFrame:
     _, _, cost = rehearsals.costs[-1]
     if not cost.calls:
         return items
-    return _filled_up(items.drop_duplicates("text"), list(subjects["subject"]), task.generate.count)
+    return _filled_up(items.drop_duplicates("text"), subjects, task.generate.count)
 
 
-def _filled_up(items: pd.DataFrame, subjects: list[str], count: int) -> pd.DataFrame:
+def _filled_up(items: pd.DataFrame, subjects: pd.DataFrame, count: int) -> pd.DataFrame:
     """`items`, then distinct stand-ins up to `count` for each subject."""
-    have = items["subject"].value_counts()
+    have = subject_keys(items).value_counts()
     example = items["text"].iloc[0] if len(items) else "item"
-    places = [(s, position + 1) for s in subjects for position in range(have.get(s, 0), count)]
-    missing = pd.DataFrame(places, columns=["subject", "position"])
+    places = pd.DataFrame({"position": range(1, count + 1)})
+    missing = subjects.filter(["subject", "context"]).merge(places, how="cross")
+    missing = missing[missing["position"] > subject_keys(missing).map(have).fillna(0)]
     missing["text"] = [f"{example} {number}" for number in range(len(missing))]
     missing["item_id"] = list(map(item_id, missing["subject"], missing["text"]))
-    return pd.concat([items, missing], ignore_index=True) if places else items
+    return pd.concat([items, missing], ignore_index=True) if len(missing) else items

@@ -18,6 +18,7 @@ from askagain.scoring.evidence import known_mean
 from askagain.scoring.indirect import read_replies
 from askagain.scoring.sentence_support import score_sentences
 from askagain.scoring.support import score_support
+from askagain.storage.tables import subject_keys
 
 
 def case_of(item: Mapping[Any, Any]) -> Case:
@@ -28,6 +29,7 @@ def case_of(item: Mapping[Any, Any]) -> Case:
     return Case(
         question,
         known.get("reply", item["text"]),
+        context=known.get("context") or None,
         logprob=known.get("logprob_sum"),
         mean_logprob=known.get("logprob"),
         p_true=known.get("p_true"),
@@ -53,7 +55,8 @@ def scored_together(
 ) -> Iterator[tuple[Rows, list[Any]]]:
     """Each item with its replies. The sentences of a passage have theirs in common."""
     replies_to = by_item(replies.sort_values("sample", kind="stable"))
-    for group in by_item(items, "subject" if query.compare == "sentences" else "item_id").values():
+    groups = subject_keys(items) if query.compare == "sentences" else items["item_id"]
+    for group in by_item(items.assign(group=groups), "group").values():
         yield group, replies_to[group[0]["item_id"]]
 
 

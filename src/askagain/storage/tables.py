@@ -9,11 +9,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from askagain.errors import UserError
+from askagain.identity import subject_key
 from askagain.storage.files import PathLike, damaged, replacing
 
 FORMAT = 1
 _STAMP = b"askagain_format"
 _FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def subject_keys(table: pd.DataFrame) -> pd.Series:
+    rows = table.filter(["subject", "context"]).to_dict("records")
+    return pd.Series(map(subject_key, rows), table.index, dtype="str")
 
 
 def typed_table(rows: Sequence[Mapping[str, Any]], columns: Mapping[str, str]) -> pd.DataFrame:
