@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
 from typing import Any, Self
 
 import pandas as pd
@@ -43,6 +44,7 @@ class Checker:
         judge: Entry | Judge | None = None,
         budget: float | Mapping[str, Any] | None = None,
     ) -> None:
+        import_module("httpcore")  # or httpx would, while the first check waits
         fitted, self._askers = for_answers(filter), Askers(server, journal, budget)
         self._asker = self._askers.of(model)
         samples = samples if fitted or samples is not None else self._asker.usual_samples

@@ -12,8 +12,9 @@ from askagain.source_code import FUNCTION_NAME
 
 Form = Literal["direct", "indirect"]
 
-# The scores that come with an item: its probability, the same per token, and a log's P(True).
-ITEM_SCORES = ("logprob", "logprob_mean", "p_true")
+# The scores that come with an item: its probability, the same per token, a log's P(True), and how
+# far its context bears it out.
+ITEM_SCORES = ("logprob", "logprob_mean", "p_true", "grounding")
 COMPARERS = ("authors", "answer", "name", "country", "continent", "sentences")
 
 

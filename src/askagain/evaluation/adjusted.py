@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import SplineTransformer
 
 from askagain.evaluation.comparisons import UNDECIDED, Aucs
-from askagain.evaluation.detectors import PROBABILITIES
+from askagain.evaluation.detectors import UNASKED
 from askagain.evaluation.intervals import wilson
 from askagain.evaluation.resampling import Bootstrap
 
@@ -57,10 +57,10 @@ class Balance:
 
 
 def adjusted_table(aucs: Aucs, names: Sequence[str]) -> pd.DataFrame:
-    """Columns for the AUC table, for `names` and the answer's own probabilities."""
+    """Columns for the AUC table, for `names` and the scores that come with the answer."""
     scores, grounded, bootstrap = aucs.scores, aucs.grounded, aucs.bootstrap
     strata = baseline_strata(scores["length"], scores["position"])
-    free = [name for name in PROBABILITIES if name in scores]
+    free = [name for name in UNASKED if name in scores]
     baselines = np.column_stack([scores[name] for name in (*free, "length", "position")])
     rows, fits = {}, {}
     for name in (*names, *free):

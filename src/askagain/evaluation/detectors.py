@@ -8,18 +8,18 @@ import pandas as pd
 from askagain.config.queries import ITEM_SCORES, Query
 from askagain.errors import UserError
 from askagain.evaluation.joining import aligned, item_index
-from askagain.scoring.default import LOGPROB, Formula, Signals, shared_formula
+from askagain.scoring.default import SUPPORT, Formula, Signals, shared_formula
 
 Scores = Mapping[str, pd.DataFrame]
 
 DEFAULT = "default"
 # These come with the first answer. P(True) does not, even where a log has it already.
-PROBABILITIES = ("logprob", "logprob_mean")
+UNASKED = ("logprob", "logprob_mean", "grounding")
 # A query's name becomes a column beside these.
 RESERVED_NAMES = frozenset(
     {"iq", "dq", "dq_all", "learned", "learned_queries", "across_models", "length", "position"}
     | {DEFAULT, *ITEM_SCORES}
-    | {"model", "task", "item_id", "subject", "text", "label", "comparable", "evidence"}
+    | {"model", "task", "item_id", "subject", "context", "text", "label", "comparable", "evidence"}
 )
 
 
@@ -81,7 +81,7 @@ def fixed_detectors(scores: Scores, queries: Sequence[Query]) -> list[Detector]:
     # Where neither the server nor the log gives one, an empty row would only be in the way.
     free = [name for name in ITEM_SCORES if name in scores and scores[name]["score"].notna().any()]
     detectors += [
-        Detector(name, "baseline" if name in PROBABILITIES else "query", (name,)) for name in free
+        Detector(name, "baseline" if name in UNASKED else "query", (name,)) for name in free
     ]
 
     fair = _in_ensembles(queries)
@@ -111,8 +111,9 @@ def signals_of(items: pd.DataFrame, table: pd.DataFrame, queries: Sequence[Query
     verdicts = [query.second_score for query in fair if query.form == "direct"]
     support = mean_score(table[list(_supports(fair))])
     p_true = mean_score(table.reindex(columns=[*verdicts, "p_true"]))
-    logprob = table.reindex(columns=["logprob"])["logprob"]
-    return list(map(Signals, support, logprob, p_true, items.get("wordy", [False] * len(items))))
+    known = table.reindex(columns=["logprob", "grounding"]).assign(support=support, p_true=p_true)
+    known["wordy"] = list(items.get("wordy", [False] * len(items)))
+    return [Signals(*row) for row in known[list(Signals._fields)].itertuples(index=False)]
 
 
 def _default(
@@ -120,7 +121,7 @@ def _default(
 ) -> pd.Series:
     signals = signals_of(items, table, queries)
     formula = formula or shared_formula(signals)
-    if LOGPROB not in formula and not _supports(_in_ensembles(queries)):
+    if formula == (SUPPORT,) and not _supports(_in_ensembles(queries)):
         return table["dq"]  # With neither samples nor probabilities, verdicts are all there is.
     return pd.Series([row.score(formula) for row in signals], table.index, dtype=float)
 

@@ -24,7 +24,9 @@ def query_features(items: pd.DataFrame, scores: Scores, queries: Sequence[Query]
     return combine(items, scores, fair)[sorted(names)].sort_index()
 
 
-def free_signals(items: pd.DataFrame, withheld: Collection[str] = ()) -> pd.DataFrame:
+def free_signals(
+    items: pd.DataFrame, scores: Scores, withheld: Collection[str] = ()
+) -> pd.DataFrame:
     """What is known of an item without asking the model again, in the order of item_id.
 
     The `withheld` columns of `items` count as empty.
@@ -38,6 +40,8 @@ def free_signals(items: pd.DataFrame, withheld: Collection[str] = ()) -> pd.Data
         "log(position)": np.log(table["position"].astype(float).clip(lower=1)),
         "mean(logprob)": table["logprob"].astype(float),
     }
+    if "context" in known and "grounding" in scores:
+        signals["grounding"] = aligned(scores["grounding"], table.index, "grounding")["score"]
     return pd.DataFrame(signals, index=table.index).replace([np.inf, -np.inf], np.nan)
 
 

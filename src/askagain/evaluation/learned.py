@@ -110,7 +110,7 @@ def learned_scores(
     table = pd.DataFrame(index=asked.index)
     note = _too_few(grounded[usable & answered], [grounded[rows] for rows in fitted_on])
     if not note:
-        both = asked.join(free_signals(items))
+        both = asked.join(free_signals(items, scores))
         for name, features in (("learned", both), ("learned_queries", asked)):
             columns = as_columns(features)
             by_fold = np.array(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from askagain.evaluation.comparisons import Pair, simultaneous
-from askagain.evaluation.detectors import PROBABILITIES
+from askagain.evaluation.detectors import UNASKED
 from askagain.evaluation.resampling import Bootstrap, Estimate
 
 Cell = Mapping[str, pd.DataFrame]
@@ -71,5 +71,5 @@ def _families(cells: Mapping[str, Cell], seed: int) -> tuple[_Family, _Family]:
 
 def _measures(cell: Cell) -> list[str]:
     auc = cell["auc"].dropna(subset="auc")
-    of_the_model = auc["kind"].isin(["query", "ensemble"]) | auc["detector"].isin(PROBABILITIES)
+    of_the_model = auc["kind"].isin(["query", "ensemble"]) | auc["detector"].isin(UNASKED)
     return auc.loc[of_the_model, "detector"].tolist()

@@ -57,7 +57,7 @@ class Batch:
         name, table = own_ensemble(fair), combine(items, scores, fair, formula)
         if name == DEFAULT and not formula:
             formula = shared_formula(signals_of(items, table, fair))
-        free = free_signals(items, () if own_items else ONLY_OF_OWN_ITEMS)
+        free = free_signals(items, scores, () if own_items else ONLY_OF_OWN_ITEMS)
         features = query_features(items, scores, fair).join(free)
         own = table[name].reindex(features.index).to_numpy(dtype=float)
         ids, subjects = features.index.to_numpy(), subject_codes(items)

@@ -22,6 +22,7 @@ _NAMES = {
     "dq_wrong": "Rejects a wrong answer",
     "dq_all": "All direct questions",
     "p_true": "P(True), as logged",
+    "grounding": "Borne out by the context",
     "logprob": "Sequence probability",
     "logprob_mean": "Mean token probability",
     "across_models": "Mean across models",

@@ -48,6 +48,7 @@ class Verdicts:
     shown_by: Row  # `own` or `free`
     own: Row  # the detector that was fixed beforehand
     free: Row  # the first answer's token probability
+    grounding: Row
 
     @property
     def adds(self) -> str:
@@ -60,6 +61,8 @@ class Verdicts:
     def clauses(self) -> list[str]:
         """For a cell whose own detector has an AUC."""
         knows = f"{self.knows.clause} (AUC {auc_with_interval(self.shown_by, 2)}"
+        if self.grounding and self.shown_by["detector"] == DEFAULT:
+            knows += f", helped by grounding, which alone has {decimal(self.grounding['auc'], 2)}"
         if self.adds == MISSING:
             return [f"{knows})"]
         if self.knows is Verdict.NO_SIGN and self.adds != "yes":
@@ -71,6 +74,7 @@ class Verdicts:
             asking, baseline = f"{asking} (AUC {decimal(self.own['auc'], 2)}{together})", "that"
         elif self.free:
             baseline = f"token probability (AUC {decimal(self.free['auc'], 2)})"
+        baseline += " and grounding" * bool(self.grounding)
         # A score may hold something new, and still be the worse one to use alone.
         if self.adds == "yes" and self.free and self.own["auc"] < self.free["auc"]:
             baseline += ", but trails it"
@@ -81,14 +85,15 @@ def verdicts_of(auc: Sequence[Row], rate: Row) -> Verdicts:
     """`auc` holds one cell's rows."""
     scored = [row for row in auc if known(row.get("auc"))]
     own = next((row for row in scored if is_set(row.get("own"))), {})
-    free = next((row for row in scored if row["detector"] == "logprob"), {})
+    by_name = {row["detector"]: row for row in scored}
+    free, grounding = by_name.get("logprob", {}), by_name.get("grounding", {})
     if own and (leaks(rate) or leaks(own)):
-        return Verdicts(Verdict.SUSPECT, own, own, free)
+        return Verdicts(Verdict.SUSPECT, own, own, free, grounding)
     # A model may know, and show it only in how sure its first answer was.
     by_own, by_free = verdict_on(own), verdict_on(free)
     if own and by_free.tells and by_free.rank < by_own.rank and free["coverage"] >= LOW_COVERAGE:
-        return Verdicts(by_free, free, own, free)
-    return Verdicts(by_own, own, own, free)
+        return Verdicts(by_free, free, own, free, grounding)
+    return Verdicts(by_own, own, own, free, grounding)
 
 
 def verdict_on(row: Row) -> Verdict:

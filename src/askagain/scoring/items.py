@@ -15,6 +15,7 @@ from askagain.scoring.comparers import find_comparer
 from askagain.scoring.default import probabilities
 from askagain.scoring.direct import Rows
 from askagain.scoring.evidence import known_mean
+from askagain.scoring.grounding import ground
 from askagain.scoring.indirect import read_replies
 from askagain.scoring.sentence_support import score_sentences
 from askagain.scoring.support import score_support
@@ -38,9 +39,14 @@ def case_of(item: Mapping[Any, Any]) -> Case:
 
 def score_items(items: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """A table for each of ITEM_SCORES, which cost no further call."""
-    rows = [probabilities(case_of(item)) for item in items.to_dict("records")]
+    cases = map(case_of, items.to_dict("records"))
+    rows = [(*probabilities(case), _grounding(case)) for case in cases]
     values = pd.DataFrame(rows, items.index, list(ITEM_SCORES), dtype=float)
     return {name: items[["item_id"]].assign(score=values[name], tokens=0.0) for name in values}
+
+
+def _grounding(case: Case) -> float | None:
+    return ground(case.question, case.answer or "", case.context).score if case.context else None
 
 
 def by_item(table: pd.DataFrame, column: str = "item_id") -> dict[str, list[Any]]:

@@ -58,6 +58,8 @@ class Pace:
                 self._end_round()
 
     def widen(self, limit: int) -> None:
+        """For so many calls with one prompt, whose order does not matter."""
+        self.gap = 0.0
         if self.limit < limit <= MOST and self._backed_off == -math.inf:
             self._move(limit, None)
 
