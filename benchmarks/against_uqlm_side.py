@@ -49,10 +49,11 @@ def ask(job: dict) -> dict:
     llm = ChatOllama(base_url=job["url"], model=job["model"], **job["options"])
     scorer = black_box(job["nli"], llm)
     prompts = [convert_to_messages(messages) for messages in job["prompts"]]
-    started = time.perf_counter()
+    started, cpu = time.perf_counter(), time.process_time()
     found = asyncio.run(scorer.generate_and_score(prompts, show_progress_bars=False)).data
     calls = sum(1 + len(samples) for samples in found["sampled_responses"])
-    return {"seconds": time.perf_counter() - started, "calls": calls}
+    seconds, own = time.perf_counter() - started, time.process_time() - cpu
+    return {"seconds": seconds, "of which its own CPU": own, "calls": calls}
 
 
 if __name__ == "__main__":

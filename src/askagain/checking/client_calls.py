@@ -47,7 +47,7 @@ def read_call(question: Any, answer: Any, context: Any, keywords: Mapping[str, A
     if type(answer).__module__.startswith("openai.") and reply_text(reply) is None:
         raise UserError("`answer` must be a whole chat completion, its message or its text.")
     cells = {"question": question, "answer": reply, "context": context}
-    [row] = read_log([cells | {"model": request.get("model")}], labels=False)
+    [row] = read_log([cells | {n: request.get(n) for n in ("model", "temperature")}], labels=False)
 
     given = {ours: request[theirs] for theirs, ours in _SAMPLING.items() if theirs in request}
     sampling = Sampling.checked(given, "The request").model_dump(exclude_unset=True)
