@@ -13,7 +13,7 @@ from openai.resources.chat.completions import Completions
 from samplers import endpoint
 from scripted_server import asks_for_a_verdict
 
-from askagain import Checker, Filter, UserError
+from askagain import Checker, Filter, UserError, assess
 
 CHAT = [
     {"role": "system", "content": "You sell kettles. The red one is $49."},
@@ -148,6 +148,20 @@ def test_without_samples_a_supplied_answer_needs_its_probability(server):
         assert server.n_chats == 0
         assert checker.check_many([row])[0].score == pytest.approx((0.25 + 0.75) / 2)
     assert server.n_chats == 1
+
+
+def test_a_context_is_scored_as_assess_scores_it(server, checker):
+    context = [{"kettle": "red", "price": "$49"}]
+    found = checker.check(CHAT, "It is $49.", context=context)
+    assert found.score == assess(CHAT, "It is $49.", ["$49"] * 3, context=context).score
+    with Checker(endpoint(server), samples=0) as sparing:
+        alone = sparing.check(CHAT, "It is $15.", context=context)
+        assert (alone.score, server.n_chats) == (
+            assess(CHAT, "It is $15.", context=context).score,
+            3,
+        )
+        assert sparing.check(CHAT, context=context).method.name == "logprob+p_true+grounding"
+    assert server.n_chats == 3 + 2
 
 
 def test_without_samples_or_probabilities_there_is_no_score_and_no_second_call(server):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from askagain.case import CHAT_FIELDS, Chat, reply_text
+from askagain.case import CHAT_FIELDS, Chat, context_text, reply_text
 from askagain.config.fields import suggestion
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
@@ -46,7 +46,7 @@ def read_call(question: Any, answer: Any, context: Any, keywords: Mapping[str, A
         raise UserError("`messages` differs from the first argument. Give the same, or only that.")
     if type(answer).__module__.startswith("openai.") and reply_text(reply) is None:
         raise UserError("`answer` must be a whole chat completion, its message or its text.")
-    cells = {"question": question, "answer": reply, "context": context}
+    cells = {"question": question, "answer": reply}
     [row] = read_log([cells | {n: request.get(n) for n in ("model", "temperature")}], labels=False)
 
     given = {ours: request[theirs] for theirs, ours in _SAMPLING.items() if theirs in request}
@@ -55,10 +55,11 @@ def read_call(question: Any, answer: Any, context: Any, keywords: Mapping[str, A
         sampling["think"] = effort != "none" and effort
     fields = {name: request[name] for name in _SENT_AGAIN if request.get(name, []) != []}
     fields |= request.get("extra_body", {})
-    if not (row.case.question or row.case.chat) or not (fields or sampling):
-        return row
-    chat = row.case.to_ask or Chat.asking(row.case.question)
-    return replace(row, case=replace(row.case, chat=Chat(chat.messages, fields, sampling)))
+    case = replace(row.case, context=context_text(context))
+    if (case.question or case.chat) and (fields or sampling):
+        messages = (case.to_ask or Chat.asking(case.question)).messages
+        case = replace(case, chat=Chat(messages, fields, sampling))
+    return replace(row, case=case)
 
 
 def _request(keywords: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,15 +8,16 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
+from askagain.case import context_text
 from askagain.config.tasks import Inputs
 from askagain.errors import UserError
 from askagain.inputs.answer_keys import as_yes_and_no, read_keys
+from askagain.inputs.cells import parsed
 from askagain.inputs.choices import CHOICE_HEADERS, Question, with_choices
 from askagain.inputs.grids import Record
 from askagain.inputs.headers import unnamed
 from askagain.inputs.items import read_items
 from askagain.inputs.limits import MAX_ITEM_CHARACTERS
-from askagain.inputs.requests import read_context
 from askagain.inputs.tables import listed_entries, load_entries, load_records
 from askagain.inputs.text import folded, one_line, quoted
 from askagain.storage.tables import subject_keys
@@ -174,8 +175,8 @@ def _subject(name: str, place: str, row: Mapping[str, str], answers: list[str]) 
         problem = f"holds the spreadsheet error {broken[0]}. Type the text that was meant"
     if problem:
         raise UserError(f"{name}, {place}: {problem}.")
-    wrong, context = one_line(row.get("wrong", "")), read_context(row.get("context", ""))
-    return Question(place, text, answers, wrong, context)
+    context = context_text(parsed(row.get("context"))) or ""
+    return Question(place, text, answers, one_line(row.get("wrong", "")), context)
 
 
 def _distinct(subjects: list[Question], name: str, *, prune: bool) -> list[Question]:

@@ -25,6 +25,7 @@ _NAMES = {
     "grounding": "Borne out by the context",
     "logprob": "Sequence probability",
     "logprob_mean": "Mean token probability",
+    "grounding": "Its documents bear it out",
     "across_models": "Mean across models",
     "learned": "Fitted, with free signals",
     "learned_queries": "Fitted, queries only",
