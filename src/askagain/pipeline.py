@@ -179,7 +179,7 @@ def _with_answer(
         total = likelihood_of(answer, reply["text"], reply["logprobs"]).total
         items = [] if sampled else [{"text": answer, "logprob_sum": total}]
     item = next((one for one in items if not math.isnan(one["logprob_sum"])), {})
-    notes = _UNFINISHED.get(reply["finish"]), not (sampled or reply["logprobs"]) and _NO_PROBABILITY
+    lacking = None if sampled or reply["logprobs"] else _NO_PROBABILITY
     answered = replace(
         case,
         answer=answer,
@@ -187,7 +187,7 @@ def _with_answer(
         p_true=None,
         own=not chat,
         origin=Origin.of_all([case.origin, Origin(served=(reply["model"],))]),
-        notes=(*case.notes, *filter(None, notes)),
+        notes=(*case.notes, *filter(None, [_UNFINISHED.get(reply["finish"]), lacking])),
     )
     return answered, item.get("text")
 

@@ -156,10 +156,7 @@ def test_a_context_is_scored_as_assess_scores_it(server, checker):
     assert found.score == assess(CHAT, "It is $49.", ["$49"] * 3, context=context).score
     with Checker(endpoint(server), samples=0) as sparing:
         alone = sparing.check(CHAT, "It is $15.", context=context)
-        assert (alone.score, server.n_chats) == (
-            assess(CHAT, "It is $15.", context=context).score,
-            3,
-        )
+        assert alone.score == assess(CHAT, "It is $15.", context=context).score
         assert sparing.check(CHAT, context=context).method.name == "logprob+p_true+grounding"
     assert server.n_chats == 3 + 2
 

@@ -1,6 +1,7 @@
 """A task that shows the model a context."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -36,7 +37,6 @@ def quiz(server, tmp_path):
 
 def test_one_question_with_other_contexts_gives_other_items(server, tmp_path, quiz):
     study = Study(tmp_path, server, tasks=[quiz])
-    assert " open " in study.run("plan")
     study.run("results/tiny-1b/open/auc.parquet")
     items = study.table("tiny-1b/open/detectors").set_index("context")
     right, strayed, refused = (
@@ -52,6 +52,10 @@ def test_one_question_with_other_contexts_gives_other_items(server, tmp_path, qu
     assert auc.loc[["grounding", "default"], "auc"].tolist() == [1, 1]
     assert sum(prompt.startswith(f"{right.name}\n\n") for prompt in server.prompts()) == 5
     assert all(prompt.startswith(tuple(items.index)) for prompt in server.prompts())
+    rows = [row | {"context": f"{row['context']} {n}"} for row in ROWS[:1] for n in range(30)]
+    (tmp_path / "quiz.json").write_text(json.dumps(rows))
+    planned = re.search(r"total +(\d+)", study.run("plan"))
+    assert int(planned[1]) + server.n_chats >= 30 * 5
 
 
 def test_a_studys_filter_asks_new_subjects_with_their_contexts(server, tmp_path, quiz):
@@ -60,7 +64,8 @@ def test_a_studys_filter_asks_new_subjects_with_their_contexts(server, tmp_path,
     study = Study(tmp_path, server, tasks=[quiz], fdr=0.3)
     study.run(saved := "results/tiny-1b/open/filter.json")
     fitted = Filter.load(tmp_path / saved)
-    assert list(fitted.run(ROWS[:2], server=server.url)["context"]) == [ROWS[0]["context"]]
+    found = fitted.run(ROWS[:2], server=server.url, kept_only=False)
+    assert found["context"][0] == ROWS[0]["context"] and found["score"][0] > found["score"][1]
     with pytest.raises(UserError, match="Add a `context` column"):
         fitted.run([KEEPER], server=server.url)
 

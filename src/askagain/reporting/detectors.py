@@ -22,7 +22,6 @@ _NAMES = {
     "dq_wrong": "Rejects a wrong answer",
     "dq_all": "All direct questions",
     "p_true": "P(True), as logged",
-    "grounding": "Borne out by the context",
     "logprob": "Sequence probability",
     "logprob_mean": "Mean token probability",
     "grounding": "Its documents bear it out",

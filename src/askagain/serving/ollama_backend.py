@@ -22,6 +22,7 @@ from askagain.serving.server import Server
 from askagain.serving.transport import Transport
 
 _OPTIONS = ("temperature", "seed", "top_k", "top_p", "min_p", "repeat_penalty", "num_ctx")
+_OF_A_CHAT = ("stop", "frequency_penalty", "presence_penalty")
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ def in_ollamas_form(chat: Chat) -> dict[str, Any]:
 
 def _own(fields: dict[str, Any]) -> dict[str, Any]:
     """The options that a chat request sets, as Ollama's `/v1` reads them."""
-    own = {n: fields[n] for n in ("stop", "frequency_penalty", "presence_penalty") if n in fields}
+    own = {name: value for name, value in fields.items() if name in _OF_A_CHAT}
     return own | {"stop": [own["stop"]]} if isinstance(own.get("stop"), str) else own
 
 
