@@ -16,7 +16,8 @@ class Chat:
     """A request in the form of OpenAI's chat API."""
 
     messages: list[dict[str, Any]]
-    fields: dict[str, Any] = field(default_factory=dict)  # those of `CHAT_FIELDS`
+    fields: dict[str, Any] = field(default_factory=dict)  # such as those of `CHAT_FIELDS`
+    sampling: dict[str, Any] = field(default_factory=dict)  # what it sets of a `Sampling`
 
     @classmethod
     def of(cls, messages: object, request: Mapping[str, Any]) -> Self | None:
@@ -90,6 +91,11 @@ class Case:
     @property
     def n_samples(self) -> int:
         return len(self.samples) - self.n_failed
+
+    @property
+    def lacks_verdict(self) -> bool:
+        """P(True) is asked only of an answer that its probability shows to be the model's own."""
+        return self.logprob is not None and self.p_true is None
 
     @property
     def next_draw(self) -> int:

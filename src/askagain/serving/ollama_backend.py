@@ -22,6 +22,7 @@ from askagain.serving.server import Server
 from askagain.serving.transport import Transport
 
 _OPTIONS = ("temperature", "seed", "top_k", "top_p", "min_p", "repeat_penalty", "num_ctx")
+_OF_A_CHAT = ("stop", "frequency_penalty", "presence_penalty")
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,12 @@ def in_ollamas_form(chat: Chat) -> dict[str, Any]:
     if (shape := chat.fields.get("response_format", {})).get("type", "text") != "text":
         body["format"] = shape.get("json_schema", {}).get("schema") or "json"
     return body
+
+
+def _own(fields: dict[str, Any]) -> dict[str, Any]:
+    """The options that a chat request sets, as Ollama's `/v1` reads them."""
+    own = {name: value for name, value in fields.items() if name in _OF_A_CHAT}
+    return own | {"stop": [own["stop"]]} if isinstance(own.get("stop"), str) else own
 
 
 def _turn(given: dict[str, Any]) -> dict[str, Any]:
@@ -80,7 +87,7 @@ class OllamaBackend:
         body: dict[str, Any] = {
             "model": self._tag,
             **in_ollamas_form(Chat(request.messages, request.fields)),
-            "options": ollama_options(request.sampling) | self._threads,
+            "options": ollama_options(request.sampling) | self._threads | _own(request.fields),
             "think": request.sampling.think,
             "stream": False,
             "truncate": False,
