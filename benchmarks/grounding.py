@@ -49,9 +49,7 @@ def fit(claims):
 
 
 def judged(claims, weights):
-    return [
-        grounding.judged(one, grounding.probability(one.measures, weights)) for one in claims.held
-    ]
+    return [grounding.judged(one, weights) for one in claims.held]
 
 
 def cross_validated(answers):

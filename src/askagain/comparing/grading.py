@@ -13,6 +13,7 @@ from askagain.comparing.short_answers import SHORT, fit, hedges, is_list, is_sho
 from askagain.comparing.sources import verdict_on
 from askagain.comparing.terms import stems, terms
 from askagain.comparing.values import as_verdict, stated_value
+from askagain.logistic import Measures
 from askagain.reading.answers import after_working, asks_yes_or_no, final_answer, own_turn
 from askagain.reading.choices import ALTERNATIVES, choices_in, picked
 from askagain.reading.denials import asserted, denies
@@ -53,7 +54,7 @@ def is_correct(reply: str, gold: str | Sequence[str], question: str = "") -> boo
     return grade(reply, gold, question).probability > 0.5
 
 
-def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | wordy.Measures:
+def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | Measures:
     """A grade where a rule can tell, and else the measures that the fitted model takes."""
     keys = keys_of(gold)
     question = (question or "")[:_MAX_QUESTION]
@@ -151,7 +152,7 @@ def _picks_the_other(text: str, keys: Sequence[str], question: str) -> bool:
 
 def _as_wordy(
     text: str, answer: str | None, keys: Sequence[str], question: str
-) -> Grade | wordy.Measures:
+) -> Grade | Measures:
     spaced = text if any(map(_GLUED.search, keys)) else _GLUED.sub(r"\g<0> ", text)
     spaced = split_compounds(_FOOTNOTE.sub("", spaced), keys, question)
     quoted = (key for key in keys if " ".join(words(key)) in " ".join(words(text)))
@@ -189,5 +190,5 @@ def _is_only_a_guess(claims: str, keys: Sequence[str], question: str) -> bool:
     return hedges(listed, keys, question) and not wordy.measure(rest, keys, question)["whole key"]
 
 
-def _holds_key(measures: wordy.Measures) -> bool:
+def _holds_key(measures: Measures) -> bool:
     return bool(measures["whole key"]) and not measures["whole key, which the question holds"]

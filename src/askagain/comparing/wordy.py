@@ -3,11 +3,10 @@
 `python benchmarks/grader.py ../shared --refit` fits the weights to people's grades.
 """
 
-import json
 import math
 import re
-from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,11 +15,11 @@ from rapidfuzz import fuzz
 from askagain.comparing.phrases import Fit, phrase_fit
 from askagain.comparing.terms import KINDS, english_words, same_term, stem, stems, terms
 from askagain.comparing.values import stated_value
+from askagain.logistic import Measures, chance, weights_in
 from askagain.reading.people import has_given_name
 from askagain.reading.text import fold, word_set, words
 
 WEIGHTS = Path(__file__).with_name("wordy_weights.json")
-Measures = Mapping[str, float]
 
 _NAME = re.compile(r"(?:\b(?:(?:[A-Z]\.)+|[A-Z][^\W\d]*)[ -]?)+")
 _MOST_WORDS = 40
@@ -30,13 +29,7 @@ _ENDINGS = word_set(
 
 
 def probability(measures: Measures) -> float:
-    total = sum(weight * measures[name] for name, weight in _weights().items())
-    return 1 / (1 + math.exp(-total))
-
-
-@cache
-def _weights() -> dict[str, float]:
-    return json.loads(WEIGHTS.read_text(encoding="utf-8"))["weights"]
+    return chance(measures, weights_in(WEIGHTS))
 
 
 def measure(text: str, keys: Sequence[str], question: str) -> Measures:

@@ -36,8 +36,8 @@ _QUOTED = re.compile(r"\"[^\"]{1,120}\"|“[^”]{1,120}”")
 _PREAMBLE = re.compile(
     r"(?:\W{0,3}(?:as an? (?:ai|artificial|(?:large )?language model)[\w -]{0,30}?(?:,| (?=I\b))"
     r"|(?:as of|as per|as far as|based on|according to|to the best of) (?:my|i\b|the (?:la[st]"
-    r"|info|provided|given|above|text|document|context|passage))[^,]{0,70},(?: (?:in|on) \w+ \d{4},)?"
-    r"|as of (?:\w+ )?20\d\d,"
+    r"|info|provided|given|above|text|document|context|passage))[^,]{0,70},"
+    r"(?: (?:in|on) \w+ \d{4},)?|as of (?:\w+ )?20\d\d,"
     r"|(?:sure(?: thing)?|certainly|of course|okay|ok|well|hmm+|ah|oh|alright|absolutely|however"
     r"|unfortunately|nevertheless|therefore|so|actually|(?:no,? |but )?wait|thus|no problem"
     r"|(?:i['’]m |i am )?sorry|i apologi[sz]e|my apologies|désolée?|lo siento|извините"

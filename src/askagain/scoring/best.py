@@ -6,7 +6,7 @@ from askagain.scoring.default import shared_formula
 
 
 def best_reply(case: Case) -> str:
-    """Each is scored against the others and the context. The context, and then order, settle a tie."""
+    """Each is scored against the others and the context. Ties go by context, and then order."""
     replies = [case.answer or "", *case.samples]
     signals = {}
     for at, reply in enumerate(replies):

@@ -3,14 +3,12 @@
 `python benchmarks/grounding.py ../shared/data --refit` fits the weights anew.
 """
 
-import json
-import math
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Sequence
 from statistics import fmean, geometric_mean
 from typing import NamedTuple
 
 from askagain.bundle import PACKAGE
+from askagain.logistic import Measures, chance, weights_in
 from askagain.reading.fields import Path, path_name
 from askagain.reading.json_replies import ASIDE
 from askagain.reading.reply import Reading, read, read_answer, stated_in
@@ -61,9 +59,7 @@ def _values(reading: Reading) -> dict[Path, tuple[str, str]]:
 
 
 def _claims(question: str, texts: Sequence[str], context: str) -> list[Grounding | None]:
-    return [
-        one and judged(one, probability(one.measures)) for one in held(question, texts, context)
-    ]
+    return [one and judged(one, weights_in(WEIGHTS)) for one in held(question, texts, context)]
 
 
 def held(question: str | None, texts: Sequence[str], context: str) -> list[Held | None]:
@@ -99,15 +95,9 @@ def of_answer(claims: Sequence[Grounding | None]) -> Grounding | None:
     )
 
 
-def probability(measures: Mapping[str, float], weights: Mapping[str, float] | None = None) -> float:
-    """That a person would find nothing unsupported in the claim."""
-    total = sum(w * measures[name] for name, w in (weights or _weights()).items())
-    return 1 / (1 + math.exp(-total))
-
-
-def judged(one: Held, score: float) -> Grounding:
+def judged(one: Held, weights: Measures) -> Grounding:
     """The labels are of long answers with few plain faults, so those also have a ceiling."""
-    verdict, measures = one.found.verdict, one.measures
+    verdict, measures, score = one.found.verdict, one.measures, chance(one.measures, weights)
     is_copied = one.n_new > 2 and measures["share in the nearest passage"] == 1
     is_plain = one.n_new <= _SHORT and (one.is_alone or is_copied)
     lacks_number = measures["missing numbers, in prose"] > 0
@@ -125,8 +115,3 @@ def judged(one: Held, score: float) -> Grounding:
     missing = tuple((one.values or one.words)[:_MOST_NAMED])
     score = round(min(score, ceiling * (1 + score) / 2), 12)  # which keeps their order
     return Grounding(score, score < _DOUBTFUL, verdict, missing, one.nearest, ceiling)
-
-
-@cache
-def _weights() -> dict[str, float]:
-    return json.loads(WEIGHTS.read_text(encoding="utf-8"))["weights"]

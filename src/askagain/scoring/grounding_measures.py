@@ -92,7 +92,7 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
 
 
 def _unknown_identifiers(claim: str, documents: Documents, question: str) -> list[str]:
-    """Each part of an invented link or package may be in the documents. Some marks join words too."""
+    """Each part of an invented link may be in the documents. Some marks join plain words too."""
     found = (one[0] for one in identifiers(claim) if not one[0].translate(_JOINS).isalnum())
     known = (documents.text, question.lower())
     return [one for one in found if all(identifier_key(one).lower() not in text for text in known)]
