@@ -23,7 +23,7 @@ def recorded_weights(model: Model, server_url: str | None) -> Weights | None:
         digest: str | None = named_digest(model)
     elif recorded.tag == (tag := ollama_tag(model.source)):
         digest = _digest_now(tag, server_url)
-        if not model.ollama and _card(tag, server_url).needs_template_of(model):
+        if not model.ollama and _card(tag, server_url).fault_as_import_of(model):
             return None
     else:
         return None

@@ -12,7 +12,8 @@ from askagain.errors import UserError, in_short
 from askagain.serving.chat_templates import JinjaTemplate
 from askagain.serving.sources import CHECKPOINT_FILES, TEMPLATE_FILE, checkpoint_files
 
-_SMALL_FILES = ("config.json", "tokenizer_config.json", "chat_template.json", TEMPLATE_FILE)
+_TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "tokenizer_config.json")
+_SMALL_FILES = ("config.json", "chat_template.json", TEMPLATE_FILE, *_TOKENIZER_FILES)
 
 log = logging.getLogger(__name__)
 _NEVER_LOADED = ["*/*", "*_results.json", "trainer_state.json"]
@@ -42,7 +43,7 @@ def description(source: Source) -> Path:
 
 
 def read_architecture(folder: Path) -> str | None:
-    named = _read_settings(folder / "config.json").get("architectures")
+    named = read_settings(folder / "config.json").get("architectures")
     return str(named[0]) if named and isinstance(named, list) else None
 
 
@@ -50,11 +51,11 @@ def read_template(place: Path) -> JinjaTemplate | None:
     """Looks where the `transformers` library does, in its order."""
     if place.is_file():
         return _read_gguf_template(place)
-    tokenizer = _read_settings(place / "tokenizer_config.json")
+    tokenizer = read_settings(place / "tokenizer_config.json")
     if (place / TEMPLATE_FILE).is_file():
         text = (place / TEMPLATE_FILE).read_text("utf-8-sig", "replace")
     else:
-        text = (_read_settings(place / "chat_template.json") | tokenizer).get("chat_template", "")
+        text = (read_settings(place / "chat_template.json") | tokenizer).get("chat_template", "")
     if isinstance(text, list):
         named = {t.get("name"): t.get("template") for t in text if isinstance(t, dict)}
         text = named.get("default")
@@ -79,7 +80,7 @@ def _read_gguf_template(file: Path) -> JinjaTemplate | None:
         raise UserError(f"{file}: not a whole GGUF file ({in_short(error)}).") from error
 
 
-def _read_settings(file: Path) -> dict[str, Any]:
+def read_settings(file: Path) -> dict[str, Any]:
     if not file.is_file():
         return {}
     try:

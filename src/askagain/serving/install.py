@@ -33,6 +33,10 @@ _NVIDIA_DRIVER = Path("/proc/driver/nvidia/version")
 log = logging.getLogger(__name__)
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "askagain"
+
+
 def ollama_program(for_gpu_nodes: bool = False) -> str:
     """The `ollama` on the PATH, else our own copy, which is installed on first use."""
     named = os.environ.get(PROGRAM)
@@ -45,8 +49,7 @@ def ollama_program(for_gpu_nodes: bool = False) -> str:
         )
     build = _wanted_build(for_gpu_nodes)
     environment = yaml.safe_load((ROOT / "envs" / "ollama.yaml").read_text())
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "askagain"
-    prefix = cache / f"ollama-{build}-{fingerprint(environment, platform.machine())[:8]}"
+    prefix = cache_folder() / f"ollama-{build}-{fingerprint(environment, platform.machine())[:8]}"
     if not _installed_build(environment, build, prefix).startswith(build):
         log.warning(
             "Warning: conda-forge has no CUDA build of Ollama for this system, so models will "

@@ -2,21 +2,23 @@
 
 import json
 import logging
+import os
 import struct
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import httpx
 
+from askagain.config.access import ServerSettings
 from askagain.config.models import Source
 from askagain.errors import UserError, in_short
 from askagain.serving.addresses import full_tag, is_loopback
-from askagain.serving.cards import ModelCard, stamped
+from askagain.serving.cards import WRONG_TOKENIZER, ModelCard, stamped
 from askagain.serving.chat_templates import UntranslatableError, translate
 from askagain.serving.checkpoints import (
     all_files,
@@ -25,6 +27,8 @@ from askagain.serving.checkpoints import (
     read_architecture,
     read_template,
 )
+from askagain.serving.install import cache_folder
+from askagain.serving.pre_tokenizers import KNOWN_TO_OLLAMA, copy_with_rule, rule_of
 from askagain.serving.server import Server
 from askagain.serving.sources import named_digest, ollama_tag
 from askagain.serving.weights import Weights
@@ -106,26 +110,50 @@ def advise(source: Source, weights: Weights, server: Server, on_cpu: bool) -> No
 def _import(source: Source, tag: str, server: Server, online: bool) -> None:
     """So that the checkpoint is asked with its own chat template."""
     is_new = full_tag(tag) not in server.models()
-    if is_new:
+    fault = None if is_new else server.card(tag).fault_as_import_of(source)
+    if is_new or fault == WRONG_TOKENIZER:
         with _client(source, server, online, _SECONDS_TO_FETCH) as client:
-            _check_importable(source, client)
+            rule = _check_importable(source, client)
             files = all_files(source)
             how = f", quantised to {source.quantize}" if source.quantize else ""
             log.info("Importing %s into Ollama%s", _named(source), how)
-            # Ollama refuses some characters in a name, and a lone GGUF file's does not matter.
-            names = {file: "model.gguf" if file.suffix == ".gguf" else file.name for file in files}
-            blobs = {name: client.create_blob(file) for file, name in names.items()}
-            client.create(tag, files=blobs, quantize=source.quantize)
-    if (card := server.card(tag)).needs_template_of(source):
+            with _converted(source, files, rule, server) if rule else nullcontext(files) as ready:
+                client.create(tag, files=_uploaded(ready, client), quantize=source.quantize)
+    if (card := server.card(tag)).fault_as_import_of(source):
         with _client(source, server, online, _SECONDS_TO_FETCH) as client:
             _supply_template(source, tag, card, client)
-        if not is_new:
-            log.warning(
-                "%s %s, so it has been imported anew. Its earlier replies are kept but not "
-                "used, and its filters need refitting.",
-                _named(source),
-                "lacked its chat template" if card.is_bare else "has a changed chat template",
-            )
+    if fault:
+        log.warning(
+            "%s %s, so it has been imported anew. Its earlier replies are kept but not used, and "
+            "its filters need refitting.",
+            *(_named(source), fault),
+        )
+
+
+def _uploaded(files: list[Path], client: "ollama.Client") -> dict[str, str]:
+    # Ollama refuses some characters in a name, and a lone GGUF file's does not matter.
+    return {"model.gguf" if f.suffix == ".gguf" else f.name: client.create_blob(f) for f in files}
+
+
+@contextmanager
+def _converted(source: Source, files: list[Path], rule: str, server: Server) -> Iterator[list[Path]]:
+    """The checkpoint as a GGUF file that names its rule for splitting text."""
+    draft = f"{ollama_tag(source)}-draft"
+    with ExitStack() as stack:
+        # Ollama hands no file back, so where its store is out of reach one of ours converts.
+        for converter in (server, stack.enter_context(Server(ServerSettings(), own=True))):
+            if not is_loopback(converter.url()):
+                continue
+            client = stack.enter_context(_client(source, converter, False, _SECONDS_TO_FETCH))
+            client.create(draft, files=_uploaded(files, client))
+            stack.callback(client.delete, draft)
+            if os.access((card := converter.card(draft)).weights or "", os.R_OK):
+                break
+        # Not in /tmp, which may be held in memory.
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        mended = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=cache_folder())), "m.gguf")
+        copy_with_rule(Path(card.weights), mended, rule)
+        yield [mended]
 
 
 @contextmanager
@@ -162,15 +190,15 @@ def _show_pull(tag: str, steps: Iterable["ollama.ProgressResponse"]) -> None:
             log.info("Pulling %s: %d/%d MB", tag, (step.completed or 0) >> 20, step.total >> 20)
 
 
-def _check_importable(source: Source, client: "ollama.Client") -> None:
-    """Refuse what would fail only after the weights have been downloaded and converted."""
+def _check_importable(source: Source, client: "ollama.Client") -> str | None:
+    """Refuse what would fail after a download. Gives the rule that Ollama would miss, if any."""
     import ollama
 
     if source.path:
         check_checkpoint(Path(source.path))
     place = description(source)
     if place.is_file():
-        return
+        return None
     if not (architecture := read_architecture(place)):
         raise UserError(
             f"Model `{_named(source)}` has no config.json that names its architecture. Name a "
@@ -194,6 +222,8 @@ def _check_importable(source: Source, client: "ollama.Client") -> None:
             ) from None
     if not read_template(place):
         raise _no_template(source)
+    rule = rule_of(place, _named(source))
+    return None if rule in KNOWN_TO_OLLAMA else rule
 
 
 def _supply_template(source: Source, tag: str, card: ModelCard, client: "ollama.Client") -> None:

@@ -25,8 +25,8 @@ log = logging.getLogger(__name__)
 
 
 class Server(AbstractContextManager["Server"]):
-    def __init__(self, settings: ServerSettings) -> None:
-        self._users_url = users_server(settings.url)
+    def __init__(self, settings: ServerSettings, *, own: bool = False) -> None:
+        self._users_url = None if own else users_server(settings.url)
         self.is_ours = self._users_url is None
         self._parallel = settings.parallel
         self._own = OwnServer(settings.parallel or DEFAULT_PARALLEL)
