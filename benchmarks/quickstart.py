@@ -28,7 +28,7 @@ import yaml
 from askagain.bundle import ROOT
 from askagain.config.access import ServerSettings
 from askagain.config.models import Source
-from askagain.serving.addresses import http_client
+from askagain.inputs.network import http_client
 from askagain.serving.hardware import describe_hardware
 from askagain.serving.server import Server
 from askagain.serving.sources import ollama_tag

@@ -89,6 +89,7 @@ dependencies:
       - seaborn==0.13.2
       - smart-open==7.7.1
       - smmap==5.0.3
+      - socksio==1.0.0
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
       - sympy==1.14.0

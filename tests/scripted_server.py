@@ -144,6 +144,8 @@ class ScriptedServer:
         self.loaded = set()
         self.most_loaded = 0
         self.placement = {}
+        self.listing = {}  # further fields of each model in /api/tags
+        self.version, self.template = "0.0-scripted", "{{ .System }} {{ .Prompt }}"
         self.record = record
         self.connections = set()
         self._http = _Listener(("127.0.0.1", port), _Handler)
@@ -238,8 +240,8 @@ class _Handler(BaseHTTPRequestHandler):
         details = {"quantization_level": "Q4_K_M"}
         models = [{"name": t, "digest": d, "details": details} for t, d in owner.digests.items()]
         answers = {
-            "/api/version": {"version": "0.0-scripted"},
-            "/api/tags": {"models": models},
+            "/api/version": {"version": owner.version},
+            "/api/tags": {"models": [model | owner.listing for model in models]},
             "/api/ps": {"models": [{"name": tag} | owner.placement for tag in owner.loaded]},
             "/v1/models": {"data": []},
         }
@@ -255,7 +257,7 @@ class _Handler(BaseHTTPRequestHandler):
             owner.digests[tag] = hashlib.sha256(tag.encode()).hexdigest()
             return self.send({"status": "success", "total": 1, "completed": 1})
         if self.path == "/api/show":
-            return self.send({"modelfile": "", "template": "{{ .System }} {{ .Prompt }}"})
+            return self.send({"modelfile": "", "template": owner.template})
         if self.path == "/api/generate":
             owner.loaded.discard(tag)
             return self.send({"done": True})

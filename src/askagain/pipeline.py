@@ -18,6 +18,7 @@ from askagain.asking.workers import map_calls
 from askagain.case import Case, Chat, Origin
 from askagain.comparing.judges import Judge
 from askagain.comparing.nli import nli_judge
+from askagain.config.access import bind_the_hub
 from askagain.config.models import Model
 from askagain.config.prompts import Messages
 from askagain.config.protocol import Protocol
@@ -180,4 +181,5 @@ def _with_samples(case: Case, replies: list[Reply]) -> Case:
 
 
 def as_judge(model: Model, opened: Opened, prompt: Messages | None = None) -> Judge:
+    bind_the_hub()
     return nli_judge(model.nli) if model.nli else ChatJudge(model.name, opened, prompt)

@@ -109,7 +109,7 @@ def test_the_recommended_preset_warms_indirect_samples_alone_and_makes_jeopardy_
         ("fdr: 10", "`fdr` must be a number between 0 and 1"),
         ("confidence: 0.9", "needs a target"),
         ("samples: {indirect: 1}", "compared in pairs"),
-        ("online: maybe", "`online` must be true or false"),
+        ("online: maybe", "`online` must be true, false or never"),
         ("preset: fats", "Did you mean `fast`?"),
         ("models: ['a:b', a/b]", "would share the folder results/a-b"),
         ("models: [../x]", "cannot name a folder"),

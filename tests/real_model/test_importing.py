@@ -3,15 +3,14 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import httpx
 import ollama
 import pytest
 from templates import CHATML, HEADERS
+from tokenizers import Tokenizer
 
 from askagain.config.access import ServerSettings
 from askagain.config.models import Model, Source
@@ -28,6 +27,12 @@ from askagain.workspace import RESULTS
 pytestmark = pytest.mark.real_model
 
 QUESTION = [{"role": "user", "content": "What is the capital of France?"}]
+TEXTS = [
+    'Who sang "Jolene"?',
+    "It's Kepler's law, isn't it?",
+    "In 1984, 12,345 people (roughly) paid $6.50.",
+    'Title: "Naïve Bayes: A Survey"\n\n  - 東京?',
+]
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +101,7 @@ def test_a_template_that_ollama_drops_is_supplied_and_followed(own, folder, capl
     assert not is_record_kept(model, old) and not is_record_kept(model, old, own.url())
 
     weights = identify(model, own, online=False)
-    assert weights.digest != bare and "lacked its chat template" in caplog.text
+    assert weights.digest != bare and "imported anew" in caplog.text
     reply = chat(own, tag)
     assert "Paris" in reply["message"]["content"]
     assert prompt(own, tag).startswith("<|im_start|>system\nYou are a helpful")
@@ -124,35 +129,49 @@ def test_a_gguf_files_own_template_is_supplied(own, folder):
     assert prompt(own, weights.tag).startswith("<|im_start|><h>system</h>")
 
 
-def test_the_user_is_told_when_ollama_splits_text_in_a_way_of_its_own(own, folder, caplog):
+def test_a_gguf_file_that_names_no_rule_for_splitting_text_gets_a_note(own, folder, caplog):
     put_in_tokenizer(folder, HEADERS)
-    imported, mended = as_gguf(own, folder), folder / "mended.gguf"
-    rewrite = [sys.executable, "-m", "gguf.scripts.gguf_new_metadata", "--pre-tokenizer", "smollm"]
-    subprocess.run([*rewrite, "--force", imported, mended], check=True, capture_output=True)
-    quoted, tokens = [{"role": "user", "content": 'Who sang "Jolene"?'}], {}
-    for file in (imported, mended):
-        caplog.clear()
-        model = Model(name="mine", path=str(file))
-        weights = identify(model, own, online=False)
-        advise(model, weights, own, on_cpu=False)
-        assert ("splits quotes" in caplog.text) == (file == imported)
-        tokens[file] = chat(own, weights.tag, quoted)["prompt_eval_count"]
-    # The space before the quote becomes a token of its own.
-    assert tokens[imported] == tokens[mended] + 1
+    model = Model(name="mine", path=str(as_gguf(own, folder)))
+    advise(model, identify(model, own, online=False), own, on_cpu=False)
+    assert "splits quotes" in caplog.text
 
 
-def test_an_import_that_has_its_template_keeps_its_digest(own, folder):
+def miscounted(server, tag, folder):
+    """The texts of whose prompts the model is handed other tokens than its tokenizer makes."""
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    chats = {text: [{"role": "user", "content": text}] for text in TEXTS}
+    return [
+        text
+        for text, turns in chats.items()
+        if chat(server, tag, turns)["prompt_eval_count"]
+        != len(tokenizer.encode(prompt(server, tag, turns), add_special_tokens=False).ids)
+    ]
+
+
+def test_an_import_with_the_wrong_tokenizer_is_replaced(own, folder, caplog, monkeypatch):
+    monkeypatch.chdir(folder)
     put_in_tokenizer(folder, (folder / "chat_template.jinja").read_text())
     model = Model(name="mine", path=str(folder))
-    digest = import_as_it_is(own, model)
-    assert identify(model, own, online=False).digest == digest
+    old = records.Weights(import_as_it_is(own, model), ollama_tag(model))
+    assert len(miscounted(own, old.tag, folder)) >= 3
+    assert not is_record_kept(model, old) and not is_record_kept(model, old, own.url())
+
+    weights = identify(model, own, online=False)
+    assert weights.digest != old.digest and "wrong pre-tokenizer" in caplog.text
+    assert miscounted(own, weights.tag, folder) == []
+    assert is_record_kept(model, weights) and identify(model, own, online=False) == weights
+    assert not any("draft" in tag for tag in own.models())
 
 
-def test_a_quantised_import_is_another_model_and_answers(own, folder):
+def test_a_quantised_import_is_another_model_and_answers(own, folder, monkeypatch):
+    # As if the server's store were out of our reach, so that another has to convert.
+    card = own.card
+    monkeypatch.setattr(own, "card", lambda tag: replace(card(tag), weights="/elsewhere"))
     model = Model(name="mine", path=str(folder), quantize="Q8_0")
     weights = identify(model, own, online=False)
     assert weights.tag != ollama_tag(model.but(quantize=None))
     assert weights.quantisation == "Q8_0" and weights.bytes < 150e6
+    assert miscounted(own, weights.tag, folder) == []
     assert "Paris" in chat(own, weights.tag)["message"]["content"]
 
 
@@ -161,6 +180,7 @@ def test_a_quantised_import_is_another_model_and_answers(own, folder):
     [
         ("Qwen3ForCausalLM", "cannot import 'Qwen3ForCausalLM'.*GGUF"),
         ("LlamaForCausalLM", "has no chat template.*instruction-tuned"),
+        ("CohereForCausalLM", "splits text by a rule.*GGUF"),
         (None, "no config.json"),
     ],
 )
@@ -173,6 +193,9 @@ def test_what_cannot_be_used_is_refused_before_its_download(
 
     if architecture:
         (tmp_path / "config.json").write_text(json.dumps({"architectures": [architecture]}))
+    if "splits" in refusal:
+        (tmp_path / "chat_template.jinja").write_text(CHATML)
+        (tmp_path / "tokenizer.json").write_text('{"pre_tokenizer": {"type": "Whitespace"}}')
     monkeypatch.setattr("askagain.serving.checkpoints.download", download)
     before = own.models()
     for attempt in (check_available, identify):

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askagain.serving.addresses import full_url, is_loopback
+from askagain.inputs.network import is_loopback
+from askagain.serving.addresses import full_url
 
 
 @pytest.mark.parametrize(

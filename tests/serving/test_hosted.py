@@ -55,7 +55,7 @@ def test_refused_fields_are_adapted_recorded_and_found_again_with_the_server_off
     refusing(server, reasoning_model)
     replies, usage = ask(server, tmp_path)
     assert set(replies["finish"]) == {"verdict"} and set(replies["reply_tokens"]) == {3}
-    assert usage.options == [{"seed": 0, "max_completion_tokens": 3}]
+    assert usage.options == [{"seed": 0, "max_completion_tokens": 3, "reasoning_effort": "none"}]
     assert {note.code for note in usage.notes} == {"temperature", "adapted"}
     server.stop()
     again, usage_again = ask(server, tmp_path)
@@ -81,7 +81,8 @@ def test_refused_fields_are_adapted_recorded_and_found_again_with_the_server_off
 def test_only_the_field_that_is_refused_is_given_up(server, tmp_path, refused, error, gone):
     refusing(server, lambda body: error if refused <= body.keys() else None)
     _, usage = ask(server, tmp_path)
-    assert usage.options[0].keys() == {"temperature", "top_p", "seed", "max_tokens"} - {gone}
+    sent = {"temperature", "top_p", "seed", "max_tokens", "reasoning_effort"}
+    assert usage.options[0].keys() == sent - {gone}
     assert [note.code for note in usage.notes] == ["adapted"]
 
 

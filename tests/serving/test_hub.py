@@ -70,3 +70,11 @@ def test_a_mirror_needs_only_the_models_own_files_and_they_are_found_again_offli
 
 def test_a_model_that_is_not_there_is_named(fetch):
     assert fetch("a/typo").startswith("Model `a/typo` cannot be fetched")
+
+
+def test_never_online_takes_what_is_cached_and_asks_the_hub_nothing(fetch, monkeypatch):
+    assert "network is forbidden" in fetch("a/b", ASKAGAIN_ONLINE="never")
+    fetch("a/b")
+    asked = []
+    monkeypatch.setattr(Mirror, "do_HEAD", lambda handler: asked.append(handler.path))
+    assert fetch("a/b", ASKAGAIN_ONLINE="never")[1] == SERVED and asked == []

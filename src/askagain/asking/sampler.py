@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from askagain.asking.usage import Usage, notes_on
+from askagain.asking.usage import Usage, notes_on, shown_ignored
 from askagain.asking.verdicts import is_verdict
 from askagain.asking.workers import in_threads
 from askagain.config.models import Model
@@ -66,6 +66,8 @@ class Sampler:
         self._used: dict[str, Reply] = {}
         self._options: dict[str, dict[str, Any]] = {}
         self._notes: set[Note] = set()
+        self._ignored: set[str] = set()
+        self._thought = False
         self._unchecked: list[str] = []
         self._checked = time.monotonic()
         self.fresh_calls = 0
@@ -138,6 +140,8 @@ class Sampler:
             options=[self._options[name] for name in sorted(self._options)],
             notes=sorted(self._notes),
             served_as=sorted({reply.model for reply in replies} - {""}),
+            ignored=sorted(self._ignored),
+            thought=self._thought,
         )
 
     def forget_usage(self) -> None:
@@ -212,12 +216,14 @@ class Sampler:
 
     def _give_out(self, draw: Draw, reply: Reply, fresh: bool) -> Reply:
         asked = self._asked_for(_with_room(draw.request.sampling, reply.room))
-        sent = adapted(asked, reply.adapted)
+        sent = adapted(asked, reply.adapted) | reply.added
         with self._guard:
             if (name := str(sent)) not in self._options:
                 self._options[name] = hidden(sent)
             news = [note for note in notes_on(reply, sent) if note not in self._notes]
             self._notes.update(news)
+            self._ignored.update(shown_ignored(reply, sent))
+            self._thought |= reply.thought
         for note in news if fresh else ():
             if first_time_in_run(f"{self.connection.digest} {note.text}"):
                 log.warning("Note: %s.", note.text)
@@ -225,7 +231,8 @@ class Sampler:
 
     def _call(self, draws: list[Draw]) -> None:
         """One request. The draws that it brings no reply for stay missing."""
-        replies = self.connection.chat(one_request(draws), self._price)
+        request = replace(one_request(draws), known_to_think=self._thinks)
+        replies = self.connection.chat(request, self._price)
         for draw, reply in zip(draws, replies, strict=False):
             logprobs = [] if draw.request.top_logprobs is None else _trimmed(reply)
             record = as_record(replace(reply, logprobs=logprobs, room=draw.room))

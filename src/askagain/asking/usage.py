@@ -7,6 +7,10 @@ from typing import Any
 from askagain.notes import Note
 from askagain.serving.calls import FILTERED, Reply
 
+_LIMITS = ("max_tokens", "max_completion_tokens", "num_predict")
+_THINKING, _OFF = ("think", "reasoning_effort"), (False, "none")
+_SPARE_TOKENS = 4  # such as the one that ends a turn
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -21,6 +25,8 @@ class Usage:
     options: list[dict[str, Any]]  # each distinct set that was really sent
     notes: list[Note] = field(default_factory=list)
     served_as: list[str] = field(default_factory=list)  # the models that the replies name
+    ignored: list[str] = field(default_factory=list)  # options that some reply went against
+    thought: bool = False  # whether any reply showed thinking
 
 
 def notes_of(usages: Sequence[Usage]) -> list[Note]:
@@ -29,7 +35,31 @@ def notes_of(usages: Sequence[Usage]) -> list[Note]:
     if len(served := served_as(usages)) > 1:
         text = f"the endpoint's model changed during the study: replies name {' and '.join(served)}"
         notes.append(Note("model_changed", f"{text}. To ask one model anew, set a new `revision`"))
+    servers = {server.partition(" on ")[0] for usage in usages for server in usage.served_by}
+    if len(ollamas := sorted(name for name in servers if name.startswith("Ollama"))) > 1:
+        text = f"replies came from {' and '.join(ollamas)}, which may word a prompt differently"
+        fix = "For one kind alone, move the model's journal away and run again"
+        notes.append(Note("server_changed", f"{text}. {fix}"))
+    for name in ignored_options(usages):
+        notes.append(Note("ignored", f"the replies show that `{name}` had no effect"))
     return notes
+
+
+def ignored_options(usages: Sequence[Usage]) -> list[str]:
+    """Of all the steps that asked one model, since an easy prompt may call for no thinking."""
+    names = {name for usage in usages for name in usage.ignored}
+    if not any(usage.thought for usage in usages):
+        sent = [options for usage in usages for options in usage.options]
+        names |= {n for o in sent for n in _THINKING if o.get(n) not in (None, "minimal", *_OFF)}
+    return sorted(names)
+
+
+def shown_ignored(reply: Reply, sent: dict[str, Any]) -> Iterator[str]:
+    # Some services count the thinking outside the limit, and a shared count is only a guess.
+    counted = reply.reply_tokens if reply.one_of == 1 and not reply.thought else 0
+    written = max(counted or 0, len(reply.text.split()))
+    yield from (name for name in _LIMITS if written > (sent.get(name) or written) + _SPARE_TOKENS)
+    yield from (name for name in _THINKING if reply.thought and sent.get(name) in _OFF)
 
 
 def served_as(usages: Sequence[Usage]) -> tuple[str, ...]:

@@ -54,7 +54,9 @@ def assess(
 def named_judge(judge: Any) -> Judge | None:
     if isinstance(judge, str):
         from askagain.comparing.nli import nli_judge
+        from askagain.config.access import bind_the_hub
 
+        bind_the_hub()
         return nli_judge(judge)
     if judge is not None and not hasattr(judge, "weigh"):
         raise UserError('`judge` must be "nli", "nli:MODEL" or Checker(model).as_judge().')

@@ -1,6 +1,7 @@
 """Where replies and files come from. None of this changes a result."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Self
@@ -12,6 +13,8 @@ from askagain.config.fields import Count, Natural, Positive, Settings, Url, must
 from askagain.errors import UserError
 from askagain.storage.files import PathLike
 from askagain.workspace import RESULTS
+
+NEVER_ONLINE = "the network is forbidden (`online: never`, or ASKAGAIN_ONLINE=never)"
 
 
 class ServerSettings(Settings):
@@ -35,7 +38,7 @@ CapsEntry = Annotated[
         lambda given: {"money": given} if isinstance(given, int | float) else given,
         json_schema_input_type=float | Caps,
     ),
-    must_be("an amount of money, or a mapping with `money` or `calls`"),
+    must_be("an amount of money above 0, or a mapping with `money` or `calls`"),
 ]
 
 
@@ -67,4 +70,26 @@ def study_budget(journal: PathLike | None, own: object = None) -> Document:
 
 
 def may_go_online() -> bool:
-    return os.environ.get("ASKAGAIN_ONLINE", "").strip().lower() not in ("0", "false", "no", "off")
+    return _online() not in ("0", "false", "no", "off", "never")
+
+
+def is_never_online() -> bool:
+    """It is kept in the environment, since it binds installers, libraries and every job."""
+    return _online() == "never"
+
+
+def never_go_online() -> None:
+    os.environ["ASKAGAIN_ONLINE"] = "never"
+    bind_the_hub()
+
+
+def bind_the_hub() -> None:
+    """Hold Hugging Face's client to `online: never`. It reads its own variable when imported."""
+    if is_never_online():
+        os.environ["HF_HUB_OFFLINE"] = "1"
+        if constants := sys.modules.get("huggingface_hub.constants"):
+            vars(constants)["HF_HUB_OFFLINE"] = True
+
+
+def _online() -> str:
+    return os.environ.get("ASKAGAIN_ONLINE", "").strip().lower()

@@ -29,7 +29,7 @@ class ConfigFile(Settings):
 
     models: Annotated[tuple[ModelEntry, ...], only_if(len), must_be("a list of one model or more")]
     tasks: _Tasks = Field(repr=False)
-    preset: str | list[str] | None = None
+    preset: Annotated[str | list[str], must_be("a preset's name, or a list of them")] | None = None
     sampling: Sampling = Sampling.model_construct()
     samples: Samples = Samples.model_construct()
     indirect_max_tokens: Count | None = None
@@ -49,13 +49,13 @@ class ConfigFile(Settings):
     confidence: Share | None = None
     shards: Count = 1
     mirror: Annotated[str, Field(strict=True), must_be("a folder")] | None = None
-    online: Flag = True
+    online: Annotated[Flag | Literal["never"], must_be("true, false or never")] = True
     budget: CapsEntry | None = None
     plan_may_pay: Flag = False
 
     @property
     def access(self) -> Access:
-        online = self.online and may_go_online()
+        online = self.online is True and may_go_online()
         return Access(**dict(self.server), online=online, mirror=self.mirror).capped(self.budget)
 
     @property

@@ -41,7 +41,7 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(document)
         except ValidationError as failure:
-            lines = dict.fromkeys(f"{origin}: {_explain(error)}" for error in failure.errors())
+            lines = dict.fromkeys(f"{origin}: {_explain(e, document)}" for e in failure.errors())
             raise UserError("\n".join(lines)) from None
 
     def but(self, **changes: object) -> Self:
@@ -76,7 +76,7 @@ def must_be(hint: str) -> WrapValidator:
         try:
             return validate(value)
         except ValidationError as failure:
-            if all(error["loc"] or error["type"] == "unknown_key" for error in failure.errors()):
+            if all(_path(e, value) or e["type"] == "unknown_key" for e in failure.errors()):
                 raise
             raise PydanticCustomError("must_be", "{hint}", {"hint": hint}) from None
 
@@ -94,8 +94,19 @@ def only_if(test: Callable[[Any], object], when: Callable[..., object] = AfterVa
     return when(check)
 
 
-def _explain(error: ErrorDetails) -> str:
-    path, context = [step for step in error["loc"] if step != "[key]"], error.get("ctx", {})
+def _path(error: ErrorDetails, given: Any) -> list[str | int]:
+    """Where the fault is, without the steps that are pydantic's names for the kinds of a union."""
+    path = []
+    for step in error["loc"]:
+        parts = dict(enumerate(given)) if isinstance(given, list | tuple) else given
+        if isinstance(parts, Mapping) and step in parts:
+            path.append(step)
+            given = parts[step]
+    return [*path, error["loc"][-1]] if error["type"] == "missing" else path
+
+
+def _explain(error: ErrorDetails, document: object) -> str:
+    path, context = _path(error, document), error.get("ctx", {})
     if error["type"] == "unknown_key":
         return f"unknown key `{_place([*path, context['key']])}`. {context['advice']}"
     if error["type"] == "missing":

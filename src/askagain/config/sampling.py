@@ -1,12 +1,22 @@
 """How replies are drawn. This one type goes from the config to the request."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
-from pydantic import Field, PlainSerializer
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from askagain.config.fields import Count, Flag, Natural, Positive, Seed, Settings, must_be
 
 NotNegative = Annotated[float, Field(strict=True, ge=0), must_be("a number, 0 or more")]
+_Level = Literal["minimal", "low", "medium", "high", "xhigh", "max"]
+LEVELS = get_args(_Level)
+_Think = Annotated[
+    Flag | _Level,
+    BeforeValidator(
+        lambda given: False if given == "none" else given,
+        json_schema_input_type=bool | Literal["none", _Level],
+    ),
+    must_be(f"true, false, none, or one of {', '.join(LEVELS)}"),
+]
 
 
 class Sampling(Settings):
@@ -22,9 +32,7 @@ class Sampling(Settings):
     min_p: Annotated[float, Field(strict=True, ge=0, le=1), must_be("a number from 0 to 1")] = 0.0
     repeat_penalty: Positive = 1.1
     num_ctx: Count = 2048
-    think: Annotated[
-        Flag | Literal["low", "medium", "high"], must_be("true, false, low, medium or high")
-    ] = False
+    think: _Think = False
     # Added to a call's limit, and to the context, once thinking has cut a reply off.
     thinking_tokens: Count = 4096
 

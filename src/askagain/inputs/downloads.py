@@ -96,12 +96,17 @@ def _in_mirror(name: str, mirror: str | None) -> Path | None:
 def _download(name: str, draft: Path) -> None:
     import httpx  # a dry run imports this module, and should not pay for a client
 
+    from askagain.inputs.network import http_client
+
     pin = pins()[name]
     by_hand = f"Try again, or save {pin.url} in a folder and set `mirror` to that folder."
     log.info("Downloading %s (licence: %s)", pin.url, pin.licence)
     for retries_left in range(_RETRIES, -1, -1):
         try:
-            with httpx.stream("GET", pin.url, follow_redirects=True, timeout=_TIMEOUT_S) as got:
+            with (
+                http_client(pin.url, _TIMEOUT_S) as http,
+                http.stream("GET", pin.url, follow_redirects=True) as got,
+            ):
                 if got.status_code != 200:
                     raise UserError(f"{name}: the server said {got.status_code}. {by_hand}")
                 draft.write_bytes(next(got.iter_bytes(pin.size + 1), b""))  # and no more than that

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
-from askagain.asking.usage import Usage, served_as
+from askagain.asking.usage import Usage, ignored_options, served_as
 from askagain.config.fields import Settings
 from askagain.config.models import Model
 from askagain.config.queries import Query
@@ -41,13 +41,16 @@ def provenance(study: Record, weights: Mapping[str, Weights], usages: Sequence[U
     models = {}
     for name, entry in study["models"].items():
         own = [usage for usage in usages if usage.model == name]
-        options = {str(sent): sent for usage in own for sent in usage.options}
+        ignored = ignored_options(own)
+        sent = (options for usage in own for options in usage.options)
+        used = ({key: value for key, value in each.items() if key not in ignored} for each in sent)
         models[name] = {
             **asdict(weights[name]),
             **entry,
             "served_by": sorted({server for usage in own for server in usage.served_by}),
             "served_as": list(served_as(own)),
-            "options": list(options.values()),
+            "options": list({str(options): options for options in used}.values()),
+            "ignored_options": ignored,
         }
     return {
         "format": FORMAT,

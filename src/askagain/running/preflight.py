@@ -13,6 +13,7 @@ from askagain.config.study import Study
 from askagain.config.tasks import Task
 from askagain.errors import UserError
 from askagain.inputs.downloads import download_problem, pins
+from askagain.inputs.network import http_client
 from askagain.serving.checkpoints import check_checkpoint
 from askagain.serving.openai_backend import OpenAIBackend
 from askagain.serving.provide import check_available
@@ -94,7 +95,8 @@ def _check_download(name: str, study: Study) -> None:
     if download_problem(name, mirror=mirror, online=False):
         url = pins()[name].url
         try:
-            httpx.head(url, timeout=8, follow_redirects=True).raise_for_status()
+            with http_client(url, 8) as http:
+                http.head(url, follow_redirects=True).raise_for_status()
         except httpx.HTTPError as error:
             raise UserError(
                 f"{name}: cannot be downloaded ({str(error).splitlines()[0]}). Check the network, "

@@ -7,7 +7,7 @@ from typing import Any
 from askagain.config.models import Model
 from askagain.errors import UserError
 from askagain.serving.addresses import full_tag, list_models, users_server
-from askagain.serving.cards import ModelCard, shown_card, stored_card
+from askagain.serving.cards import NO_TEMPLATE, ModelCard, shown_card, stored_card
 from askagain.serving.sources import named_digest, ollama_tag, stored_digest
 from askagain.serving.weights import Weights
 from askagain.workspace import RESULTS
@@ -23,7 +23,9 @@ def recorded_weights(model: Model, server_url: str | None) -> Weights | None:
         digest: str | None = named_digest(model)
     elif recorded.tag == (tag := ollama_tag(model.source)):
         digest = _digest_now(tag, server_url)
-        if not model.ollama and _card(tag, server_url).fault_as_import_of(model):
+        fault = None if model.ollama else _card(tag, server_url).fault_as_import_of(model)
+        # The store does not show that an Ollama of 0.30 or later needs no template there.
+        if fault and not (fault == NO_TEMPLATE and recorded.runs_jinja):
             return None
     else:
         return None

@@ -7,10 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from askagain.config.access import is_never_online, never_go_online
 from askagain.config.models import Model
 from askagain.config.study import Study
 from askagain.errors import BudgetSpent, UserError
 from askagain.inputs.downloads import is_pinned
+from askagain.running.contacts import contacts
 from askagain.running.job import failure_in, failures_since, show_log
 from askagain.running.leftovers import set_aside
 from askagain.running.lock import hold_run_lock
@@ -40,6 +42,8 @@ def plain_errors() -> Iterator[None]:
 
 def check_files(study: Study, dry_run: bool) -> None:
     """Stop if a file is unusable, and then tell of whatever else is missing too."""
+    if study.settings.online == "never":
+        never_go_online()
     _check_writable([".snakemake/log"])
     problems = file_problems(study)
     if problems and not dry_run:
@@ -60,7 +64,12 @@ def start_run(study: Study, recipes: Sequence[Recipe], in_use: Collection[str]) 
     edited = [file for recipe in recipes if recipe.outputs for file in recipe.edited_outputs()]
     journal_readings(study, read_reply)
     set_aside(study, edited, in_use)
-    return _pending_work(study, recipes)
+    work = _pending_work(study, recipes)
+    looks_up = any(recipe.params.get("online") for recipe in recipes)
+    needs = contacts(study, work.to_fetch + work.asked, work.downloads, looks_up)
+    if not is_never_online() and (lines := "".join(f"\n- {n}" for n in dict.fromkeys(needs))):
+        print(f"This run will fetch:{lines}", file=sys.stderr)
+    return work
 
 
 def check_services(study: Study, work: Work) -> None:

@@ -19,6 +19,7 @@ class Request:
     top_logprobs: int | None = None  # 0: the chosen tokens' log-probabilities alone
     n: int = 1  # the replies wanted; a server may give fewer
     fields: dict[str, Any] = field(default_factory=dict)  # a chat's `tools` and the like
+    known_to_think: bool = False  # its earlier replies did, so it is not told to stop now
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Reply:
     one_of: int = 1  # the replies that came from its request, and share the cost
     # Each field that the server refused, and what was sent in its place.
     adapted: dict[str, dict[str, Any]] = field(default_factory=dict)
+    added: dict[str, Any] = field(default_factory=dict)  # sent too, but not in the journal's key
 
     @property
     def thought(self) -> bool:

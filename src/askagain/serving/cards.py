@@ -20,6 +20,7 @@ _SPLITTING = re.compile(
     rb"(general\.architecture|tokenizer\.ggml\.(?:model|pre))\x08\0{3}(.)\0{7}", re.DOTALL
 )
 _HEADER_BYTES = 2**25
+NO_TEMPLATE = "lacked its chat template"
 WRONG_TOKENIZER = "was imported with the wrong pre-tokenizer"
 
 
@@ -39,6 +40,11 @@ class ModelCard:
         return bool(_BARE_TEMPLATE.fullmatch(self.template))
 
     @property
+    def runs_jinja(self) -> bool:
+        """From 0.30, Ollama may use the template in the GGUF file in place of its own kind."""
+        return "{%" in (self.template or "")
+
+    @property
     def splits_text_by_a_fallback(self) -> bool:
         """Whether Ollama lacks the model's pre-tokenizer, and cuts at all punctuation instead."""
         return (
@@ -52,9 +58,11 @@ class ModelCard:
         if self.splits_text_by_a_fallback and not Path(source.path or "").is_file():
             return WRONG_TOKENIZER
         if self.is_bare:
-            return "lacked its chat template"
+            return NO_TEMPLATE
         stamp = _STAMP.match(self.template or "")
-        return "has a changed chat template" if stamp and stamp[1] != template_stamp(source) else None
+        return (
+            "has a changed chat template" if stamp and stamp[1] != template_stamp(source) else None
+        )
 
 
 def stamped(template: str, source: Source) -> str:

@@ -15,12 +15,12 @@ from typing import NamedTuple, NoReturn
 
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from askagain.config.sampling import LEVELS
 from askagain.errors import in_short
 
 # Some templates tell the model the date. The real one would change the digest with each import.
 _TODAY = date(2025, 1, 1)
 _SYSTEM = "ZqSystemZq"
-_LEVELS = ("low", "medium", "high")
 _MESSAGE = re.compile(r"Zq(?:System|\d+)Zq")
 _MARKER = re.compile(r"<[^<>\s]+>|\[/?[A-Z_]+\]")
 
@@ -65,7 +65,7 @@ def translate(template: JinjaTemplate) -> GoTemplate:
     text = _in_go(plain, thinks)
     if thinking != plain:
         text = _either(".Think", _in_go(thinking, thinks), text)
-    for level in _LEVELS:
+    for level in LEVELS:
         with suppress(UntranslatableError):
             if (layout := find_layout(template, level)) != thinking:
                 text = _either(f'eq .ThinkLevel "{level}"', _in_go(layout, thinks), text)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from askagain.config.access import NEVER_ONLINE, bind_the_hub, is_never_online
 from askagain.config.models import Source
 from askagain.errors import UserError, in_short
 from askagain.serving.chat_templates import JinjaTemplate
@@ -94,6 +95,11 @@ def _fetch(source: Source, patterns: Sequence[str]) -> Path:
     try:
         return download(name, source.revision, patterns)
     except Exception as error:  # the hub passes on those of its HTTP library
+        if is_never_online():
+            raise UserError(
+                f"Model `{name}` is not in Hugging Face's cache, and {NEVER_ONLINE}. Copy it to "
+                "this machine, and give its folder as `path`."
+            ) from None
         raise UserError(
             f"Model `{name}` cannot be fetched from Hugging Face ({in_short(error)}). Check the "
             "name and the network; a gated model needs HF_TOKEN."
@@ -109,6 +115,7 @@ def download(name: str, revision: str | None, patterns: Sequence[str]) -> Path:
     from huggingface_hub import hf_hub_download, model_info, snapshot_download
     from huggingface_hub.utils import disable_progress_bars, filter_repo_objects
 
+    bind_the_hub()
     disable_progress_bars()
     allowed = list(patterns)
     try:

@@ -22,7 +22,7 @@ from askagain.serving.provide import identify
 from askagain.serving.server import DEFAULT_PARALLEL, Server
 from askagain.serving.sources import ollama_tag
 
-_LONGEST_WAIT = 120
+_LONGEST_BACKOFF, _LONGEST_WAIT = 120, 900
 _SECONDS_UNTOLD = 10
 _FAILURES_WITH_ONE_SEED = 4
 
@@ -155,6 +155,11 @@ class Connection:
     def _pause(
         self, backend: Backend, request: Request, failure: PassingError, failures: int
     ) -> None:
+        if failure.retry_after > _LONGEST_WAIT:
+            raise UserError(
+                f"{backend.url} asks for a pause of {failure.retry_after / 60:,.0f} minutes "
+                f"({failure}). Run the same command again after it; finished calls are kept."
+            ) from None
         if failures > self._access.retries:
             message = (
                 f"{backend.url} failed {failures} times in a row, last with {failure}, on the "
@@ -165,7 +170,7 @@ class Connection:
                 self._gave_up = time.monotonic(), message
             raise UserError(message) from None
         backoff = self._access.backoff * 2 ** max(failures - 1, 0) * random.uniform(0.8, 1.2)
-        wait = min(max(backoff, failure.retry_after), _LONGEST_WAIT)
+        wait = max(min(backoff, _LONGEST_BACKOFF), failure.retry_after)
         # Finding a server's limit means running into it, a hundred calls at a time.
         routine = failure.busy and failure.status and failures < 2 and wait < _SECONDS_UNTOLD
         level = logging.DEBUG if routine else logging.WARNING

@@ -7,6 +7,7 @@ from askagain.serving.calls import PassingError, Refused
 
 # What we can do without, in the order in which it is given up.
 _OPTIONAL = ("seed", "top_p", "top_logprobs", "logprobs", "temperature")
+ABOUT_THINKING = re.compile(r"reason|think|effort", re.I)
 _FEW_ALTERNATIVES = 5  # the most that some services list
 _UNKNOWN_FIELD = re.compile(
     r"max_completion_tokens|unsupported|not supported|unknown|unrecogni[sz]ed|not permitted", re.I
@@ -23,6 +24,7 @@ class Dialect:
         self.most_choices = 128  # OpenAI's own limit
         self._dropped: set[str] = set()
         self._renames_limit = self._lists_few = False
+        self.no_thinking: Fields = {"reasoning_effort": "none"}  # empty once it has been refused
 
     def changes(self, body: Fields) -> dict[str, Fields]:
         """For each field of `body` that would be refused, what to send in its place."""
@@ -34,9 +36,13 @@ class Dialect:
             changes.setdefault("top_logprobs", {"top_logprobs": _FEW_ALTERNATIVES})
         return {name: instead for name, instead in changes.items() if name in body}
 
-    def learn(self, sent: Fields, failure: Refused | PassingError) -> bool:
+    def learn(self, sent: Fields, added: Fields, failure: Refused | PassingError) -> bool:
         """Whether the failure has shown how to send the same request in a better way."""
         choices = sent.get("n", 1)
+        said = failure.message + failure.param if isinstance(failure, Refused) else str(failure)
+        if added and failure.status in (400, 422, 500) and _names_thinking(said, sent):
+            self.no_thinking = {}
+            return True
         if isinstance(failure, PassingError):
             # llama.cpp's refusal of `n` was once a 500.
             named = failure.status == 500 and _ABOUT_N.search(str(failure))
@@ -52,7 +58,9 @@ class Dialect:
             self._dropped |= {"logprobs", "top_logprobs"} if "logprobs" in name else {name}
         else:
             about_n = failure.param == "n" or _ABOUT_N.search(failure.message)
-            return self._draw_fewer(choices, _fewer(choices) if about_n else 1)
+            if not self._draw_fewer(choices, _fewer(choices) if about_n else 1):
+                self.no_thinking = {}  # all that is left to blame
+                return bool(added)
         return True
 
     def count_choices(self, asked: int, given: int) -> None:
@@ -78,6 +86,12 @@ def _names(refusal: Refused, field: str) -> bool:
         return refusal.param == field
     spelt = field.replace("_", "_?")  # Gemini writes topP
     return bool(re.search(rf"(?<!\w){spelt}(?!\w)", refusal.message, re.I))
+
+
+def _names_thinking(said: str, sent: Fields) -> bool:
+    """And no other field, as in "a reasoning model takes no temperature"."""
+    others = any(name in said for name in (*_OPTIONAL, "max_tokens") if name in sent)
+    return bool(ABOUT_THINKING.search(said)) and not others
 
 
 def _fewer(choices: int) -> int:

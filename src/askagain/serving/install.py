@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import yaml
 
 from askagain.bundle import ROOT
+from askagain.config.access import NEVER_ONLINE, is_never_online
 from askagain.errors import UserError
 from askagain.identity import fingerprint
 from askagain.storage.files import write_text
@@ -47,9 +48,7 @@ def ollama_program(for_gpu_nodes: bool = False) -> str:
             f"{named} is no program on {platform.node()}. Mend {PROGRAM}; on a cluster, set "
             "XDG_CACHE_HOME to a folder that the nodes share and run `snakemake prepare`."
         )
-    build = _wanted_build(for_gpu_nodes)
-    environment = yaml.safe_load((ROOT / "envs" / "ollama.yaml").read_text())
-    prefix = cache_folder() / f"ollama-{build}-{fingerprint(environment, platform.machine())[:8]}"
+    environment, build, prefix = _own_copy(for_gpu_nodes)
     if not _installed_build(environment, build, prefix).startswith(build):
         log.warning(
             "Warning: conda-forge has no CUDA build of Ollama for this system, so models will "
@@ -58,6 +57,17 @@ def ollama_program(for_gpu_nodes: bool = False) -> str:
             prefix,
         )
     return str(prefix / "bin" / "ollama")
+
+
+def needs_installing() -> bool:
+    return not (os.environ.get(PROGRAM) or shutil.which("ollama") or _is_complete(_own_copy()[2]))
+
+
+def _own_copy(for_gpu_nodes: bool = False) -> tuple[dict[str, list[str]], str, Path]:
+    build = _wanted_build(for_gpu_nodes)
+    environment = yaml.safe_load((ROOT / "envs" / "ollama.yaml").read_text())
+    name = f"ollama-{build}-{fingerprint(environment, platform.machine())[:8]}"
+    return environment, build, cache_folder() / name
 
 
 def _wanted_build(for_gpu_nodes: bool) -> str:
@@ -94,6 +104,8 @@ def _installed_build(environment: dict[str, list[str]], build: str, prefix: Path
     installed = prefix / ".installed"
     if not _is_complete(prefix):
         try:
+            if is_never_online():
+                raise UserError(NEVER_ONLINE)
             prefix.parent.mkdir(parents=True, exist_ok=True)
             with (prefix.parent / "install.lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)

@@ -14,7 +14,8 @@ from askagain.case import Chat, said, with_tool_calls
 from askagain.config.access import Access
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
-from askagain.serving.addresses import UNANSWERED, ask_ollama, full_tag, is_loopback, list_models
+from askagain.inputs.network import is_loopback
+from askagain.serving.addresses import UNANSWERED, ask_ollama, full_tag, list_models
 from askagain.serving.calls import PassingError, Reply, Request
 from askagain.serving.hardware import describe_hardware
 from askagain.serving.replies import content_of, token_count, token_logprobs
@@ -72,7 +73,10 @@ class OllamaBackend:
         with suppress(*UNANSWERED):
             version = ask_ollama(self.url, "version")["version"]
         machine = describe_hardware() if is_loopback(self.url) else "another machine"
-        self.description = f"Ollama {self._transport.shown(version)} on {machine}"
+        if host := server.models().get(full_tag(tag), {}).get("remote_host"):
+            machine = f"its cloud at {self._transport.shown(host)}"
+        jinja = " with the file's Jinja template" if server.card(tag).runs_jinja else ""
+        self.description = f"Ollama {self._transport.shown(version)}{jinja} on {machine}"
         if access.loaded_models == 1 and not server.is_ours:
             self._unload(access.tags)
 

@@ -16,9 +16,9 @@ from askagain.config.models import Endpoint
 from askagain.config.sampling import Sampling
 from askagain.config.secrets import secrets_in
 from askagain.errors import UserError
-from askagain.serving.addresses import http_client
+from askagain.inputs.network import http_client
 from askagain.serving.calls import FILTERED, Adapted, PassingError, Refused, Reply, Request
-from askagain.serving.dialect import Dialect, adapted
+from askagain.serving.dialect import ABOUT_THINKING, Dialect, adapted
 from askagain.serving.replies import content_of, token_count, token_logprobs
 from askagain.serving.transport import Transport
 
@@ -53,6 +53,7 @@ class OpenAIBackend:
             self._headers["api-key"] = key
         secrets = [key, *map(str, secrets_in(endpoint.extra_body).values())]
         self._transport = Transport(self.url, timeout, self._headers, secrets)
+        self._sets_thinking = bool(ABOUT_THINKING.search(str(endpoint.extra_body)))
         self._gap = 60 / (endpoint.requests_per_minute or float("inf"))
         self._next_turn = 0.0
         self._turns = threading.Lock()
@@ -61,8 +62,11 @@ class OpenAIBackend:
         try:
             with http_client(self.url, 10, self._headers) as http:
                 status = http.get(f"{self.url}/models{self._query}").status_code
-        except httpx.HTTPError:
-            raise UserError(f"Nothing answers at {self.url}. Start it, or mend `url`.") from None
+        except httpx.HTTPError as error:
+            raise UserError(
+                f"Nothing answers at {self.url} ({self._transport.shown(error)}). Start it, mend "
+                "`url`, or check your proxy."
+            ) from None
         # A key in the body goes with a chat alone.
         if status == 401 and not secrets_in(self._endpoint.extra_body):
             raise UserError(f"{self.url} wants a valid key. Name its variable in `key_env`.")
@@ -71,7 +75,9 @@ class OpenAIBackend:
         wanted = min(request.n, self._dialect.most_choices)
         body = self._body(request, wanted)
         changes = self._dialect.changes(body)
-        sent = adapted(body, changes)
+        may_think = request.sampling.think or request.known_to_think or self._sets_thinking
+        added = {} if may_think else self._dialect.no_thinking
+        sent = adapted(body, changes) | added
         with self._turns:
             time.sleep(max(self._next_turn - time.monotonic(), 0))
             self._next_turn = time.monotonic() + self._gap
@@ -79,8 +85,8 @@ class OpenAIBackend:
             answer = self._transport.post(f"{self.url}/chat/completions{self._query}", sent)
         except (Refused, PassingError) as failure:
             if isinstance(failure, Refused) and (outcome := _outcome(failure, wanted)):
-                return [replace(outcome, adapted=changes)] * wanted
-            if self._dialect.learn(sent, failure):
+                return [replace(outcome, adapted=changes, added=added)] * wanted
+            if self._dialect.learn(sent, added, failure):
                 raise Adapted from None
             raise
         try:
@@ -88,7 +94,7 @@ class OpenAIBackend:
         except (AttributeError, KeyError, TypeError):
             raise PassingError("an answer that is not a chat reply") from None
         model = self._transport.shown(answer.get("model") or "")
-        return [replace(reply, adapted=changes, model=model) for reply in replies]
+        return [replace(reply, adapted=changes, added=added, model=model) for reply in replies]
 
     def digest(self) -> None:
         return None

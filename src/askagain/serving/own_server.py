@@ -167,6 +167,8 @@ class OwnServer:
         settings = {
             "OLLAMA_HOST": url,
             "OLLAMA_NO_CLOUD": "1",
+            # From 0.30 it may otherwise prefer the file's Jinja template, under the same digest.
+            "OLLAMA_GO_TEMPLATE": "1",
             "OLLAMA_NUM_PARALLEL": str(self._slots),
             "OLLAMA_MAX_LOADED_MODELS": "1",
             # Long enough for any gap between jobs, yet hours of look-ups do not hold the GPU.

@@ -10,14 +10,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import httpx
+from pydantic import ValidationError
 
 from askagain.config.access import ServerSettings
 from askagain.config.models import Source
 from askagain.errors import UserError, in_short
-from askagain.serving.addresses import full_tag, is_loopback
+from askagain.inputs.network import client_options, is_loopback
+from askagain.serving.addresses import full_tag
 from askagain.serving.cards import WRONG_TOKENIZER, ModelCard, stamped
 from askagain.serving.chat_templates import UntranslatableError, translate
 from askagain.serving.checkpoints import (
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
 _SECONDS_TO_CHECK = 10
 _SECONDS_TO_FETCH = 3600
 _NO_TENSORS = struct.pack("<Q", 2) + b"{}"
+_GO_ONLINE = "go online (`online: true`, and no ASKAGAIN_ONLINE=0)."
 _OWN_MODELFILE = "import it with `ollama create` and a TEMPLATE of your own, and name that tag"
 
 log = logging.getLogger(__name__)
@@ -57,6 +60,7 @@ def identify(source: Source, server: Server, online: bool) -> Weights:
     listed = server.models().get(full_tag(tag))
     if not listed:
         raise UserError(f"{server.url()} does not list `{tag}`. Check it with `ollama list`.")
+    _check_host(tag, listed, server, online)
     details = listed.get("details") or {}
     return Weights(
         digest=listed["digest"].removeprefix("sha256:"),
@@ -64,13 +68,15 @@ def identify(source: Source, server: Server, online: bool) -> Weights:
         quantisation=details.get("quantization_level"),
         parameters=details.get("parameter_size"),
         bytes=listed.get("size"),
+        runs_jinja=server.card(tag).runs_jinja,
     )
 
 
 def check_available(source: Source, server: Server, online: bool) -> None:
     """Raise, within seconds, what `identify` would raise for a model that cannot be had."""
     tag = ollama_tag(source)
-    if full_tag(tag) in server.models():
+    if listed := server.models().get(full_tag(tag)):
+        _check_host(tag, listed, server, online)
         return
     with _client(source, server, online, _SECONDS_TO_CHECK) as client:
         if not source.ollama:
@@ -78,6 +84,14 @@ def check_available(source: Source, server: Server, online: bool) -> None:
         else:
             # The first layer's size shows that the registry has the tag.
             next((step for step in client.pull(tag, stream=True) if step.total), None)
+
+
+def _check_host(tag: str, listed: dict[str, Any], server: Server, online: bool) -> None:
+    if (host := listed.get("remote_host")) and (server.is_ours or not online):
+        raise UserError(
+            f"Model `{tag}` runs in the cloud, so its prompts would be sent to {host}. Name a "
+            "local tag, or " + ("start your own Ollama and sign in." if online else _GO_ONLINE)
+        )
 
 
 def advise(source: Source, weights: Weights, server: Server, on_cpu: bool) -> None:
@@ -136,7 +150,9 @@ def _uploaded(files: list[Path], client: "ollama.Client") -> dict[str, str]:
 
 
 @contextmanager
-def _converted(source: Source, files: list[Path], rule: str, server: Server) -> Iterator[list[Path]]:
+def _converted(
+    source: Source, files: list[Path], rule: str, server: Server
+) -> Iterator[list[Path]]:
     """The checkpoint as a GGUF file that names its rule for splitting text."""
     draft = f"{ollama_tag(source)}-draft"
     with ExitStack() as stack:
@@ -151,8 +167,8 @@ def _converted(source: Source, files: list[Path], rule: str, server: Server) -> 
                 break
         # Not in /tmp, which may be held in memory.
         cache_folder().mkdir(parents=True, exist_ok=True)
-        mended = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=cache_folder())), "m.gguf")
-        copy_with_rule(Path(card.weights), mended, rule)
+        folder = stack.enter_context(tempfile.TemporaryDirectory(dir=cache_folder()))
+        copy_with_rule(Path(card.weights), mended := Path(folder, "model.gguf"), rule)
         yield [mended]
 
 
@@ -168,7 +184,7 @@ def _client(
         if not online:
             raise UserError(
                 f"Model `{tag}` is not in Ollama, and this run is offline. Run "
-                f"`ollama pull {tag}`, or go online (`online: true`, and no ASKAGAIN_ONLINE=0)."
+                f"`ollama pull {tag}`, or {_GO_ONLINE}"
             )
     else:
         what = f"`{_named(source)}` cannot be imported"
@@ -176,7 +192,9 @@ def _client(
         fix += "; only 16-bit or 32-bit weights can be quantised" if source.quantize else ""
     url = server.url()
     try:
-        yield ollama.Client(url, timeout=timeout, trust_env=not is_loopback(url))
+        yield ollama.Client(url, **client_options(url, timeout))
+    except (ValidationError, json.JSONDecodeError):
+        raise UserError(f"Model {what}: {url} does not answer as Ollama does. Check it.") from None
     except (ollama.ResponseError, httpx.HTTPError, OSError) as error:
         raise UserError(f"Model {what} ({in_short(error)}). {fix}.") from error
 

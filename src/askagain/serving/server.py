@@ -9,7 +9,8 @@ from typing import Any
 
 from askagain.config.access import ServerSettings
 from askagain.errors import UserError
-from askagain.serving.addresses import full_tag, is_loopback, list_models, users_server
+from askagain.inputs.network import Unreachable, is_loopback
+from askagain.serving.addresses import UNANSWERED, ask_ollama, full_tag, list_models, users_server
 from askagain.serving.cards import ModelCard, shown_card
 from askagain.serving.hardware import free_gpu_memory, free_memory, has_gpu
 from askagain.serving.own_server import OwnServer, first_time_in_run
@@ -43,6 +44,11 @@ class Server(AbstractContextManager["Server"]):
             time.sleep(pause)
             if (models := list_models(self.url())) is not None:
                 return models
+        try:
+            ask_ollama(self.url(), "tags", timeout=2)
+        except UNANSWERED as error:
+            if isinstance(error, Unreachable):
+                raise
         raise UserError(
             f"No Ollama server answers at {self.url()}. Start it (`ollama serve`), mend "
             "`server.url`, or remove that key to have a server started for you."

@@ -13,11 +13,12 @@ from typing import Any
 import httpx
 
 from askagain.errors import printable
-from askagain.serving.addresses import http_client
+from askagain.inputs.network import Unreachable, http_client, redirection, retry_after
 from askagain.serving.calls import PassingError, Refused
 
 _TOO_LONG = re.compile(r"context.length|exceeds the (available )?context", re.I)
 _BUSY = (429, 503, 529)
+_UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 
 
 class Transport:
@@ -73,13 +74,15 @@ class Transport:
             line = _Line(http_client(self._url, self._timeout, self._headers), self._timeout)
         try:
             return line.post(url, body)
+        except Unreachable as error:
+            raise Refused(str(error), 0) from None
         except httpx.HTTPError as error:
             late = isinstance(error, httpx.TimeoutException)
             reason = f"the connection failed ({self.shown(error)})"
             raise PassingError(
                 f"no answer within {self._timeout:g} s" if late else reason,
                 busy=late,
-                sent=not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout),
+                sent=not isinstance(error, _UNSENT),
             ) from None
         finally:
             self._idle.append(line)
@@ -100,7 +103,10 @@ class Transport:
         elif "insufficient_quota" in response.text or status == 402:
             fix = "The account's quota is spent: top it up, then run the same command again."
         elif status >= 500 or status in (408, 429):
-            return PassingError(reason, _retry_after(response), busy=status in _BUSY, status=status)
+            wait = retry_after(response) or 0
+            return PassingError(reason, wait, busy=status in _BUSY, status=status)
+        elif moved := redirection(response):
+            reason, fix = f"HTTP {status}", self.shown(moved)
         elif status in (401, 403):
             fix = "Check the key in the variable that `key_env` names."
         else:
@@ -166,8 +172,3 @@ def _message(error: dict[str, Any]) -> str:
     # What the service behind a router said.
     behind = error["metadata"].get("raw") if isinstance(error.get("metadata"), dict) else None
     return f"{message} ({behind})" if behind else message
-
-
-def _retry_after(response: httpx.Response) -> float:
-    wait = response.headers.get("Retry-After", "")
-    return float(wait) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", wait) else 0.0

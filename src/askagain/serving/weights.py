@@ -13,6 +13,7 @@ class Weights:
     quantisation: str | None = None
     parameters: str | None = None
     bytes: int | None = None
+    runs_jinja: bool = False  # the server used the template in the GGUF file
 
     @classmethod
     def read(cls, record: PathLike) -> Self:

@@ -13,9 +13,9 @@ import httpx
 
 from askagain.config.labelling import ServiceCatalogue
 from askagain.errors import UserError
+from askagain.inputs.network import is_loopback
 from askagain.labelling.catalogues.records import Gap, Record
 from askagain.labelling.catalogues.services import Search, SearchFailed, Service
-from askagain.serving.addresses import is_loopback
 
 _TIMEOUT_SECONDS = 15.0
 _CONNECT_SECONDS = 5.0
