@@ -32,4 +32,4 @@ tasks:
 # fdr: 0.1                     # also fit a filter: on average, at most 10% wrong among the kept
 # shards: 1                    # split each query into this many cluster jobs
 # mirror: my_downloads         # take the pinned downloads from this folder
-# online: true                 # false: contact no catalogue, data URL or Ollama registry
+# online: true                 # false: no catalogue, data URL or Ollama registry; never: no network

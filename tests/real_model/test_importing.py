@@ -138,7 +138,7 @@ def test_a_gguf_file_that_names_no_rule_for_splitting_text_gets_a_note(own, fold
 
 def miscounted(server, tag, folder):
     """The texts of whose prompts the model is handed other tokens than its tokenizer makes."""
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
     chats = {text: [{"role": "user", "content": text}] for text in TEXTS}
     return [
         text

@@ -14,7 +14,7 @@ from askagain.errors import UserError
 from askagain.serving.checkpoints import read_architecture, read_settings
 
 # For other families Ollama has the rule in its code.
-_FAMILIES = ("LlamaFor", "MixtralFor", "CohereFor", "Phi3For")
+_FAMILIES = ("LlamaFor", "MistralFor", "MixtralFor", "CohereFor", "Phi3For")
 # DeepSeek's first two rules list whole alphabets. Ollama knows them by these hashes.
 _HASHED = {"03df5c5863ad": "deepseek-llm", "21cde974d587": "deepseek-coder"}
 KNOWN_TO_OLLAMA = ("llama-bpe", "qwen2", *_HASHED.values())
@@ -60,7 +60,11 @@ def rule_of(folder: Path, model: str) -> str | None:
     cuts = tuple(cut for step in steps if (cut := _cut(step)))
     if name := _HASHED.get(hashed) or _NAMES.get(cuts):
         return name
-    raise UserError(
+    raise wrong_tokens(model)
+
+
+def wrong_tokens(model: str) -> UserError:
+    return UserError(
         f"Model `{model}` splits text by a rule that we cannot give to Ollama, so it would be "
         "handed the wrong tokens. Give its publisher's GGUF file as `path`, or as the tag "
         "`hf.co/USER/REPO:Q8_0`, or serve it with vLLM and use `openai`."

@@ -30,7 +30,7 @@ from askagain.serving.checkpoints import (
     read_template,
 )
 from askagain.serving.install import cache_folder
-from askagain.serving.pre_tokenizers import KNOWN_TO_OLLAMA, copy_with_rule, rule_of
+from askagain.serving.pre_tokenizers import KNOWN_TO_OLLAMA, copy_with_rule, rule_of, wrong_tokens
 from askagain.serving.server import Server
 from askagain.serving.sources import named_digest, ollama_tag
 from askagain.serving.weights import Weights
@@ -122,7 +122,7 @@ def advise(source: Source, weights: Weights, server: Server, on_cpu: bool) -> No
 
 
 def _import(source: Source, tag: str, server: Server, online: bool) -> None:
-    """So that the checkpoint is asked with its own chat template."""
+    """So that the checkpoint is asked with its own tokenizer and chat template."""
     is_new = full_tag(tag) not in server.models()
     fault = None if is_new else server.card(tag).fault_as_import_of(source)
     if is_new or fault == WRONG_TOKENIZER:
@@ -133,7 +133,10 @@ def _import(source: Source, tag: str, server: Server, online: bool) -> None:
             log.info("Importing %s into Ollama%s", _named(source), how)
             with _converted(source, files, rule, server) if rule else nullcontext(files) as ready:
                 client.create(tag, files=_uploaded(ready, client), quantize=source.quantize)
-    if (card := server.card(tag)).fault_as_import_of(source):
+    card = server.card(tag)
+    if (left := card.fault_as_import_of(source)) == WRONG_TOKENIZER:
+        raise wrong_tokens(_named(source))
+    if left:
         with _client(source, server, online, _SECONDS_TO_FETCH) as client:
             _supply_template(source, tag, card, client)
     if fault:
@@ -162,13 +165,16 @@ def _converted(
                 continue
             client = stack.enter_context(_client(source, converter, False, _SECONDS_TO_FETCH))
             client.create(draft, files=_uploaded(files, client))
-            stack.callback(client.delete, draft)
-            if os.access((card := converter.card(draft)).weights or "", os.R_OK):
+            if os.access(gguf := converter.card(draft).weights, os.R_OK):
+                stack.callback(client.delete, draft)
                 break
+            client.delete(draft)
+        else:
+            raise wrong_tokens(_named(source))
         # Not in /tmp, which may be held in memory.
         cache_folder().mkdir(parents=True, exist_ok=True)
         folder = stack.enter_context(tempfile.TemporaryDirectory(dir=cache_folder()))
-        copy_with_rule(Path(card.weights), mended := Path(folder, "model.gguf"), rule)
+        copy_with_rule(Path(gguf), mended := Path(folder, "model.gguf"), rule)
         yield [mended]
 
 
