@@ -3,8 +3,11 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from io import IOBase
+from os import PathLike
 from typing import Any, NamedTuple, Self
 
+from askagain.errors import UserError
 from askagain.identity import fingerprint
 from askagain.notes import Note
 
@@ -123,12 +126,25 @@ class Case:
 
 def context_text(context: Any) -> str | None:
     """Passages are joined by blank lines, and data is kept as JSON."""
-    if context is None or isinstance(context, str):
-        return context if context and context.strip() else None
-    data = json.loads(json.dumps(context, default=_as_data, skipkeys=True))
+    data = _as_context(context)
     if isinstance(data, list) and all(isinstance(part, str | None) for part in data):
-        return context_text("\n\n".join(filter(None, data)))
-    return json.dumps(data, ensure_ascii=False) if data else None
+        data = "\n\n".join(filter(None, data))
+    if not isinstance(data, str):
+        data = json.dumps(data, ensure_ascii=False)
+    return None if data.strip("[]{}, \t\r\n") in ("", "null") else data
+
+
+def _as_context(value: Any) -> Any:
+    if isinstance(value, bytes | PathLike | IOBase):
+        raise UserError(f"`context` holds a {type(value).__name__}. Give its text instead.")
+    if isinstance(value, str | int | float | None) or type(value).__name__ == "NAType":
+        return None if str(value) in ("nan", "<NA>") else value
+    if hasattr(value, "columns"):
+        value = value.to_dict("records")
+    if isinstance(value, Mapping):
+        return {str(key): _as_context(inner) for key, inner in value.items()}
+    is_listed = isinstance(value, Iterable) and not hasattr(value, "model_dump")
+    return list(map(_as_context, value)) if is_listed else _as_context(_as_data(value))
 
 
 def _plain(value: Any) -> Any:

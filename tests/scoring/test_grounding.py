@@ -35,6 +35,7 @@ def found(answer, samples=(), context=PASSAGES):
         "Based on the given passages, delivery takes 14 days [1].",
         "No, storm damage isn't covered by the lease.",
         "Idris Quill",
+        "Yes! Delivery takes two weeks.",
         TRUE,
     ],
 )
@@ -52,6 +53,8 @@ def test_what_the_documents_say_scores_high(answer):
         "The lease covers storm damage.",
         f"{TRUE} The lease covers storm damage.",
         f"{TRUE} Boats may be returned within 60 days.",
+        f"{TRUE} Boats may be returned within 14 weeks of hire.",
+        f"{TRUE} Boats may be returned within thirty days of hire.",
     ],
 )
 def test_one_claim_that_the_documents_contradict_sinks_the_score(answer):
@@ -129,10 +132,69 @@ def test_with_both_signals_the_result_says_which_failed(answer, sample, codes):
     assert ("the model is unsure" in str(result.evidence)) == ("unsure" in codes)
 
 
-@pytest.mark.parametrize("nothing", [None, "", " ", [], {}, [""]])
+@pytest.mark.parametrize("nothing", [None, "", " ", [], {}, [""], "[]", [{}], float("nan"), pd.NA])
 def test_an_empty_context_is_none(nothing):
     assert found("Ripon", context=nothing).score is None
     assert found("Ripon", ["Ripon"], context=nothing).method.name == "support"
+
+
+PLANS = "The Lite plan costs $8 a month. The Max plan costs $30 a month."
+STAFF = "Idris Quill is head of sales. Maren Voss is head of support."
+STOCK = [
+    {"name": "mug", "price": 8.5, "in_stock": True},
+    {"name": "jug", "price": 30, "in_stock": False},
+]
+TABLE = "<table><tr><td>Lite</td><td>$8</td></tr><tr><td>Max</td><td>$30</td></tr></table>"
+
+
+@pytest.mark.parametrize(
+    ("question", "context", "right", "wrong"),
+    [
+        ("How much is the Max plan?", PLANS, "It costs $30 a month.", "It costs $8 a month."),
+        ("Who is head of support?", STAFF, "Maren Voss", "Idris Quill"),
+        ("Who is head of support?", STAFF, "It is Maren Voss.", "Maren Quill"),
+        ("Is post tracked?", "Post is tracked. There is no fee.", "Yes.", "No."),
+        ("Is post tracked?", "Post is not tracked.", "No.", "Yes."),
+        (None, STOCK, "The mug's price is $8.50.", "The jug's price is $8.50."),
+        (None, STOCK, "The mug is in stock.", "The jug is in stock."),
+        (None, pd.DataFrame(STOCK), "The jug is not in stock.", "The mug is not in stock."),
+        (None, TABLE, "Max is $30.", "Max is $8."),
+        (None, "plan,price,seats\nMax,30,200", "Max has 200 seats.", "Max has 300 seats."),
+        ("Extract it.", "Total $1,249.50.", '{"total": 1249.5}', '{"total": 1249}'),
+        (
+            "Extract it.",
+            "Its date is 3 May 2024.",
+            '{"date": "2024-05-03"}',
+            '{"date": "2024-05-04"}',
+        ),
+        ("Extract it.", {"paid": False}, '{"paid": false}', '{"paid": true}'),
+        (
+            "How?",
+            "Call `run(force=False)`.",
+            "```py\nrun(force=False)\n```",
+            "```py\nrun(force=True)\n```",
+        ),
+    ],
+)
+def test_a_value_must_be_that_of_what_is_asked_about(question, context, right, wrong):
+    assert assess(question, right, context=context).score > 0.7
+    assert assess(question, wrong, context=context).score < 0.66
+
+
+def test_a_context_is_any_passages_but_no_file():
+    assert found("Ripon", context=iter(PASSAGES)).score == found("Ripon").score
+    with pytest.raises(UserError, match="Give its text"):
+        found("Ripon", context=[b"Ripon"])
+
+
+def test_a_contradiction_sinks_a_score_whose_batch_has_few_contexts():
+    rows = [{"question": f"What is {n}?", "answer": "Lite costs $9."} for n in range(60)]
+    rows = [row | {"samples": [row["answer"]] * 3, "correct": True} for row in rows]
+    rows += [row | {"samples": ["Ripon"] * 3, "correct": False} for row in rows[:20]]
+    table = Filter.fit(rows, fdr=0.2).run(
+        [rows[0] | {"context": PASSAGES}, *rows[1:]], kept_only=False
+    )
+    assert table["score"][0] <= 0.3 and list(table["keep"][:2]) == [False, True]
 
 
 def test_a_refusal_has_no_score():
@@ -152,6 +214,8 @@ def test_the_end_of_a_long_context_is_read():
         ("I don't know.", ["Ripon", "Ripon"], None, "Ripon"),
         ("Selby", ["Ripon"], PASSAGES, "Ripon"),
         ("Selby", [], None, "Selby"),
+        ("Ripon", ["Selby"] * 3, PASSAGES, "Ripon"),
+        ("I don't know.", ["Selby"] * 3, PASSAGES, "I don't know."),
     ],
 )
 def test_the_best_reply(answer, samples, context, best):

@@ -49,6 +49,8 @@ def dates_in(text: str) -> tuple[Date, ...]:
 
 def with_months_named(text: str) -> str:
     """1921-03-04 as "March 4 1921", so that its parts can be matched with those of any date."""
+    if "-" not in text:
+        return text
     return _ISO.sub(lambda date: f"{month_name[int(date[2])]} {int(date[3])}, {date[1]}", text)
 
 

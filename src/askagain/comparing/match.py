@@ -30,15 +30,15 @@ class Match(NamedTuple):
     unread: bool = False  # they differ in a language whose denials we do not know
 
 
-def match(claim: str, source: Source, question: str = "") -> Match:
+def match(claim: str, source: Source, question: str = "", as_prose: bool = False) -> Match:
     ours = mentions(claim)
     if placeholders(claim, question):
         return Match("contradicted", tuple(m for m in ours.values() if m.kind != "word"))
     if claim in source.places:
         return Match("same")
-    are_short, is_unrelated = is_short((claim,)) and is_short(source.claims), source.lacks(claim)
+    are_short = not as_prose and is_short((claim,)) and is_short(source.claims)
     verdict = match_answers(claim, source.claims[0], question) if are_short else "absent"
-    if is_unrelated:
+    if source.lacks(claim):
         return Match(verdict, tuple(ours.values()))
     missing = _missing(ours, source, stems(source.claims[0]) if are_short else ())
     nearest = source.claims[0] if are_short else "".join(source.nearest(claim))
@@ -154,7 +154,7 @@ def _differs_in_one_place(claim: str, nearest: str) -> bool:
         is_apart = abs(ours.index(a) - ours.index(b)) > 1 if other == [(b, a)] else False
         is_active = ("by" in tokens_of(claim)) == ("by" in tokens_of(nearest))
         return is_apart and is_active and _EITHER_WAY.isdisjoint(tokens_of(claim))
-    is_respelt = mentions(claim).keys() == mentions(nearest).keys() and min(a, b)[0].isdigit()
+    is_respelt = a[0].isdigit() or b[0].isdigit()  # Values are compared as values.
     return not (is_respelt or is_short_for(a, b) or same_term(a, b, names=True))
 
 

@@ -145,12 +145,18 @@ def _key(mention: Mention) -> str:
 
 
 def _without_ending(term: str) -> str:
+    if term[0].isdigit() and "." in term:
+        return term.rstrip("0").removesuffix(".")
     return stem(term) if term.isascii() else _CASE_ENDING.sub("", term)
 
 
 def word_keys(text: str) -> tuple[str, ...]:
     """Its words in order, without endings. This is much quicker than `mentions`."""
-    return tuple(key for word in text.split() for key in keys_of_word(word.strip('.,;:"()')))
+    return tuple(
+        key
+        for word in with_months_named(text).split()
+        for key in keys_of_word(word.strip('.,;:"()'))
+    )
 
 
 @lru_cache(maxsize=65536)

@@ -33,8 +33,7 @@ _DESCRIBES = _Effect(Fit.SAME, Fit.OPEN)  # fusion, the fusion of hydrogen
 _FULLER = _Effect(Fit.LIKELY, Fit.LIKELY)  # John Adams, John Quincy Adams
 _NARROWS = _Effect(Fit.LIKELY, Fit.OTHER)  # Apollo, Apollo 11
 _QUALIFIES = _Effect(Fit.LIKELY, Fit.UNLIKELY)  # acid, citric acid
-_MODIFIES = _Effect(Fit.UNLIKELY, Fit.OPEN)  # tiger, tiger shark
-_COMPOUND = _Effect(Fit.UNLIKELY, Fit.UNLIKELY)  # lion, sea lion
+_COMPOUND = _Effect(Fit.UNLIKELY, Fit.UNLIKELY)  # lion, sea lion; tiger, tiger shark
 _ANOTHER = _Effect(Fit.OTHER, Fit.OTHER)  # Virginia, West Virginia
 
 Stems = frozenset[str]
@@ -160,7 +159,7 @@ def _of_words(long: str, kept: list[str], added: list[str], asked: Stems) -> _Ef
     if not telling or is_asked:
         return _NONE
     if words(long)[-2:] == [*kept, *added] == list(whole) and not is_name:
-        return _MODIFIES
+        return _COMPOUND
     # "The rock band Queen" is Queen, but the son of Zeus is not Zeus.
     if is_name and (f"{kept[-1]}s" in words(long) or f" of {written.get(kept[0])}" in long):
         return _COMPOUND

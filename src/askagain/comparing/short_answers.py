@@ -16,7 +16,7 @@ Verdict = Literal["same", "contradicted", "absent", "cannot tell"]
 SHORT = 6  # Words.
 _MAX_ANSWER = 400
 _SENTENCE = re.compile(
-    r"\b(?:is|was|are|were|has|have|not|it|[a-z]{3,}ed)\b|n['’]t|[a-z] [a-z]+ .*\.$"
+    r"\b(?:is|was|are|were|has|have|not|except|it|[a-z]{3,}ed)\b|n['’]t|[a-z] [a-z]+ .*\.$"
 )
 _ASKS_FOR_SEVERAL = re.compile(
     r"\b(?:are|were|list|include|all|(?:the|which) (?:[2-9]|three|four|five))\b", re.I

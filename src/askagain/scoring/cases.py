@@ -78,7 +78,7 @@ def by_formula(
     found: Assessment, formula: Formula, score: float, learned: bool = False
 ) -> Assessment:
     """`found` with the `score` that was made of the formula's signals."""
-    if formula == (SUPPORT,):
+    if formula == (SUPPORT,) and not found.evidence.grounding:
         return found
     method = replace(found.method, signals=formula, learned=learned)
     evidence, notes = found.evidence, found.notes

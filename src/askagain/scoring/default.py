@@ -12,6 +12,7 @@ from askagain.reading.reply import read_answer
 SUPPORT, LOGPROB, P_TRUE, GROUNDING = SIGNALS = ("support", "logprob", "p_true", "grounding")
 Formula = tuple[str, ...]  # the signals that it is made of
 
+DOUBTFUL = 0.7  # of grounding. A false alarm costs a glance, so three in ten is worth a mark.
 NEARLY_ALL = 0.98  # so that one odd row does not take a signal from a thousand
 _MOST_WORDS_OF_A_SHORT_ANSWER = 10
 
@@ -31,11 +32,13 @@ class Signals(NamedTuple):
     def score(self, formula: Formula) -> float:
         """NaN if one is lacking: the mean of the rest would be on another scale.
 
-        A model may be sure of what its documents deny, so either side can sink the score.
+        A model may be sure of what its documents deny, so either side can sink the score. Even a
+        formula without grounding does not pass over a doubt of theirs.
         """
         sure = [getattr(self, name) for name in formula if name != GROUNDING]
         sides = [fmean(sure)] if sure else []
-        sides += [self.grounding] * (GROUNDING in formula)
+        if GROUNDING in formula or self.grounding < min(DOUBTFUL, sides[0]):
+            sides.append(self.grounding)
         return round(math.prod(sides) ** (1 / len(sides)), 12)
 
 
@@ -80,7 +83,12 @@ def left_out(batch: Iterable[Signals], formula: Formula) -> Note | None:
     rows = _answers(batch)
     for name in SIGNALS:
         if name not in formula and 0 < (share := _share_with(name, rows)) < NEARLY_ALL:
-            text = f"No score uses `{name}`, since only {int(100 * share)}% of the answers have it."
+            use = (
+                "`grounding` can only lower a score"
+                if name == GROUNDING
+                else f"No score uses `{name}`"
+            )
+            text = f"{use}, since only {int(100 * share)}% of the answers have it."
             return Note("partial_signal", text)
     return None
 

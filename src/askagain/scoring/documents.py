@@ -1,22 +1,28 @@
 """A context as sentences, indexed by their words. It may be as long as a model's window."""
 
+import html
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import pairwise
+from operator import getitem
 from textwrap import wrap
+from typing import Any
 
 from askagain.comparing.mentions import word_keys
 from askagain.comparing.sources import Parts
-from askagain.reading.fields import leaf_text, leaves, split_data
+from askagain.reading.fields import Path, leaf_text, leaves, split_data
 from askagain.reading.sentences import split_sentences
 
 ROOT = 5  # letters, which words of one family mostly share
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|_")
 _HOUR = re.compile(r"\b(1[3-9]|2[0-4]):\d")
+_TAG = re.compile(r"<(?:(/(?:tr|p|li|div|h\d)|br ?/?)|/?[a-z][^<>]{0,300})>")
+_CSV = re.compile(r"[A-Za-z],\w+,")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "null": None, "": None}
+_LONGEST_NAME = 60
 _LONGEST_SENTENCE = 600  # characters. A table or a transcript may have no full stop.
 
 
@@ -26,16 +32,21 @@ class Documents:
     def __init__(self, context: str) -> None:
         data, prose = split_data(context) if context.lstrip()[:1] in "{[" else (None, context)
         self.is_data, self.text = data is not None, context.lower()
-        sentences, flags, names = list(_pieces(prose)), {}, set[str]()
+        sentences, names = list(_pieces(prose)), set[str]()
+        flags = defaultdict[str, set[bool | None]](set)
         for path, value in leaves(data) if self.is_data else ():
             steps, text = [step for step in path if isinstance(step, str)], leaf_text(value)
-            if steps and text.lower() in _FLAGS:
-                flags[steps[-1]] = _FLAGS[text.lower()]
             names.update(steps)
-            label = _HUMP.sub(" ", " ".join(steps[-2:])) + ": " * bool(steps)
-            sentences += (label + piece for piece in _pieces(text))
+            label, owner = _HUMP.sub(" ", " ".join(steps[-2:])), _owner(data, path)
+            if steps and text.lower() in _FLAGS:
+                flags[steps[-1]].add(flag := _FLAGS[text.lower()])
+                sentences.append(
+                    f"{owner}{'not ' * (flag is False)}{label}{': null' * (flag is None)}"
+                )
+            else:
+                sentences += (f"{owner}{label}{': ' * bool(steps)}{one}" for one in _pieces(text))
         found = list(map(word_keys, sentences))
-        self.flags = _by_word(flags)
+        self.flags = _by_word({name: said.pop() for name, said in flags.items() if len(said) == 1})
         self.words = {*self.flags, *word_keys(" ".join(names)), "00"}.union(*found)
         self.words.update(str(int(hour) - 12) for hour in _HOUR.findall(context))
         self.roots = {word[:ROOT] for word in self.words if word.isalpha()}
@@ -48,6 +59,15 @@ def documents_of(context: str) -> Documents:
     return Documents(context)
 
 
+def _owner(data: Any, path: Path) -> str:
+    """In a list of records, a record's first text tells whose its other values are."""
+    places = [at for at, step in enumerate(path) if isinstance(step, int)]
+    record = reduce(getitem, path[: places[-1] + 1], data) if places else None
+    first = next(iter(record.values()), None) if isinstance(record, dict) else None
+    is_name = isinstance(first, str) and len(first) <= _LONGEST_NAME
+    return f"{first} " if is_name and reduce(getitem, path, data) is not first else ""
+
+
 def _by_word(flags: Mapping[str, bool | None]) -> dict[str, bool | None]:
     """The fields that say yes, no or nothing, by each word that only one of their names has."""
     spelt = {name: _HUMP.sub(" ", name).split() for name in flags}
@@ -57,5 +77,8 @@ def _by_word(flags: Mapping[str, bool | None]) -> dict[str, bool | None]:
 
 
 def _pieces(text: str) -> Iterator[str]:
+    if "</" in text:
+        text = html.unescape(_TAG.sub(lambda tag: "\n" if tag[1] else " ", text))
     for sentence in split_sentences(text):
+        sentence = sentence.replace(",", " | ") if _CSV.search(sentence) else sentence
         yield from wrap(sentence, _LONGEST_SENTENCE) if sentence[_LONGEST_SENTENCE:] else [sentence]

@@ -67,7 +67,7 @@ class Grounding(NamedTuple):
     verdict: Verdict  # why it is doubtful, if it is
     missing: tuple[str, ...]  # its names and numbers that the context lacks, or else its words
     passage: str | None  # the nearest
-    ceiling: float  # the most that a reply with this claim in it may score
+    ceiling: float = 1.0  # the most that a reply with this claim in it may score
 
     def __str__(self) -> str:
         if not self.is_doubtful:

@@ -8,11 +8,15 @@ from statistics import fmean, geometric_mean
 from typing import NamedTuple
 
 from askagain.bundle import PACKAGE
+from askagain.comparing.mentions import word_keys
+from askagain.comparing.values import as_verdict
 from askagain.logistic import Measures, chance, weights_in
+from askagain.reading.answers import asks_yes_or_no, opening_word
 from askagain.reading.fields import Path, path_name
 from askagain.reading.json_replies import ASIDE
 from askagain.reading.reply import Reading, read, read_answer, stated_in
 from askagain.scoring.claims import UNHEARD
+from askagain.scoring.default import DOUBTFUL
 from askagain.scoring.documents import documents_of
 from askagain.scoring.evidence import Grounding
 from askagain.scoring.grounding_measures import Held, hold
@@ -21,7 +25,7 @@ WEIGHTS = PACKAGE / "scoring" / "grounding_weights.json"
 
 _WEAKEST_SHARE = 0.4  # of an answer's score. The rest is the geometric mean of its claims.
 _SHORT = 8  # In a claim of more words, the nearest passage may be about something else.
-_DOUBTFUL = 0.7  # A false alarm costs a glance, so a chance of three in ten is worth a mark.
+_CLOSE = 0.7
 _CONTRADICTED, _LACKING = 0.09, 0.45
 _FEW_CLAIMS = 3
 _MOST_NAMED = 10
@@ -36,26 +40,35 @@ class Grounded(NamedTuple):
 def ground(question: str | None, answer: str, sentences: Sequence[str], context: str) -> Grounded:
     """The working that leads up to an answer is no part of the whole."""
     reading, asked = read_answer(answer, question), question or ""
-    values = {} if reading.calls_tools else _values(reading)
+    values = {} if reading.calls_tools else _values(reading, context)
     # A field's name says what its value is of, and need not be in the documents.
     fields = {
-        path_name(path): _claims(f"{asked} {name}", [f"{name} {value}".strip()], context)[0]
-        for path, (name, value) in values.items()
+        path_name(path): _claims(f"{asked} {name}", [claim], context)[0]
+        for path, (name, claim) in values.items()
     }
     parts = _claims(asked, reading.claims if reading.fields else sentences, context)
     is_worked = reading is not read(answer, question)
     claims = _claims(asked, reading.claims, context) if is_worked else parts
-    return Grounded(of_answer([*claims, *fields.values()]), parts, fields)
+    whole = of_answer([*claims, *fields.values()])
+    if (
+        whole
+        and reading.code
+        and "".join(reading.code.lower().split()) not in "".join(context.lower().split())
+    ):
+        whole = _under(whole._replace(verdict="cannot tell"), UNHEARD)  # Any sign counts in code.
+    return Grounded(whole, parts, fields)
 
 
-def _values(reading: Reading) -> dict[Path, tuple[str, str]]:
-    """Yes, no and null are not written in a document, and nor is the model's reasoning."""
-    names = {path: "".join([s for s in path if isinstance(s, str)][-1:]) for path in reading.fields}
-    return {
-        path: (names[path].replace("_", " "), str(value))
-        for path, value in reading.fields.items()
-        if type(value) in (str, int, float) and value != "" and not ASIDE.search(names[path])
-    }
+def _values(reading: Reading, context: str) -> dict[Path, tuple[str, str]]:
+    """Each field's name and claim. The model's reasons and its own flags are in no document."""
+    found = {}
+    for path, value in reading.fields.items():
+        name = "".join([step for step in path if isinstance(step, str)][-1:]).replace("_", " ")
+        if type(value) is bool and documents_of(context).words.issuperset(word_keys(name)):
+            found[path] = "", f"{'not ' * (not value)}{name}"
+        elif type(value) in (str, int, float) and value != "" and not ASIDE.search(name):
+            found[path] = name, f"{name} {value}".strip()
+    return found
 
 
 def _claims(question: str, texts: Sequence[str], context: str) -> list[Grounding | None]:
@@ -65,6 +78,9 @@ def _claims(question: str, texts: Sequence[str], context: str) -> list[Grounding
 def held(question: str | None, texts: Sequence[str], context: str) -> list[Held | None]:
     documents = documents_of(context)
     claims = [" ".join(stated_in(text, question)) for text in texts]
+    # A yes or no is no word to look up. By itself, it affirms or denies the question.
+    is_bare = all(len(claim.split()) < 2 for claim in claims)
+    claims = [_without_verdict(claim, question if is_bare else None) for claim in claims]
     is_alone = sum(map(bool, claims)) <= _FEW_CLAIMS
     found = [hold(c, documents, question or "", is_alone) if c else None for c in claims]
     stated = list(filter(None, found))
@@ -82,6 +98,14 @@ def held(question: str | None, texts: Sequence[str], context: str) -> list[Held 
     return found
 
 
+def _without_verdict(claim: str, question: str | None) -> str:
+    if not (word := opening_word(claim)):
+        return claim
+    if question and asks_yes_or_no(question):
+        return "not " * (not as_verdict(word)) + question.rstrip("? ").partition(" ")[2]
+    return claim.partition(word)[2].lstrip(",.!;:*–—- ")
+
+
 def of_answer(claims: Sequence[Grounding | None]) -> Grounding | None:
     """With the evidence of its weakest claim, which also sets the most that it may score."""
     if not (stated := list(filter(None, claims))):
@@ -89,16 +113,24 @@ def of_answer(claims: Sequence[Grounding | None]) -> Grounding | None:
     weakest = min(stated, key=lambda claim: (claim.ceiling, claim.score))
     mean = geometric_mean(claim.score for claim in stated)
     score = min(c.score for c in stated) ** _WEAKEST_SHARE * mean ** (1 - _WEAKEST_SHARE)
-    is_doubtful = any(claim.is_doubtful for claim in stated)
-    return weakest._replace(
-        score=round(min(score, weakest.ceiling * (1 + score) / 2), 12), is_doubtful=is_doubtful
+    return _under(
+        weakest._replace(score=score), weakest.ceiling, any(c.is_doubtful for c in stated)
     )
+
+
+def _under(found: Grounding, ceiling: float, is_doubtful: bool = False) -> Grounding:
+    """Scores that reach a ceiling keep their order."""
+    score = round(min(found.score, ceiling * (1 + found.score) / 2), 12)
+    return found._replace(score=score, ceiling=ceiling, is_doubtful=is_doubtful or score < DOUBTFUL)
 
 
 def judged(one: Held, weights: Measures) -> Grounding:
     """The labels are of long answers with few plain faults, so those also have a ceiling."""
     verdict, measures, score = one.found.verdict, one.measures, chance(one.measures, weights)
-    is_copied = one.n_new > 2 and measures["share in the nearest passage"] == 1
+    of_a_number = any(mention.value for mention in one.found.missing[:1])
+    is_copied = one.n_new > 2 and measures["share in the nearest passage"] >= (
+        _CLOSE if of_a_number else 1
+    )
     is_plain = one.n_new <= _SHORT and (one.is_alone or is_copied)
     lacks_number = measures["missing numbers, in prose"] > 0
     is_lacking = one.is_alone and (one.values or one.is_strange) and not measures["introduces"]
@@ -113,5 +145,4 @@ def judged(one: Held, weights: Measures) -> Grounding:
     else:
         verdict, ceiling = "absent", 1.0
     missing = tuple((one.values or one.words)[:_MOST_NAMED])
-    score = round(min(score, ceiling * (1 + score) / 2), 12)  # which keeps their order
-    return Grounding(score, score < _DOUBTFUL, verdict, missing, one.nearest, ceiling)
+    return _under(Grounding(score, False, verdict, missing, one.nearest), ceiling)

@@ -13,7 +13,8 @@ from askagain.scoring.documents import ROOT, Documents
 
 _OF_GRAMMAR = ("ed", "ing", "ly")  # Such words are mostly the writer's own, and claim little.
 _JOINS = str.maketrans("", "", "-/")
-_FEW = 1 / 3
+_DENIALS = ("no", "not")  # which `match` weighs
+_FEW, _FEW_WORDS = 1 / 3, 4
 _CLOSE = 0.6  # the share of a claim's words in a passage that says nearly the same
 
 
@@ -32,7 +33,8 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     """The question's words are neither missing nor borne out, unless the claim has no others."""
     claim = without_marks(claim)
     keys, asked = word_keys(claim), set(word_keys(question))
-    new = [key for key in keys if key not in asked] or keys
+    stated = [key for key in keys if key not in _DENIALS] or keys
+    new = [key for key in stated if key not in asked] or stated
     missing = {key for key in new if key not in documents.words}
     written = [word.strip(".,;:!?()[]*\"'`") for word in claim.split()]
     lacking = [word for word in dict.fromkeys(written) if missing.intersection(keys_of_word(word))]
@@ -49,16 +51,23 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     nearest = documents.sentences.nearest(set(keys))
     near = set(word_keys("".join(nearest)))
     covered = sum(key in near for key in new) / (len(new) or 1)
+    if is_alone:
+        # Anna Berg and Tom Reed do not bear out Anna Reed.
+        pairs_of_names = (pair for pair in pairwise(written) if {*pair} <= {*capitals})
+        names += (" ".join(p) for p in pairs_of_names if not missing and _are_apart(p, documents))
     found, named = Match("absent"), [key for key in keys if key in documents.flags]
     # Lining up takes most of the time, and finds only other values and denials.
     may_differ = covered >= _CLOSE and _may_differ(claim, keys, "".join(nearest))
-    if nearest and (numbers or not named) and (is_alone or numbers or may_differ):
-        passages = (*nearest, *documents.sentences.nearest(set(keys) - near))
-        found = match(claim, Source(passages), question)
+    if is_alone and (rival := _about_the_question(set(new), asked, documents)):
+        nearest, found = [rival], Match("contradicted")
+    elif nearest and (numbers or not named) and (is_alone or numbers or may_differ):
+        passages = documents.sentences.nearest(set(keys), 1 + is_alone)
+        passages += documents.sentences.nearest(set(keys) - near)
+        found = match(claim, Source(tuple(dict.fromkeys(passages))), question, as_prose=True)
         # An amount may be there in other units.
         numbers = numbers if any(m.kind != "word" for m in found.missing) else []
     values = list(dict.fromkeys([*numbers, *names]))
-    if found.verdict == "contradicted" and found.missing:
+    if found.verdict == "contradicted" and found.missing and found.missing[0].kind != "word":
         values = values or [as_written(found.missing[0], claim)]
 
     # A denial of a field reaches to the end of its sentence: "no WiFi, music or parking".
@@ -98,5 +107,29 @@ def _unknown_identifiers(claim: str, documents: Documents, question: str) -> lis
     return [one for one in found if all(identifier_key(one).lower() not in text for text in known)]
 
 
+def _are_apart(words: tuple[str, str], documents: Documents) -> bool:
+    keys = set(word_keys(" ".join(words)))
+    return keys <= documents.words and not keys <= {
+        *word_keys("".join(documents.sentences.nearest(keys)))
+    }
+
+
+def _about_the_question(new: set[str], asked: set[str], documents: Documents) -> str | None:
+    """The passage that fits the question, if the answer is from a like one on something else."""
+    about, holding = (documents.sentences.nearest(keys, 3) for keys in (asked, new | asked))
+    found = {
+        text: set(word_keys(text)) for text in (*about, *holding, *documents.sentences.nearest(new))
+    }
+    sources = [keys for keys in found.values() if new <= keys]
+    if not about or not sources or any(found[about[0]] & asked <= keys for keys in sources):
+        return None
+    ours, theirs = sources[0] - new, found[about[0]]
+    rivals = theirs - ours - asked
+    is_alike = len(ours - theirs) <= 1 <= len(ours & theirs & asked)
+    return about[0] if is_alike and 0 < len(rivals - new) <= len(new) <= _FEW_WORDS else None
+
+
 def _may_differ(claim: str, keys: tuple[str, ...], passage: str) -> bool:
-    return any(key[0].isdigit() for key in keys) or denies(claim) != denies(passage)
+    theirs = word_keys(passage)
+    is_nearly_a_copy = keys != theirs and len({*keys} ^ {*theirs}) <= 2
+    return is_nearly_a_copy or any(k[0].isdigit() for k in keys) or denies(claim) != denies(passage)
