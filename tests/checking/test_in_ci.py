@@ -114,7 +114,7 @@ def test_workers_take_a_bounded_share_in_order(spread, context, most_ahead):
     assert places - {os.getpid()}
 
 
-def test_a_script_without_a_main_guard_runs_once(tmp_path):
+def test_a_script_without_a_main_guard_runs_once_and_its_workers_end_with_it(tmp_path):
     (script := tmp_path / "script.py").write_text(
         "import multiprocessing, os, joblib\n"
         "from askagain.checking import cores\n"
@@ -124,7 +124,9 @@ def test_a_script_without_a_main_guard_runs_once(tmp_path):
         "cores._SECONDS_TO_TELL, cores._SECONDS_FOR_A_WORKER = 0, 1e-12\n"
         "print('started')\n"
         "*_, (_, place) = cores.on_every_core(lambda _: os.getpid(), iter([Case('?')] * 9), 9)\n"
-        "print(place != os.getpid())\n"
+        "print(place != os.getpid(), flush=True)\n"
+        "os._exit(0)\n"
     )
-    said = subprocess.check_output([sys.executable, script], text=True, stderr=subprocess.STDOUT)
+    # A worker that lived on would hold the pipe open.
+    said = subprocess.check_output([sys.executable, script], text=True, timeout=200)
     assert said.split() == ["started", "True"]

@@ -1,6 +1,8 @@
 """Work on each case of a batch, spread over the cores once that is worth their start."""
 
+import os
 import signal
+import threading
 import time
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
@@ -39,13 +41,25 @@ def _spread(
     from joblib import Parallel, cpu_count, delayed
 
     workers = min(most, cpu_count())
-    quiet = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    with Parallel(workers, "loky", "generator", batch_size=1, **quiet) as pool:
+    start = {"initializer": _serve, "initargs": (os.getpid(),)}
+    with Parallel(workers, "loky", "generator", batch_size=1, **start) as pool:
         while window := list(_window(cases, workers)):
             size = -(-len(window) // (workers * _BATCHES))
             batches = (window[at : at + size] for at in range(0, len(window), size))
             results = pool(delayed(_each)(work, batch) for batch in batches)
             yield from zip(window, chain.from_iterable(results), strict=True)
+
+
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and would outlive one that is killed."""
+
+    def end_with_it() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_it, daemon=True).start()
 
 
 def _each(work: Callable[[Case], T], cases: list[Case]) -> list[T]:
