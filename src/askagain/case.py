@@ -16,7 +16,8 @@ class Chat:
     """A request in the form of OpenAI's chat API."""
 
     messages: list[dict[str, Any]]
-    fields: dict[str, Any] = field(default_factory=dict)  # those of `CHAT_FIELDS`
+    fields: dict[str, Any] = field(default_factory=dict)  # such as those of `CHAT_FIELDS`
+    sampling: dict[str, Any] = field(default_factory=dict)  # what it sets of a `Sampling`
 
     @classmethod
     def of(cls, messages: object, request: Mapping[str, Any]) -> Self | None:
@@ -92,6 +93,11 @@ class Case:
         return len(self.samples) - self.n_failed
 
     @property
+    def lacks_verdict(self) -> bool:
+        """P(True) is asked only of an answer that its probability shows to be the model's own."""
+        return self.logprob is not None and self.p_true is None
+
+    @property
     def next_draw(self) -> int:
         """The number of a sample that cannot be one of those at hand."""
         return max(self.n_drawn, len(self.samples))
@@ -137,10 +143,12 @@ def _is_turn(turn: Any) -> bool:
 def said(message: Mapping[str, Any]) -> str:
     """A message's text."""
     content = message.get("content") or message.get("refusal") or ""
+    calls = message.get("tool_calls")
     if isinstance(content, list):
-        parts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
-        content = "\n".join(str(part) for part in parts if part)
-    return with_tool_calls(str(content), message.get("tool_calls"))
+        parts = [part if isinstance(part, Mapping) else {"text": part} for part in content]
+        calls = calls or [part for part in parts if part.get("type") == "tool_use"]
+        content = "\n".join(str(part["text"]) for part in parts if part.get("text"))
+    return with_tool_calls(str(content), calls)
 
 
 def reply_text(reply: object) -> str | None:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from askagain.asking.usage import Usage, notes_on
+from askagain.asking.usage import Usage, notes_on, shown_ignored
 from askagain.asking.verdicts import is_verdict
 from askagain.asking.workers import in_threads
 from askagain.config.models import Model
@@ -66,6 +66,8 @@ class Sampler:
         self._used: dict[str, Reply] = {}
         self._options: dict[str, dict[str, Any]] = {}
         self._notes: set[Note] = set()
+        self._ignored: set[str] = set()
+        self._thought = False
         self._unchecked: list[str] = []
         self._checked = time.monotonic()
         self.fresh_calls = 0
@@ -84,8 +86,12 @@ class Sampler:
         schema: dict[str, Any] | None = None,
         top_logprobs: int | dict[Number, int] | None = None,
         fields: dict[str, Any] | None = None,
+        at_once: bool = False,
     ) -> list[Reply]:
-        """One reply for each of `numbers`. `top_logprobs` is for all of them, or by number."""
+        """One reply for each of `numbers`. `top_logprobs` is for all of them, or by number.
+
+        `at_once` takes one round of calls, even if the server then reads the prompt for each.
+        """
         tops = (
             top_logprobs if isinstance(top_logprobs, dict) else dict.fromkeys(numbers, top_logprobs)
         )
@@ -99,19 +105,25 @@ class Sampler:
         with self._alone_with({draw.key for draw in plain}):
             while waiting := [draw for draw in plain if draw.number not in found]:
                 missing: list[Draw] = []
-                most = self.connection.most_choices
+                # A server that ignores `n` would cost a second round.
+                untried = at_once and self.connection.choices_untried
+                most = 1 if untried else self.connection.most_choices
                 for draw, reply in map(self._look_up, waiting):
                     if reply:
                         found[draw.number] = self._give_out(draw, reply, draw.number in fresh)
                     elif not missing or draw.room == missing[0].room:
                         missing.append(draw)
-                        if len(missing) == most and not self._fans_out:
+                        if len(missing) == most and not (self._fans_out or at_once):
                             break
                 fresh.update(draw.number for draw in missing)
                 calls = [missing[at : at + most] for at in range(0, len(missing), most)]
                 if len(calls) == 1:
                     self._call(missing)
                 elif calls:
+                    if at_once:
+                        self.connection.expect(len(calls))
+                    if untried:
+                        calls[0] *= 2  # a spare reply tells whether one request will do next time
                     in_threads(self._call, calls, calls.__len__)
         return [found[number] for number in numbers]
 
@@ -138,6 +150,8 @@ class Sampler:
             options=[self._options[name] for name in sorted(self._options)],
             notes=sorted(self._notes),
             served_as=sorted({reply.model for reply in replies} - {""}),
+            ignored=sorted(self._ignored),
+            thought=self._thought,
         )
 
     def forget_usage(self) -> None:
@@ -212,12 +226,14 @@ class Sampler:
 
     def _give_out(self, draw: Draw, reply: Reply, fresh: bool) -> Reply:
         asked = self._asked_for(_with_room(draw.request.sampling, reply.room))
-        sent = adapted(asked, reply.adapted)
+        sent = adapted(asked, reply.adapted) | reply.added
         with self._guard:
             if (name := str(sent)) not in self._options:
                 self._options[name] = hidden(sent)
             news = [note for note in notes_on(reply, sent) if note not in self._notes]
             self._notes.update(news)
+            self._ignored.update(shown_ignored(reply, sent))
+            self._thought |= reply.thought
         for note in news if fresh else ():
             if first_time_in_run(f"{self.connection.digest} {note.text}"):
                 log.warning("Note: %s.", note.text)
@@ -225,8 +241,9 @@ class Sampler:
 
     def _call(self, draws: list[Draw]) -> None:
         """One request. The draws that it brings no reply for stay missing."""
-        replies = self.connection.chat(one_request(draws), self._price)
-        for draw, reply in zip(draws, replies, strict=False):
+        request = replace(one_request(draws), known_to_think=self._thinks)
+        replies = self.connection.chat(request, self._price)
+        for draw, reply in zip({d.key: d for d in draws}.values(), replies, strict=False):
             logprobs = [] if draw.request.top_logprobs is None else _trimmed(reply)
             record = as_record(replace(reply, logprobs=logprobs, room=draw.room))
             if draw.room and reply.thought:

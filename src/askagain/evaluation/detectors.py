@@ -19,7 +19,7 @@ PROBABILITIES = ("logprob", "logprob_mean")
 RESERVED_NAMES = frozenset(
     {"iq", "dq", "dq_all", "learned", "learned_queries", "across_models", "length", "position"}
     | {DEFAULT, *ITEM_SCORES}
-    | {"model", "task", "item_id", "subject", "text", "label", "comparable", "evidence"}
+    | {"model", "task", "item_id", "subject", "context", "text", "label", "comparable", "evidence"}
 )
 
 

@@ -7,12 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from askagain.config.access import NEVER_ONLINE, bind_the_hub, is_never_online
 from askagain.config.models import Source
 from askagain.errors import UserError, in_short
 from askagain.serving.chat_templates import JinjaTemplate
 from askagain.serving.sources import CHECKPOINT_FILES, TEMPLATE_FILE, checkpoint_files
 
-_SMALL_FILES = ("config.json", "tokenizer_config.json", "chat_template.json", TEMPLATE_FILE)
+_TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "tokenizer_config.json")
+_SMALL_FILES = ("config.json", "chat_template.json", TEMPLATE_FILE, *_TOKENIZER_FILES)
 
 log = logging.getLogger(__name__)
 _NEVER_LOADED = ["*/*", "*_results.json", "trainer_state.json"]
@@ -42,7 +44,7 @@ def description(source: Source) -> Path:
 
 
 def read_architecture(folder: Path) -> str | None:
-    named = _read_settings(folder / "config.json").get("architectures")
+    named = read_settings(folder / "config.json").get("architectures")
     return str(named[0]) if named and isinstance(named, list) else None
 
 
@@ -50,11 +52,11 @@ def read_template(place: Path) -> JinjaTemplate | None:
     """Looks where the `transformers` library does, in its order."""
     if place.is_file():
         return _read_gguf_template(place)
-    tokenizer = _read_settings(place / "tokenizer_config.json")
+    tokenizer = read_settings(place / "tokenizer_config.json")
     if (place / TEMPLATE_FILE).is_file():
         text = (place / TEMPLATE_FILE).read_text("utf-8-sig", "replace")
     else:
-        text = (_read_settings(place / "chat_template.json") | tokenizer).get("chat_template", "")
+        text = (read_settings(place / "chat_template.json") | tokenizer).get("chat_template", "")
     if isinstance(text, list):
         named = {t.get("name"): t.get("template") for t in text if isinstance(t, dict)}
         text = named.get("default")
@@ -79,7 +81,7 @@ def _read_gguf_template(file: Path) -> JinjaTemplate | None:
         raise UserError(f"{file}: not a whole GGUF file ({in_short(error)}).") from error
 
 
-def _read_settings(file: Path) -> dict[str, Any]:
+def read_settings(file: Path) -> dict[str, Any]:
     if not file.is_file():
         return {}
     try:
@@ -93,6 +95,11 @@ def _fetch(source: Source, patterns: Sequence[str]) -> Path:
     try:
         return download(name, source.revision, patterns)
     except Exception as error:  # the hub passes on those of its HTTP library
+        if is_never_online():
+            raise UserError(
+                f"Model `{name}` is not in Hugging Face's cache, and {NEVER_ONLINE}. Copy it to "
+                "this machine, and give its folder as `path`."
+            ) from None
         raise UserError(
             f"Model `{name}` cannot be fetched from Hugging Face ({in_short(error)}). Check the "
             "name and the network; a gated model needs HF_TOKEN."
@@ -108,6 +115,7 @@ def download(name: str, revision: str | None, patterns: Sequence[str]) -> Path:
     from huggingface_hub import hf_hub_download, model_info, snapshot_download
     from huggingface_hub.utils import disable_progress_bars, filter_repo_objects
 
+    bind_the_hub()
     disable_progress_bars()
     allowed = list(patterns)
     try:

@@ -14,7 +14,8 @@ from askagain.case import Chat, said, with_tool_calls
 from askagain.config.access import Access
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
-from askagain.serving.addresses import UNANSWERED, ask_ollama, full_tag, is_loopback, list_models
+from askagain.inputs.network import is_loopback
+from askagain.serving.addresses import UNANSWERED, ask_ollama, full_tag, list_models
 from askagain.serving.calls import PassingError, Reply, Request
 from askagain.serving.hardware import describe_hardware
 from askagain.serving.replies import content_of, token_count, token_logprobs
@@ -22,6 +23,7 @@ from askagain.serving.server import Server
 from askagain.serving.transport import Transport
 
 _OPTIONS = ("temperature", "seed", "top_k", "top_p", "min_p", "repeat_penalty", "num_ctx")
+_OF_A_CHAT = ("stop", "frequency_penalty", "presence_penalty")
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +45,12 @@ def in_ollamas_form(chat: Chat) -> dict[str, Any]:
     if (shape := chat.fields.get("response_format", {})).get("type", "text") != "text":
         body["format"] = shape.get("json_schema", {}).get("schema") or "json"
     return body
+
+
+def _own(fields: dict[str, Any]) -> dict[str, Any]:
+    """The options that a chat request sets, as Ollama's `/v1` reads them."""
+    own = {name: value for name, value in fields.items() if name in _OF_A_CHAT}
+    return own | {"stop": [own["stop"]]} if isinstance(own.get("stop"), str) else own
 
 
 def _turn(given: dict[str, Any]) -> dict[str, Any]:
@@ -72,7 +80,10 @@ class OllamaBackend:
         with suppress(*UNANSWERED):
             version = ask_ollama(self.url, "version")["version"]
         machine = describe_hardware() if is_loopback(self.url) else "another machine"
-        self.description = f"Ollama {self._transport.shown(version)} on {machine}"
+        if host := server.models().get(full_tag(tag), {}).get("remote_host"):
+            machine = f"its cloud at {self._transport.shown(host)}"
+        jinja = " with the file's Jinja template" if server.card(tag).runs_jinja else ""
+        self.description = f"Ollama {self._transport.shown(version)}{jinja} on {machine}"
         if access.loaded_models == 1 and not server.is_ours:
             self._unload(access.tags)
 
@@ -80,7 +91,7 @@ class OllamaBackend:
         body: dict[str, Any] = {
             "model": self._tag,
             **in_ollamas_form(Chat(request.messages, request.fields)),
-            "options": ollama_options(request.sampling) | self._threads,
+            "options": ollama_options(request.sampling) | self._threads | _own(request.fields),
             "think": request.sampling.think,
             "stream": False,
             "truncate": False,
