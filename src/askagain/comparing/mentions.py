@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from askagain.comparing.dates import with_months_named
@@ -28,11 +29,12 @@ _EMPTY_WORDS = FILLERS | word_set(
 )
 # Citation marks, and pronouns that `terms` would take for a numeral and a country.
 _NO_MENTION = re.compile(
+    r"(?:(?<!\w)(?! )|(?=[\[【]))(?:"  # Most places are passed over at once.
     r"\[(?:\^|(?i:doc|source|ref)\w* ?:? ?)?\d{1,3}(?:, ?\d{1,3})*\](?<!^\[\d\])|【[^】]{1,40}】"
     r"|\b(?i:passage|source|document)s? \d\d?(?:(?:,|,? and) \d\d?)*\b|(?<=[.,!?])[⁰¹²³⁴-⁹]+|\bus\b"
     r"|(?:^|(?<=[,.] )|(?<=\b[a-z]{2} )|(?<=\b[a-z]{3} )|(?<=[a-z]{6} ))I(?=['’]| [a-z])"
     r"|^(?:[A-Z][a-z]+ly(?=, [a-z])|\w{6,}ly|Moreover|Furthermore|Also|Meanwhile|Overall|First"
-    r"|Second|Next|Then|Plus|In (?:addition|summary|short|fact)|For example),"
+    r"|Second|Next|Then|Plus|In (?:addition|summary|short|fact)|For example),)"
 )
 _NAME = re.compile(r"(?!Not )[A-Z][a-z]+(?:(?: of| the| de)* (?:[A-Z]\. )?[A-Z][a-z]+)*\.?")
 _WORD = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\d+(?:[.,/]\d+)+|\w[\w'’]*")
@@ -150,17 +152,16 @@ def _without_ending(term: str) -> str:
     return stem(term) if term.isascii() else _CASE_ENDING.sub("", term)
 
 
+@lru_cache(maxsize=512)
 def word_keys(text: str) -> tuple[str, ...]:
     """Its words in order, without endings. This is much quicker than `mentions`."""
-    return tuple(
-        key
-        for word in with_months_named(text).split()
-        for key in keys_of_word(word.strip('.,;:"()'))
-    )
+    return tuple(chain.from_iterable(map(keys_of_word, with_months_named(text).split())))
 
 
 @lru_cache(maxsize=65536)
 def keys_of_word(word: str) -> tuple[str, ...]:
+    if word != (bare := word.strip('.,;:"()')):
+        return keys_of_word(bare)
     return tuple(_without_ending(term) for term in _terms(word) if term not in _EMPTY_WORDS)
 
 

@@ -15,6 +15,7 @@ _KNOW = (
 )
 _SOURCE = r"(?:document(?:ation)?|context|passage|text|article|source|excerpt|information)s?"
 _DECLINES = re.compile(
+    r"(?:\b(?=\w)|(?=n't))(?:"  # Most places are passed over at once.
     rf"\b(?:can ?not|can't|cant|could ?not|couldn't|unable to|not (?:be )?able to|n't able to"
     rf"|won't(?: be able to)?|wouldn't(?= know)|rather not|not something i can"
     rf"|in (?:no|a) position to"
@@ -41,7 +42,7 @@ _DECLINES = re.compile(
     rf"|\b{_SOURCE}(?:,? \w+){{0,4}} (?:(?:does|do|did) ?(?:not|n't) (?:\w+ly )?(?:say"
     r"|state|contain|provide|include|give|tell|answer|address|indicate|discuss|list)"
     r"|(?:says?|contains?|makes?) no(?:thing)?)\b"
-    rf"|(?:\bno|not|n't|nothing) (?:\w+ ){{0,6}}(?:in|by|from) (?:the|this) (?:\w+ )?{_SOURCE}\b"
+    rf"|(?:\bno|not|n't|nothing) (?:\w+ ){{0,6}}(?:in|by|from) (?:the|this) (?:\w+ )?{_SOURCE}\b)"
 )
 _BARE = re.compile(
     r"\W{0,9}(?:\w{1,12}: ?\W{0,4})?(?:unsure|unknown|uncertain|unclear|undetermined|unverifi\w+"

@@ -84,6 +84,7 @@ class Reading:
         return "It is a refusal." if self.refused else "It states nothing."
 
 
+@lru_cache(maxsize=64)
 def plain_text(reply: str) -> str:
     """The reply as its reader sees it: no reasoning, and no question of its own after it."""
     if _PHRASE.fullmatch(reply):

@@ -132,4 +132,6 @@ def _about_the_question(new: set[str], asked: set[str], documents: Documents) ->
 def _may_differ(claim: str, keys: tuple[str, ...], passage: str) -> bool:
     theirs = word_keys(passage)
     is_nearly_a_copy = keys != theirs and len({*keys} ^ {*theirs}) <= 2
-    return is_nearly_a_copy or any(k[0].isdigit() for k in keys) or denies(claim) != denies(passage)
+    numbers = [key for key in (*keys, *theirs) if key[0].isdigit()]
+    has_several = len(set(numbers)) > 1 and numbers[0] in keys
+    return is_nearly_a_copy or has_several or denies(claim) != denies(passage)
