@@ -140,14 +140,15 @@ def test_without_samples_an_answer_takes_two_calls(server, question, tokens):
     assert ("The red one is $49." in server.prompts()[1]) == (question == CHAT)
 
 
-def test_without_samples_a_supplied_answer_needs_its_probability(server):
-    row = {"messages": CHAT, "answer": "$49", "logprob": math.log(0.25)}
+def test_without_samples_a_supplied_answer_needs_its_probability(server, client):
+    reply = client.create(
+        model="tiny:1b", messages=CHAT, max_tokens=9, logprobs=True, top_logprobs=1
+    )
     with Checker(endpoint(server), samples=0) as checker:
         with pytest.raises(UserError, match="logprobs=True"):
             checker.check(CHAT, "$49")
-        assert server.n_chats == 0
-        assert checker.check_many([row])[0].score == pytest.approx((0.25 + 0.75) / 2)
-    assert server.n_chats == 1
+        assert checker.check(CHAT, reply).score == pytest.approx((0.6**2 + 0.75) / 2)
+    assert server.n_chats == 1 + 1
 
 
 def test_a_context_is_scored_as_assess_scores_it(server, checker):
