@@ -71,7 +71,7 @@ class Origin(NamedTuple):
         return cls(*(tuple(sorted(set().union(*part) - {""})) for part in parts))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # With slots, it would be several times as slow to unpickle.
 class Case:
     question: str | None  # of a chat, the user's last turn
     answer: str | None = None  # None: it was never asked for; an empty one is what the model said
@@ -91,6 +91,11 @@ class Case:
     @property
     def n_samples(self) -> int:
         return len(self.samples) - self.n_failed
+
+    @property
+    def lacks_verdict(self) -> bool:
+        """P(True) is asked only of an answer that its probability shows to be the model's own."""
+        return self.logprob is not None and self.p_true is None
 
     @property
     def next_draw(self) -> int:
@@ -138,10 +143,12 @@ def _is_turn(turn: Any) -> bool:
 def said(message: Mapping[str, Any]) -> str:
     """A message's text."""
     content = message.get("content") or message.get("refusal") or ""
+    calls = message.get("tool_calls")
     if isinstance(content, list):
-        parts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
-        content = "\n".join(str(part) for part in parts if part)
-    return with_tool_calls(str(content), message.get("tool_calls"))
+        parts = [part if isinstance(part, Mapping) else {"text": part} for part in content]
+        calls = calls or [part for part in parts if part.get("type") == "tool_use"]
+        content = "\n".join(str(part["text"]) for part in parts if part.get("text"))
+    return with_tool_calls(str(content), calls)
 
 
 def reply_text(reply: object) -> str | None:

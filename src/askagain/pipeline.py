@@ -118,7 +118,7 @@ class Pipeline:
         assert settings
         chats = [chat_to_put(case, long) for case in cases]
         sampled = any(query.support and query.samples for query in quiz.queries)
-        to_verify = {at: c.answer for at, c in enumerate(cases) if lacks_verdict(c) and not sampled}
+        to_verify = {at: c.answer for at, c in enumerate(cases) if c.lacks_verdict and not sampled}
 
         def answer(at: int) -> None:
             cases[at], item = _with_answer(sampler, cases[at], chats[at], settings, sampled)
@@ -150,11 +150,6 @@ class Pipeline:
                 elif not math.isnan(p_true := score_direct([*map(as_row, replies)], query)[1]):
                     cases[at] = replace(cases[at], p_true=p_true)
         return cases
-
-
-def lacks_verdict(case: Case) -> bool:
-    """P(True) is asked only of an answer that its probability shows to be the model's own."""
-    return case.logprob is not None and case.p_true is None
 
 
 def chat_to_put(case: Case, long: bool) -> Chat | None:

@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from askagain.config.models import Model
 from askagain.config.study import Study
 from askagain.errors import BudgetSpent, UserError
 from askagain.inputs.downloads import is_pinned
-from askagain.running.job import failure_in, failures_since, show_log
+from askagain.running.console import show_log
+from askagain.running.job import failure_in, failures_since
 from askagain.running.leftovers import set_aside
 from askagain.running.lock import hold_run_lock
 from askagain.running.preflight import file_problems, service_problems
@@ -27,15 +28,6 @@ class Work(NamedTuple):
     to_fetch: list[Model]  # whose weights are not yet known
     asked: list[Model]  # the others that a job may ask
     downloads: list[str]
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    """End the program with a UserError's message, where Snakemake would add a traceback."""
-    try:
-        yield
-    except UserError as error:
-        sys.exit(str(error))
 
 
 def check_files(study: Study, dry_run: bool) -> None:
@@ -101,7 +93,7 @@ def last_words(study: Study, start: float) -> str:
         lines.append(f"\nStopped at the budget: {spent}. Every finished call is kept.")
         # A run for one file may not have fetched all that the whole study needs.
         with suppress(UserError, OSError):
-            lines.append(plan(study, study.access, may_call=False))
+            lines += plan(study, study.access, may_call=False)
         lines.append("To go on, raise `budget` and run the same command again.")
     return "".join(f"{line}\n" for line in lines)
 
