@@ -1,6 +1,7 @@
 """One model outside a study: connected at its first call, and shared by threads."""
 
 import os
+import re
 import threading
 import uuid
 import weakref
@@ -38,6 +39,7 @@ Entry = str | Mapping[str, Any]
 
 # The task needs subjects to be whole, but they are never read.
 _TASK = {"name": "quiz", "subjects": ["unused"]}
+_OPENING = re.compile(r"(?![\[{]).{0,50}|")  # of a text; data may have been shown in any form
 _WHERE = "Your settings"
 _REQUEST_GUESSED = Note(
     "request_guessed",
@@ -133,7 +135,7 @@ class Asker:
                 self._context *= 2
         if chat and case.context and not case.chat:
             notes += (_REQUEST_GUESSED,)
-        elif chat and (case.context or "").partition("\n")[0][:50] not in chat.transcript:
+        elif chat and _OPENING.findall(case.context or "")[0] not in chat.transcript:
             notes += (_CONTEXT_UNSEEN,)
         known = case.origin
         if not known.weights:
