@@ -85,7 +85,7 @@ def _as_sent(value: Any, name: str) -> Any:
             return {"type": "json_schema", "json_schema": shape}
         if hasattr(part, "model_dump"):
             unsent = getattr(part, "__api_exclude__", None)
-            return part.model_dump(mode="json", exclude_unset=True, exclude=unsent)
+            return part.model_dump(mode="json", exclude_unset=True, exclude=unsent, warnings=False)
         if isinstance(part, Mapping):
             return dict(part)
         if hasattr(part, "tolist"):
