@@ -77,6 +77,11 @@ def test_ollama_gets_the_request_in_its_own_form(server):
         assert (chat["options"]["stop"], chat["options"]["num_predict"]) == (["\n"], 30)
 
 
+def test_a_requests_own_way_to_ask_for_thinking_is_not_countered(server, checker):
+    checker.check(CHAT, "$49", extra_body={"reasoning": {"effort": "high"}})
+    assert not any("reasoning_effort" in chat for chat in server.chats)
+
+
 def test_long_tools_get_a_context_that_holds_them(server):
     tool = {"type": "function", "function": {"name": "price", "description": "word " * 4000}}
     with Checker("tiny:1b", server=server.url, samples=1) as checker:

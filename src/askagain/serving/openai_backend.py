@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from askagain.case import with_tool_calls
+from askagain.case import CHAT_FIELDS, with_tool_calls
 from askagain.config.models import Endpoint
 from askagain.config.sampling import Sampling
 from askagain.config.secrets import secrets_in
@@ -76,7 +76,8 @@ class OpenAIBackend:
         body = self._body(request, wanted)
         changes = self._dialect.changes(body)
         may_think = request.sampling.think or request.known_to_think or self._sets_thinking
-        added = {} if may_think else self._dialect.no_thinking
+        own = {name: value for name, value in request.fields.items() if name not in CHAT_FIELDS}
+        added = {} if may_think or ABOUT_THINKING.search(str(own)) else self._dialect.no_thinking
         sent = adapted(body, changes) | added
         with self._turns:
             time.sleep(max(self._next_turn - time.monotonic(), 0))
