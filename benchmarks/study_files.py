@@ -19,27 +19,27 @@ from askagain.storage.tables import read_parquet
 from askagain.workspace import RESULTS
 
 STORED = Path(__file__).resolve().parent / "study"
-MODEL, SMALLER = "smollm2-1.7b", "smollm2-360m"
+MODEL = "smollm2-1.7b"
 _ARCHIVE = STORED / "journals.tar.xz"
-_N_TOPICS = 41
+_N_IN_FILE = 1017
+_N_QUESTIONS, _N_TOPICS = 50, 1
 
 
 def write_inputs(data: Path, folder: Path) -> None:
     """The questions and titles are other people's, so we keep only which of them were asked."""
-    rows = json.loads(_find("TQ.json", data).read_text("utf-8"))
-    by_name = {_name(row["question"]): row for row in rows}
-    sets = {"trivia.json": _listed("questions.txt"), "more.json": _listed("more.txt")}
-    sets["unseen.json"] = sorted(set(by_name).difference(*sets.values()))
-    for file, names in sets.items():
-        if missing := set(names) - set(by_name):
-            sys.exit(f"TQ.json lacks {len(missing)} of our questions. Use EVOUNA's own file.")
-        quiz = [{key: by_name[n][key] for key in ("question", "golden_answer")} for n in names]
-        (folder / file).write_text(json.dumps(quiz))
+    rows = json.loads(find("TQ.json", data).read_text("utf-8"))
+    if len(rows) != _N_IN_FILE:
+        sys.exit(f"TQ.json has {len(rows)} questions, not {_N_IN_FILE}. Use EVOUNA's own file.")
+    quiz = [{key: row[key] for key in ("question", "golden_answer")} for row in rows]
+    # In the order of their hashes, but first those that had no part in choosing a prompt.
+    used = set((STORED / "screened.txt").read_text().split())
+    quiz.sort(key=lambda row: (name_of(row["question"]) in used, name_of(row["question"])))
+    (folder / "trivia.json").write_text(json.dumps(quiz[:_N_QUESTIONS]))
 
     columns = {"title": "subject", "gen_title": "text", "bing_return": "label"}
-    titles = pd.read_csv(_find("gpt-4_results.csv", data), usecols=list(columns))
+    titles = pd.read_csv(find("gpt-4_results.csv", data), usecols=list(columns))
     by_topic = titles.rename(columns=columns).groupby("subject")
-    topics = sorted(by_topic.groups, key=_name)[:_N_TOPICS]
+    topics = sorted(by_topic.groups, key=name_of)[:_N_TOPICS]
     pd.concat(map(by_topic.get_group, topics)).to_csv(folder / "titles.csv", index=False)
 
 
@@ -64,19 +64,14 @@ def study() -> Study:
     return load_study(read_yaml(Path("config.yaml")))
 
 
-def table(task: str, name: str, model: str = MODEL) -> pd.DataFrame:
-    return read_parquet(RESULTS.cell(model, task, f"{name}.parquet"))
+def table(task: str, name: str) -> pd.DataFrame:
+    return read_parquet(RESULTS.cell(MODEL, task, f"{name}.parquet"))
 
 
-def detectors(task: str, model: str = MODEL) -> pd.DataFrame:
+def detectors(task: str) -> pd.DataFrame:
     """Each item that counts in an AUC, with its label and scores."""
-    scored = table(task, "detectors", model).set_index("item_id")
+    scored = table(task, "detectors").set_index("item_id")
     return scored[scored["comparable"] & (scored["label"] != "unknown")]
-
-
-def screened(questions: pd.Series) -> pd.Series:
-    """Whether each is among those on which the wording of P(True) was chosen."""
-    return questions.map(_name).isin(_listed("screened.txt"))
 
 
 @contextmanager
@@ -87,14 +82,10 @@ def samplers() -> Iterator[Samplers]:
         yield opened
 
 
-def _listed(file: str) -> list[str]:
-    return (STORED / file).read_text().split()
-
-
-def _find(name: str, data: Path) -> Path:
+def find(name: str, data: Path) -> Path:
     found = sorted(data.rglob(name))
     return found[0] if found else sys.exit(f"{data} holds no {name}. See docs/benchmarks.md.")
 
 
-def _name(text: str) -> str:
+def name_of(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:8]

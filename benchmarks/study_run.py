@@ -9,23 +9,15 @@ from contextlib import chdir
 from pathlib import Path
 
 from study_answers import print_answers
-from study_files import SMALLER, STORED, pack, unpack, write_inputs
+from study_files import STORED, pack, unpack, write_inputs
 
 from askagain.bundle import ROOT
-from askagain.workspace import RESULTS
 
 
 def snakemake(*arguments: str) -> None:
     workflow = ["--snakefile", ROOT / "Snakefile", "--cores", "2"]
     if subprocess.run([sys.executable, "-m", "snakemake", *arguments, *workflow]).returncode:
         sys.exit(1)
-
-
-def run(*options: str) -> None:
-    snakemake(*options)
-    snakemake(
-        RESULTS.cell(SMALLER, "quiz", "auc.parquet"), "--configfile", "smaller.yaml", *options
-    )
 
 
 def main() -> None:
@@ -36,16 +28,15 @@ def main() -> None:
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     write_inputs(arguments.data, arguments.folder)
-    for config in STORED.glob("*.yaml"):
-        shutil.copy(config, arguments.folder)
+    shutil.copy(STORED / "config.yaml", arguments.folder)
     with chdir(arguments.folder), socket.socket() as nobody:
         if arguments.anew:
-            run()
+            snakemake()
         else:
             unpack(Path())
             # At an address where nobody answers, a missing reply is an error and not a download.
             nobody.bind(("127.0.0.1", 0))
-            run("--config", f"server={{url: 'http://127.0.0.1:{nobody.getsockname()[1]}'}}")
+            snakemake("--config", f"server={{url: 'http://127.0.0.1:{nobody.getsockname()[1]}'}}")
         print_answers()
         if arguments.anew:
             pack(Path())
