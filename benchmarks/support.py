@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from askagain import assess
@@ -34,6 +35,8 @@ def main() -> None:
             print(name)
             table = pd.DataFrame(measure(rows, arguments.judge))
             print(table.T.round(3).to_string(), end="\n\n")
+    if not arguments.only:
+        growth()
 
 
 def trivia(rows, judge):
@@ -91,6 +94,11 @@ def passages(rows, judge):
     marked = np.array([sentence.doubtful for one in found for sentence in one.sentences])
     flat = np.concatenate(right)
     print(f"Marked: {marked[~flat].mean():.0%} of false, {marked[flat].mean():.0%} of accurate")
+    logs = np.log(np.concatenate(scores) + 0.01)[:, None]
+    settled = np.concatenate([[at % 2 == 0] * len(labels) for at, labels in enumerate(right)])
+    model = LogisticRegression(C=np.inf, class_weight="balanced").fit(logs[settled], flat[settled])
+    even = np.exp(-model.intercept_[0] / model.coef_[0, 0]) - 0.01
+    print(f"With as many false as accurate, a sentence is likelier false below {even:.2f}")
     split = [{s.text for s in assess(None, row["answer"], []).sentences} for row in rows]
     same = [s in ours for row, ours in zip(rows, split, strict=True) for s in row["sentences"]]
     print(f"Split as the log splits them: {sum(same)} of {len(same)} sentences")
@@ -105,6 +113,23 @@ def passages(rows, judge):
         name: by_half(lambda half, values=values: pooled(values, range(len(rows))[half]))
         for name, values in (("sentence support", scores), ("SelfCheckGPT's NLI", recorded))
     }
+
+
+def growth():
+    def passage(count, salt):
+        return " ".join(f"Mill {salt}{n} ground {n + 7} sacks in Ulvik." for n in range(count))
+
+    def invoice(count, salt):
+        return json.dumps({"items": [{"sku": f"{salt}{n}", "count": n + 7} for n in range(count)]})
+
+    def seconds(answer):
+        start = time.process_time()
+        assess("What happened?", answer, [answer.replace("7", digit) for digit in "123"])
+        return time.process_time() - start
+
+    for reply in (passage, invoice):
+        small, large = (min(seconds(reply(n, f"{c}{n}")) for c in "ABC") for n in (50, 500))
+        print(f"Ten times the {reply.__name__} takes {large / small:.1f} times as long")
 
 
 def scores_of(rows, count, judge):

@@ -16,7 +16,8 @@ class Chat:
     """A request in the form of OpenAI's chat API."""
 
     messages: list[dict[str, Any]]
-    fields: dict[str, Any] = field(default_factory=dict)  # those of `CHAT_FIELDS`
+    fields: dict[str, Any] = field(default_factory=dict)  # such as those of `CHAT_FIELDS`
+    sampling: dict[str, Any] = field(default_factory=dict)  # what it sets of a `Sampling`
 
     @classmethod
     def of(cls, messages: object, request: Mapping[str, Any]) -> Self | None:
@@ -70,7 +71,7 @@ class Origin(NamedTuple):
         return cls(*(tuple(sorted(set().union(*part) - {""})) for part in parts))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # With slots, it would be several times as slow to unpickle.
 class Case:
     question: str | None  # of a chat, the user's last turn
     answer: str | None = None  # None: it was never asked for; an empty one is what the model said
@@ -90,6 +91,11 @@ class Case:
     @property
     def n_samples(self) -> int:
         return len(self.samples) - self.n_failed
+
+    @property
+    def lacks_verdict(self) -> bool:
+        """P(True) is asked only of an answer that its probability shows to be the model's own."""
+        return self.logprob is not None and self.p_true is None
 
     @property
     def next_draw(self) -> int:
@@ -115,6 +121,16 @@ class Case:
         return bool(self.samples) and len({text.casefold().strip(" .!\n") for text in texts}) == 1
 
 
+def context_text(context: Any) -> str | None:
+    """Passages are joined by blank lines, and data is kept as JSON."""
+    if context is None or isinstance(context, str):
+        return context if context and context.strip() else None
+    data = json.loads(json.dumps(context, default=_as_data, skipkeys=True))
+    if isinstance(data, list) and all(isinstance(part, str | None) for part in data):
+        return context_text("\n\n".join(filter(None, data)))
+    return json.dumps(data, ensure_ascii=False) if data else None
+
+
 def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else float(value)
 
@@ -127,10 +143,12 @@ def _is_turn(turn: Any) -> bool:
 def said(message: Mapping[str, Any]) -> str:
     """A message's text."""
     content = message.get("content") or message.get("refusal") or ""
+    calls = message.get("tool_calls")
     if isinstance(content, list):
-        parts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
-        content = "\n".join(str(part) for part in parts if part)
-    return with_tool_calls(str(content), message.get("tool_calls"))
+        parts = [part if isinstance(part, Mapping) else {"text": part} for part in content]
+        calls = calls or [part for part in parts if part.get("type") == "tool_use"]
+        content = "\n".join(str(part["text"]) for part in parts if part.get("text"))
+    return with_tool_calls(str(content), calls)
 
 
 def reply_text(reply: object) -> str | None:

@@ -6,33 +6,35 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from askagain.checking.exports import WRITERS, write_rows
+from askagain.checking.gate import Tally, fault_of
 from askagain.checking.marked import as_html
 from askagain.checking.scorer import Checked, Rows, Scorer, refuse_if_unscorable
-from askagain.checking.verdicts import UNLIKE_FILTER
 from askagain.errors import UserError
-from askagain.filtering.fitted import CAVEATS
 from askagain.inputs.headers import header_key
 from askagain.inputs.log_columns import ASKED_ANSWER, ASKED_OF
 from askagain.inputs.logs import Log, log_name, read_log
 from askagain.inputs.requests import asked_cell
-from askagain.notes import Note
+from askagain.notes import CAVEATS, UNLIKE_FILTER, Note
 from askagain.scoring.assessment import Assessment
 from askagain.storage.files import write_text
 from askagain.storage.spool import Spool
 
-OF_THE_BATCH = (*CAVEATS, "partial_signal", "request_guessed")  # notes that are said once
+if TYPE_CHECKING:
+    import pandas as pd
 
+OF_THE_BATCH = (*CAVEATS, "partial_signal", "request_guessed", "no_logprobs")  # said once
+
+_IN_THE_REASON = ("no_score", "ungrounded", "unsure")
 _PAGE = ".html"
 _MOST_TO_SHOW = 1000
 _DRAWN = ("answer", "samples", "logprob", "p_true")
 _RESULTS = ("score", "probability", "keep", "reason", "sentence_checks", "field_checks", "note")
 _OUR_REASON = re.compile(
     r"\d+ of \d+ samples agree| is in \d+ of \d+|token probability \d|^It is a refusal\.$"
+    r"|^the documents (?:bear|say|do not|use)"
 )
 
 
@@ -48,10 +50,12 @@ class Outcome:
     methods: Counter[str] = field(default_factory=Counter)
     n_unlike_filter: int = 0
     notes: dict[Note, None] = field(default_factory=dict)
+    tally: Tally = field(default_factory=lambda: Tally("answers"))
     _worst: list[tuple[float, int, Assessment]] = field(default_factory=list)
 
     def add(self, found: Assessment) -> None:
         self.n_answers += 1
+        self.tally.add(fault_of(found))
         self.methods[found.method.name] += 1
         self.n_kept += bool(found.keep)
         self.n_sentences += len(found.sentences)
@@ -95,8 +99,10 @@ def check_log(rows: Rows, name: str, output: Path, scorer: Scorer) -> Outcome:
     return outcome
 
 
-def checked_table(source: Log, scorer: Scorer) -> tuple[pd.DataFrame, str]:
+def checked_table(source: Log, scorer: Scorer) -> tuple["pd.DataFrame", str]:
     """The log with its verdicts, in its own order, and the name of their column."""
+    import pandas as pd  # slow to import
+
     name, rows = log_name(source), list(read_log(source, labels=False))
     refuse_if_unscorable(rows, name)
     results = ResultRows(rows)
@@ -144,6 +150,8 @@ class ResultRows:
         given, case, ours = checked.row.case, checked.case, dict[str, Any]()
         if given.answer is None and case.answer is not None:
             ours = {name: getattr(case, name) for name in _DRAWN if getattr(case, name) is not None}
+        elif given.p_true is None and case.p_true is not None:
+            ours = {"p_true": case.p_true}
         if len(case.samples) > len(given.samples) or ours:
             ours["asked"] = asked_cell(case)
         if self._with_samples and case.samples:
@@ -186,4 +194,6 @@ def _verdict(found: Assessment) -> dict[str, Any]:
             {"path": path, "text": one.text, "score": one.score, "reason": str(one.evidence)}
             for path, one in found.fields.items()
         ]
-    return ours | {"note": " ".join(note.text for note in found.notes if note.code != "no_score")}
+    return ours | {
+        "note": " ".join(note.text for note in found.notes if note.code not in _IN_THE_REASON)
+    }

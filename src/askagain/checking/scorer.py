@@ -1,21 +1,18 @@
 """The way of every batch outside a study: completed, scored by one formula, and filtered."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from statistics import fmean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from askagain.case import Case, Origin
-from askagain.checking.asker import Asker
-from askagain.checking.verdicts import Verdicts, why_unlike
+from askagain.checking.cores import on_every_core
 from askagain.comparing.judges import Judge
 from askagain.errors import UserError
-from askagain.filtering.fitted import Fitted
 from askagain.inputs.logs import LogRow
-from askagain.pipeline import chat_to_put
 from askagain.progress import Progress
 from askagain.scoring.assessment import Assessment
 from askagain.scoring.cases import assess_case, by_formula
@@ -29,6 +26,11 @@ from askagain.scoring.default import (
     shared_formula,
 )
 from askagain.storage.spool import Spool
+
+# What asks or filters is slow to import, and a log with samples may need neither.
+if TYPE_CHECKING:
+    from askagain.checking.asker import Asker
+    from askagain.filtering.fitted import Fitted
 
 Rows = Sequence[LogRow] | Spool[LogRow]
 
@@ -46,16 +48,16 @@ class Scorer:
     samples: int | None = None  # only the first so many are used
     judge: Judge | None = None
     support_only: bool = False
-    filter: Fitted | None = None
-    asker: Asker | None = None
+    filter: "Fitted | None" = None
+    asker: "Asker | None" = None
     long: bool = False
 
     def __post_init__(self) -> None:
-        if (count := self.samples) is not None and (type(count) is not int or count < 1):
-            raise UserError(f"`samples` must be a whole number from 1, such as 5, not {count!r}.")
+        if (count := self.samples) is not None and (type(count) is not int or count < 0):
+            raise UserError(f"`samples` must be a whole number from 0, such as 5, not {count!r}.")
         if self.filter:
             self.filter.require(Origin())
-        if self.filter and count and count != (fitted := self.filter.basis.method.n_samples):
+        if self.filter and count not in (None, fitted := self.filter.basis.method.n_samples):
             raise UserError(
                 f"The filter was fitted on answers with {fitted} samples each, not {count}. Leave "
                 f"`samples` out, or fit a filter for {count}."
@@ -63,10 +65,18 @@ class Scorer:
 
     def check(self, rows: Rows, name: str = "") -> Iterator[Checked]:
         """In the rows' order. What cannot work is refused before anything is asked."""
-        verdicts, signals = self.filter and Verdicts(self.filter, self.judge), []
+        verdicts, signals = None, []
+        if self.filter:
+            from askagain.checking.verdicts import Verdicts
+
+            verdicts = Verdicts(self.filter, self.judge)
+        assess = partial(assess_case, judge=self.judge, by_sentence=self._by_sentence)
+        cases = (case for _, case in self._completed(rows, name))
+        # A judge holds a connection or a model, and stays in this process.
+        assessed = on_every_core(assess, cases, 0 if self.judge else len(rows))
         with Spool[tuple[Case, Assessment]]() as scored:
-            for row, case in self._completed(rows, name):
-                scored.append((case, found := assess_case(case, self.judge, self._by_sentence)))
+            for row, (case, found) in zip(rows, assessed, strict=True):
+                scored.append((case, found))
                 signals.append(found.signals)
                 if verdicts:
                     verdicts.add(row, case, found)
@@ -93,23 +103,31 @@ class Scorer:
 
         def prepared(case: Case) -> tuple[Case, bool]:
             lacks = case.answer is None or len(case.samples) < (count or 0)
-            if case.n_samples > (count or math.inf):
+            lacks |= count == 0 and P_TRUE in signals and case.lacks_verdict
+            if count is not None and case.n_samples > count:
                 case = replace(case, samples=case.samples[:count])
             if self.asker and lacks and (case.question or case.chat):
                 return self.asker.to_be_asked(case, long), True
             return case, False
 
         def expected(case: Case, asked: bool) -> Case:
+            from askagain.pipeline import chat_to_put
+
             if asked and case.answer is None:
-                known = None if chat_to_put(case, long) else 0.0
+                known = None if count and chat_to_put(case, long) else 0.0
                 case = replace(case, logprob=known, p_true=known)
+            elif asked and not count:
+                case = replace(case, p_true=0.0)
             return replace(case, samples=("",) * (count or 0)) if asked else case
 
         prompts, unlike = 0, Counter[str | None]()
         for case, asked in (prepared(row.case) for row in rows):
             prompts += asked * (1 + (case.answer is None) * (1 + (P_TRUE in signals)))
-            unlike[why_unlike(self.filter, expected(case, asked), self.judge)] += 1
-        if None not in unlike:
+            if self.filter:
+                from askagain.checking.verdicts import why_unlike
+
+                unlike[why_unlike(self.filter, expected(case, asked), self.judge)] += 1
+        if unlike and None not in unlike:
             raise UserError(f"{name}{unlike.most_common(1)[0][0]}")
         asking, scoring = Progress(prompts, "prompts"), Progress(len(rows), "answers")
         waiting = iter(rows)
@@ -132,7 +150,8 @@ class Scorer:
         if self.filter or self.support_only:
             return self.filter.basis.method.signals if self.filter else (SUPPORT,)
         will_have = (row.case.answer is None or row.case.p_true is not None for row in rows)
-        return SIGNALS if fmean(will_have) >= NEARLY_ALL else (SUPPORT, LOGPROB)
+        asks = self.asker and self.samples == 0
+        return SIGNALS if asks or fmean(will_have) >= NEARLY_ALL else (SUPPORT, LOGPROB)
 
     def _samples_to_use(self, rows: Rows, name: str) -> int | None:
         offered = usual_samples(rows)
@@ -144,7 +163,15 @@ class Scorer:
                     f"have {offered}. Add --samples {fitted}, or fit a filter for {offered}."
                 )
             return fitted
-        if self.asker:
+        if self.samples == 0:
+            likely = (row.case.answer is None or row.case.logprob is not None for row in rows)
+            if (self.support_only or not any(likely)) and not any(r.case.context for r in rows):
+                raise UserError(
+                    f"{name}With 0 samples, an answer is scored by its token probabilities or by "
+                    "its context, and here is neither. Give one (a chat completion has the former "
+                    "with logprobs=True), let the model answer, or use samples."
+                )
+        elif self.asker:
             return self.samples or offered or self.asker.usual_samples
         if offered < (self.samples or 0):
             raise UserError(
@@ -163,7 +190,7 @@ def usual_samples(rows: Rows) -> int:
 def refuse_if_unscorable(rows: Rows, name: str) -> None:
     """For a log that no model will complete."""
     answered = [row.case for row in rows if row.case.answer is not None]
-    if not any(case.samples or case.logprob is not None for case in answered):
+    if not any(case.samples or case.context or case.logprob is not None for case in answered):
         lacking, role = ("samples", "samples") if answered else ("answers", "answer")
         raise UserError(
             f"{name}: holds no {lacking}. Have a model give them with `askagain check --model`, "

@@ -16,7 +16,7 @@ from askagain.comparing.terms import KINDS, same_term, stem, stems
 from askagain.reading.text import FILLERS, word_set
 
 # Two things may change places around these.
-_EITHER_WAY = word_set("and or , ; : ( is was are were with und et y e и 和 与 是 と")
+_EITHER_WAY = word_set("and or , ; : ( is was are were with in on at und et y e и 和 与 是 と")
 _IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(", ; : ( also just please simply")
 _MOST_MENTIONS = 60  # of a clause
 _FEW_CLAIMS = 2
@@ -92,6 +92,8 @@ def _has_rival(key: str, value: Mention, clause: str, source: Source) -> bool:
     ties = [text for text in nearest if shares[text] == shares[nearest[0]]]
     if not ties or any(mentions_of(text).has(key, value) for text in ties):
         return False
+    if any(bare_keys(text) <= {key, *owners} for text in source.clauses.holding(key)):
+        return False  # It stands there with no other owner, as in "between 2030 and 2050".
     sizes = len(owners), len(mentions(ties[0])) - 1
     shared, rivals = shares[ties[0]], _rivals(value, clause, ties[0])
     shared += bool(value.measure and any(m.measure for m in rivals))

@@ -1,6 +1,7 @@
 """A user's log of answers, as the tables of a model entry with `recording`."""
 
 import json
+import logging
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +21,8 @@ _NAMING = (
     "model's answer, and `answer` the right one."
 )
 
+log = logging.getLogger(__name__)
+
 
 def log_tables(
     file: str, query: str, limit: int | None = None, columns: Columns | None = None
@@ -28,7 +31,8 @@ def log_tables(
     logged = read_rows(file, columns)
     wanted = set(list(dict.fromkeys(row.case.request_id for row in logged))[:limit])
     rows = pd.DataFrame([_item(row) for row in logged if row.case.request_id in wanted])
-    rows = rows.astype(dict.fromkeys(("logprob", "logprob_sum", "p_true"), float) | {"chat": "str"})
+    rows = rows.astype(dict.fromkeys(("logprob", "logprob_sum", "p_true"), float))
+    rows = rows.astype({"chat": "str", "context": "str"})
     usable, samples = pd.Series(True, index=rows.index), {query: rows.pop("samples")}
     recorded = Recorded(rows["subject"], rows["text"], usable, samples, identities=rows["identity"])
     tables = recorded.tables()
@@ -53,6 +57,7 @@ def _item(row: LogRow) -> dict[str, Any]:
         "text": one_line(case.answer or "") or _NO_ANSWER,
         "question": case.question,
         "chat": json.dumps(vars(case.to_ask)) if case.to_ask else None,
+        "context": case.context,
         "reply": case.answer,
         "logprob": case.mean_logprob,
         "logprob_sum": case.logprob,
@@ -73,6 +78,10 @@ def read_rows(file: str, columns: Columns | None = None) -> list[LogRow]:
         if "--column" not in str(error):
             raise
         raise UserError(f"{error} {_NAMING}") from None
+    answered = [row for row in rows if row.case.answer is not None or not row.values.get("error")]
+    if n_failed := len(rows) - len(answered):
+        log.warning("%s: %d rows with an `error` and no answer are left out", file, n_failed)
+    rows = answered
     # A request's key may stand in just one of its rows.
     keys = {row.case.request_id: row.gold for row in reversed(rows) if row.gold}
     rows = [replace(row, gold=row.gold or keys.get(row.case.request_id, ())) for row in rows]
@@ -88,7 +97,9 @@ def read_rows(file: str, columns: Columns | None = None) -> list[LogRow]:
                 f"{row.place}: this answer stands above with the other label. Keep one, or add "
                 "the `context` that tells them apart."
             )
-    if not any(row.case.samples or row.case.logprob is not None for row in rows):
+    if not any(
+        row.case.samples or row.case.context or row.case.logprob is not None for row in rows
+    ):
         raise UserError(
             f"{file}: holds no samples to score its answers by. Add a `samples` column, or have "
             "a model examine them with `items:` in the task."

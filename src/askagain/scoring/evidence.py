@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from askagain.comparing.mentions import Kind
+from askagain.comparing.short_answers import Verdict
 from askagain.reading.reply import REFUSAL, Reading
 
 # Why there is no score, for prose and for code.
@@ -14,6 +15,11 @@ CANNOT_JUDGE = (
     "Its samples differ from it in a language whose denials are not read.",
     "Its samples give other code, which may or may not do the same.",
 )
+_OF_DOCUMENTS = {
+    "contradicted": "say otherwise",
+    "absent": "do not say so",
+    "cannot tell": "use other words, which may mean something else",
+}
 _MOST_NAMED = 3
 _LONGEST_QUOTE = 200
 
@@ -53,6 +59,26 @@ class Doubt(NamedTuple):
         return f"{text} is in {self.found_in} of {self.of}"
 
 
+class Grounding(NamedTuple):
+    """What the context says of a claim. As a string, it is a reason of one line."""
+
+    score: float
+    is_doubtful: bool
+    verdict: Verdict  # why it is doubtful, if it is
+    missing: tuple[str, ...]  # its names and numbers that the context lacks, or else its words
+    passage: str | None  # the nearest
+    ceiling: float  # the most that a reply with this claim in it may score
+
+    def __str__(self) -> str:
+        if not self.is_doubtful:
+            return "the documents bear it out"
+        verdict = f"the documents {_OF_DOCUMENTS[self.verdict]}"
+        verdict += f" ({', '.join(self.missing[:_MOST_NAMED])})" * bool(self.missing)
+        return verdict + f"; the nearest passage is {_quoted(self.passage or '')}" * bool(
+            self.passage
+        )
+
+
 class Field(NamedTuple):
     path: str
     text: str
@@ -72,6 +98,8 @@ class Evidence:
     signals: tuple[tuple[str, float], ...] = ()  # what else went into the score, by name
     ceiling: float = 1.0  # the most that a reply with this sentence in it may score
     fields: tuple[Field, ...] = ()
+    grounding: Grounding | None = None
+    is_unsure: bool = False  # by its samples. It is set only beside `grounding`.
 
     @property
     def cannot_judge(self) -> bool:
@@ -88,10 +116,16 @@ class Evidence:
         if refusals := sum(sample.reading == REFUSAL for sample in self.samples):
             parts.append(f"{refusals} refused")
         if self.nearest and (self.doubts or agreeing <= len(supports) / 2):
-            quote = " ".join(self.nearest.split())
-            quote = quote if len(quote) <= _LONGEST_QUOTE else quote[: _LONGEST_QUOTE - 1] + "…"
-            parts.append(f"a sample says “{quote}”")
+            parts.append(f"a sample says {_quoted(self.nearest)}")
+        if self.is_unsure:
+            parts[0] = f"the model is unsure: {parts[0]}"
+        parts = [str(self.grounding), *parts] if self.grounding else parts
         return "; ".join([*parts, *(f"{name} {value:.2f}" for name, value in self.signals)])
+
+
+def _quoted(text: str) -> str:
+    quote = " ".join(text.split())
+    return f"“{quote if len(quote) <= _LONGEST_QUOTE else quote[: _LONGEST_QUOTE - 1] + '…'}”"
 
 
 class Support(NamedTuple):

@@ -11,6 +11,7 @@ from askagain.case import Case
 from askagain.comparing.judges import Judge
 from askagain.config.queries import ITEM_SCORES, Query
 from askagain.reading.reply import UNREADABLE
+from askagain.scoring.cases import assess_case
 from askagain.scoring.comparers import find_comparer
 from askagain.scoring.default import probabilities
 from askagain.scoring.direct import Rows
@@ -18,6 +19,7 @@ from askagain.scoring.evidence import known_mean
 from askagain.scoring.indirect import read_replies
 from askagain.scoring.sentence_support import score_sentences
 from askagain.scoring.support import score_support
+from askagain.storage.tables import subject_keys
 
 
 def case_of(item: Mapping[Any, Any]) -> Case:
@@ -28,6 +30,7 @@ def case_of(item: Mapping[Any, Any]) -> Case:
     return Case(
         question,
         known.get("reply", item["text"]),
+        context=known.get("context"),
         logprob=known.get("logprob_sum"),
         mean_logprob=known.get("logprob"),
         p_true=known.get("p_true"),
@@ -36,9 +39,15 @@ def case_of(item: Mapping[Any, Any]) -> Case:
 
 def score_items(items: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """A table for each of ITEM_SCORES, which cost no further call."""
-    rows = [probabilities(case_of(item)) for item in items.to_dict("records")]
+    rows = [
+        (*probabilities(case), _grounding(case)) for case in map(case_of, items.to_dict("records"))
+    ]
     values = pd.DataFrame(rows, items.index, list(ITEM_SCORES), dtype=float)
     return {name: items[["item_id"]].assign(score=values[name], tokens=0.0) for name in values}
+
+
+def _grounding(case: Case) -> float:
+    return assess_case(case).signals.grounding if case.context else math.nan
 
 
 def by_item(table: pd.DataFrame, column: str = "item_id") -> dict[str, list[Any]]:
@@ -53,7 +62,8 @@ def scored_together(
 ) -> Iterator[tuple[Rows, list[Any]]]:
     """Each item with its replies. The sentences of a passage have theirs in common."""
     replies_to = by_item(replies.sort_values("sample", kind="stable"))
-    for group in by_item(items, "subject" if query.compare == "sentences" else "item_id").values():
+    groups = subject_keys(items) if query.compare == "sentences" else items["item_id"]
+    for group in by_item(items.assign(group=groups), "group").values():
         yield group, replies_to[group[0]["item_id"]]
 
 
