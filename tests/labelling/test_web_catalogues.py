@@ -4,7 +4,6 @@ import socket
 import time
 from types import SimpleNamespace
 
-import httpx
 import numpy as np
 import pandas as pd
 import pytest
@@ -267,7 +266,7 @@ def test_offline_uses_the_cache_and_contacts_nothing(run, monkeypatch):
 
 @pytest.mark.parametrize("service", SERVICES)
 def test_the_default_addresses_are_not_asked_offline(run, monkeypatch, service):
-    monkeypatch.delattr(httpx, "Client")
+    monkeypatch.delattr(client, "http_client")
     labels, due = run([REAL], {"service": service})
     assert (labels["label"][0], due) == ("unknown", None)
 

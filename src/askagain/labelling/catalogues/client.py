@@ -5,7 +5,6 @@ import os
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from urllib.parse import quote
 
@@ -13,12 +12,11 @@ import httpx
 
 from askagain.config.labelling import ServiceCatalogue
 from askagain.errors import UserError
-from askagain.inputs.network import is_loopback
+from askagain.inputs.network import Unreachable, http_client, is_loopback, retry_after
 from askagain.labelling.catalogues.records import Gap
 from askagain.labelling.catalogues.services import Page, Search, SearchFailed, Service
 
 _TIMEOUT_SECONDS = 15.0
-_CONNECT_SECONDS = 5.0
 _MOST_FAILURES_IN_A_ROW = 8
 _MOST_SECONDS_OF_FAILURE = 20
 _FIRST_BACKOFF_SECONDS = 0.02
@@ -51,11 +49,7 @@ class Client:
             raise UserError(f"{self.key_env} holds characters that no key has. Set it anew.")
         if self._key:
             headers[self.service.key_header] = f"Bearer {self._key}"
-        self._http = httpx.Client(
-            headers=headers,
-            timeout=httpx.Timeout(self._timeout, connect=min(self._timeout, _CONNECT_SECONDS)),
-            trust_env=not self.on_loopback,  # a proxy would take the request off this machine
-        )
+        self._http = http_client(self.url, self._timeout, headers)
         return self._http
 
     def spare_bytes(self, search: Search) -> int:
@@ -88,6 +82,9 @@ class Client:
                         raise SearchFailed("a time-out")
         except httpx.TimeoutException:
             raise SearchFailed("a time-out") from None
+        except Unreachable as error:
+            self.stopped = Gap(str(error).rstrip("."), f"then {_RUN_AGAIN}")
+            raise SearchFailed("no connection") from None
         except httpx.HTTPError:
             raise SearchFailed("no connection") from None
         if response.status_code != 200:
@@ -101,7 +98,7 @@ class Client:
 
     def _heed(self, response: httpx.Response, body: bytearray) -> None:
         """Wait or stop as a refusal asks."""
-        name, wait = self.service.name, _retry_after(response)
+        name, wait = self.service.name, retry_after(response)
         if response.status_code == 401:
             key = f"the key in {self.key_env}" if self.key_env else "`key_env`"
             self.stopped = Gap(f"{name} refused access (HTTP 401)", f"check {key} and {_RUN_AGAIN}")
@@ -135,16 +132,6 @@ def _checked_url(service: Service, url: str) -> str:
         if parsed.scheme in ("http", "https") and parsed.host and not parsed.query:
             return url.rstrip("/").removesuffix(service.path)
     raise UserError(f"catalogues: the `url` of {service.name} must look like {service.url}.")
-
-
-def _retry_after(response: httpx.Response) -> float | None:
-    value = response.headers.get("Retry-After", "")
-    try:
-        if value.replace(".", "", 1).isdecimal():
-            return min(float(value), 366 * 86400)
-        return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
-    except ValueError:
-        return None
 
 
 def _clock(wait: float | None) -> str:
