@@ -34,10 +34,11 @@ from askagain.filtering.calibration import Batch
 from askagain.filtering.fitted import Fitted
 from askagain.filtering.notes import too_few_subjects
 from askagain.inputs.logs import LogRow, read_log
-from askagain.scoring.default import SIGNALS, Signals
+from askagain.scoring.default import LOGPROB, P_TRUE, SUPPORT, Signals
 from askagain.scoring.method import Method
 
 FDR, CONFIDENCE = 0.2, 0.9
+SIGNALS = (SUPPORT, LOGPROB, P_TRUE)
 N_FITS, N_NEW = 500, 400_000
 N_SHUFFLES, N_FOLDS, N_SAMPLES = 3, 5, 10
 SEPARATION = 1.466  # between the means of right and wrong, for an AUC of .85

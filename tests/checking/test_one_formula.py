@@ -38,7 +38,9 @@ def logs(draw):
     always = draw(st.sampled_from([(), ("logprob",), ("logprob", "p_true")]))
     sometimes = st.just(always) | st.just(()) if draw(st.booleans()) else st.just(always)
     return [
-        row | {"context": str(n)} | {key: draw(PROBABILITIES)[key] for key in draw(sometimes)}
+        row
+        | {"n": n, "question": f"{n}. {row['question']}"}
+        | {key: draw(PROBABILITIES)[key] for key in draw(sometimes)}
         for n, row in enumerate(draw(st.lists(ROWS, min_size=1, max_size=5)))
     ]
 
@@ -46,7 +48,7 @@ def logs(draw):
 def by_check(log):
     output = log.with_name("checked.jsonl")
     check_log(list(read_log(log)), "log", output, Scorer())
-    return [row["score"] for row in sorted(read(output), key=lambda row: int(row["context"]))]
+    return [row["score"] for row in sorted(read(output), key=lambda row: row["n"])]
 
 
 def as_a_recording(log):
@@ -60,9 +62,7 @@ def as_a_recording(log):
 
 
 @given(logs())
-@example(
-    [{"question": "Peru?", "answer": WORDY, "samples": ["Lima"], "logprob": -9, "context": "0"}]
-)
+@example([{"question": "Peru?", "answer": WORDY, "samples": ["Lima"], "logprob": -9, "n": 0}])
 def test_assess_check_and_a_recording_agree(rows):
     with TemporaryDirectory() as folder:
         write(rows, log := Path(folder, "log.jsonl"))

@@ -100,7 +100,8 @@ def test_the_terminal_marks_the_sentence_in_its_place():
 
 def test_a_models_text_stays_text():
     nasty = "\x1b[2J\x9b\x01\u202e\r<script>alert(1)</script>\ud800"
-    found = assess(nasty, "x", [f"Voss {nasty}"], sentences=[f'Voss "of" Delft {nasty}', "Voss."])
+    claim = f'Voss "of" Delft died in 1876 {nasty}'
+    found = assess(nasty, "x", [claim.replace("1876", "1881")], sentences=[claim, "Voss."])
     shown = for_terminal(found, colour=True).replace("\x1b[4;31m", "").replace("\x1b[0m", "")
     assert "Delft" in shown
     assert shown.replace("\n", "").isprintable()

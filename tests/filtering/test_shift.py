@@ -50,7 +50,9 @@ def test_the_bound_holds_with_learned_weights():
     def draw(n):
         correct = rng.random(n) < 0.5
         values = expit(np.outer(correct - 0.5, [1.5, 0.5, 0]) + rng.normal(size=(n, 3)))
-        return Batch.of_signals([Signals(*row) for row in values], SIGNALS, np.arange(n)), correct
+        return Batch.of_signals(
+            [Signals(*row) for row in values], SIGNALS[:3], np.arange(n)
+        ), correct
 
     new, correct = draw(30_000)
     fits = [Fitted.fit(basis(), *draw(1000), fdr=0.2, confidence=0.9) for _ in range(60)]

@@ -6,7 +6,7 @@ import pandas as pd
 from studies import Study
 
 REPLIES = {
-    "Who lost at Waterloo?": ("Napoleon Bonaparte", "Napoleon"),
+    "Who lost at Waterloo?": ("Napoleon Bonaparte", "Napoleon Bonaparte's nephew"),
     "Which river runs through Rome?": ("Tiber", "Rome has two. The larger one is the Tiber."),
     "Which city hosted the games of 1952?": ("Helsinki", "Stockholm"),
     "Who built the first lighthouse?": ("Sostratus", "I don't know."),

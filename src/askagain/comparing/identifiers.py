@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from askagain.comparing.number_words import with_digits
 from askagain.reading.people import STOCK_NAME
 
 # Code, links, addresses, flags, names with digits or marks.
@@ -25,7 +26,12 @@ _MARK = re.compile(r"[-_./@:`\d]\w|[a-z][A-Z]|install")  # saves time: each iden
 
 
 def identifiers(text: str) -> list[re.Match[str]]:
-    return list(IDENTIFIER.finditer(text)) if _MARK.search(text) else []
+    found = IDENTIFIER.finditer(text) if _MARK.search(text) else ()
+    return [one for one in found if not _is_spelt_number(one[0])]
+
+
+def _is_spelt_number(name: str) -> bool:
+    return not any(map(str.isdigit, name)) and not any(map(str.isalpha, with_digits(name)))
 
 
 def identifier_key(name: str) -> str:

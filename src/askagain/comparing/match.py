@@ -48,8 +48,9 @@ def match(claim: str, source: Source, question: str = "", as_prose: bool = False
         return Match("contradicted", missing)
     if _differs_in_another_language(claim, nearest, question):
         return Match("cannot tell", missing, unread=True)
-    if are_short:
-        return Match(verdict, missing)
+    if are_short:  # Mentions also see through the case endings of other languages.
+        is_inflected = verdict == "absent" and ours.keys() == mentions(nearest).keys()
+        return Match("same" if is_inflected else verdict, missing)
     if _differs_in_one_place(claim, nearest) or _is_a_guess(claim, nearest):
         return Match("cannot tell", missing)
     is_absent = any(m.kind != "word" for m in missing) or 2 * len(missing) > len(ours)
@@ -92,7 +93,8 @@ def _has_rival(key: str, value: Mention, clause: str, source: Source) -> bool:
     ties = [text for text in nearest if shares[text] == shares[nearest[0]]]
     if not ties or any(mentions_of(text).has(key, value) for text in ties):
         return False
-    if any(bare_keys(text) <= {key, *owners} for text in source.clauses.holding(key)):
+    unowned = (t for t in source.clauses.holding(key) if bare_keys(t) <= {key, *owners})
+    if any(text not in source.places or bare_keys(text) & owners for text in unowned):
         return False  # It stands there with no other owner, as in "between 2030 and 2050".
     sizes = len(owners), len(mentions(ties[0])) - 1
     shared, rivals = shares[ties[0]], _rivals(value, clause, ties[0])
@@ -107,12 +109,17 @@ def _rivals(value: Mention, ours: str, theirs: str) -> list[Mention]:
 
     def is_rival(other: Mention) -> bool:
         if value.value and other.value:
-            return value.value.rivals(other.value)
+            return value.value.rivals(other.value) or _frame(ours) == _frame(theirs)
         is_alike = value.kind == ("name" if other.opens else other.kind)
         return is_alike and value.whole == other.whole and not is_short_for(value.term, other.term)
 
     stated = (m for m in mentions(theirs).values() if not m.denied and is_rival(m))
     return [mention for mention in stated if not mentions_of(ours).holds(mention)]
+
+
+def _frame(text: str) -> list[str]:
+    """Between the same words, even what looks like a year is a rival of a count."""
+    return [token for token in tokens_of(text) if not token[0].isdigit()]
 
 
 def _is_denied(claim: str, nearest: str) -> bool:

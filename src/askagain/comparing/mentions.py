@@ -38,7 +38,7 @@ _NO_MENTION = re.compile(
 )
 _NAME = re.compile(r"(?!Not )[A-Z][a-z]+(?:(?: of| the| de)* (?:[A-Z]\. )?[A-Z][a-z]+)*\.?")
 _WORD = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\d+(?:[.,/]\d+)+|\w[\w'’]*")
-_LEADS = re.compile(r"\b([A-Z]\w+|[A-Z](?=\.))\.?(?<!\w\w\.) (?=[A-Z])")
+_LEADS = re.compile(r"\b([A-Z]\w+|(?:[A-Z]\. ?)*[A-Z](?=\.))\.?(?<!\w\w\.) (?=[A-Z])")
 _UNSPACED = "\u3400-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
 # Scripts without spaces between words, and those whose vowel signs `\w` does not match.
 _OTHER_SCRIPTS = re.compile(

@@ -12,7 +12,8 @@ from askagain.scoring.method import Method, Unit
 _LIKELY_RIGHT = 0.9
 # Where a sentence's chance of being false, calibrated by `benchmarks/support.py`, passes one half.
 _LIKELY_FALSE = 0.13
-_LOW, _CONTRADICTED = 0.5, 0.3
+_LOW = 0.5
+_MOSTLY_CONTRADICTED = 0.55  # A ceiling is .6 if half of the samples contradict, and .2 if all do.
 
 
 def is_unsure(found: Support, unit: Unit) -> bool:
@@ -20,7 +21,7 @@ def is_unsure(found: Support, unit: Unit) -> bool:
     if found.score is None:
         return False
     if unit == "sentence":
-        return found.score < _LIKELY_FALSE or found.evidence.ceiling <= _CONTRADICTED
+        return found.score < _LIKELY_FALSE or found.evidence.ceiling < _MOSTLY_CONTRADICTED
     unheard_of = any(doubt.kind != "word" and not doubt.found_in for doubt in found.evidence.doubts)
     return found.score < _LOW or unheard_of
 

@@ -107,7 +107,7 @@ def _supports(
 
 
 def _by_words(ours: Reading, theirs: Reading, question: str, findings: Findings) -> float:
-    if not (is_short(ours.claims) and is_short(theirs.prose)):
+    if not (is_short(ours.claims) and is_short(theirs.prose)) or findings.is_unread(theirs):
         if all(map(source_of(theirs).lacks, ours.claims)):
             return 0.0
         return findings.left(theirs) * overlap(source_of(ours), source_of(theirs), question)
