@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from askagain.comparing.authorship import surname_of
-from askagain.inputs.citations import parse_citation
+from askagain.inputs.citations import other_readings, parse_citation
 from askagain.inputs.items import read_items
 from askagain.inputs.reference_lists import references_in
 
@@ -72,7 +72,7 @@ def test_a_citation_without_authors(line):
 def test_where_the_title_could_end_twice_both_readings_are_kept():
     found = parse_citation("Byron, A. (1999). Owls. Part two. Bird Review, 2, 1–2.")
     assert found.title == "Owls"
-    assert "Owls. Part two" in [other.title for other in found.other_readings]
+    assert "Owls. Part two" in [other.title for other in other_readings(found)]
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,11 @@ def _details(one: CheckedReference) -> dict[str, str]:
     if record := finding.record:
         name = "Nearest" if finding.outcome is Outcome.MISSING else "Record"
         work = _work(record.title, record.authors, record.years)
+        work = ", ".join(filter(None, [work, record.venue, record.doi != record.id and record.doi]))
         details[name] = f"{work} [{record.source}, {record.id}]"
+    if finding.checked:
+        rest = f"; not {', '.join(finding.unchecked)}" if finding.unchecked else ""
+        details["Checked"] = ", ".join(finding.checked) + rest
     if one.memory:
         details["Model"] = _remembered(one.memory)
     return details
@@ -95,7 +99,8 @@ def _cited(reference: Reference) -> str:
     """As it was parsed, so that a misreading shows."""
     if not reference.title or reference.title == reference.written:
         return reference.written or reference.id
-    return _work(reference.title, reference.authors, (reference.year,) if reference.year else ())
+    work = _work(reference.title, reference.authors, (reference.year,) if reference.year else ())
+    return ", ".join(filter(None, [work, reference.venue, reference.doi]))
 
 
 def _work(title: str, authors: tuple[str, ...], years: tuple[int, ...]) -> str:
@@ -114,15 +119,6 @@ def _remembered(memory: Memory) -> str:
     return f"{', '.join(parts)}. Authors named: {' | '.join(memory.remembered)}"
 
 
-def _label(one: CheckedReference, checked: CheckedList) -> str:
-    if one.finding.outcome is Outcome.MISSING:
-        return "hallucinated" if checked.comprehensive else "unknown"
-    if one.finding.fix:  # a catalogue that did not answer may have a namesake by these authors
-        return "unknown"
-    labels = {Outcome.OTHER_AUTHORS: "hallucinated", Outcome.FOUND: "grounded"}
-    return labels.get(one.finding.outcome, "unknown")
-
-
 def _row(one: CheckedReference, checked: CheckedList) -> dict[str, object]:
     finding, cited = one.finding, one.finding.reference
     record = finding.record or Record("", "", "")
@@ -130,7 +126,7 @@ def _row(one: CheckedReference, checked: CheckedList) -> dict[str, object]:
     row: dict[str, object] = {
         "finding": str(finding.outcome),
         "reason": finding.reason,
-        "label": _label(one, checked),
+        "label": finding.label,
         "place": cited.id,
         "title": cited.title,
         "authors": "; ".join(cited.authors),
@@ -141,6 +137,12 @@ def _row(one: CheckedReference, checked: CheckedList) -> dict[str, object]:
         "record_year": year,
         "record_source": record.source,
         "record_id": record.id,
+        "doi": cited.doi,
+        "venue": cited.venue,
+        "record_doi": record.doi,
+        "record_venue": record.venue,
+        "checked": ", ".join(finding.checked),
+        "not_checked": ", ".join(finding.unchecked),
     }
     if checked.model:
         memory = one.memory or Memory()

@@ -31,7 +31,7 @@ from askagain.labelling.citation_findings import (
     CitationFinding,
     Outcome,
     find_citations,
-    unparsed,
+    why_untitled,
 )
 from askagain.workspace import RESULTS
 
@@ -102,9 +102,8 @@ def check_references(
 
 
 def _unasked(reference: Reference) -> CitationFinding:
-    if not reference.title:
-        return unparsed(reference)
-    return CitationFinding(reference, Outcome.NOT_CHECKED, "no catalogue was asked")
+    reason = "no catalogue was asked" if reference.title else why_untitled(reference)
+    return CitationFinding(reference, Outcome.NOT_CHECKED, reason)
 
 
 def _badness(one: CheckedReference) -> tuple[int, float]:

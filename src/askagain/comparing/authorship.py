@@ -1,17 +1,22 @@
 """Whether the authors that a citation claims are those of a catalogue's record."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
 from askagain.comparing.authors import without_umlauts
-from askagain.reading.people import PARTICLES, is_initials, is_suffix, split_name
+from askagain.reading.people import PARTICLES, is_initials, split_name
 from askagain.reading.text import fold, words
 
-__all__ = ["is_initials", "is_particle", "is_suffix", "share_among", "strangers", "surname_of"]
-
 _SHORTEST_WITH_TYPO = 6
+_GROUP = re.compile(
+    r"\b(?:team|group|collaboration|consortium|committee|council|association|society|institute"
+    r"|university|organi[sz]ation|foundation|agency|investigators|contributors|inc|of|for)\b",
+    re.I,
+)
 
 
 class _Person(NamedTuple):
@@ -44,6 +49,17 @@ def strangers(claimed: Sequence[str], recorded: Sequence[str]) -> list[str]:
     return [name for name in people if name not in certain and people[name].surname not in surnames]
 
 
+def persons(names: Sequence[str]) -> list[str]:
+    """Catalogues credit a group's members where citations credit the group, and the reverse."""
+    return [name for name in names if not _GROUP.search(name)]
+
+
+def unheard_of(names: Sequence[str], others: Sequence[str]) -> list[str]:
+    """The strangers who stay so however the two lists are cut into names."""
+    heard = {word for name in others for word in _folded(name) if len(word) > 1}
+    return [name for name in strangers(names, others) if _person(name).surname not in heard]
+
+
 def share_among(named: Sequence[str], authors: Sequence[str]) -> float:
     """The share of the people whom a model names that are among `authors`."""
     return 1 - len(strangers(named, authors)) / len(set(named))
@@ -71,6 +87,7 @@ def _share_initial(a: list[str], b: list[str]) -> bool:
     return not {word[0] for word in a}.isdisjoint(word[0] for word in b)
 
 
+@lru_cache(maxsize=4096)
 def _person(name: str) -> _Person:
     given, surname = split_name(name)
     spelt = [list(word) if is_initials(word) else [word] for word in given]

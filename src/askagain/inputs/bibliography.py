@@ -7,7 +7,7 @@ from pathlib import Path
 
 from askagain.errors import UserError
 from askagain.inputs.bibtex import bibtex_references
-from askagain.inputs.reference import Reference, year_in
+from askagain.inputs.reference import Reference, doi_in, doubt_of_kind, year_in
 from askagain.inputs.text import clean, one_line, quoted, raw_lines
 from askagain.storage.files import PathLike
 
@@ -30,7 +30,8 @@ def iter_entries(path: PathLike) -> Iterator[Reference]:
     for entry in _ris_references(lines) if ris else bibtex_references(path, lines):
         title = one_line(_MARKUP.sub("", entry.title))
         found = found or bool(title)
-        yield Reference(one_line(entry.id), title, tuple(map(one_line, entry.authors)), entry.year)
+        authors, venue = tuple(map(one_line, entry.authors)), one_line(entry.venue)
+        yield entry._replace(id=one_line(entry.id), title=title, authors=authors, venue=venue)
     if not found:
         raise UserError(
             f"{path}: holds no {'RIS' if ris else 'BibTeX'} entry with a title. Export it again."
@@ -61,6 +62,9 @@ def _ris_references(lines: Iterable[tuple[int, str]]) -> Iterator[Reference]:
             _first(fields, "TI", "T1", other),
             tuple(name for tag in ("AU", "A1") for name in fields.get(tag, []) if name),
             year_in(_first(fields, "PY", "Y1", "DA")),
+            doi=(doi := doi_in(_first(fields, "DO", "UR"))),
+            venue=_first(fields, "JF", "JO", "T2", "JA"),
+            doubt=doubt_of_kind(_first(fields, "TY"), doi),
         )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from askagain.errors import UserError
 from askagain.inputs.limits import MAX_CELL_CHARACTERS
-from askagain.inputs.reference import Reference, year_in
+from askagain.inputs.reference import Reference, doi_in, doubt_of_kind, year_in
 from askagain.storage.files import PathLike
 
 _USUAL_KINDS = (
@@ -65,16 +65,25 @@ def bibtex_references(path: PathLike, lines: Iterable[tuple[int, str]]) -> Itera
             if kind == "string":
                 macros |= fields
             else:
-                yield _reference(key[1] if key and key[1] else place, fields)
+                yield _reference(key[1] if key and key[1] else place, fields | {"@": kind})
 
 
 def _reference(key: str, fields: Fields) -> Reference:
     parts = [fields["title"], fields.get("subtitle", "")] if fields.get("title", "").strip() else []
+    venue = fields.get("journal") or fields.get("journaltitle") or fields.get("booktitle", "")
+    links = (fields.get(name, "") for name in ("doi", "url", "note", "howpublished"))
+    doi = doi_in(" ".join([*links, venue, f"arXiv:{fields.get('eprint')}"]))
+    names = _names(fields.get("author", ""))
+    people = [name for name in names if not re.fullmatch(r"\W*(?:others|et\W+al)\W*", name)]
     return Reference(
         key,
         ": ".join(_without_latex(part) for part in parts if part.strip()),
-        tuple(map(_without_latex, _names(fields.get("author", "")))),
+        tuple(map(_without_latex, people)),
         year_in(fields.get("year") or fields.get("date", "")),
+        doi=doi,
+        venue=_without_latex(venue),
+        abridged=people != names or " et al" in fields.get("author", ""),
+        doubt=doubt_of_kind(fields.get("@", ""), doi),
     )
 
 
@@ -86,7 +95,7 @@ def _names(field: str) -> list[str]:
         if depth == 0 and len(mark[0]) > 1:
             names.append(field[start : mark.start()])
             start = mark.end()
-    return [name for name in [*names, field[start:]] if name.strip() not in ("", "others")]
+    return [name for name in [*names, field[start:]] if name.strip()]
 
 
 def _blocks(path: PathLike, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:

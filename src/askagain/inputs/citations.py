@@ -1,335 +1,295 @@
-"""The authors, title and year of a citation in one of the usual styles.
+"""A citation's fields, whatever its style: the likeliest reading, and every other that it allows.
 
-Styles differ in two things: what ends the authors, and what ends the title. Each possible pair of
-ends gives a reading. The likeliest comes first, and a catalogue can still vouch for another.
+No reading is trusted. Each is something to search for, and a catalogue's record decides among them.
+The text is first reduced to its shape, one letter for each word or mark (see `_KINDS`).
 """
 
 import re
-from collections.abc import Iterator
-from enum import IntEnum
+import unicodedata
+from collections.abc import Callable, Iterator
+from datetime import date
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
-from askagain.comparing.authorship import is_initials, is_particle, is_suffix
-from askagain.inputs.names import split_names
-from askagain.inputs.reference import Reference
+from askagain.comparing.authorship import is_particle, persons
+from askagain.comparing.same_title import is_english
+from askagain.inputs.names import OTHERS, split_names
+from askagain.inputs.reference import NOT_CATALOGUED, Reference, doi_in
 
+NO_TITLE = "it gives no title, as is usual in physics and chemistry"
+_UNSURE = "it is not clear which words are its title"
 _LONGEST_CITATION = 20_000
-_MOST_ENDS_TRIED = 100  # of each kind, since each try reads all the names before it
-_LONGEST_AFTER_AUTHORS = 1000
-_MOST_READINGS = 6
-_MOST_WORDS_IN_A_NAME = 7
+_MOST_STARTS, _MOST_ENDS = 6, 8
 
 MARKER = re.compile(
     r"\s*(?:\[[^\[\]]{1,30}\][.:]?\s*|\(?\d{1,4}[.)](?:\s+|(?=\D))|\d{1,3}\s+(?=\D)|[-*•]\s+)"
 )
-_YEAR = r"(?:1[4-9]|20)\d\d"
+UNDATED = r"n\. ?d\.|no date|[Ii]n press|[Ff]orthcoming"
+YEAR = re.compile(r"(?<![\d–/-])(?<!pp\. )(?<!p\. )(?<!\d:)((?:1[4-9]|20)\d\d)(?![\d–]|-\d)")
+VENUE = re.compile(
+    r"\bpp?\b\.? ?\d|\bpp$|\d ?\(\d+\)|\d[,:] ?\d+ ?[–-] ?\d|[,;(] ?(?:1[4-9]|20)\d\d|^[Ii]n\b"
+    r"|\b(?:[Vv]ol|Proc|Proceedings|Journal|J|Trans|Transactions|Conference|Conf|Symposium|Press"
+    r"|Publishing|Publishers?|arXiv|CoRR|ACM|IEEE|Springer|Retrieved|Available)\b"
+)
 _LINK = re.compile(
-    r"(?:https?://|www\.|\bdoi:? ?10\.|\b10\.\d{4,}/|\barXiv: ?|\babs/)\S*"
+    r"(?:https?://|www\.|\b(?i:doi):? ?10\.|\b10\.\d{4,}/|(?<=arXiv): ?|\babs/)\S*"
     r"|[(\[]?\b(?:[Aa]ccessed|Retrieved|[Cc]ited)\b:?(?: on)? [\w ,.]{0,16}?\d{4}(?: \w+ \d+)?"
 )
-_EMPHASIS = re.compile(r"\*+|(?<!\w)_(?=\w)|_(?=[.,]|$)|</?(?:i|em|b)>")
-UNDATED = r"n\. ?d\.|no date|[Ii]n press|[Ff]orthcoming"
-_DATE = re.compile(
-    rf"[.,]? ?\((?:{_YEAR}/)?(?:(?P<year>{_YEAR})[a-z]?(?:, [\w .–-]{{3,20}})?|{UNDATED})\)[.,:]? "
-    rf"|(?:[.,]|(?<=\.)) (?:(?P<bare>{_YEAR})[a-z]?[.,:]|{UNDATED}) "
+_MANUAL = re.compile(r"\b(?:manual|documentation|user(?:.?s)? guide|version \d)", re.I)
+_UNCATALOGUED = re.compile(
+    rf"{_MANUAL.pattern}|\b(?:thes[ie]s|thèse|diss(?:ertation)?|tech(?:nical|\.)? ?rep(?:ort)?|report|memo"
+    r"|manuscript|unpublished|submitted|in prep\w*|working paper|personal comm\w*|blog|web ?site"
+    r"|patent|rfc|dvd)\b",
+    re.I,
 )
-_LATER_YEAR = re.compile(rf"(?<![\d–/-])(?<!pp\. )(?<!p\. )(?<!\d:)({_YEAR})(?![\d–]|-\d)")
-_QUOTES = {'"': '"”', "“": '”"', "”": "”", "„": "“”", "«": "»", "'": "'’", "‘": "’'"}
-_OPENING = f"[{''.join(_QUOTES)}]"
-_BY = re.compile(rf"(?P<title>.{{4,300}}?)[,.]? by (?P<names>[^()\d]+?)[,.]? ?(?:\(|{_YEAR}|$)")
-_NAME_WORD = re.compile(r"[^\W\d_][\w'’.‐-]*")
-_LOWER_CASE_PREFIX = re.compile(r"[a-z]{1,7}[-'’]?[A-Z]")
-_STOP_INSIDE = re.compile(r"(?<!\bal)(?<!\b[JS]r)(?<!\b(?:St|Md|Th|Ch|Ph|Yu|Ed))(?<=\w\w)\. (?!\.)")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:[A-Za-z]|[Vv]s|Dr|Mrs?|St|Inc|Ltd|Co|[Vv]ol|[Nn]o|etc|al|cf|Jr|spp?)|\.)\.$"
-)
-_NUMBERS = (
-    rf"\bpp?\b\.? ?\d|\bpp$|\b[Vv]ol\b\.? ?\d+,|\d ?\(\d+\)|\d[,:] ?\d+ ?[–-] ?\d|[,;(] ?{_YEAR}"
-)
-_PUBLISHED = re.compile(_NUMBERS)
-_NO_TITLE = re.compile(r"[\d\W]*$|\(?\d{4}[.;)]|[Ii]n:|In Proc|pp?\. ")
-VENUE = re.compile(
-    rf"{_NUMBERS}|^[Ii]n\b|\b(?:Proc|Proceedings|Journal|J|Trans|Transactions|Conference|Conf"
-    r"|Symposium|Press|Publishing|Publishers?|arXiv|CoRR|ACM|IEEE|Springer|Retrieved|Available)\b"
-)
-_NOTE = re.compile(
-    r" ?(?:\[[^\[\]]*\]|\((?:[^()]*\b(?:eds?|edn|Trans|pp|Vol|No|Rep)\.[^()]*)\)"
-    r"|,? \d+\w\w ed(?:n|ition)?\.?)$"
-)
-_IMPRINT = re.compile(rf"[^().]+ \([^()]+: [^()]+{_YEAR}\)")  # a book in a Chicago footnote
-_MEDICAL = re.compile(rf"{_YEAR}(?: \w+){{0,2}}; ?\d|; {_YEAR}|\. {_YEAR}[;:]")
-
-
-class _End(IntEnum):
-    """What ends the authors, the surest first."""
-
-    DATE = 0  # APA, Harvard, ACM, Chicago author-date
-    QUOTE = 1  # IEEE, MLA, Chicago
-    COLON = 2  # Springer
-    STOP = 3  # Vancouver, books
-    INITIAL = 4  # the stop after an initial does double duty
-    COMMA = 5  # Elsevier, books in IEEE
-    UNLIKELY = 6  # a stop, where the title seems to have begun before it
-
-
-_ENDS = {
-    _End.QUOTE: re.compile(rf"[.,:] (?={_OPENING})"),
-    _End.COLON: re.compile(r"(?<=\.): "),
-    _End.STOP: re.compile(r"\. (?!\.)"),
-    _End.COMMA: re.compile(r", "),
+_KINDS = {
+    "e": rf"{OTHERS.pattern}|\((?:[Ee]ds?|[Ee]ditors?|dir|[\w -]+ Collaboration)\.?\)|(?:[Ee]ds?\.|editors?\b|[JS]r\b\.?)",
+    "y": rf"(?:(?:1[4-9]|20)\d\d[a-z]?\b(?![–-]\d)|{UNDATED})",  # a year
+    "D": r"(?:[—–_-]{2,}|—)(?<!\w.)(?<!\w..)",  # a rule for the authors above
+    "&": r"(?:&|(?:and|And|AND|et|und)\b)",
+    "a": r"(?:[Vv]s|Dr|Mrs?|St|Inc|Ltd|Co|[Vv]ol|[Nn]o|etc|cf|tr|trans|spp?|pp?|e\.g|i\.e)\.",
+    "i": r"[^\W\d_]\.(?:-\w\b\.?)?|[^\W\d_]-[^\W\d_]\.",  # an initial
+    "n": r"\d+(?:\.\d+)?",
+    "W": r"[^\W\d_]\w*(?:['’‐-]\w+|\.[a-z]{2,}|(?<=[a-z])\.[A-Z]{3,}\b)*",
+    "q": r"[\"“”„«»‘’']",
+    ".": r"\.(?!\d)|//",
+    "x": r"\S",  # any other mark stands for itself
 }
+# A word is `W` with a capital, `I` if it could be initials, `p` if a particle, and else `l`.
+_TOKEN = re.compile("|".join(f"({pattern})" for pattern in _KINDS.values()))
+_SMALL_WORDS = ("The", "On", "Of", "For", "With", "From")
+
+_ENDS = r"(?=[,.;:&(yeq]|$)"
+_SURNAME = r"p*[WI](?:p*W){0,2}"
+_INITIALS = rf"(?:i++|[iI]++{_ENDS})(?:p+{_ENDS})?"
+_LEADING = rf"[iI]++(?:p*W){{1,3}}{_ENDS}"
+_MIDDLE = rf"W[iI]++p*W{_ENDS}"
+_INITIALLED = rf"(?:{_LEADING}|{_MIDDLE}|{_SURNAME}(?:,?e)?,?{_INITIALS})"
+_NAMED = rf"(?:{_SURNAME},W{{1,2}}(?:i++(?![Wp]{{1,2}}[,.])|p*{_ENDS})|W[WiIp]{{0,3}}W{_ENDS})"
+_ANYONE = rf"(?:{_INITIALLED}|{_NAMED})"
+# A list keeps to one form of name, which is what tells it from a title in capitals.
+_AUTHORS = re.compile(
+    rf"(?:{_LEADING}(?:(?:,?e)?[,;]{_LEADING})*+"
+    rf"|(?!{_MIDDLE}){_INITIALLED}(?:(?:,?e)?(?:[,;]+e?|(?<=i)(?=W,i)){_INITIALLED})*+"
+    rf"|{_NAMED}(?:(?:,?e)?[,;](?![W,&]+(?::[IWl]+)?\([Wi,]+:){_ANYONE})*+|D|[WI](?=,?e|&{_ANYONE}|&W\(?y|\.[^.]*l[^.]*l))"
+    rf"(?:(?:,?e)?[,;]?&(?:{_ANYONE}|W{_ENDS}))*+(?:[,.;&]*e)*+"
+)
+_DATE = r"[.,;:]*(?:\((?:y/)?y(?:,[Wnli.,–-]{1,5})?\)|y(?=[.,:q]|[Wl][Wl,:]))[.,:]*"
+_ANY_AUTHORS = re.compile(rf"(?:[WiIpeal&,;]|\(I\)|(?<=I)\.|\.(?=i))*?(?={_DATE}[^n])")
+_TITLE_ENDS = re.compile(r"\.|[?!i](?=[Wi])|\[|\((?=[^()]*y[^()]*\))|$")
+_CLOSING_QUOTE = re.compile(r"(?<=[,.?!])q(?!q)|q(?=[,.(]|$)|(?<=[Wl])q(?=[Wil][^q]*$)")
+_APPARATUS = re.compile(
+    r",? ?(?:\([^()]*\b(?:eds?|edn|[Tt]rans|pp|Vol|No|Rep)\.[^()]*\)$|\b\d+\w\w ed(?:n|ition)?\b)"
+    r"|, (?:[Ii]n:|in (?=[A-Z\"“‘])|In |(?:trans|eds?|pp?|[Vv]ol)\.|edited by|translated by)"
+)
+_BY = re.compile(  # as chat models write
+    r"(?:[\"“*]+(.{4,300}?)[,.]?[\"”*]+|([^.]{4,300}?)(?=,? by [^\d]+\d{4}\W*$)),? by "
+    r"((?:[A-Z][\w'’-]+ |[A-Z]\. ?)+(?:[a-z]+ )?[A-Z][^()\d]+|\w+ et al)"
+)
 
 
-class _Start(NamedTuple):
-    end: _End
-    names: tuple[str, ...]
-    year: int | None
-    rest: str
+class _Shape(NamedTuple):
+    plain: str
+    kinds: str
+    starts: list[int]  # of each word or mark in `plain`
+
+    def text(self, start: int, end: int | None = None) -> str:
+        return self.plain[self.starts[start] : None if end is None else self.starts[end]].strip()
 
 
+@lru_cache(maxsize=16)  # a line is parsed several times while its list is split
 def parse_citation(text: str, place: str = "") -> Reference:
     """The likeliest reading. It has no title if `text` does not look like a citation."""
-    plain = _plain(text)
-    readings: dict[str, Reference] = {}
-    dated = re.search(UNDATED, plain)
-    for start in _starts(plain)[:_MOST_READINGS]:
-        for title, after in islice(_titles(start), _MOST_READINGS):
-            year = start.year if start.end is _End.DATE else _later_year(after)
-            if year or dated or (start.end is _End.QUOTE and _has_initials(start.names)):
-                readings.setdefault(title, Reference(place, title, start.names, year, text))
-    found = list(readings.values()) or list(_title_first(plain, place, text))
-    if not (found and _has_initials(found[0].authors)):
-        found += _without_authors(plain, place, text)
-    if not found:
-        return Reference(place, "", written=text)
-    return found[0]._replace(other_readings=tuple(found[1:_MOST_READINGS]))
+    shape, bare = _shape(text), Reference(place, "", written=text, doi=doi_in(text))
+    if by := _BY.match(text, marker.end() if (marker := MARKER.match(text)) else 0):
+        authors = split_names(re.split(r"(?<=\w\w)\. |, (?=[a-z]+ [a-z])", by[3])[0].strip(" ,."))
+        year = _year(text[by.start(3) :])
+        return bare._replace(title=by[1] or by[2], authors=authors, year=year, abridged=True)
+    names, start = _opening(shape.kinds)
+    end = _title_end(shape, start, by_commas=shape.kinds[0:1] + shape.kinds[names:start] == "i,")
+    found = _reading(bare, shape, names, start, end)
+    quoted, after = shape.kinds[start : start + 1] == "q", shape.kinds[end:]
+    if not names and (dated := re.match(rf"\.{_DATE}", after)) and "(" in dated[0]:
+        return found._replace(doubt=_UNSURE)
+    is_dated = found.year or re.search(UNDATED, text)
+    signed = re.search("[iID]|^W,W+.?$", shape.kinds[:start])
+    is_dated = is_dated and (signed or shape.kinds[names:start] != ":" or "." in after)
+    is_web = not bare.doi and re.search(r"https?://|www\.", text)
+    if not found.title or not (start or quoted) or not (is_dated or (signed and after[1:])):
+        return bare._replace(doubt=NOT_CATALOGUED if is_web else "")
+    if not quoted and _is_venue(found.title, shape.kinds[start:end], after):
+        return found._replace(title="", venue=shape.text(start), doubt=NO_TITLE)
+    is_published = re.search(r"n[(,:]+n", after) or VENUE.match(found.venue[:3])
+    is_grey = _UNCATALOGUED.search(found.venue) or _MANUAL.search(found.title) or not persons(found.authors or ["?"])
+    if (is_web or is_grey) and not (found.doi or is_published):
+        return found._replace(doubt=NOT_CATALOGUED)
+    is_sure = (is_dated or re.search("[WI]", after)) and _is_plain(found.title, shape.kinds, start, end)
+    return found._replace(doubt="" if is_sure else _UNSURE)
+
+
+def other_readings(cited: Reference, may_match: Callable[[str], object] = bool) -> Iterator[Reference]:
+    """With each stretch of whole fields as the title, those nearest to the likeliest first."""
+    shape = _shape(cited.written)
+    names, first = _opening(kinds := shape.kinds)
+    last = _title_end(shape, first, by_commas=False)
+    is_sure = bool(cited.title) and cited.doubt != _UNSURE
+    if is_sure and kinds[first : first + 1] == "q":
+        starts, ends = [first], [m.start() for m in _CLOSING_QUOTE.finditer(kinds, first + 2)]
+    else:
+        opening = [mark.end() for mark in re.finditer(r"[.,:;)iye]+|(?=q)", kinds)]
+        # Further on stands the book or the journal, whose record says nothing of the work.
+        starts = [at for at in [0, *opening] if not is_sure or first - 6 < at <= last + 1]
+        starts = sorted({first, *starts}, key=lambda at: (abs(at - first), at))[:_MOST_STARTS]
+        ends = [mark.start() for mark in re.finditer(r"[.,;(\[q]|(?<=[?!ia])|$", kinds)]
+    spans = [
+        (rank + step, start, end)
+        for rank, start in enumerate(starts)
+        for step, end in enumerate([at for at in ends if at > start][: _MOST_ENDS // (1 + is_sure)])
+    ]
+    whole = cited._replace(title=shape.plain, authors=(), year=None, venue="", doubt="")
+    wholes = [whole] if may_match(whole.title) else []  # the line may be a bare title
+    yield from [] if cited.authors else wholes
+    for _, start, end in sorted(spans):
+        if not re.search("[Wl]", kinds[start:end]) or not may_match(shape.text(start, end)):
+            continue
+        before = re.search(rf"{_DATE}$|[.,:;]*$", kinds[:start])
+        named = min(before.start() if before else start, names or start)
+        found = _reading(cited, shape, named, start, end)._replace(doubt="")
+        if start >= first and cited.authors:
+            found = found._replace(authors=cited.authors)
+        if cited.title.startswith(found.title) and _is_prose(cited.title[len(found.title) :]):
+            found = found._replace(doubt=_UNSURE)
+        if found.title != cited.title:
+            yield found
+    yield from wholes if cited.authors else []
 
 
 def opens_citation(text: str, *, surely: bool = False) -> bool:
     """Whether `text` begins with authors. `surely` asks for initials, a date or a quoted title."""
-    plain = _plain(text)
-    return any(_title_first(plain, "", text)) or any(
-        start.end <= _End.COLON
-        or _has_initials(start.names)
-        or (not surely and _several_people(start.names))
-        for start in _starts(plain)
-        if any(_titles(start))
-    )
+    kinds = _shape(text).kinds
+    names, start = _opening(kinds)
+    marks = "[iy]|[WI]I,|q$" if surely else "[iIy,&e]|q$"
+    sure = names and re.search(marks, kinds[:start] + "q" * kinds.startswith("q", start))
+    return bool(sure and re.search("[Wl]", kinds[start:])) or bool(_BY.match(text))
 
 
 def is_unfinished(text: str) -> bool:
     """Whether `text` is a citation's authors, perhaps with the year, and nothing more."""
-    plain = _plain(text)
-    date = _DATE.search(plain + " ")
-    if date and date.end() > len(plain):
-        plain = plain[: date.start()]
-    plain = re.sub(r"(?:,? (?:and|&|et)|[,:])$", "", plain)
-    names = _names(plain) or (_names(f"{plain} Surname") if re.search(r"\b\w\.$", plain) else ())
-    return _has_initials(names) or (len(names) > 1 and not plain.endswith("."))
+    kinds = _shape(text).kinds
+    names = _AUTHORS.match(kinds)
+    rest = names and re.fullmatch(rf"{_DATE}|[.:]?|[,;]?&?[Wip]{{0,2}},?", kinds[names.end() :])
+    return bool(rest and re.search("i|WI|[,&].*[^.]$", kinds))
 
 
-def _plain(text: str) -> str:
-    marker = MARKER.match(text)
-    text = text[marker.end() if marker else 0 : _LONGEST_CITATION]
-    return " ".join(_LINK.sub("", _EMPHASIS.sub("", text)).replace("``", "“").split())
+@lru_cache(maxsize=16)
+def _shape(text: str) -> _Shape:
+    text = text[marker.end() if (marker := MARKER.match(text)) else 0 : _LONGEST_CITATION]
+    text = re.sub(r"\*+|(?<!\w)_(?=[^\W_])|(?<=[^\W_])_\b|</?(?:i|em|b)>", "", _LINK.sub("", text))
+    # A PDF detaches accents from their letters, and breaks words at the end of a line.
+    text = re.sub(r"([¨´˜ˆˇ˘])(\w)", lambda m: m[2] + unicodedata.normalize("NFKD", m[1])[-1], text)
+    text = re.sub(r"(?<=[\w.]-) (?!and |or )(?=[^\W\d_])", "", unicodedata.normalize("NFC", text))
+    marks = {"，": ", ", "．": ". ", "。": ". ", "``": "“", "''": "”"}
+    plain = " ".join(re.sub("|".join(marks), lambda mark: marks[mark[0]], text).split())
+    tokens, kinds = list(_TOKEN.finditer(plain)), list(_KINDS)
+    shape = "".join(_kind(kinds[(one.lastindex or 0) - 1], one[0]) for one in tokens)
+    return _Shape(plain, shape, [*(one.start() for one in tokens), len(plain)])
 
 
-@lru_cache(maxsize=16)  # a line is parsed several times while its list is split
-def _starts(text: str) -> list[_Start]:
-    """Each place where the authors could end, the likeliest first."""
-    starts = []
-    for date in islice(_DATE.finditer(text), _MOST_ENDS_TRIED):
-        names = _names(text[: date.start() + (date[0][0] == ".")], lenient=True)
-        # Not the year that closes "A. Byron, Notes, London, 1843."
-        if names and not (date[0][0] == "," and _initials_lead(names[:1]) > _initials_lead(names)):
-            year = date["year"] or date["bare"]
-            starts.append(_Start(_End.DATE, names, int(year) if year else None, text[date.end() :]))
-            break
-    for end, pattern in _ENDS.items():
-        if any(start.end < min(end, _End.STOP) and any(_titles(start)) for start in starts):
-            break
-        found = []
-        for mark in islice(pattern.finditer(text), _MOST_ENDS_TRIED):
-            written, rest = text[: mark.start() + (mark[0][0] == ".")], text[mark.end() :]
-            names = _names(written, lenient=end is _End.QUOTE)
-            if not names or re.match(r"and |& |et al|\(?[Ee]ds?\.|[^\W\d_][.,-]\W", rest):
-                continue
-            if end is _End.STOP:
-                found.append(_Start(_kind_of_stop(written, names, text), names, None, rest))
-            elif end is not _End.COMMA or _initials_lead(names) or _is_footnote(names, rest):
-                found.append(_Start(end, names, None, rest))
-        starts += reversed(found)  # the longest list of authors first
-    starts.sort(key=lambda start: start.end)
-    sure = [start for start in starts if start.end <= _End.COLON and any(_titles(start))]
-    return sure[:1] or starts
+def _kind(kind: str, word: str) -> str:
+    if kind != "W":
+        return word if kind == "x" else "a" if kind == "i" and word.islower() else kind
+    if word.isupper() and len(word.replace("-", "")) <= 3:
+        return "I"
+    if word.islower() or word in _SMALL_WORDS:
+        return "p" if is_particle(word) else "l"
+    return "W"
 
 
-def _is_footnote(names: tuple[str, ...], rest: str) -> bool:
-    return all(" " in name and "," not in name for name in names) and bool(_IMPRINT.match(rest))
+def _opening(kinds: str) -> tuple[int, int]:
+    """Where the authors end, and where the title starts."""
+    people, anyone = _AUTHORS.match(kinds), _ANY_AUTHORS.match(kinds)
+    end = people.end() if people else 0
+    # Before a date, an organisation or an odd name will do too.
+    if anyone and anyone.end() > end and anyone[0].count("l") <= anyone[0].count("W"):
+        is_aside = re.match(r"[.,]?\(", kinds[anyone.end() :]) and "l" not in anyone[0][end:]
+        end = anyone.end() if not people or is_aside or anyone[0][-1] in "iI" else end
+    elif quoted := re.match(r"(?:[^lqny.(]|l(?!.*l.*,q)(?<![Wl]l))+?(?=(?:[.,:]|(?<=[ie]))q[^q]+q)", kinds):
+        end = max(end, quoted.end())
+    # A list of names that breaks its form goes on while there are initials.
+    more = end and re.match(r"[,;&][^l.yq(n]*?[iI][^l.yq(n]*(?=\.[^.]*l|\(?y\)?\.|q)", kinds[end:])
+    end += more.end() if more and "i" in more[0] else 0
+    between = re.match(rf"\??{_DATE}|[.,:;]*", kinds[end:])
+    return end, end + (between.end() if between else 0)
 
 
-def _kind_of_stop(written: str, names: tuple[str, ...], text: str) -> _End:
-    *before, last = names[-1].split(",")[-1].split()
-    if written.endswith(("al.", "Jr.")):
-        return _End.STOP
-    if is_initials(last):
-        medical = "," not in names[-1] and (
-            len(last) > 2 or _MEDICAL.search(text) or (len(names) > 1 and _initials_trail(names))
-        )
-        return _End.COLON if medical and _initials_trail(names) else _End.INITIAL
-    # As in "D. Knuth, Literate Programming." and "Knuth, D. Literate Programming."
-    titled = not _initials_lead(names[-1:]) and not re.search(" (?:and|&) [^,]+$", written)
-    if len(names) > 1 and _initials_lead(names[:1]) and titled:
-        return _End.UNLIKELY
-    since_initial = re.split(r"\b\w\. ", " ".join([*before, ""]))
-    words_between = [word for word in since_initial[-1].split() if not is_particle(word)]
-    return _End.UNLIKELY if len(since_initial) > 1 and words_between else _End.STOP
+def _title_end(shape: _Shape, start: int, *, by_commas: bool) -> int:
+    kinds = shape.kinds
+    if kinds.startswith("q", start) and (closing := _CLOSING_QUOTE.search(kinds, start + 2)):
+        return closing.start()
+    stops = [m.start() + (m[0] in ("?", "!", "i")) for m in _TITLE_ENDS.finditer(kinds, start + 1)]
+    # A question mark or an initial ends the title only if the venue comes next.
+    ends = (
+        at
+        for at, following in zip(stops, stops[1:], strict=False)
+        if kinds[at] in ".[(" or VENUE.search(shape.text(at, following)) or not kinds[following + 1 :]
+    )
+    end = next(ends, len(kinds))
+    title = shape.text(start, end)
+    runs_on = not kinds[end + 1 :] or VENUE.search(re.split(r", [Ii]n|\(", title)[0].partition(",")[2])
+    if note := _APPARATUS.search(title):
+        end = min(at for at in range(start, end + 1) if len(shape.text(start, at)) >= note.start())
+    commas = [mark.start() for mark in re.finditer(r",(?=[WiInyq])", kinds[:end])]
+    # A comma before a subtitle is within the title.
+    commas = [at for at in commas if at > start and not re.match(r"[^.ny(]*:[WlI]++(?!,y)", kinds[at:end])] or [end]
+    return commas[0] if runs_on or (by_commas and ":" not in kinds[end:]) else end
 
 
-def _names(text: str, *, lenient: bool = False) -> tuple[str, ...]:
-    """The people in `text`, or none if it holds anything else.
-
-    Before a date or a quoted title, an organisation or a name in lower case will do too.
-    """
-    if re.search(r"\b(?!0)\d+\b", text) or _STOP_INSIDE.search(
-        re.sub(r"\. (?:and|&|et al|\(Eds?)\b", " ", text)
-    ):
-        return ()
-    names = split_names(re.sub(r"(?<=[^\W\d_]{2}[a-z])(?<!et al)\.$", "", text))
-    for name in names:
-        words = name.replace(",", " ").split()
-        odd = sum(not _is_name_word(word) for word in words)
-        if len(words) > _MOST_WORDS_IN_A_NAME or odd > min(lenient, len(words) - 1):
-            return ()
-        if all(is_initials(word) and "." in word for word in words):
-            return ()
-    # One word alone is an author only if it is spelt like "OpenAI".
-    return names if lenient or any(" " in name or not name.istitle() for name in names) else ()
-
-
-def _is_name_word(word: str) -> bool:
-    capital = not word[0].islower() or _LOWER_CASE_PREFIX.match(word)
-    return is_particle(word) or is_suffix(word) or bool(capital and _NAME_WORD.fullmatch(word))
-
-
-def _has_initials(names: tuple[str, ...]) -> bool:
-    return any(re.search(r"(?:^|[ ,])[^\W\d_a-z](?:\.|$)", name) for name in names) or (
-        len(names) > 1 and _initials_trail(names)
+def _reading(cited: Reference, shape: _Shape, names: int, start: int, end: int) -> Reference:
+    authors, venue = shape.text(0, names), shape.text(end).strip(" .,;\"”’'»")
+    title = shape.text(start, end).strip(" ,.")
+    return cited._replace(
+        title=title[1:].strip() if shape.kinds.startswith("q", start) else title,
+        authors=split_names(authors),
+        year=_year(shape.text(names, start)) or _year(venue) or cited.year,
+        venue=venue,
+        abridged=bool(OTHERS.search(shape.text(0, start))) or shape.kinds.startswith("D"),
     )
 
 
-def _several_people(names: tuple[str, ...]) -> bool:
-    return "," in names[0] or (len(names) > 1 and all(" " in name for name in names))
+def _year(text: str) -> int | None:
+    """One in brackets, or else the last that is not in the future, where a page may seem to be."""
+    years = list(map(int, re.findall(rf"[( ]{YEAR.pattern}\)", text) or YEAR.findall(text)))
+    return ([year for year in years if year <= date.today().year] or years or [None])[-1]
 
 
-def _initials_lead(names: tuple[str, ...]) -> bool:
-    return all(re.match(r"\w[.-]", name) for name in names)
-
-
-def _initials_trail(names: tuple[str, ...]) -> bool:
-    return all(is_initials(name.removesuffix(" Jr").split()[-1]) for name in names)
-
-
-def _titles(start: _Start) -> Iterator[tuple[str, str]]:
-    """Each possible title with the text that follows it, the likeliest first."""
-    rest = start.rest[:_LONGEST_AFTER_AUTHORS]
-    cuts = list(_quoted(rest))
-    if not cuts and start.end is not _End.QUOTE:
-        # Without a date before it, what looks like a title may be the venue.
-        if start.end is not _End.DATE and _NO_TITLE.match(rest):
-            return
-        cuts = [(rest[:at], rest[at:]) for at in _unquoted_ends(rest, start.end is _End.COMMA)]
-    for title, after in cuts:
-        title = title.strip(" ,.")
-        bare = _NOTE.sub("", _NOTE.sub("", title))
-        for form in dict.fromkeys([bare, title]):
-            if any(map(str.isalnum, form)):
-                yield form, after
-
-
-def _quoted(text: str) -> Iterator[tuple[str, str]]:
-    if closers := _QUOTES.get(text[:1]):
-        # An apostrophe, or a quotation within the title, has no punctuation beside it.
-        closing = rf"(?<=[,.?!])[{closers}](?= |$)|[{closers}](?=[,.](?: |$)| [Ii]n\b| \(|$)"
-        for mark in re.finditer(closing, text[1:]):
-            yield text[1 : mark.start() + 1], text[mark.end() + 1 :]
-
-
-def _unquoted_ends(text: str, by_comma: bool) -> list[int]:
-    if _IMPRINT.match(text):
-        return [text.index(" (")]
-    stops = [*_outside_brackets(r"[.?!]+(?= |$)|,(?= [Ii]n: | in Proc)", text), len(text)]
-    pairs = zip(stops, [*stops[1:], len(text)], strict=True)
-    likeliest = next(at for at, following in pairs if _ends_title(text, at, following))
-    commas = _outside_brackets(r",(?= )| (?=\([^()]*\d{4}\))", text[:likeliest])
-    if text[likeliest - 1 : likeliest] == ",":
-        return [likeliest, *(at for at in stops if at < likeliest)]
-    if commas and (by_comma or (_PUBLISHED.search(text[:likeliest]) and _ends_soon(text, commas))):
-        stops = [*commas, *stops]
-        if re.match(r" [^.,:]+(?:, [^.,:]+){0,2}: ", text[likeliest:]):  # "City: Publisher"
-            commas = [likeliest]
-        whole = [at for at in commas if VENUE.search(text[at:].strip().split(",")[0])]
-        likeliest = whole[0] if whole and not by_comma else commas[0]
-        # One more stretch between commas, the venue's name, may precede volume or year.
-        before_venue = [at for at in commas if re.match(r"[^,]*, (?:\d|[Vv]ol|pp)", text[at:])]
-        likeliest = min([likeliest, *before_venue])
-    return list(dict.fromkeys([likeliest, *(at for at in sorted(stops) if at < len(text))]))
-
-
-def _ends_title(text: str, at: int, following: int) -> bool:
-    """A question mark or an abbreviation ends the title only if the venue comes next."""
-    full_stop = text[at - 1 : at] == "." and not _ABBREVIATION.search(text[:at])
-    if at == len(text) or text[at - 1] == "," or full_stop:
+def _is_venue(title: str, kinds: str, after: str) -> bool:
+    """Whether what stands in the title's place is a journal, since a volume follows at once."""
+    if re.fullmatch(r"[WiIpal&]+,?n[,:(][^Wl]*", kinds + after) and len(kinds) < 7:
         return True
-    if re.search(r"\b[Vv]s\.$", text[:at]):
+    volume = r"[.,]?(?:\(?y\)?[,;]*)?a?n(?:[,:(n.–-]|$)"
+    whole = re.match(rf"[WiIpal&]{{1,11}}(?:\(W\))?{volume}", kinds + after) and after[:2] != ".W"
+    is_clipped = len(last := title.split()[-1].lower()) < 5 or not is_english(last) or VENUE.search(title)
+    clipped = is_clipped and len(kinds) < 3 and re.match(rf"\.[WIiae.,]*{volume}", after)
+    return bool(whole or clipped) and not re.search(r"\b[a-z]{5}", title)
+
+
+def _is_plain(text: str, kinds: str, start: int, end: int) -> bool:
+    """Whether the title can be nothing else, such as more names, a place or a book's title."""
+    before, title, after = kinds[:start], kinds[start:end], kinds[end:]
+    if title[0] == "q":
+        return after[:1] == "q" and (len(title) > 2 or "y" in before)
+    if not after or re.match(r"(?:in|In|and) [A-Z‘“\"]|\(|[a-z]+$|Proc(?:eedings)?\b", text):
         return False
-    beyond = text[following:].strip()
-    return bool(VENUE.search(text[at:following].strip()) or not re.match(r"[^\d]", beyond))
+    if "l" in title or "y" in before:
+        return True
+    is_signed = re.search("[iID,&]", before) and not re.search("i|WI(?:,|$)|^W+,W+;", title)
+    may_be_venue = len(title) < 4 and re.match(r"[WIi.,(y)]*n", after)
+    has_imprint = re.match(r"[.(][Wi,]{1,6}:[WIl]", after)
+    return bool(is_signed and (has_imprint or (title[1:] and re.search("[WlI]", after) and not may_be_venue)))
 
 
-def _ends_soon(text: str, commas: list[int]) -> bool:
-    """Whether volume, pages or year follow a comma, and no sentence follows them."""
-    return not re.search(r"[^\W\d]{3}\. [^\W\d]{2}|\d\. [A-Z]\w+", text[commas[-1] :])
-
-
-def _outside_brackets(pattern: str, text: str) -> list[int]:
-    closed = [span.span() for span in re.finditer(r"\([^()]*\)|\[[^\[\]]*\]", text)]
-    return [
-        mark.end()
-        for mark in re.finditer(pattern, text)
-        if not any(start < mark.start() < end for start, end in closed)
-    ]
-
-
-def _later_year(text: str) -> int | None:
-    in_brackets = re.findall(rf"[( ]({_YEAR})\)", text)
-    # Before the volume in medical styles, and else last: "Proc. VLDB 1999, 2000" is rare.
-    years = in_brackets or re.findall(rf"({_YEAR})(?: \w+){{0,2}}[;:] ?\d", text)[:1]
-    years = years or _LATER_YEAR.findall(text)
-    return int(years[-1]) if years else None
-
-
-def _title_first(plain: str, place: str, text: str) -> Iterator[Reference]:
-    """As chat models write: "A Title" by Ada Byron (1843)."""
-    found = _BY.match(plain)
-    if found and (names := _names(found["names"])):
-        title, year = found["title"], _later_year(plain[found.end("names") :])
-        marked = title[0] in _QUOTES or f"*{title}*" in text
-        if marked or year:
-            yield Reference(place, title.strip("".join(_QUOTES) + "’»,."), names, year, text)
-
-
-def _without_authors(plain: str, place: str, text: str) -> Iterator[Reference]:
-    """The title then opens the citation, or follows a placeholder such as "?"."""
-    rest = plain.lstrip("?.,- ")
-    start = _Start(_End.STOP if plain.startswith("?") else _End.QUOTE, (), None, rest)
-    if (date := _DATE.search(f". {rest}")) and (year := date["year"] or date["bare"]):
-        if not date.start():
-            start = _Start(_End.DATE, (), int(year), rest[date.end() - 2 :])
-        elif date[0].startswith(". (") and not is_unfinished(before := rest[: date.start() - 1]):
-            start = _Start(_End.DATE, (), int(year), before)
-    for title, after in _titles(start):
-        if cited := start.year or _later_year(after):
-            yield Reference(place, title, (), cited, text)
+def _is_prose(rest: str) -> bool:
+    """Whether what follows a comma is more of the title, and not the venue."""
+    words = re.findall(r"\w+", rest.lower())
+    is_plain = re.fullmatch(r"[,;][\w ,-]*\w{3}", rest) and not VENUE.search(rest)
+    return bool(is_plain) and all(map(is_english, words))

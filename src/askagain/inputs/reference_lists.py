@@ -27,7 +27,7 @@ _HEADING = re.compile(
     r"[#*\d. ]*(?:references?(?: list)?|bibliography|(?:works|literature) cited|sources)[*: ]*",
     re.I,
 )
-_SAME_AUTHORS = re.compile(r"(?:—{1,3}|-{3,}|_{3,})(?=[.,])")
+_SAME_AUTHORS = re.compile(r"(?:—{1,3}|[-–_]{3,})(?=[., ])")
 _OPEN_QUOTE = re.compile(r'[.,)] ["“][^"“”]*$')
 _MOST_LINES_OF_A_CITATION = 40
 _LINES_THAT_SHOW_THE_LAYOUT = 200
@@ -49,7 +49,8 @@ def is_reference_list(path: Path) -> bool:
     # A log may be saved under any name, and its answers may hold citations.
     if not start or start[0].startswith(('{"', "[{")) or start[0].count("\t") > 1:
         return False
-    cited = [bool(one.title) and not one.written.endswith("?") for one in references_in(start)]
+    found = references_in(start)
+    cited = [bool(one.title or one.venue or one.doi) and one.written[-1] != "?" for one in found]
     return sum(cited) > len(cited) / 4
 
 
@@ -68,12 +69,10 @@ def references_in(lines: Sequence[str]) -> list[Reference]:
     wrapped = sum(map(_is_whole, texts)) < len(texts) / 2
     for number, text in (one for block in blocks for one in _citations(block, wrapped)):
         # MLA and Chicago write a rule in place of the authors of the citation above.
-        if references and (above := references[-1].authors) and (rule := _SAME_AUTHORS.match(text)):
-            found = parse_citation("Same, Author" + text[rule.end() :], f"line {number}")
-            others = tuple(r._replace(authors=above, written=text) for r in found.other_readings)
-            references.append(found._replace(authors=above, written=text, other_readings=others))
-        else:
-            references.append(parse_citation(text, f"line {number}"))
+        found = parse_citation(text, f"line {number}")
+        if references and _SAME_AUTHORS.match(text) and not found.authors:
+            found = found._replace(authors=references[-1].authors)
+        references.append(found)
     return references
 
 
@@ -135,7 +134,7 @@ def _is_whole(text: str) -> bool:
 
 def _is_dated(text: str) -> bool:
     found = parse_citation(text)
-    return bool(found.title and (found.year or re.search(UNDATED, text)))
+    return bool((found.title or found.venue) and (found.year or re.search(UNDATED, text)))
 
 
 def _is_next_marker(marker: str, line: str) -> bool:

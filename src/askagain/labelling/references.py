@@ -133,11 +133,10 @@ def _reference(text: str, citation: object) -> Reference:
     """`citation` is the line of a reference list that the item was read from, if it was."""
     if isinstance(citation, str):
         return parse_citation(citation)
-    whole = Reference("", text)
     # Among bare titles, a citation is still no title.
     if opens_citation(text) and (parsed := parse_citation(text)).title:
-        return parsed._replace(other_readings=(*parsed.other_readings, whole))
-    return whole
+        return parsed._replace(doubt="")
+    return Reference("", text)
 
 
 def _authors(lookup: Lookup) -> str | None:
@@ -153,4 +152,6 @@ def _verdict(lookup: Lookup, names: Sequence[str], comprehensive: bool) -> tuple
     if lookup.gaps:
         return "unknown", "; ".join(gap.reason for gap in lookup.gaps)
     evidence = f"not in {', '.join(names)}; {nearest}" if names else "no catalogue"
+    if doubt := lookup.reading.doubt:
+        return "unknown", f"{evidence}; {doubt}"
     return "hallucinated" if comprehensive else "unknown", evidence

@@ -78,6 +78,8 @@ class Client:
     def _request(self, search: Search) -> Page:
         url = self.url + self.service.path
         parameters = self.service.parameters(search, self._mailto)
+        if search.doi:
+            url, parameters = url + self.service.doi_path + quote(search.doi), {}
         deadline = time.monotonic() + self._timeout
         body = bytearray()
         try:
@@ -90,11 +92,15 @@ class Client:
             raise SearchFailed("a time-out") from None
         except httpx.HTTPError:
             raise SearchFailed("no connection") from None
+        if search.doi and response.status_code == 404:
+            return Page([], 0)
         if response.status_code != 200:
             self._heed(response, body)
             raise SearchFailed(f"HTTP {response.status_code}")
         try:
             reply = json.loads(body)
+            if search.doi:
+                return Page(list(self.service.read_work(reply)), 1)
             return Page(list(self.service.read(reply)), self.service.count(reply))
         except (ValueError, LookupError, TypeError, AttributeError):
             raise SearchFailed("a reply that is no search result") from None

@@ -13,20 +13,22 @@ from askagain.errors import UserError
 from askagain.inputs.bibliography import is_bibliography, iter_titled_entries
 from askagain.inputs.cells import as_list
 from askagain.inputs.headers import Columns, Wanted
-from askagain.inputs.names import split_names
-from askagain.inputs.reference import Reference, year_in
+from askagain.inputs.names import OTHERS, split_names
+from askagain.inputs.reference import Reference, doi_in, year_in
 from askagain.inputs.tables import is_table, iter_lines, iter_records
 from askagain.labelling.catalogues.records import with_subtitle
 
 _TITLE_HEADERS = ("title", "article title", "document title", "display_name")
 _OPTIONAL = {
-    "id": ("id", "key", "doi", "isbn", "url"),
+    "id": ("id", "key", "isbn", "url"),
+    "doi": ("doi",),
+    "venue": ("venue", "journal", "booktitle", "publication title", "source title"),
     "subtitle": ("subtitle",),
     "authors": ("authors", "author", "author names", "creator"),
     "year": ("year", "publication year", "pub year", "publication date", "published"),
 }
 _CHUNK_BYTES = 1 << 20
-_DBLP_FIELDS = frozenset({"title", "author", "year"})
+_DBLP_FIELDS = frozenset({"title", "author", "year", "journal", "booktitle", "ee"})
 _DBLP_PEOPLE = frozenset({"www", "person"})
 # dblp.dtd is a separate download, and all that it adds is HTML's names for accented letters.
 _ENTITIES = "".join(
@@ -61,14 +63,17 @@ def _table_titles(path: Path, columns: Columns) -> Iterator[Reference]:
     for number, (_, row) in enumerate(iter_records(path, columns, _OPTIONAL), start=1):
         title = with_subtitle(row["title"], row.get("subtitle"))
         authors, year = _authors(row.get("authors", "")), year_in(row.get("year", ""))
-        yield Reference(row.get("id") or f"title {number}", title, authors, year)
+        id_ = row.get("id") or row.get("doi") or f"title {number}"
+        doi, venue = doi_in(f"{row.get('doi')} {id_}"), row.get("venue", "")
+        abridged = bool(OTHERS.search(row.get("authors", "")))
+        yield Reference(id_, title, authors, year, "", doi, venue, abridged)
 
 
 def _authors(cell: str) -> tuple[str, ...]:
     if not cell or "{" in cell:  # objects, whose shape differs from exporter to exporter
         return ()
     listed = as_list(cell)
-    return split_names(cell if listed is None else ";".join(map(str, filter(None, listed))) + ";")
+    return split_names(cell) if listed is None else tuple(map(str, filter(None, listed)))
 
 
 def iter_dblp(path: Path) -> Iterator[Reference]:
@@ -81,7 +86,9 @@ def iter_dblp(path: Path) -> Iterator[Reference]:
                     # Namesakes are numbered: "Wei Wang 0001".
                     authors = tuple(name.rstrip("0123456789 ") for name in fields.get("author", ()))
                     year = year_in(fields["year"][0]) if "year" in fields else None
-                    yield Reference(key, fields["title"][0], authors, year)
+                    doi = doi_in(" ".join(fields.get("ee", ())))
+                    venue = " ".join(fields.get("journal") or fields.get("booktitle", ()))
+                    yield Reference(key, fields["title"][0], authors, year, "", doi, venue)
     except (expat.ExpatError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise UserError(
             f"{path}: not a whole DBLP XML snapshot ({error}). Download it again."

@@ -7,10 +7,11 @@ those that share the first half or the second. The answer does not depend on any
 
 import logging
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -30,7 +31,7 @@ from askagain.labelling.catalogues.records import Lookup, Record
 from askagain.storage.files import PathLike, replacing
 
 # Raise this whenever the tables, `parse_title` or `title_key` change.
-FORMAT = 2
+FORMAT = 3
 _APPLICATION_ID = 0x61736B61
 _BATCH = 20_000
 _TITLES_BETWEEN_LOG_LINES = 500_000
@@ -69,6 +70,26 @@ class LocalCatalogue:
         self._entry, self._index = entry, index
 
     def consult(self, lookups: Sequence[Lookup]) -> None:
+        with self._reading() as db:
+            for lookup in lookups:
+                lookup.consider(self._candidates(db, lookup))
+                lookup.answered.add(self.name)
+
+    def identify(self, lookups: Sequence[Lookup]) -> None:
+        with self._reading() as db:
+            has_dois = db.execute("SELECT 1 FROM records WHERE doi > ''").fetchone()
+            for lookup in lookups if has_dois else ():
+                found = self._records(db, "WHERE doi > '' AND doi = ?", [lookup.reading.doi])
+                lookup.identify(list(found), self.name, self.comprehensive)
+
+    @contextmanager
+    def by_title(self) -> Iterator[Callable[[str], list[Record]]]:
+        """Gives a look-up that forgives no typo, and is quick enough for each field of a citation."""
+        with self._reading() as db:
+            yield lambda title: list(self._under(db, _key(parse_title(title).whole), 0, _MOST_NAMESAKES_OF_A_CLAIM))
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._open() as db:
                 stamp = db.execute("SELECT * FROM pragma_application_id, pragma_user_version")
@@ -78,9 +99,7 @@ class LocalCatalogue:
             if version < FORMAT:
                 build_index(self._entry.file, self._index, self._entry.column)
             with self._open() as db:
-                for lookup in lookups:
-                    lookup.consider(self._candidates(db, lookup))
-                    lookup.answered.add(self.name)
+                yield db
         except sqlite3.DatabaseError as error:
             raise UserError(
                 f"{self._index}: cannot read the index of {self.name} ({error}). "
@@ -97,14 +116,17 @@ class LocalCatalogue:
         most = _MOST_NAMESAKES_OF_A_CLAIM if cited.authors or cited.year else _MOST_NAMESAKES
         for key in dict.fromkeys(map(_key, [title.whole, title.everything, *title.heads])):
             for near, shortened in _closest(db, key):
-                rows = db.execute(
-                    "SELECT id, title, authors, year FROM forwards JOIN records USING (number) "
-                    "WHERE size = ? AND key = ? AND shortened = ? ORDER BY number LIMIT ?",
-                    [min(len(near), _LONG_KEY), near, shortened, most],
-                )
-                for id_, text, authors, year in rows:
-                    names = tuple(authors.splitlines())
-                    yield Record(self.name, id_, text, names, (year,) if year else ())
+                yield from self._under(db, near, shortened, most)
+
+    def _under(self, db: sqlite3.Connection, key: str, shortened: int, most: int) -> Iterator[Record]:
+        which = "JOIN forwards USING (number) WHERE size = ? AND key = ? AND shortened = ? LIMIT ?"
+        return self._records(db, which, [min(len(key), _LONG_KEY), key, shortened, most])
+
+    def _records(self, db: sqlite3.Connection, which: str, values: list[Any]) -> Iterator[Record]:
+        select = f"SELECT id, title, authors, year, doi, venue FROM records {which}"
+        for id_, title, authors, year, doi, venue in db.execute(select, values):
+            names = tuple(authors.splitlines())
+            yield Record(self.name, id_, title, names, (year,) if year else (), doi, venue)
 
 
 def _key(words: list[str]) -> str:
@@ -115,7 +137,7 @@ def _fill(db: sqlite3.Connection, entries: Iterator[Reference]) -> int:
     db.executescript(f"""
         PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};
         PRAGMA journal_mode = OFF; PRAGMA temp_store = FILE; PRAGMA cache_size = -200000;
-        CREATE TABLE records (number INTEGER PRIMARY KEY, id TEXT, title TEXT, authors TEXT, year);
+        CREATE TABLE records (number INTEGER PRIMARY KEY, id, title, authors, year, doi, venue);
         CREATE TEMP TABLE unsorted (size, forwards, backwards, shortened, number);
     """)
     count = 0
@@ -127,17 +149,19 @@ def _fill(db: sqlite3.Connection, entries: Iterator[Reference]) -> int:
                 continue
             count += 1
             authors = "\n".join(entry.authors)
-            records.append((count, entry.id, entry.title[:LONGEST_TITLE], authors, entry.year))
+            text = entry.title[:LONGEST_TITLE]
+            records.append((count, entry.id, text, authors, entry.year, entry.doi, entry.venue))
             keys += [
                 (min(len(key), _LONG_KEY), key, key[::-1], shortened, count)
                 for key, shortened in _keys(title)
             ]
             if count % _TITLES_BETWEEN_LOG_LINES == 0:
                 log.info("%d titles read", count)
-        db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?)", records)
+        db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", records)
         db.executemany("INSERT INTO unsorted VALUES (?, ?, ?, ?, ?)", keys)
     # A bare main title and one with a subtitle are kept apart: the second can overrule the first.
     db.executescript("""
+        CREATE INDEX dois ON records (doi) WHERE doi > '';
         CREATE TABLE forwards (size, key, shortened, number,
             PRIMARY KEY (size, key, shortened, number)) WITHOUT ROWID;
         INSERT INTO forwards SELECT size, forwards, shortened, number FROM unsorted

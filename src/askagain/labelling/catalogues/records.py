@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from askagain.comparing.authorship import strangers
+from askagain.comparing.authorship import persons, strangers
 from askagain.comparing.same_title import Relation, Title, parse_title, relate
+from askagain.inputs.citations import YEAR
 from askagain.inputs.reference import Reference
 
 _PROOF = (Relation.SAME, Relation.LACKS_SUBTITLE, Relation.LACKS_NAME)
@@ -20,6 +21,8 @@ class Record(NamedTuple):
     title: str
     authors: tuple[str, ...] = ()
     years: tuple[int, ...] = ()  # a book has editions, and a paper is online before it is in print
+    doi: str = ""
+    venue: str = ""
 
     def __str__(self) -> str:
         return f'"{self.title}" ({self.source}, {self.id})'
@@ -43,6 +46,8 @@ class Lookup:
     answered: set[str] = field(default_factory=set)
     gaps: list[Gap] = field(default_factory=list)
     exact: bool = False  # a less likely reading of a citation, which only the whole title proves
+    identified: list[Record] = field(default_factory=list)  # the records of its DOI
+    lack_doi: list[str] = field(default_factory=list)  # the comprehensive catalogues without it
     _seen: dict[Record, tuple[Title, Relation | None]] = field(default_factory=dict)
 
     @cached_property
@@ -55,6 +60,15 @@ class Lookup:
                 parsed = parse_title(record.title)
                 self._seen[record] = parsed, relate(self.title, parsed)
 
+    def identify(self, records: list[Record], source: str, comprehensive: bool) -> None:
+        self.identified += records
+        self.lack_doi += [source] if comprehensive and not records else []
+        self.consider(records)
+
+    @property
+    def seen(self) -> list[Record]:
+        return list(self._seen)
+
     def proofs(self) -> list[Record]:
         """The records that settle the title, whatever any other catalogue says, the best first."""
         relations = _PROOF[:1] if self.exact else _PROOF
@@ -62,15 +76,25 @@ class Lookup:
 
     def settled(self) -> bool:
         """Whether no further search could change the outcome."""
-        proofs, year = self.proofs(), self.reading.year
+        if not (proofs := self.proofs()):
+            return False
         records = self.by_its_authors() if self.reading.authors else proofs
-        return bool(proofs) and any(not year or year in record.years for record in records)
+        return any(not self.reading.year or self.has_year(record) for record in records)
+
+    def has_year(self, record: Record) -> bool:
+        """After its title, a citation may give several: a conference's, or a reprint's."""
+        later = list(map(int, YEAR.findall(self.reading.venue))) if self.reading.written else []
+        cited = later if self.reading.year in later else [self.reading.year]
+        return any(year in record.years for year in cited)
 
     def by_its_authors(self) -> list[Record]:
         """The matching records that have all of the claimed authors."""
-        claimed = self.reading.authors
-        matches = self.matches() if claimed else []
-        return [one for one in matches if one.authors and not strangers(claimed, one.authors)]
+        matches = self.matches() if self.reading.authors else []
+        return [one for one in matches if one.authors and not self.strangers(one)]
+
+    def strangers(self, record: Record) -> list[str]:
+        claimed = persons(self.reading.authors)
+        return strangers(claimed, record.authors) if persons(record.authors) else []
 
     def has_other_authors(self) -> bool:
         credited = any(record.authors for record in self.matches())

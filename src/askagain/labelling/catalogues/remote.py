@@ -5,6 +5,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from askagain.identity import fingerprint
 from askagain.labelling.catalogues.batches import Batches
 from askagain.labelling.catalogues.client import Client
 from askagain.labelling.catalogues.records import Gap, Lookup, Record
-from askagain.labelling.catalogues.services import SERVICES, Search, SearchFailed
+from askagain.labelling.catalogues.services import SERVICES, Page, Search, SearchFailed
 from askagain.migrations import cached_answers
 from askagain.progress import Progress, duration
 from askagain.storage.journal import Journal, read_journal
@@ -62,6 +63,27 @@ class RemoteCatalogue:
         for lookup in waiting:
             if not self.recall(lookup):
                 lookup.gaps.append(gap)
+
+    def identify(self, lookups: Sequence[Lookup]) -> None:
+        """A DOI that gets no answer is left unchecked, and its title is searched for."""
+        failures = 0
+        with ExitStack() as stack:
+            journal = None
+            for lookup in lookups if self._service.doi_path else ():
+                key = self._key(search := Search("", doi=lookup.reading.doi))
+                may_ask = self._may_ask and failures < _ATTEMPTS_PER_TITLE
+                if key not in self._answers and may_ask and not self._client.stopped:
+                    if journal is None:
+                        journal = stack.enter_context(Journal(self._folder, self._writer))
+                        stack.enter_context(self._client.connect())
+                    try:
+                        self._store(key, search, self._client.search(search), journal)
+                        failures = 0
+                    except SearchFailed:
+                        failures += 1
+                if key in self._answers:
+                    records = list(self._records(self._answers[key]))
+                    lookup.identify(records, self.name, self.comprehensive)
 
     def forecast(self, titles: int) -> str:
         """What it takes to look up so many titles that are not in the cache."""
@@ -131,10 +153,13 @@ class RemoteCatalogue:
         page = self._client.search(batches.joined(list(titles)) if others else first)
         for search, part in (batches.shared_out(titles, page) if others else {first: page}).items():
             key = self._key(search) + (_IN_PART if others and not page.is_whole else "")
-            records = [record[1:] for record in part.records if record.title]
-            self._answers[key] = {"format": _FORMAT, "query": search.words, "records": records}
-            journal.add(key, self._answers[key])
+            self._store(key, search, part, journal)
         batches.remember(page.records)
+
+    def _store(self, key: str, search: Search, page: Page, journal: Journal) -> None:
+        records = [record[1:] for record in page.records if record.title]
+        self._answers[key] = {"format": _FORMAT, "query": search.words, "records": records}
+        journal.add(key, self._answers[key])
 
     def _next_search(self, lookup: Lookup) -> Search | None:
         """An answer that lacks something is searched for again only if that is what is wanted."""
@@ -153,4 +178,4 @@ class RemoteCatalogue:
 
     def _records(self, answer: Mapping[str, Any]) -> Iterator[Record]:
         for id_, title, *details in answer.get("records", []):
-            yield Record(self.name, id_, title, *map(tuple, details))
+            yield Record(self.name, id_, title, *map(tuple, details[:2]), *details[2:])

@@ -3,8 +3,9 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import tee
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from askagain.comparing.authorship import surname_of
@@ -17,6 +18,7 @@ from askagain.comparing.same_title import (
     parse_title,
 )
 from askagain.identity import fingerprint
+from askagain.inputs.reference import doi_in
 from askagain.labelling.catalogues.records import Lookup, Record, with_subtitle
 from askagain.serving.replies import well_formed
 
@@ -39,6 +41,7 @@ class SearchFailed(Exception):
 class Search(NamedTuple):
     words: str
     author: str = ""
+    doi: str = ""  # in place of the others
 
 
 class Page(NamedTuple):
@@ -55,6 +58,8 @@ class Service:
     url: str
     path: str
     comprehensive: bool
+    doi_path = ""  # what comes between `path` and a DOI, for a service that looks them up
+    keyed_as: Mapping[str, str] = {}  # stored answers depend on these, whatever is sent now
     key_env: str | None = None
     key_header = "Authorization"
     needs_every_word = True
@@ -92,7 +97,7 @@ class Service:
         raise NotImplementedError
 
     def cache_key(self, search: Search) -> str:
-        return fingerprint(self.parameters(search, mailto=None))
+        return fingerprint(search.doi or {**self.parameters(search, None), **self.keyed_as})
 
     def count(self, reply: Any) -> float:
         return math.inf
@@ -101,11 +106,18 @@ class Service:
         """A reply of any other shape than the service's raises."""
         raise NotImplementedError
 
-    def _record(self, id_: Any, title: str, authors: list[Any], years: list[Any]) -> Record:
+    def read_work(self, reply: Any) -> Iterator[Record]:
+        """The reply to a DOI."""
+        raise NotImplementedError
+
+    def _record(
+        self, id_: Any, title: str, authors: list[Any], years: list[Any], doi: str = "", venue: str = ""
+    ) -> Record:
         # A list that may have been cut short would make strangers of its last authors.
         names = [well_formed(name) for name in authors if name and len(authors) < _MOST_AUTHORS]
         known = sorted({year for year in years if isinstance(year, int)})
-        return Record(self.name, str(id_), well_formed(title), tuple(names), tuple(known))
+        details = tuple(names), tuple(known), doi_in(doi), well_formed(venue)
+        return Record(self.name, str(id_), well_formed(title), *details)
 
 
 class OpenAlex(Service):
@@ -117,19 +129,17 @@ class OpenAlex(Service):
     per_second = per_second_with_contact = 100
     longest_url = 4094
     per_day = 100, 1000
+    doi_path = "/doi:"
+    keyed_as = MappingProxyType({"per_page": "50", "select": "id,display_name,authorships,publication_year"})
 
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
         author = f",raw_author_name.search:{search.author}" if search.author else ""
         return {
             "filter": f"title.search:{search.words}{author}",
-            "select": "id,display_name,authorships,publication_year",
+            "select": "id,display_name,authorships,publication_year,doi,primary_location",
             "per_page": str(PAGE),
             "include_xpac": "true",  # or some 40% of its works are left out
         }
-
-    def cache_key(self, search: Search) -> str:
-        # Stored answers depend on this key, whatever the size of a page is now.
-        return fingerprint(self.parameters(search, mailto=None) | {"per_page": "50"})
 
     def count(self, reply: Any) -> float:
         return float(reply["meta"].get("count", math.inf))
@@ -138,13 +148,20 @@ class OpenAlex(Service):
         if reply["meta"].get("timed_out"):
             raise SearchFailed(_PARTIAL)
         for work in _listed(reply["results"], reply["meta"].get("count")):
-            # The name on the work itself comes first, since profiles get merged wrongly.
-            authors = [
-                one.get("raw_author_name") or (one.get("author") or {}).get("display_name")
-                for one in work.get("authorships") or []
-            ]
-            title = work.get("display_name") or work.get("title") or ""
-            yield self._record(work["id"], title, authors, [work.get("publication_year")])
+            yield from self.read_work(work)
+
+    def read_work(self, reply: Any) -> Iterator[Record]:
+        # The name on the work itself comes first, since profiles get merged wrongly.
+        authors = [
+            one.get("raw_author_name") or (one.get("author") or {}).get("display_name")
+            for one in reply.get("authorships") or []
+        ]
+        title = reply.get("display_name") or reply.get("title") or ""
+        source = (reply.get("primary_location") or {}).get("source") or {}
+        # A repository or a publisher's platform is not where the work appeared.
+        is_venue = source.get("type", "journal") in ("journal", "conference")
+        details = reply.get("doi") or "", is_venue and source.get("display_name") or ""
+        yield self._record(reply["id"], title, authors, [reply.get("publication_year")], *details)
 
 
 class Crossref(Service):
@@ -154,12 +171,14 @@ class Crossref(Service):
     comprehensive = True
     key_header = "Crossref-Plus-API-Token"
     needs_every_word = False  # it ranks records by shared words
+    doi_path = "/"
+    keyed_as = MappingProxyType({"select": "DOI,title,subtitle,author,issued,published-print"})
 
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
         optional = {"query.author": search.author, "mailto": mailto}
         return {
             "query.bibliographic": search.words,
-            "select": "DOI,title,subtitle,author,issued,published-print",
+            "select": "DOI,title,subtitle,author,issued,published-print,container-title",
             "rows": "20",
         } | {name: value for name, value in optional.items() if value}
 
@@ -167,15 +186,20 @@ class Crossref(Service):
         if reply["status"] != "ok":
             raise SearchFailed(_PARTIAL)
         for work in _listed(reply["message"]["items"], reply["message"].get("total-results")):
-            subtitles = _listed(work.get("subtitle") or [""])
-            authors = [
-                ", ".join(filter(None, [one.get("family") or one.get("name"), one.get("given")]))
-                for one in work.get("author") or []
-            ]
-            dates = [work.get(name) or {} for name in ("issued", "published-print")]
-            years = [parts[0] for date in dates for parts in date.get("date-parts") or [] if parts]
-            for title in _listed(work.get("title") or []):
-                yield self._record(work["DOI"], with_subtitle(title, subtitles[0]), authors, years)
+            yield from self.read_work({"message": work})
+
+    def read_work(self, reply: Any) -> Iterator[Record]:
+        work = reply["message"]
+        subtitles = _listed(work.get("subtitle") or [""])
+        authors = [
+            ", ".join(filter(None, [one.get("family") or one.get("name"), one.get("given")]))
+            for one in work.get("author") or []
+        ]
+        dates = [work.get(name) or {} for name in ("issued", "published-print")]
+        years = [parts[0] for date in dates for parts in date.get("date-parts") or [] if parts]
+        details = authors, years, work["DOI"], "".join(work.get("container-title", [])[-1:])
+        for title in _listed(work.get("title") or []):
+            yield self._record(work["DOI"], with_subtitle(title, subtitles[0]), *details)
 
 
 class OpenLibrary(Service):
