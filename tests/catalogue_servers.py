@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 FAULTS = ("budget", "500", "timeout", "partial", "html")
 _PATHS = {"openalex": "/works", "crossref": "/works", "openlibrary": "/search.json"}
@@ -74,13 +74,13 @@ def crowd_around(titles, size, seed=0):
 class CatalogueServer:
     """`fault` is one of FAULTS, a (status, headers, body) reply, or a function from the query to
     either or None. `budget` is the number of searches left. Both may be changed between runs.
-    A title may come as (title, authors, year). OpenAlex gives those in `xpac` only if asked to.
-    `misreads` is one of MISREADINGS.
+    A title may come as (title, authors, year), with a DOI and a venue after those. OpenAlex gives
+    those in `xpac` only if asked to. `misreads` is one of MISREADINGS.
     """
 
     def __init__(self, service, titles=(), *, fault=None, budget=None, xpac=(), misreads=None):
         self.service, self.fault, self.budget = service, fault, budget
-        self.queries, self.requests = [], []
+        self.queries, self.requests, self.dois = [], [], []
         works = [(one, (), None) if isinstance(one, str) else one for one in [*titles, *xpac]]
         self._records = [(number, work[0], _words(work[0])) for number, work in enumerate(works)]
         self._works, self._core = works, len(titles)
@@ -107,6 +107,8 @@ class CatalogueServer:
 
     def reply(self, address, headers):
         path, parameters = urlsplit(address).path, dict(parse_qsl(urlsplit(address).query))
+        if doi := re.match(r"/works/(?:doi:)?(.+)", unquote(path)):
+            return self._work(doi[1])
         field = parameters.get(_QUERY_FIELDS[self.service])
         if path != _PATHS[self.service] or not field:
             return 404, {}, {"error": "Not found"}
@@ -144,6 +146,18 @@ class CatalogueServer:
         found = records[:size] if is_openalex else self._search(records, _words(query))
         return fault or (200, {}, self._page(found, total=len(records)))
 
+    def _work(self, doi):
+        """Costs nothing of the budget."""
+        self.dois.append(doi)
+        if fault := self.fault(doi) if callable(self.fault) else None:
+            return fault
+        found = [record for record in self._records if self._works[record[0]][3:4] == (doi,)]
+        if not found:
+            return 404, {}, "Not found"
+        page = self._page(found)
+        is_openalex = self.service == "openalex"
+        return 200, {}, page["results"][0] if is_openalex else {"message": page["message"]["items"][0]}
+
     def _ranked(self, query):
         """Rare words and short titles score high, and so do some works, as if much cited."""
         clauses, scores = [_stems(clause) for clause in query.split(" OR ")], Counter()
@@ -157,15 +171,21 @@ class CatalogueServer:
         return [self._records[n] for n in sorted(scores, key=lambda n: (-scores[n], n))]
 
     def _details(self, number):
-        _, authors, year = self._works[number]
+        _, authors, year, doi, venue = (*self._works[number], None, None)[:5]
         if self.service == "openalex":
             people = [{"author": {"display_name": name}} for name in authors]
-            return {"authorships": people, "publication_year": year}
+            return {
+                "authorships": people,
+                "publication_year": year,
+                "doi": doi and f"https://doi.org/{doi}",
+                "primary_location": {"source": venue and {"display_name": venue, "type": "journal"}},
+            }
         if self.service == "crossref":
             people = [
                 dict(zip(("given", "family"), n.rsplit(" ", 1), strict=True)) for n in authors
             ]
-            return {"author": people, "issued": {"date-parts": [[year]]}}
+            printed = {"DOI": doi, "container-title": [venue]} if doi else {}
+            return {"author": people, "issued": {"date-parts": [[year]]}} | printed
         return {"author_name": list(authors), "publish_year": [year]} if authors else {}
 
     def _search(self, records, wanted):

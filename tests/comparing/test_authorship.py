@@ -40,13 +40,15 @@ def test_order_omissions_and_one_nickname_do_not_count():
     ("text", "people"),
     [
         ("Ada Byron, A. Turing, Plato, Xin Li", ["Ada Byron", "A. Turing", "Plato", "Xin Li"]),
-        ("Byron, A., Do, L., Jr., & Turing, A. M.", ["Byron, A.", "Do, L., Jr.", "Turing, A. M."]),
+        ("Byron, A., Do, L., Jr., & Turing, A. M.", ["Byron, A.", "Do, L.", "Turing, A. M."]),
         ("Byron, Ada, Alan Turing, et al.", ["Byron, Ada", "Alan Turing"]),
         ("Byron, Ada; Turing, Alan", ["Byron, Ada", "Turing, Alan"]),
         ("Byron AK, Li X", ["Byron AK", "Li X"]),
         ("Wei Wang 0001, Ada Byron", ["Wei Wang", "Ada Byron"]),
         ("Byron, A., & Jr., R. J.", ["Byron, A."]),
-        ("Do, Jr., L.", ["Do, Jr., L."]),
+        ("Do, Jr., L.", ["Do, L."]),
+        ("Lorn, Ida and Per Vask", ["Lorn, Ida", "Per Vask"]),
+        ("Ida d&apos;Orsay; Per Vask", ["Ida d'Orsay", "Per Vask"]),
         ("?", []),
     ],
 )

@@ -200,6 +200,21 @@ def test_a_citation_is_looked_up_by_its_title(tmp_path):
     assert list(labels["label"]) == [*expected, "unknown"]
 
 
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Climate Change 2021: The Physical Science Basis",
+        "IT Governance: Concepts, Principles, and Practices",
+        "Jeffrey D. Ullman Speaks Out",
+        "Olympic Records at the 1998 Nagano Games",
+        "The Emacs Manual",
+    ],
+)
+def test_a_bare_title_is_not_taken_for_a_citation(tmp_path, title):
+    catalogue = listing(tmp_path, ["The Physical Science Basis", "Concepts", "Nagano Games"])
+    assert list(label(tmp_path, [title], catalogue)["label"]) == ["hallucinated"]
+
+
 def test_a_real_title_with_other_authors_is_pointed_out(tmp_path):
     catalogue = listing(tmp_path, ["title,authors", "Owls,Ada Byron"], "mine.csv")
     labels = label(

@@ -75,7 +75,7 @@ _AUTHORS = re.compile(
     rf"(?:(?:,?e)?[,;]?&(?:{_ANYONE}|W{_ENDS}))*+(?:[,.;&]*e)*+"
 )
 _DATE = r"[.,;:]*(?:\((?:y/)?y(?:,[Wnli.,–-]{1,5})?\)|y(?=[.,:q]|[Wl][Wl,:]))[.,:]*"
-_ANY_AUTHORS = re.compile(rf"(?:[WiIpeal&,;]|\(I\)|(?<=I)\.|\.(?=i))*?(?={_DATE}[^n])")
+_ANY_AUTHORS = re.compile(rf"(?:[WiIpeal&,;]|\(I\)|(?<=I)\.|\.(?=i))*?(?=[.(]|(?<=[iIe]))(?={_DATE}[^n])")
 _TITLE_ENDS = re.compile(r"\.|[?!i](?=[Wi])|\[|\((?=[^()]*y[^()]*\))|$")
 _CLOSING_QUOTE = re.compile(r"(?<=[,.?!])q(?!q)|q(?=[,.(]|$)|(?<=[Wl])q(?=[Wil][^q]*$)")
 _APPARATUS = re.compile(
@@ -83,7 +83,7 @@ _APPARATUS = re.compile(
     r"|, (?:[Ii]n:|in (?=[A-Z\"“‘])|In |(?:trans|eds?|pp?|[Vv]ol)\.|edited by|translated by)"
 )
 _BY = re.compile(  # as chat models write
-    r"(?:[\"“*]+(.{4,300}?)[,.]?[\"”*]+|([^.]{4,300}?)(?=,? by [^\d]+\d{4}\W*$)),? by "
+    r"(?:[\"“*]+(.{4,300}?)[,.]?[\"”*]+|([^.]{4,300}?)(?=,? by (?:[^\d.]|\b\w\.|al\.)+\d{4}\W*$)),? by "
     r"((?:[A-Z][\w'’-]+ |[A-Z]\. ?)+(?:[a-z]+ )?[A-Z][^()\d]+|\w+ et al)"
 )
 

@@ -1,6 +1,7 @@
 """Labelling titles by whether a catalogue has them."""
 
 import logging
+import re
 import time
 from collections.abc import Sequence
 from math import sqrt
@@ -134,7 +135,8 @@ def _reference(text: str, citation: object) -> Reference:
     if isinstance(citation, str):
         return parse_citation(citation)
     # Among bare titles, a citation is still no title.
-    if opens_citation(text) and (parsed := parse_citation(text)).title:
+    parsed = parse_citation(text) if re.search(r'[.)"”] | by ', text) and opens_citation(text) else None
+    if parsed and parsed.title and parsed.year:
         return parsed._replace(doubt="")
     return Reference("", text)
 

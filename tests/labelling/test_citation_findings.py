@@ -1,0 +1,119 @@
+from datetime import date
+
+import pandas as pd
+import pytest
+from catalogue_servers import CatalogueServer
+
+from askagain.checking.references import check_references
+from askagain.config.labelling import FileCatalogue, ServiceCatalogue
+
+TIDES, MOTHS = "Tidal mixing in shallow lagoons", "Counting moths with cheap cameras"
+WORKS = [
+    (TIDES, ["Ida Lorn", "Per Vask"], 2019, "10.1234/cn.4", "Coastal Notes"),
+    (MOTHS, ["Rolf Brek"], 2021, "10.48550/arxiv.2101.00001", "arXiv"),
+    ("Coastal Notes", ["Mara Oduya"], 1990, "10.1234/cn", "Quay Series"),
+]
+BOTH = "Lorn, I., & Vask, P."
+FOUND, UNCHECKED = ("found", "grounded"), ("not checked", "unknown")
+MISSING = ("not in the catalogues", "hallucinated")
+CITED = {
+    f"{BOTH} (2019). {TIDES}. Coast. Notes, 4, 1-9. https://doi.org/10.1234/CN.4.": FOUND,
+    f"LORN I, VASK P. {TIDES}[J]. Coastal Notes, 2019, 4(2): 1-9.": FOUND,
+    f"{TIDES}. Ida Lorn and Per Vask, Coastal Notes, 2019.": FOUND,
+    f"Lorn et al., {TIDES}, Coastal Notes 4 (2019) 1.": FOUND,
+    f"The Lagoon Collaboration. {TIDES}. Coastal Notes. 2019;4:1-9.": FOUND,
+    f"R. Brek. {MOTHS}. In ICML, 2021.": FOUND,
+    "doi:10.1234/cn.4": FOUND,
+    "arXiv:2101.00001v3": FOUND,
+    "I. Lorn and P. Vask, Coast. Notes 4, 1 (2019), doi:10.1234/cn.4": FOUND,
+    f"{BOTH} (2019). Tidal mixing in deep lagoons. Coastal Notes, 4, 1-9.": MISSING,
+    f"{BOTH} (2019). {TIDES} and bays. Coastal Notes, 4, 1-9.": MISSING,
+    "Oduya, M. (1990). A chapter that nobody wrote. In Do, A. (Ed.), Coastal Notes. Quay.": MISSING,
+    f"{BOTH} (2019). {TIDES}, revisited. Coastal Notes, 4, 1-9.": UNCHECKED,
+    "R. T. Brek, Phys. Rev. Lett. 98, 120401 (2007).": UNCHECKED,
+    "Brek, R.; Do, A. Angew. Chem., Int. Ed. 2010, 49, 1218.": UNCHECKED,
+    "Brek, R. (2020). How I count owls at home. https://example.org/owls": UNCHECKED,
+    "Brek, R. (2020). Counting owls by ear. PhD thesis, Quay University.": UNCHECKED,
+    "Owl Core Team (2020). Owl: a language for counting. Owl Foundation, Oslo.": UNCHECKED,
+    f"R. Brek. {MOTHS}. 2021. doi:10.1234/cn.4": ("identifier of another work", "hallucinated"),
+    # A preprint's title often changes between its versions.
+    "R. Brek. Cheap ways to count moths. arXiv:2101.00001, 2021.": (
+        "identifier of another work",
+        "unknown",
+    ),
+    f"{BOTH} (2019). {TIDES}. doi:10.9999/x": ("identifier not in the catalogues", "unknown"),
+    "10.9999/x": ("identifier not in the catalogues", "unknown"),
+    f"{BOTH} ({date.today().year + 5}). {TIDES}. Quay.": ("year in the future", "hallucinated"),
+    f"{BOTH} (2019). {TIDES}. Annals of Shores, 4.": ("real title, other venue", "unknown"),
+    f"Lorn, I. (2019). {TIDES}. Coastal Notes, 4.": ("real title, authors left out", "unknown"),
+    f"Do, A. (2019). {TIDES}. Coastal Notes, 4.": ("real title, other authors", "hallucinated"),
+    f"Лорн, И. (2019). {TIDES}. Coastal Notes, 4.": ("real title, other authors", "unknown"),
+}
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("askagain.labelling.catalogues.client.time.sleep", lambda _: None)
+    rows = [(title, "; ".join(names), *rest) for title, names, *rest in WORKS]
+    pd.DataFrame(rows, columns=["title", "authors", "year", "doi", "venue"]).to_csv("works.csv")
+
+    def check(entries, server=None, name="refs.txt"):
+        (tmp_path / name).write_text("\n\n".join(entries), encoding="utf-8")
+        local = FileCatalogue(file="works.csv", complete=True)
+        catalogue = ServiceCatalogue(**server.entry) if server else local
+        found = [one.finding for one in check_references(tmp_path / name, [catalogue]).references]
+        return {one.reference.written or one.reference.id: one for one in found}
+
+    return check
+
+
+def verdicts(found):
+    return {text: (str(one.outcome), one.label) for text, one in found.items()}
+
+
+def test_findings_from_a_local_catalogue(check):
+    assert verdicts(check(CITED)) == CITED
+
+
+@pytest.mark.parametrize("service", ["openalex", "crossref"])
+def test_findings_from_a_service_and_then_from_its_cache(check, service):
+    with CatalogueServer(service, WORKS) as server:
+        assert verdicts(check(CITED, server)) == CITED
+        asked = len(server.queries), len(server.dois)
+        assert verdicts(check(CITED, server)) == CITED
+    assert (len(server.queries), len(server.dois)) == asked
+
+
+def test_a_doi_costs_no_search(check):
+    with CatalogueServer("openalex", WORKS) as server:
+        [found] = check(list(CITED)[:1], server).values()
+    assert found.checked == ("title", "authors", "year", "venue", "identifier")
+    assert not server.queries
+
+
+@pytest.mark.parametrize("reply", [(404, {}, ""), (400, {}, ""), (301, {}, ""), (200, {}, {})])
+def test_a_service_that_takes_identifiers_otherwise_accuses_nobody(check, reply):
+    real = [f"R. Brek. {MOTHS}. arXiv:2101.{number:05}, 2021." for number in range(1, 12)]
+    works = [work[:3] for work in WORKS]
+    with CatalogueServer("openalex", works, fault=lambda q: "10." in q and reply or None) as server:
+        found = check([*real, "arXiv:2101.00001"], server)
+    assert [found[text].unchecked[-1] for text in real] == ["identifier"] * len(real)
+    assert {found[text].label for text in real} == {"grounded"}
+    assert found["arXiv:2101.00001"].label == "unknown"
+
+
+def test_entries_give_their_kind_venue_and_identifier(check):
+    who = "author={Ida Lorn and others}, year=2019"
+    entries = [
+        f"@article{{a, title={{{TIDES}}}, {who}, journal={{Coast. Notes}}}}",
+        f"@article{{b, title={{{TIDES}}}, {who}, eprint={{2101.00001}}}}",
+        f"@article{{c, title={{Owls}}, {who}}}",
+        f"@manual{{d, title={{Owls}}, {who}}}",
+    ]
+    other_work = ("identifier of another work", "hallucinated")
+    expected = {"a": FOUND, "b": other_work, "c": MISSING, "d": UNCHECKED}
+    assert verdicts(check(entries, name="refs.bib")) == expected
+    ris = [f"TY  - JOUR\nID  - a\nTI  - {TIDES}\nJO  - Shores\nER  -", "TY  - ELEC\nID  - b\nTI  - Owls"]
+    expected = {"a": ("real title, other venue", "unknown"), "b": UNCHECKED}
+    assert verdicts(check(ris, name="refs.ris")) == expected
