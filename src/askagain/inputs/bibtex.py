@@ -65,15 +65,15 @@ def bibtex_references(path: PathLike, lines: Iterable[tuple[int, str]]) -> Itera
             if kind == "string":
                 macros |= fields
             else:
-                yield _reference(key[1] if key and key[1] else place, fields)
+                yield reference_of(key[1] if key and key[1] else place, fields)
 
 
-def _reference(key: str, fields: Fields) -> Reference:
+def reference_of(key: str, fields: Fields) -> Reference:
     parts = [fields["title"], fields.get("subtitle", "")] if fields.get("title", "").strip() else []
     return Reference(
         key,
-        ": ".join(_without_latex(part) for part in parts if part.strip()),
-        tuple(map(_without_latex, _names(fields.get("author", "")))),
+        ": ".join(without_latex(part) for part in parts if part.strip()),
+        tuple(map(without_latex, _names(fields.get("author", "")))),
         year_in(fields.get("year") or fields.get("date", "")),
     )
 
@@ -154,6 +154,11 @@ def _joined_value(
     return value, at
 
 
+def braced(text: str, at: int) -> tuple[str, int]:
+    """What the brace at `at` holds, and where it ends."""
+    return _value(text, at, {}, _DELIMITERS[1])
+
+
 def _value(text: str, at: int, macros: Fields, delimiter: re.Pattern[str]) -> tuple[str, int]:
     if bare := _BARE_VALUE.match(text, at):
         return macros.get(bare[0].lower(), bare[0]), bare.end()
@@ -166,7 +171,7 @@ def _value(text: str, at: int, macros: Fields, delimiter: re.Pattern[str]) -> tu
     raise ValueError("a value that is never closed")
 
 
-def _without_latex(text: str) -> str:
+def without_latex(text: str) -> str:
     if "\\" not in text:  # most titles, which need no LaTeX parser
         for markup, plain in _LIGATURES.items():
             text = text.replace(markup, plain)

@@ -15,9 +15,9 @@ from askagain.inputs.grids import Record
 from askagain.inputs.headers import header_key, unnamed
 from askagain.inputs.label_words import truth_value
 from askagain.inputs.limits import MAX_ITEM_CHARACTERS, MAX_LOADED_BYTES
-from askagain.inputs.reference_lists import read_references
+from askagain.inputs.reference_lists import references_in
 from askagain.inputs.tables import is_table, listed_entries, load_entries
-from askagain.inputs.text import first_bytes, folded, one_line, quoted
+from askagain.inputs.text import first_bytes, folded, one_line, quoted, raw_lines
 
 _TEXT_HEADERS = (
     "text", "item", "title", "reference", "claim", "items", "titles", "references", "claims",
@@ -100,7 +100,7 @@ def _titles_if_citations(name: str, source: str | list[str], records: list[Recor
         references = [parse_citation(one_line(row["text"])) for _, row in records]
         rows = records
     else:  # plain lines, over which a citation may be wrapped
-        references = read_references(source)
+        references = references_in(list(raw_lines(source)))
         rows = [(one.id, {}) for one in references]
     sure = sum(bool(one.title) and opens_citation(one.written) for one in references)
     if not sure or sure < len(references) / 2:

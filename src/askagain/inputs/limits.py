@@ -21,6 +21,8 @@ MAX_LIST_ENTRIES = 10_000
 MAX_UNPACKED_BYTES = 250_000_000
 MAX_TEXT_CHARACTERS = 1_000_000_000  # with a value counted each time that a row refers to it
 MAX_GROWTH = 100
+# A long thesis has some 500 pages and a million characters.
+MAX_PAGES, MAX_PAPER_CHARACTERS = 2_000, 5_000_000
 
 LONG_CELL = f"holds over {MAX_CELL_CHARACTERS:,} characters, the limit for a cell. Shorten it"
 LONG_ROW = (
@@ -36,6 +38,13 @@ def check_unpacked(path: PathLike, size: int, always_allowed: int) -> None:
             f"{path}: unpacks to over {always_allowed / 1e6:,.0f} MB and {MAX_GROWTH} times its "
             "size, which is the limit. Shorten its longest cells, or save it as JSON Lines or CSV."
         )
+
+
+def too_long_a_paper(path: PathLike) -> UserError:
+    return UserError(
+        f"{path}: holds over {MAX_PAGES:,} pages or {MAX_PAPER_CHARACTERS:,} characters, the limit "
+        "for a paper. Keep only the pages with its references."
+    )
 
 
 def measure(value: Any) -> tuple[int, int]:

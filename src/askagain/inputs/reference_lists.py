@@ -1,47 +1,29 @@
-"""A file of references: BibTeX, RIS, or citations as they stand at the end of a paper."""
+"""A file of references: BibTeX, RIS, a list of citations, or a paper that ends with one."""
 
-import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, takewhile
 from pathlib import Path
-from typing import NamedTuple
 
-from askagain.comparing.same_title import is_english
 from askagain.inputs.bibliography import is_bibliography, iter_entries
-from askagain.inputs.citations import (
-    MARKER,
-    UNDATED,
-    VENUE,
-    is_unfinished,
-    opens_citation,
-    parse_citation,
-)
+from askagain.inputs.citations import parse_citation
 from askagain.inputs.limits import MAX_LOADED_BYTES
+from askagain.inputs.papers.bbl import bibitems, biblatex_references, is_bbl
+from askagain.inputs.papers.finding import is_prose, reference_list
+from askagain.inputs.papers.pdf import is_pdf, pdf_lines
+from askagain.inputs.papers.plain import text_lines
+from askagain.inputs.papers.word import is_word, word_lines
 from askagain.inputs.reference import Reference
 from askagain.inputs.tables import is_table, iter_lines
 from askagain.inputs.text import first_bytes, is_remark, one_line, raw_lines
+from askagain.inputs.wrapping import HEADING, SAME_AUTHORS, Line, citations_in, is_wrapped
 from askagain.storage.files import PathLike
 
 _LINES_THAT_TELL = 50
-_HEADING = re.compile(
-    r"[#*\d. ]*(?:references?(?: list)?|bibliography|(?:works|literature) cited|sources)[*: ]*",
-    re.I,
-)
-_SAME_AUTHORS = re.compile(r"(?:—{1,3}|-{3,}|_{3,})(?=[.,])")
-_OPEN_QUOTE = re.compile(r'[.,)] ["“][^"“”]*$')
-_MOST_LINES_OF_A_CITATION = 40
-_LINES_THAT_SHOW_THE_LAYOUT = 200
-
-
-class _Line(NamedTuple):
-    number: int
-    indent: int
-    text: str
 
 
 def is_reference_list(path: Path) -> bool:
     """Of plain text this is a guess, on which nothing may be sent to a service."""
-    if is_bibliography(path):
+    if is_bibliography(path) or is_bbl(path) or is_pdf(path) or is_word(path):
         return True
     if is_table(path):
         return False
@@ -49,8 +31,10 @@ def is_reference_list(path: Path) -> bool:
     # A log may be saved under any name, and its answers may hold citations.
     if not start or start[0].startswith(('{"', "[{")) or start[0].count("\t") > 1:
         return False
-    cited = [bool(one.title) and not one.written.endswith("?") for one in references_in(start)]
-    return sum(cited) > len(cited) / 4
+    if _share_cited(references_in(start)) > 1 / 4:
+        return True
+    loadable = path.stat().st_size <= MAX_LOADED_BYTES
+    return loadable and any(map(_is_heading, raw_lines(path)))
 
 
 def read_references(path: PathLike) -> list[Reference]:
@@ -58,101 +42,60 @@ def read_references(path: PathLike) -> list[Reference]:
     first_bytes(path, MAX_LOADED_BYTES)
     if is_bibliography(path):
         return list(iter_entries(path))
-    return references_in(list(raw_lines(path)))
+    if is_pdf(path) or is_word(path):
+        return _parsed(reference_list(path, (pdf_lines if is_pdf(path) else word_lines)(path)))
+    lines = list(raw_lines(path))
+    if is_bbl(path):
+        return biblatex_references(path, lines) or _parsed(bibitems(path, lines))
+    if _is_paper(lines):
+        return _parsed(reference_list(path, text_lines(lines)))
+    return references_in(lines)
 
 
 def references_in(lines: Sequence[str]) -> list[Reference]:
-    references: list[Reference] = []
+    """Of a list with nothing around it. No line is left out."""
     blocks = list(_blocks(lines))
-    texts = [line.text for block in blocks for line in block][:_LINES_THAT_SHOW_THE_LAYOUT]
-    wrapped = sum(map(_is_whole, texts)) < len(texts) / 2
-    for number, text in (one for block in blocks for one in _citations(block, wrapped)):
+    wrapped = is_wrapped([line for block in blocks for line in block])
+    return _parsed(one for block in blocks for one in citations_in(block, wrapped))
+
+
+def _parsed(citations: Iterable[Line]) -> list[Reference]:
+    references: list[Reference] = []
+    for text, place in ((one.text, one.place) for one in citations):
         # MLA and Chicago write a rule in place of the authors of the citation above.
-        if references and (above := references[-1].authors) and (rule := _SAME_AUTHORS.match(text)):
-            found = parse_citation("Same, Author" + text[rule.end() :], f"line {number}")
+        if references and (above := references[-1].authors) and (rule := SAME_AUTHORS.match(text)):
+            found = parse_citation("Same, Author" + text[rule.end() :], place)
             others = tuple(r._replace(authors=above, written=text) for r in found.other_readings)
             references.append(found._replace(authors=above, written=text, other_readings=others))
         else:
-            references.append(parse_citation(text, f"line {number}"))
+            references.append(parse_citation(text, place))
     return references
 
 
-def _blocks(lines: Sequence[str]) -> Iterator[list[_Line]]:
+def _is_paper(lines: Sequence[str]) -> bool:
+    """Whether the text has more than a list. If in doubt it has, since a list is sent whole."""
+    above = list(takewhile(lambda line: not _is_heading(line), lines))
+    opening = references_in(list(islice(filter(str.strip, above), _LINES_THAT_TELL)))
+    headed = len(above) < len(lines)
+    return is_prose([one.written for one in opening]) or (headed and _share_cited(opening) < 3 / 4)
+
+
+def _is_heading(line: str) -> bool:
+    return len(line) < 200 and HEADING.fullmatch(one_line(line)) is not None
+
+
+def _share_cited(references: Sequence[Reference]) -> float:
+    cited = [bool(one.title) and not one.written.endswith("?") for one in references]
+    return sum(cited) / max(len(cited), 1)
+
+
+def _blocks(lines: Sequence[str]) -> Iterator[list[Line]]:
     """The runs of lines between blank lines and headings."""
-    block: list[_Line] = []
+    block: list[Line] = []
     for number, line in enumerate([*lines, ""], 1):
         text = one_line(line)
-        if text and not is_remark(text) and not _HEADING.fullmatch(text):
-            block.append(_Line(number, len(line) - len(line.lstrip()), text))
+        if text and not is_remark(text) and not HEADING.fullmatch(text):
+            block.append(Line(number, len(line) - len(line.lstrip()), text, f"line {number}"))
         elif block:
             yield block
             block = []
-
-
-def _citations(block: list[_Line], wrapped: bool) -> Iterator[tuple[int, str]]:
-    first, text = block[0], block[0].text
-    for place, line in enumerate(block[1:], 1):
-        room = line.number - first.number < _MOST_LINES_OF_A_CITATION
-        if room and _continues(first, text, block[place : place + 4], wrapped):
-            text = _joined(text, line.text)
-        else:
-            yield first.number, text
-            first, text = line, line.text
-    yield first.number, text
-
-
-def _continues(first: _Line, text: str, ahead: list[_Line], wrapped: bool) -> bool:
-    """Whether the first line of `ahead` belongs to the citation `text`."""
-    line = ahead[0]
-    if marker := MARKER.match(first.text):
-        return not _is_next_marker(marker[0], line.text)
-    if _SAME_AUTHORS.match(line.text):
-        return False
-    if is_unfinished(text) and (wrapped or not _is_whole(line.text)):
-        return True
-    title, ended = parse_citation(text).title, _is_whole(text)
-    if line.indent > first.indent or _OPEN_QUOTE.search(text):
-        return not (_is_whole(line.text) and opens_citation(line.text, surely=True))
-    # A short line that ends with a stop is an end, whatever it would make with the next.
-    alone = not wrapped or (line.text.endswith(".") and len(line.text) < 30)
-    coming = " ".join(one.text for one in ahead[: 1 if alone else None])
-    begun = bool(title) or opens_citation(text)
-    if wrapped and text.endswith(('."', ".”")) and not _is_dated(text):
-        return True
-    if opens_citation(coming, surely=begun and not ended) or (not wrapped and _is_whole(coming)):
-        return False
-    if not ended:
-        return begun or (wrapped and opens_citation(f"{text} {coming}", surely=True))
-    only_title = text.rstrip(".,?!\"”'’").endswith(title.rstrip("?!"))
-    return wrapped and bool(
-        only_title or VENUE.search(line.text) or re.match(r"[\da-z(]", line.text)
-    )
-
-
-def _is_whole(text: str) -> bool:
-    return bool(re.search(r"(?:[.)]|(?:://|doi: ?)\S+)$", text) and _is_dated(text))
-
-
-def _is_dated(text: str) -> bool:
-    found = parse_citation(text)
-    return bool(found.title and (found.year or re.search(UNDATED, text)))
-
-
-def _is_next_marker(marker: str, line: str) -> bool:
-    """A wrapped line may open with a year or a page, which is not the list's next number."""
-    if not (found := MARKER.match(line)):
-        return False
-    shape, other = (re.sub(r"[^\[(.)*•-]", "", text)[:1] for text in (marker, found[0]))
-    if shape == "[" or not (number := re.search(r"\d+", marker)):
-        return shape == other
-    following = re.search(r"\d+", found[0])
-    if not following or shape != other:
-        return False
-    return int(following[0]) - int(number[0]) in (0, 1) or opens_citation(line)
-
-
-def _joined(text: str, line: str) -> str:
-    broken, rest = re.search(r"([^\W\d_]+)-$", text), re.match(r"[a-z]+", line)
-    if broken and rest and is_english((broken[1] + rest[0]).lower()):
-        return text[:-1] + line
-    return text + line if re.search(r"\w[-–]$|://\S*[/-]$", text) else f"{text} {line}"

@@ -40,7 +40,8 @@ def iter_lines(path: PathLike) -> Iterator[str]:
 def is_table(path: PathLike) -> bool:
     """Whether the file's name or first bytes promise columns, as opposed to plain lines."""
     start = first_bytes(path)
-    return Path(path).suffix.lower() in _TABLE_SUFFIXES or start.startswith((_PARQUET, _WORKBOOK))
+    packed = start.startswith((_PARQUET, _WORKBOOK)) and not str(path).lower().endswith(".docx")
+    return packed or Path(path).suffix.lower() in _TABLE_SUFFIXES
 
 
 def load_records(path: PathLike, columns: Columns, optional: Columns = _NONE) -> list[Record]:

@@ -1,0 +1,1 @@
+"""The reference list of a paper, in the files that people have."""

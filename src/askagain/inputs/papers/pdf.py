@@ -1,0 +1,105 @@
+"""A PDF's words with their positions, in the order in which they were set."""
+
+from collections.abc import Iterator
+from ctypes import c_double
+from typing import Any
+
+from askagain.errors import UserError
+from askagain.inputs.limits import MAX_PAGES, MAX_PAPER_CHARACTERS, too_long_a_paper
+from askagain.inputs.papers.letters import ACCENTS, accented
+from askagain.inputs.papers.pages import Word, page_lines
+from askagain.inputs.text import first_bytes
+from askagain.inputs.wrapping import Line
+from askagain.storage.files import PathLike
+
+# PDFium's mark for a hyphen at a line's end, and the codes of TeX's bitmap fonts, which name none.
+_CODES = {2: "-", 0xFFFE: "-", 16: "“", 17: "”", 21: "–", 22: "—", 25: "ı"}
+_CODES |= dict(enumerate(["ff", "fi", "fl", "ffi", "ffl"], 27))
+_FEWEST_WORDS_ON_A_PAGE = 3  # a scan may be stamped with a page number
+
+
+def is_pdf(path: PathLike) -> bool:
+    return first_bytes(path).lstrip().startswith(b"%PDF-") or str(path).lower().endswith(".pdf")
+
+
+def pdf_lines(path: PathLike) -> list[Line]:
+    import pypdfium2
+
+    try:
+        with pypdfium2.PdfDocument(str(path)) as document:
+            pages = list(_pages(path, document))
+    except pypdfium2.PdfiumError as error:
+        locked = pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY
+        if error.err_code in locked:
+            raise UserError(f"{path}: is encrypted. Save a copy without its password.") from error
+        raise UserError(f"{path}: is damaged, or no PDF. Download or export it again.") from error
+    if sum(map(len, pages)) < _FEWEST_WORDS_ON_A_PAGE * len(pages):
+        raise UserError(
+            f"{path}: holds no text, so it may be a scan. Run OCR on it first, as with "
+            "`ocrmypdf`, or give the paper's .bib or .bbl file."
+        )
+    return page_lines(pages)
+
+
+def _pages(path: PathLike, document: Any) -> Iterator[list[Word]]:
+    characters = 0
+    for page in document:
+        text = page.get_textpage()
+        characters += text.count_chars()
+        if characters > MAX_PAPER_CHARACTERS or len(document) > MAX_PAGES:
+            raise too_long_a_paper(path)
+        yield list(_words(_with_accents(list(_letters(text)))))
+        page.close()
+
+
+def _letters(text: Any) -> Iterator[Word]:
+    from pypdfium2 import raw
+
+    x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
+    for index in range(text.count_chars()):
+        code = raw.FPDFText_GetUnicode(text, index)
+        letter = _CODES.get(code) or chr(min(code, 0x10FFFF))
+        raw.FPDFText_GetMatrix(text, index, matrix)
+        if letter.isspace():
+            yield Word(" ", 0, 0, 0, 0)
+        elif abs(matrix.b) < abs(matrix.a) / 10:  # not a watermark, or a stamp along the edge
+            raw.FPDFText_GetCharOrigin(text, index, x, y)
+            _, bottom, right, top = text.get_charbox(index, loose=True)
+            size = raw.FPDFText_GetFontSize(text, index) * abs(matrix.d)
+            # A bitmap font gives no true size.
+            yield Word(letter, x.value, right, y.value, size if size > 2 else top - bottom)
+
+
+def _with_accents(marks: list[Word]) -> list[Word]:
+    """TeX draws an accent apart from its letter, and PDFium may move it along the line."""
+    kept = list(marks)
+    for at, accent in enumerate(marks):
+        if accent.text in ACCENTS:
+            middle = (accent.left + accent.right) / 2
+            for near in range(max(at - 150, 0), min(at + 150, len(marks))):
+                one = marks[near]
+                beneath = one.left < middle < one.right and abs(one.y - accent.y) < one.size / 2
+                if beneath and one.text.isalpha() and one.text not in ACCENTS:
+                    kept[near] = one._replace(text=accented(kept[near].text, accent.text))
+                    kept[at] = accent._replace(text=" ")
+                    break
+    return kept
+
+
+def _words(letters: list[Word]) -> Iterator[Word]:
+    word, spaced = None, False
+    for one in letters:
+        if one.text == " ":
+            spaced = True
+            continue
+        # A space that has no width is the stroke of an ł, or what an accent has left.
+        widest = one.size * (0.03 if spaced else 0.4)
+        if word and -one.size < one.left - word.right < widest and word.is_level_with(one):
+            word = word._replace(text=word.text + one.text, right=one.right)
+        else:
+            if word:
+                yield word
+            word = one
+        spaced = False
+    if word:
+        yield word
