@@ -55,6 +55,7 @@ dependencies:
       - jupyter-core==5.9.1
       - kiwisolver==1.5.1
       - latex2sympy2-extended==1.11.0
+      - lxml==6.2.1
       - markupsafe==3.0.4
       - math-verify==0.9.0
       - matplotlib==3.11.2
@@ -77,9 +78,11 @@ dependencies:
       - pydantic-core==2.50.5
       - pylatexenc==2.11
       - pyparsing==3.3.4
+      - pypdfium2==5.16.1
       - pyreadline3==3.5.6 ; sys_platform == 'win32'
       - pyspellchecker==0.9.1
       - python-dateutil==4.0.0
+      - python-docx==1.2.0
       - pyyaml==6.0.5
       - rapidfuzz==4.0.1
       - referencing==0.37.0

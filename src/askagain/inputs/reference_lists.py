@@ -15,7 +15,7 @@ from askagain.inputs.papers.word import is_word, word_lines
 from askagain.inputs.reference import Reference
 from askagain.inputs.tables import is_table, iter_lines
 from askagain.inputs.text import first_bytes, is_remark, one_line, raw_lines
-from askagain.inputs.wrapping import HEADING, SAME_AUTHORS, Line, citations_in, is_wrapped
+from askagain.inputs.wrapping import SAME_AUTHORS, Line, citations_in, is_heading, is_wrapped
 from askagain.storage.files import PathLike
 
 _LINES_THAT_TELL = 50
@@ -81,7 +81,7 @@ def _is_paper(lines: Sequence[str]) -> bool:
 
 
 def _is_heading(line: str) -> bool:
-    return len(line) < 200 and HEADING.fullmatch(one_line(line)) is not None
+    return len(line) < 200 and is_heading(one_line(line))
 
 
 def _share_cited(references: Sequence[Reference]) -> float:
@@ -94,7 +94,7 @@ def _blocks(lines: Sequence[str]) -> Iterator[list[Line]]:
     block: list[Line] = []
     for number, line in enumerate([*lines, ""], 1):
         text = one_line(line)
-        if text and not is_remark(text) and not HEADING.fullmatch(text):
+        if text and not is_remark(text) and not is_heading(text):
             block.append(Line(number, len(line) - len(line.lstrip()), text, f"line {number}"))
         elif block:
             yield block

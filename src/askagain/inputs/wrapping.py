@@ -14,7 +14,7 @@ from askagain.inputs.citations import (
     parse_citation,
 )
 
-HEADING = re.compile(  # small capitals may part the first letter from the rest
+_HEADING = re.compile(  # small capitals may part the first letter from the rest
     r"[#*_\d. ]*(?:[IVX]+\.? )?(?:(?:supplementary |additional |methods )?r ?eferences"
     r"(?: and notes| cited)?|reference(?: list)?|(?:works|literature) cited|sources|参考文献"
     r"|b ?ibliogra(?:phy|phie|f[ií]a)|r[eé]f[eé]r[eê]nc(?:es|ias)|literatur(?:verzeichnis)?)"
@@ -35,7 +35,13 @@ class Line(NamedTuple):
     text: str
     place: str  # as a user would find it: "line 3" or "page 9"
     apart: bool = False  # there is space above it
-    heading: bool = False  # it is set as one
+    heading: bool = False  # it is marked as one
+    size: float = 0  # of its type, where that is known
+
+
+def is_heading(text: str) -> bool:
+    """Of a reference list."""
+    return _HEADING.fullmatch(text) is not None
 
 
 def is_wrapped(lines: Sequence[Line]) -> bool:

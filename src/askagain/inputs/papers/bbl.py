@@ -15,14 +15,24 @@ from askagain.storage.files import PathLike
 
 _COMMENT = re.compile(r"(?<!\\)%(?![\dA-F]{2}).*\n?[ \t]*")  # not the %20 of a link
 _ITEM = re.compile(r"\\bibitem\b\s*(?:\[.*?\]\s*)?\{([^{}]*)\}", re.S)
+_FOOTNOTE = re.compile(r"Note\d+")  # REVTeX lists the paper's own among the references
 _ENTRY = re.compile(r"\\entry\{([^{}]*)\}")
 _LINK = re.compile(r"\\(?:url|path|(?:show)?(doi))\s*\{([^{}]*)\}", re.I)
-# Marks for other programs. Those with an argument take it with them.
-_UNPRINTED = re.compile(
-    r"\\(?:bib(?:info|field)|Bibitem\w+|natexlab|BIBforeignlanguage|Eprint)\s*\{[^{}]*\}"
-    r"|\\href@noop\s*\{\}|\\penalty-?\d+ ?|\\hskip[^\\]*\\relax|\\end\{\w*bibliography\}.*",
-    re.S,
-)
+_UNPRINTED = re.compile(r"\\penalty-?\d+ ?|\\hskip[^\\]*\\relax|\\end\{\w*bibliography\}.*")
+_MACRO = re.compile(r"\\([A-Za-z@]+)\s*")
+# What the styles' own macros print. Each takes as many arguments as its text has fields.
+_PRINTS = {
+    **dict.fromkeys(
+        "bibinfo bibfield BibitemShut natexlab BIBforeignlanguage Eprint href@noop "
+        "APACinsertmetastar PrintBackRefs BCnt APACbVolEdTR".split(),
+        "{:.0}",
+    ),
+    **{"newblock": " ", "bysame": "———", "BBA": r"\&", "BCBT": ",", "BCBL": ","},
+    **{"BOthers": "et al.{:.0}", "BOthersPeriod": "et al.{:.0}", "BIn": "In", "BPGS": "pp."},
+    **{"APACrefYear": "({})", "APACrefYearMonthDay": "({}){:.0}{:.0}"},
+    **{"APACrefatitle": "{:.0}{}", "APACrefbtitle": "{:.0}{}", "APACaddressPublisher": "{}: {}"},
+    **{"APACjournalVolNumPages": "{}, {}{:.0}, {}"},
+}
 _FIELD = re.compile(r"\\(?:field|list)\{(\w+)\}(?:\{\d+\})?(?=\{)")
 _VERBATIM = re.compile(r"\\verb\{(\w+)\}(.*?)\\endverb", re.S)
 _AUTHORS = re.compile(r"\\name\{author\}\{\d+\}\{[^{}]*\}(?=\{)")
@@ -35,7 +45,11 @@ def is_bbl(path: PathLike) -> bool:
 
 def bibitems(path: PathLike, lines: Sequence[str]) -> list[Line]:
     """BibTeX's entries as they would be printed, each with its key for a place."""
-    items = [Line(0, 0, _printed(text), key) for key, text in _split(path, lines, _ITEM)]
+    items = [
+        Line(0, 0, _printed(text), key)
+        for key, text in _split(path, lines, _ITEM)
+        if not _FOOTNOTE.fullmatch(key)
+    ]
     if not items:
         raise UserError(
             f"{path}: holds no references. Run bibtex or biber again, or give the .bib."
@@ -59,10 +73,26 @@ def _split(
         yield one_line(key), one_line(text)
 
 
+def _expanded(latex: str) -> str:
+    parts, at = [], 0
+    while macro := _MACRO.search(latex, at):
+        printed, arguments = _PRINTS.get(macro[1]), []
+        parts.append(latex[at : macro.start()])
+        at = macro.end()
+        try:
+            for _ in range((printed or "").count("{")):
+                argument, at = braced(latex, latex.index("{", at))
+                arguments.append(argument)
+        except ValueError:  # a file that was cut short
+            break
+        parts.append(macro[0] if printed is None else "{" + printed.format(*arguments) + "}")
+    return "".join(parts) + latex[at:]
+
+
 def _printed(latex: str) -> str:
-    latex = _UNPRINTED.sub("", latex).replace(r"\bysame", "———").replace(r"\newblock", " ")
+    latex = _expanded(_UNPRINTED.sub("", latex))
     latex = _LINK.sub(lambda link: "{" + "doi:" * bool(link[1]) + link[2] + "}", latex)
-    return one_line(without_latex(latex))
+    return one_line(without_latex(latex)).replace("( ", "(")
 
 
 def _fields(entry: str) -> Iterator[tuple[str, str]]:

@@ -3,27 +3,31 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from statistics import median
 
 from askagain.errors import UserError
 from askagain.inputs.citations import UNDATED, opens_citation, parse_citation
-from askagain.inputs.papers.entries import entries, number_of
+from askagain.inputs.papers.entries import entries, follows, is_ended, is_short, number_of
 from askagain.inputs.reference import year_in
 from askagain.inputs.text import quoted
-from askagain.inputs.wrapping import HEADING, Line
+from askagain.inputs.wrapping import Line, is_heading
 from askagain.storage.files import PathLike
 
 _AFTER_THE_LIST = re.compile(
-    r"[#*_ ]*(?:[A-Z\d]\.? )?(?i:a ?ppendi(?:x|ces)|annex|supplementa(?:ry|l) \w+|tables|figures"
+    r"[#*_ ]*(?:[A-Z\d]\.? )?(?:(?:a ?ppendi(?:x|ces)|annex|supplementa(?:ry|l) \w+)(?:[:.]? .{0,99})?"
     r"|supporting information|acknowledge?ments?|(?:\w+ ){0,2}checklist|(?:foot|end)?notes"
-    r"|(?:figure|table) (?:legends|captions))\b(?:[*_: ]*|[:.]? [A-Z\d]{1,2}\b.{0,80}|: .{0,80})"
+    r"|tables|figures|(?:figure|table) (?:legends|captions))[*_: ]*",
+    re.I,
 )
+_BARE_HEADING = re.compile(r"(?:[A-Z](?:\.\d?)? )?[A-Z][^\d.,;]{0,60}")
+_NARRATIVE = re.compile(r"[a-z]{2}\.? \(\d{4}[a-z]?\),? [a-z]{3,} ")  # Byron (1843) wrote
 _SENTENCE_WORD = re.compile(
     r"\b(?:[Ww]e|[Oo]ur|[Tt]his|[Tt]hese|is|are|was|were|that|which|has|have|it|they|be|been)\b"
 )
 _NEW_SENTENCE = re.compile(r"[^\W\dA-Z]{3}[.?!] [A-Z]|。")
 _TRACEABLE = re.compile(rf"{UNDATED}|https?://|\b10\.\d{{4,}}/|arXiv")
 _MOST_STRAYS_IN_A_ROW = 3
+_FEWEST_OF_A_LIST = 3  # where no heading announces one
 _MOST_NAMED = 5
 
 log = logging.getLogger(__name__)
@@ -31,30 +35,31 @@ log = logging.getLogger(__name__)
 
 def reference_list(path: PathLike, lines: Sequence[Line]) -> list[Line]:
     """The entries of each list in the paper, as one line each."""
-    headings = [at + 1 for at, line in enumerate(lines) if HEADING.fullmatch(line.text)]
+    headings = [
+        at + 1 for at, line in enumerate(lines) if is_heading(line.text) and not line.text.islower()
+    ]
     # Some journals give the list no heading, and a file may hold the list alone.
     firsts = [at for at, line in enumerate(lines) if number_of(line.text) == 1]
     for starts in (headings, firsts, [0]):
-        found: list[Line] = []
-        strays: list[Line] = []
-        for start, end in pairwise([*starts, len(lines) + 1]):
-            kept, left = _list_at(lines[start : end - (starts is headings)], starts is headings)
-            found, strays = found + kept, strays + left
-        if found:
-            log.info("%s: the references are on %s to %s", path, found[0].place, found[-1].place)
-            if strays:
-                named = "; ".join(
-                    f"{quoted(one.text)} ({one.place})" for one in strays[:_MOST_NAMED]
-                )
-                more = f" and {len(strays) - _MOST_NAMED} more" * (len(strays) > _MOST_NAMED)
-                log.warning(
-                    "%s: not taken for references, and not checked: %s%s", path, named, more
-                )
+        headed = starts is headings
+        ends = [*(start - headed for start in starts[1:]), len(lines)]
+        lists = [
+            _list_at(lines[start:end], headed) for start, end in zip(starts, ends, strict=False)
+        ]
+        if found := [entry for kept, _ in lists for entry in kept]:
+            _warn_of(path, [entry for _, left in lists for entry in left])
             return found
     raise UserError(
         f"{path}: found no reference list, so nothing was looked up. Put the heading `References` "
         "above the list, or save the list alone as a text file."
     )
+
+
+def _warn_of(path: PathLike, strays: list[Line]) -> None:
+    if strays:
+        named = "; ".join(f"{quoted(one.text)} ({one.place})" for one in strays[:_MOST_NAMED])
+        more = f" and {len(strays) - _MOST_NAMED} more" * (len(strays) > _MOST_NAMED)
+        log.warning("%s: not taken for references, and not checked: %s%s", path, named, more)
 
 
 def is_prose(texts: Sequence[str]) -> bool:
@@ -66,7 +71,8 @@ def _is_sentences(text: str) -> bool:
     """A title may be a sentence, but a citation has few such words for its length."""
     words = len(_SENTENCE_WORD.findall(text))
     if year_in(text):
-        return words > 1 and words > len(text) / 150 and not opens_citation(text, surely=True)
+        wordy = words > max(1, len(text) / 150) and not opens_citation(text, surely=True)
+        return wordy or _NARRATIVE.search(text[:60]) is not None
     return words > 1 or bool(_NEW_SENTENCE.search(text) or (words and text.endswith(".")))
 
 
@@ -77,35 +83,50 @@ def _list_at(lines: Sequence[Line], headed: bool) -> tuple[list[Line], list[Line
     for section in _sections(lines):
         kept, left = _citations(section)
         cited = sum(_is_citation(one.text) for one in kept)
-        sure = cited > len(left) and (cited > 2 or (headed and not found))
-        if not sure:
-            break
+        expected = bool(kept) and (follows(found[-1].text, kept[0].text) if found else headed)
+        if cited <= len(kept) / 3 or (
+            cited < _FEWEST_OF_A_LIST and (len(left) > 1 or not expected)
+        ):
+            return found, strays + kept * bool(found)
         found, strays = found + kept, strays + left
     return found, strays
 
 
 def _sections(lines: Sequence[Line]) -> Iterator[list[Line]]:
+    size = median([line.size for line in lines[:5]] or [0])
+    lines = [line for line in lines if line.size >= 0.85 * size]  # without footnotes
     section: list[Line] = []
-    for line in lines:
-        if _AFTER_THE_LIST.fullmatch(line.text):
+    for at, line in enumerate(lines):
+        larger = line.size > 1.08 * size and (line.apart or not section)
+        marked = larger or (line.heading and not _is_citation(line.text))
+        set_off = (
+            not section
+            or line.apart
+            or (line.indent <= lines[0].indent and is_ended(lines[at - 1]))
+        )
+        if (marked or set_off) and _AFTER_THE_LIST.fullmatch(line.text):
             break
-        if not line.heading or _is_citation(line.text) or number_of(line.text):
+        if not (marked or (set_off and _BARE_HEADING.fullmatch(line.text) and is_short(lines, at))):
             section.append(line)
         elif section:
             yield section
             section = []
-    yield section
+    if section:
+        yield section
 
 
 def _citations(section: list[Line]) -> tuple[list[Line], list[Line]]:
     kept: list[Line] = []
     left: list[Line] = []
-    in_a_row = 0
-    for entry in entries(section):
-        number = number_of(entry.text)
-        # Once a list is numbered, it holds what has a number, and nothing else.
-        numbered = bool(kept) and number_of(kept[-1].text) is not None
-        if number is not None if numbered else _is_citation(entry.text):
+    in_a_row, last = 0, section[0].text
+    numbered = number_of(last) is not None
+    for at, entry in enumerate(entries(section)):
+        if numbered and (not at or follows(last, entry.text)):
+            # Some journals number the authors' notes along with the references.
+            note = len(_SENTENCE_WORD.findall(entry.text)) > 1 and _is_sentences(entry.text)
+            (left if note else kept).append(entry)
+            in_a_row, last = 0, entry.text
+        elif not numbered and _is_citation(entry.text):
             kept.append(entry)
             in_a_row = 0
         elif in_a_row < _MOST_STRAYS_IN_A_ROW:

@@ -5,7 +5,7 @@ import unicodedata
 
 from askagain.inputs.text import one_line
 
-ACCENTS = dict(
+ACCENTS = {"^": "\u0302", "~": "\u0303"} | dict(
     zip(
         "`´ˆ˜¯˘˙¨˚˝ˇ¸˛",
         "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
@@ -19,7 +19,7 @@ _DETACHED = re.compile(r"([^\W\d_ˆˇ]?)([´ˆ˜¯˘˙¨˚˝ˇ¸˛]|(?<=\w)`(?=[
 
 def mended(text: str) -> str:
     """One line, with "ﬁ" as two letters and "¨u" as one."""
-    text = re.sub(r"\xad\s*$", "-", text)
+    text = re.sub("ı(?=[\u0300-\u030c])", "i", re.sub(r"\xad\s*$", "-", text))
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     while (attached := _DETACHED.sub(_attached, text)) != text:
         text = attached

@@ -41,16 +41,14 @@ def page_lines(pages: list[list[Word]]) -> list[Line]:
     )
     columns = [(n, column) for n, page in enumerate(rows, 1) for column in _columns(page)]
     lines: list[Line] = []
-    size = 0.0
     for at, (page, column) in enumerate(columns):
         # A column that holds only the end of an entry does not show where entries begin.
         around = [row for _, other in columns[max(at - 4, 0) : at + 5] for row in other]
         edges = _edges(column) if len(column) > 8 else _edges(around) | {round(column[0].left)}
         for row, apart in _without_captions(column):
             indent = any(0.4 < (row.left - edge) / row.size < 6 for edge in edges)
-            heading = row.size > 1.08 * size and (apart or row is column[0])
-            lines.append(Line(len(lines), indent, mended(row.text), f"page {page}", apart, heading))
-            size = row.size
+            text, place = mended(row.text), f"page {page}"
+            lines.append(Line(len(lines), indent, text, place, apart, size=row.size))
     return [line for line in lines if line.text]
 
 
@@ -97,6 +95,14 @@ def _without_line_numbers(pages: list[list[Row]]) -> list[list[Row]]:
         ]
         if sum(counting) > max(2, len(words) / 2):
             numbers.update(words)
+    # The number of a column's last line may stand in the next column's margin.
+    counted = {(int(word.text), word.size) for word in numbers}
+    numbers |= {
+        word
+        for words in aligned.values()
+        for word in words
+        if (int(word.text) - 1, word.size) in counted and (int(word.text), word.size) not in counted
+    }
     return [
         [kept for row in page if (kept := [w for w in row if w not in numbers])] for page in pages
     ]

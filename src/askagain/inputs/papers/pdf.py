@@ -12,9 +12,13 @@ from askagain.inputs.text import first_bytes
 from askagain.inputs.wrapping import Line
 from askagain.storage.files import PathLike
 
-# PDFium's mark for a hyphen at a line's end, and the codes of TeX's bitmap fonts, which name none.
-_CODES = {2: "-", 0xFFFE: "-", 16: "“", 17: "”", 21: "–", 22: "—", 25: "ı"}
-_CODES |= dict(enumerate(["ff", "fi", "fl", "ffi", "ffl"], 27))
+_HYPHENS = {2: "-", 0xFFFE: "-"}  # as PDFium marks them at a line's end
+# TeX's bitmap fonts do not say which letters they draw. These are the codes of its T1 encoding.
+_T1 = {
+    **{16: "“", 17: "”", 21: "–", 22: "—", 25: "ı", 215: "Œ", 247: "œ", 255: "ß"},
+    **dict(enumerate(["ff", "fi", "fl", "ffi", "ffl"], 27)),
+    **dict(enumerate("ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžż", 128)),
+}
 _FEWEST_WORDS_ON_A_PAGE = 3  # a scan may be stamped with a page number
 
 
@@ -58,7 +62,9 @@ def _letters(text: Any) -> Iterator[Word]:
     x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
     for index in range(text.count_chars()):
         code = raw.FPDFText_GetUnicode(text, index)
-        letter = _CODES.get(code) or chr(min(code, 0x10FFFF))
+        letter = _HYPHENS.get(code) or chr(min(code, 0x10FFFF))
+        if code in _T1 and raw.FPDFText_HasUnicodeMapError(text, index):
+            letter = _T1[code]
         raw.FPDFText_GetMatrix(text, index, matrix)
         if letter.isspace():
             yield Word(" ", 0, 0, 0, 0)
@@ -93,7 +99,7 @@ def _words(letters: list[Word]) -> Iterator[Word]:
             spaced = True
             continue
         # A space that has no width is the stroke of an ł, or what an accent has left.
-        widest = one.size * (0.03 if spaced else 0.4)
+        widest = one.size * (0.08 if spaced else 0.4)
         if word and -one.size < one.left - word.right < widest and word.is_level_with(one):
             word = word._replace(text=word.text + one.text, right=one.right)
         else:

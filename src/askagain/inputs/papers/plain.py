@@ -9,9 +9,9 @@ from askagain.inputs.papers.letters import mended
 from askagain.inputs.wrapping import Line
 
 _MARGIN_NUMBER = re.compile(r"\s*(\d{1,5})(?: |\t|$)")
-_LINK = re.compile(r"\[([^\[\]]+)\]\((https?://(?:[^\s()]|\([^\s()]*\))+)\)")
+_LINK = re.compile(r"\[([^\[\]]+)\]\((https?://(?:[^\s()]|\([^\s()]*\))+)\)|<(http[^\s<>]+)>")
 _MARKUP = re.compile(
-    r"\\(?=[\[\]._*&#()-])|<(?=https?://)|(?<=\S)>(?=[.,]?$)|^\s*(?:[-=*_]{3,}|```.*)\s*$"
+    r"\\(?=[\[\]._*&#()-])|</?(?:div|span|a|p|br)\b[^<>]*>|^\s*(?:[-=*_]{3,}|```.*|:::.*)\s*$"
 )
 
 
@@ -21,7 +21,7 @@ def text_lines(raw: Sequence[str]) -> list[Line]:
     lines: list[Line] = []
     apart = turned = False
     for at, line in enumerate(raw):
-        text = mended(_MARKUP.sub("", _LINK.sub(r"\1 \2", line)))
+        text = mended(_MARKUP.sub("", _LINK.sub(r"\1 \2\3", line)))
         if at in heads or text.isdigit():
             turned = True  # the space around a page break parts nothing
         elif not text:
@@ -47,7 +47,7 @@ def _without_line_numbers(raw: Sequence[str]) -> Sequence[str]:
 
 
 def _running_heads(raw: Sequence[str]) -> set[int]:
-    """The lines that recur next to a form feed or a page number."""
+    """The lines that recur next to a form feed or a page number, or bear their page's number."""
     filled = [at for at, line in enumerate(raw) if line.strip() or "\f" in line]
     breaks = {n for n, at in enumerate(filled) if "\f" in raw[at] or raw[at].strip().isdigit()}
     near = {filled[n + step] for n in breaks for step in (-1, 0, 1) if 0 <= n + step < len(filled)}
@@ -55,4 +55,6 @@ def _running_heads(raw: Sequence[str]) -> set[int]:
         at: re.sub(r"[\d\s]", "", raw[at]) for at in near if not raw[at].rstrip().endswith(".")
     }
     seen = Counter(forms.values())
-    return {at for at, form in forms.items() if seen[form] > 1}
+    turns = enumerate((at for at in filled if "\f" in raw[at]), 2)
+    paged = {at for page, at in turns if re.search(rf"^\s*{page} | {page}\s*$", raw[at])}
+    return paged | {at for at, form in forms.items() if seen[form] > 1}
