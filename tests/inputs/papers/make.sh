@@ -1,5 +1,5 @@
 #!/bin/sh
-# Sets paper.tex again. Needs Debian's texlive-latex-recommended, texlive-bibtex-extra and biber.
+# Sets paper.tex again. Needs Debian's texlive-latex-extra, texlive-bibtex-extra and biber.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
@@ -21,3 +21,11 @@ typeset_as() { # name, class options, packages, the commands of the list, bibtex
 for style in plain apalike ieeetr; do
     typeset_as $style twocolumn,twoside "" "\\bibliographystyle{$style}\\bibliography{refs}" bibtex
 done
+typeset_as lineno twocolumn '\usepackage{natbib}\usepackage[switch]{lineno}\linenumbers' \
+    '\floats\bibliographystyle{abbrvnat}\bibliography{refs}' bibtex
+typeset_as biblatex onecolumn \
+    '\usepackage[style=authoryear,maxbibnames=9]{biblatex}\addbibresource{refs.bib}' \
+    '\printbibliography' biber
+typeset_as apacite onecolumn '\usepackage{apacite}' \
+    '\bibliographystyle{apacite}\bibliography{refs}' bibtex
+rm "$here/apacite.pdf"

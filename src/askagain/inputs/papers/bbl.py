@@ -22,11 +22,9 @@ _UNPRINTED = re.compile(r"\\penalty-?\d+ ?|\\hskip[^\\]*\\relax|\\end\{\w*biblio
 _MACRO = re.compile(r"\\([A-Za-z@]+)\s*")
 # What the styles' own macros print. Each takes as many arguments as its text has fields.
 _PRINTS = {
-    **dict.fromkeys(
-        "bibinfo bibfield BibitemShut natexlab BIBforeignlanguage Eprint href@noop "
-        "APACinsertmetastar PrintBackRefs BCnt APACbVolEdTR".split(),
-        "{:.0}",
-    ),
+    **dict.fromkeys(["bibinfo", "bibfield", "BibitemShut", "Eprint", "href@noop"], "{:.0}"),
+    **dict.fromkeys(["natexlab", "BIBforeignlanguage", "APACinsertmetastar", "BCnt"], "{:.0}"),
+    **{"PrintBackRefs": "{:.0}", "APACbVolEdTR": "{:.0}({})", "BTR": "Tech. Rep.", "BNUM": "No."},
     **{"newblock": " ", "bysame": "———", "BBA": r"\&", "BCBT": ",", "BCBL": ","},
     **{"BOthers": "et al.{:.0}", "BOthersPeriod": "et al.{:.0}", "BIn": "In", "BPGS": "pp."},
     **{"APACrefYear": "({})", "APACrefYearMonthDay": "({}){:.0}{:.0}"},
@@ -73,7 +71,7 @@ def _split(
         yield one_line(key), one_line(text)
 
 
-def _expanded(latex: str) -> str:
+def _expanded(latex: str, depth: int = 0) -> str:
     parts, at = [], 0
     while macro := _MACRO.search(latex, at):
         printed, arguments = _PRINTS.get(macro[1]), []
@@ -82,7 +80,7 @@ def _expanded(latex: str) -> str:
         try:
             for _ in range((printed or "").count("{")):
                 argument, at = braced(latex, latex.index("{", at))
-                arguments.append(argument)
+                arguments.append(argument if depth > 5 else _expanded(argument, depth + 1))
         except ValueError:  # a file that was cut short
             break
         parts.append(macro[0] if printed is None else "{" + printed.format(*arguments) + "}")

@@ -70,7 +70,7 @@ def is_prose(texts: Sequence[str]) -> bool:
 def _is_sentences(text: str) -> bool:
     """A title may be a sentence, but a citation has few such words for its length."""
     words = len(_SENTENCE_WORD.findall(text))
-    if year_in(text):
+    if year_in(text) or _TRACEABLE.search(text):
         wordy = words > max(1, len(text) / 150) and not opens_citation(text, surely=True)
         return wordy or _NARRATIVE.search(text[:60]) is not None
     return words > 1 or bool(_NEW_SENTENCE.search(text) or (words and text.endswith(".")))
@@ -116,24 +116,27 @@ def _sections(lines: Sequence[Line]) -> Iterator[list[Line]]:
 
 
 def _citations(section: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The entries that are references, and the others that a user might miss."""
     kept: list[Line] = []
     left: list[Line] = []
     in_a_row, last = 0, section[0].text
     numbered = number_of(last) is not None
-    for at, entry in enumerate(entries(section)):
-        if numbered and (not at or follows(last, entry.text)):
+    for entry in entries(section):
+        text, over = entry.text, in_a_row >= _MOST_STRAYS_IN_A_ROW
+        if numbered and (not (kept or left) or follows(last, text)):
             # Some journals number the authors' notes along with the references.
-            note = len(_SENTENCE_WORD.findall(entry.text)) > 1 and _is_sentences(entry.text)
+            note = len(_SENTENCE_WORD.findall(text)) > 1 and _is_sentences(text)
             (left if note else kept).append(entry)
-            in_a_row, last = 0, entry.text
-        elif not numbered and _is_citation(entry.text):
+            in_a_row, last = 0, text
+        elif (
+            not (numbered or over) and _is_citation(text) and (not in_a_row or opens_citation(text))
+        ):
             kept.append(entry)
             in_a_row = 0
-        elif in_a_row < _MOST_STRAYS_IN_A_ROW:
-            left.append(entry)
-            in_a_row += 1
-        elif not numbered:
-            break
+        else:
+            in_a_row += not opens_citation(text, surely=True)
+            if not over or _is_citation(text):
+                left.append(entry)
     return kept, left
 
 

@@ -36,9 +36,7 @@ Row = list[Word]
 
 def page_lines(pages: list[list[Word]]) -> list[Line]:
     worded = _without_line_numbers([list(_rows(words)) for words in pages])
-    rows = _without_heads(
-        [[_whole(row) for row in page if not _is_tabular(row)] for page in worded]
-    )
+    rows = _without_heads([list(map(_whole, _without_tables(page))) for page in worded])
     columns = [(n, column) for n, page in enumerate(rows, 1) for column in _columns(page)]
     lines: list[Line] = []
     for at, (page, column) in enumerate(columns):
@@ -68,12 +66,18 @@ def _whole(row: Row) -> Word:
     return Word(" ".join(word.text for word in row), row[0].left, row[-1].right, y, max(size, 1))
 
 
+def _without_tables(page: list[Row]) -> list[Row]:
+    captioned = any(_CAPTION.match(_whole(row).text) for row in page)
+    return [row for row in page if not (captioned and _is_tabular(row))]
+
+
 def _is_tabular(row: Row) -> bool:
-    """A loose line has wide gaps too, but all alike. The first gap may follow a label."""
-    gaps = [(b.left - a.right) / max(a.size, 1) for a, b in pairwise(row[1:])]
-    return sum(word.text.replace(".", "").isdigit() for word in row) > 1 and (
-        bool(gaps) and min(gaps) > 1 and all(word.text[-1] not in ".," for word in row)
-    )
+    """A loose line has wide gaps too, but they are all alike, or follow a stop or a label."""
+    words = row[row[0].text.isdigit() :]
+    pairs = [(a, b) for a, b in pairwise(words) if a.text[-1] not in ".,:;?!)]"]
+    gaps = [(b.left - a.right) / max(a.size, 1) for a, b in pairs] or [0]
+    figures = sum(not re.search(r"[^\W\d]|[.,]$", word.text) for word in words)
+    return max(gaps) > 0.9 and (max(gaps) > 2 * min(gaps) or figures >= len(words) / 2)
 
 
 def _without_line_numbers(pages: list[list[Row]]) -> list[list[Row]]:

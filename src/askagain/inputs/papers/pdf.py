@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from ctypes import c_double
+from itertools import groupby
 from typing import Any
 
 from askagain.errors import UserError
@@ -92,15 +93,26 @@ def _with_accents(marks: list[Word]) -> list[Word]:
     return kept
 
 
+def _goes_on(word: Word, letter: Word, spaced: bool) -> bool:
+    raised_label = word.text.isdigit() and letter.size > 1.2 * word.size
+    if raised_label or letter.left < word.left - 1 or not word.is_level_with(letter):
+        return False
+    # A space without width is left by an accent or the stroke of an ł. An f overhangs a true one.
+    gap = (letter.left - word.right) / max(letter.size, 1)
+    return gap < 0.08 and not word.text.endswith("f") if spaced else gap < 0.4
+
+
 def _words(letters: list[Word]) -> Iterator[Word]:
     word, spaced = None, False
+    margin: list[Word] = []  # PDFium may put a line's number into the middle of the line
     for one in letters:
         if one.text == " ":
             spaced = True
             continue
-        # A space that has no width is the stroke of an ł, or what an accent has left.
-        widest = one.size * (0.08 if spaced else 0.4)
-        if word and -one.size < one.left - word.right < widest and word.is_level_with(one):
+        if word and one.text.isdigit() and one.right < word.left and word.is_level_with(one):
+            margin.append(one)
+            continue
+        if word and _goes_on(word, one, spaced):
             word = word._replace(text=word.text + one.text, right=one.right)
         else:
             if word:
@@ -109,3 +121,6 @@ def _words(letters: list[Word]) -> Iterator[Word]:
         spaced = False
     if word:
         yield word
+    for _, digits in groupby(margin, key=lambda one: one.y):
+        number = list(digits)
+        yield number[0]._replace(text="".join(one.text for one in number), right=number[-1].right)
