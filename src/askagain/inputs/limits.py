@@ -29,22 +29,24 @@ LONG_ROW = (
     f"holds over {MAX_ROW_CHARACTERS:,} characters, the limit for a row or line. Shorten its "
     "cells, and put each entry on a line of its own"
 )
+_SHORTEN = "Shorten its longest cells, or save it as JSON Lines or CSV"
 TOO_DEEP = f"is nested over {MAX_NESTING} levels deep, which is the limit. Flatten it"
 
 
-def check_unpacked(path: PathLike, size: int, always_allowed: int) -> None:
+def check_unpacked(path: PathLike, size: int, always_allowed: int, mend: str = _SHORTEN) -> None:
     if size > always_allowed and size > MAX_GROWTH * Path(path).stat().st_size:
         raise UserError(
             f"{path}: unpacks to over {always_allowed / 1e6:,.0f} MB and {MAX_GROWTH} times its "
-            "size, which is the limit. Shorten its longest cells, or save it as JSON Lines or CSV."
+            f"size, which is the limit. {mend}."
         )
 
 
-def too_long_a_paper(path: PathLike) -> UserError:
-    return UserError(
-        f"{path}: holds over {MAX_PAGES:,} pages or {MAX_PAPER_CHARACTERS:,} characters, the limit "
-        "for a paper. Keep only the pages with its references."
-    )
+def check_paper(path: PathLike, characters: int, pages: int = 0) -> None:
+    if characters > MAX_PAPER_CHARACTERS or pages > MAX_PAGES:
+        raise UserError(
+            f"{path}: holds over {MAX_PAGES:,} pages or {MAX_PAPER_CHARACTERS:,} characters, the "
+            "limit for a paper. Keep only the pages with its references."
+        )
 
 
 def measure(value: Any) -> tuple[int, int]:

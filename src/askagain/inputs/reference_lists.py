@@ -6,7 +6,7 @@ from pathlib import Path
 
 from askagain.inputs.bibliography import is_bibliography, iter_entries
 from askagain.inputs.citations import parse_citation
-from askagain.inputs.limits import MAX_LOADED_BYTES
+from askagain.inputs.limits import MAX_LOADED_BYTES, check_paper
 from askagain.inputs.papers.bbl import bibitems, biblatex_references, is_bbl
 from askagain.inputs.papers.finding import is_prose, reference_list
 from askagain.inputs.papers.pdf import is_pdf, pdf_lines
@@ -48,6 +48,7 @@ def read_references(path: PathLike) -> list[Reference]:
     if is_bbl(path):
         return biblatex_references(path, lines) or _parsed(bibitems(path, lines))
     if _is_paper(lines):
+        check_paper(path, sum(map(len, lines)))
         return _parsed(reference_list(path, text_lines(lines)))
     return references_in(lines)
 

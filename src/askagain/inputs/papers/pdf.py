@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from askagain.errors import UserError
-from askagain.inputs.limits import MAX_PAGES, MAX_PAPER_CHARACTERS, too_long_a_paper
+from askagain.inputs.limits import check_paper
 from askagain.inputs.papers.letters import ACCENTS, accented
 from askagain.inputs.papers.pages import Word, page_lines
 from askagain.inputs.text import first_bytes
@@ -51,8 +51,7 @@ def _pages(path: PathLike, document: Any) -> Iterator[list[Word]]:
     for page in document:
         text = page.get_textpage()
         characters += text.count_chars()
-        if characters > MAX_PAPER_CHARACTERS or len(document) > MAX_PAGES:
-            raise too_long_a_paper(path)
+        check_paper(path, characters, len(document))
         yield list(_words(_with_accents(list(_letters(text)))))
         page.close()
 
@@ -88,9 +87,9 @@ def _with_accents(marks: list[Word]) -> list[Word]:
                 beneath = one.left < middle < one.right and abs(one.y - accent.y) < one.size / 2
                 if beneath and one.text.isalpha() and one.text not in ACCENTS:
                     kept[near] = one._replace(text=accented(kept[near].text, accent.text))
-                    kept[at] = accent._replace(text=" ")
+                    kept[at] = accent._replace(text="")
                     break
-    return kept
+    return [one for one in kept if one.text]
 
 
 def _goes_on(word: Word, letter: Word, spaced: bool) -> bool:

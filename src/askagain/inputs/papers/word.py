@@ -31,7 +31,7 @@ def word_lines(path: PathLike) -> list[Line]:
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-        limits.check_unpacked(path, unpacked, limits.MAX_UNPACKED_BYTES)
+        limits.check_unpacked(path, unpacked, limits.MAX_UNPACKED_BYTES, "Keep only its references")
         return list(_lines(path, docx.Document(str(path))))
     except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, ValueError) as error:
         raise UserError(f"{path}: is damaged, or no Word file. Save it again as .docx.") from error
@@ -43,7 +43,6 @@ def _lines(path: PathLike, document: Any) -> Iterator[Line]:
     # `document.paragraphs` leaves out the lists that Word and reference managers make.
     for number, paragraph in enumerate(document.element.xpath(f".//w:p[not({_ASIDE})]"), 1):
         text = "".join(run.text for run in paragraph.xpath(f".//w:r[not({_ASIDE})]"))
-        if (characters := characters + len(text) + 1) > limits.MAX_PAPER_CHARACTERS:
-            raise limits.too_long_a_paper(path)
+        limits.check_paper(path, characters := characters + len(text) + 1)
         for at, line in enumerate(filter(None, map(mended, text.splitlines()))):
             yield Line(number, 0, line, f"paragraph {number}", not at, paragraph.style in headings)
