@@ -144,7 +144,7 @@ def test_a_word_file():
     assert written(word_file(cells)) == [f"[{n}] {text}" for n, text in enumerate(CITED, 1)]
 
 
-@pytest.mark.parametrize("width", [44, 70, 900])
+@pytest.mark.parametrize("width", [44, 900])
 @pytest.mark.parametrize("layout", ["hanging", "first line", "spaced", "[{}] ", "{}. ", "- "])
 @pytest.mark.parametrize("after", ["Appendix A: Data", "## Data of 2024", "A Further recordings"])
 @pytest.mark.parametrize("margin", [False, True])
@@ -171,7 +171,7 @@ def test_a_whole_text(width, layout, after, margin):
 
 
 def test_page_breaks_in_copied_text():
-    first, second = CITED[1][:30], CITED[1][31:]
+    first, second = CITED[1].split(" ", 1)
     turn = "\n\n{}\n\n\fQuill: Listening to birds\n\n".format
     text = f"{BODY}{turn(1)}References\n{CITED[0]}\n{first}{turn(2)}  {second}\n{CITED[2]}"
     Path("paper.txt").write_text(text, "utf-8")

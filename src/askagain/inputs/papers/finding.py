@@ -85,7 +85,7 @@ def _list_at(lines: Sequence[Line], headed: bool) -> tuple[list[Line], list[Line
         cited = sum(_is_citation(one.text) for one in kept)
         expected = bool(kept) and (follows(found[-1].text, kept[0].text) if found else headed)
         if cited <= len(kept) / 3 or (
-            cited < _FEWEST_OF_A_LIST and (len(left) > 1 or not expected)
+            cited < _FEWEST_OF_A_LIST and (len(left) >= cited or not expected)
         ):
             return found, strays + kept * bool(found)
         found, strays = found + kept, strays + left
@@ -98,7 +98,9 @@ def _sections(lines: Sequence[Line]) -> Iterator[list[Line]]:
     section: list[Line] = []
     for at, line in enumerate(lines):
         larger = line.size > 1.08 * size and (line.apart or not section)
-        marked = larger or (line.heading and not _is_citation(line.text))
+        marked = larger or (
+            line.heading and not opens_citation(line.text.strip("#* "), surely=True)
+        )
         set_off = (
             not section
             or line.apart
