@@ -63,13 +63,11 @@ def references_in(lines: Sequence[str]) -> list[Reference]:
 def _parsed(citations: Iterable[Line]) -> list[Reference]:
     references: list[Reference] = []
     for text, place in ((one.text, one.place) for one in citations):
-        # MLA and Chicago write a rule in place of the authors of the citation above.
-        if references and (above := references[-1].authors) and (rule := SAME_AUTHORS.match(text)):
-            found = parse_citation("Same, Author" + text[rule.end() :], place)
-            others = tuple(r._replace(authors=above, written=text) for r in found.other_readings)
-            references.append(found._replace(authors=above, written=text, other_readings=others))
-        else:
-            references.append(parse_citation(text, place))
+        found = parse_citation(text, place)
+        if references and SAME_AUTHORS.match(text) and not found.authors:
+            above = references[-1]
+            found = found._replace(authors=above.authors, abridged=above.abridged)
+        references.append(found)
     return references
 
 
@@ -86,7 +84,9 @@ def _is_heading(line: str) -> bool:
 
 
 def _share_cited(references: Sequence[Reference]) -> float:
-    cited = [bool(one.title) and not one.written.endswith("?") for one in references]
+    cited = [
+        bool(one.title or one.venue or one.doi) and one.written[-1] != "?" for one in references
+    ]
     return sum(cited) / max(len(cited), 1)
 
 

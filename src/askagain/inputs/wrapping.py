@@ -21,7 +21,8 @@ _HEADING = re.compile(  # small capitals may part the first letter from the rest
     r"[*_:# ]*",
     re.I,
 )
-SAME_AUTHORS = re.compile(r"(?:—{1,3}|-{3,}|_{3,})(?=[.,])")
+# Many styles write a rule in place of the authors above. If it is drawn, only a comma is left.
+SAME_AUTHORS = re.compile(r"(?:\[\d+\] |\d+\. )?(?:(?:—{1,3}|[-–_]{3,})(?=[., ])|– (?=\()|, )")
 _OPEN_QUOTE = re.compile(r'[.,)] ["“][^"“”]*$')
 _LINK_AT_END = re.compile(r"(?:\bhttps?:|\bwww\.|(?:\b(?i:doi):? ?|(?<!\S)(?=10\.\d{4}))10\.)\S*$")
 _REST_OF_LINK = re.compile(r"(?!\(?\d{4}[a-z]?\)?[.,]?$)(?:[a-z\d]\S*|\S*[/_]\S*|\S*\d\S*)")
@@ -95,7 +96,7 @@ def _is_whole(text: str) -> bool:
 
 def _is_dated(text: str) -> bool:
     found = parse_citation(text)
-    return bool(found.title and (found.year or re.search(UNDATED, text)))
+    return bool((found.title or found.venue) and (found.year or re.search(UNDATED, text)))
 
 
 def _is_next_marker(marker: str, line: str) -> bool:

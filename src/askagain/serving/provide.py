@@ -2,21 +2,25 @@
 
 import json
 import logging
+import os
 import struct
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import httpx
+from pydantic import ValidationError
 
+from askagain.config.access import ServerSettings
 from askagain.config.models import Source
 from askagain.errors import UserError, in_short
-from askagain.serving.addresses import full_tag, is_loopback
-from askagain.serving.cards import ModelCard, stamped
+from askagain.inputs.network import client_options, is_loopback
+from askagain.serving.addresses import full_tag
+from askagain.serving.cards import WRONG_TOKENIZER, ModelCard, stamped
 from askagain.serving.chat_templates import UntranslatableError, translate
 from askagain.serving.checkpoints import (
     all_files,
@@ -25,6 +29,8 @@ from askagain.serving.checkpoints import (
     read_architecture,
     read_template,
 )
+from askagain.serving.install import cache_folder
+from askagain.serving.pre_tokenizers import KNOWN_TO_OLLAMA, copy_with_rule, rule_of, wrong_tokens
 from askagain.serving.server import Server
 from askagain.serving.sources import named_digest, ollama_tag
 from askagain.serving.weights import Weights
@@ -35,6 +41,7 @@ if TYPE_CHECKING:
 _SECONDS_TO_CHECK = 10
 _SECONDS_TO_FETCH = 3600
 _NO_TENSORS = struct.pack("<Q", 2) + b"{}"
+_GO_ONLINE = "go online (`online: true`, and no ASKAGAIN_ONLINE=0)."
 _OWN_MODELFILE = "import it with `ollama create` and a TEMPLATE of your own, and name that tag"
 
 log = logging.getLogger(__name__)
@@ -53,6 +60,7 @@ def identify(source: Source, server: Server, online: bool) -> Weights:
     listed = server.models().get(full_tag(tag))
     if not listed:
         raise UserError(f"{server.url()} does not list `{tag}`. Check it with `ollama list`.")
+    _check_host(tag, listed, server, online)
     details = listed.get("details") or {}
     return Weights(
         digest=listed["digest"].removeprefix("sha256:"),
@@ -60,13 +68,15 @@ def identify(source: Source, server: Server, online: bool) -> Weights:
         quantisation=details.get("quantization_level"),
         parameters=details.get("parameter_size"),
         bytes=listed.get("size"),
+        runs_jinja=server.card(tag).runs_jinja,
     )
 
 
 def check_available(source: Source, server: Server, online: bool) -> None:
     """Raise, within seconds, what `identify` would raise for a model that cannot be had."""
     tag = ollama_tag(source)
-    if full_tag(tag) in server.models():
+    if listed := server.models().get(full_tag(tag)):
+        _check_host(tag, listed, server, online)
         return
     with _client(source, server, online, _SECONDS_TO_CHECK) as client:
         if not source.ollama:
@@ -74,6 +84,14 @@ def check_available(source: Source, server: Server, online: bool) -> None:
         else:
             # The first layer's size shows that the registry has the tag.
             next((step for step in client.pull(tag, stream=True) if step.total), None)
+
+
+def _check_host(tag: str, listed: dict[str, Any], server: Server, online: bool) -> None:
+    if (host := listed.get("remote_host")) and (server.is_ours or not online):
+        raise UserError(
+            f"Model `{tag}` runs in the cloud, so its prompts would be sent to {host}. Name a "
+            "local tag, or " + ("start your own Ollama and sign in." if online else _GO_ONLINE)
+        )
 
 
 def advise(source: Source, weights: Weights, server: Server, on_cpu: bool) -> None:
@@ -104,28 +122,60 @@ def advise(source: Source, weights: Weights, server: Server, on_cpu: bool) -> No
 
 
 def _import(source: Source, tag: str, server: Server, online: bool) -> None:
-    """So that the checkpoint is asked with its own chat template."""
+    """So that the checkpoint is asked with its own tokenizer and chat template."""
     is_new = full_tag(tag) not in server.models()
-    if is_new:
+    fault = None if is_new else server.card(tag).fault_as_import_of(source)
+    if is_new or fault == WRONG_TOKENIZER:
         with _client(source, server, online, _SECONDS_TO_FETCH) as client:
-            _check_importable(source, client)
+            rule = _check_importable(source, client)
             files = all_files(source)
             how = f", quantised to {source.quantize}" if source.quantize else ""
             log.info("Importing %s into Ollama%s", _named(source), how)
-            # Ollama refuses some characters in a name, and a lone GGUF file's does not matter.
-            names = {file: "model.gguf" if file.suffix == ".gguf" else file.name for file in files}
-            blobs = {name: client.create_blob(file) for file, name in names.items()}
-            client.create(tag, files=blobs, quantize=source.quantize)
-    if (card := server.card(tag)).needs_template_of(source):
+            with _converted(source, files, rule, server) if rule else nullcontext(files) as ready:
+                client.create(tag, files=_uploaded(ready, client), quantize=source.quantize)
+    card = server.card(tag)
+    if (left := card.fault_as_import_of(source)) == WRONG_TOKENIZER:
+        raise wrong_tokens(_named(source))
+    if left:
         with _client(source, server, online, _SECONDS_TO_FETCH) as client:
             _supply_template(source, tag, card, client)
-        if not is_new:
-            log.warning(
-                "%s %s, so it has been imported anew. Its earlier replies are kept but not "
-                "used, and its filters need refitting.",
-                _named(source),
-                "lacked its chat template" if card.is_bare else "has a changed chat template",
-            )
+    if fault:
+        log.warning(
+            "%s %s, so it has been imported anew. Its earlier replies are kept but not used, and "
+            "its filters need refitting.",
+            *(_named(source), fault),
+        )
+
+
+def _uploaded(files: list[Path], client: "ollama.Client") -> dict[str, str]:
+    # Ollama refuses some characters in a name, and a lone GGUF file's does not matter.
+    return {"model.gguf" if f.suffix == ".gguf" else f.name: client.create_blob(f) for f in files}
+
+
+@contextmanager
+def _converted(
+    source: Source, files: list[Path], rule: str, server: Server
+) -> Iterator[list[Path]]:
+    """The checkpoint as a GGUF file that names its rule for splitting text."""
+    draft = f"{ollama_tag(source)}-draft"
+    with ExitStack() as stack:
+        # Ollama hands no file back, so where its store is out of reach one of ours converts.
+        for converter in (server, stack.enter_context(Server(ServerSettings(), own=True))):
+            if not is_loopback(converter.url()):
+                continue
+            client = stack.enter_context(_client(source, converter, False, _SECONDS_TO_FETCH))
+            client.create(draft, files=_uploaded(files, client))
+            if os.access(gguf := converter.card(draft).weights, os.R_OK):
+                stack.callback(client.delete, draft)
+                break
+            client.delete(draft)
+        else:
+            raise wrong_tokens(_named(source))
+        # Not in /tmp, which may be held in memory.
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        folder = stack.enter_context(tempfile.TemporaryDirectory(dir=cache_folder()))
+        copy_with_rule(Path(gguf), mended := Path(folder, "model.gguf"), rule)
+        yield [mended]
 
 
 @contextmanager
@@ -140,7 +190,7 @@ def _client(
         if not online:
             raise UserError(
                 f"Model `{tag}` is not in Ollama, and this run is offline. Run "
-                f"`ollama pull {tag}`, or go online (`online: true`, and no ASKAGAIN_ONLINE=0)."
+                f"`ollama pull {tag}`, or {_GO_ONLINE}"
             )
     else:
         what = f"`{_named(source)}` cannot be imported"
@@ -148,7 +198,9 @@ def _client(
         fix += "; only 16-bit or 32-bit weights can be quantised" if source.quantize else ""
     url = server.url()
     try:
-        yield ollama.Client(url, timeout=timeout, trust_env=not is_loopback(url))
+        yield ollama.Client(url, **client_options(url, timeout))
+    except (ValidationError, json.JSONDecodeError):
+        raise UserError(f"Model {what}: {url} does not answer as Ollama does. Check it.") from None
     except (ollama.ResponseError, httpx.HTTPError, OSError) as error:
         raise UserError(f"Model {what} ({in_short(error)}). {fix}.") from error
 
@@ -162,15 +214,15 @@ def _show_pull(tag: str, steps: Iterable["ollama.ProgressResponse"]) -> None:
             log.info("Pulling %s: %d/%d MB", tag, (step.completed or 0) >> 20, step.total >> 20)
 
 
-def _check_importable(source: Source, client: "ollama.Client") -> None:
-    """Refuse what would fail only after the weights have been downloaded and converted."""
+def _check_importable(source: Source, client: "ollama.Client") -> str | None:
+    """Refuse what would fail after a download. Gives the rule that Ollama would miss, if any."""
     import ollama
 
     if source.path:
         check_checkpoint(Path(source.path))
     place = description(source)
     if place.is_file():
-        return
+        return None
     if not (architecture := read_architecture(place)):
         raise UserError(
             f"Model `{_named(source)}` has no config.json that names its architecture. Name a "
@@ -194,6 +246,8 @@ def _check_importable(source: Source, client: "ollama.Client") -> None:
             ) from None
     if not read_template(place):
         raise _no_template(source)
+    rule = rule_of(place, _named(source))
+    return None if rule in KNOWN_TO_OLLAMA else rule
 
 
 def _supply_template(source: Source, tag: str, card: ModelCard, client: "ollama.Client") -> None:

@@ -9,7 +9,8 @@ from typing import Any
 
 from askagain.config.access import ServerSettings
 from askagain.errors import UserError
-from askagain.serving.addresses import full_tag, is_loopback, list_models, users_server
+from askagain.inputs.network import Unreachable, is_loopback
+from askagain.serving.addresses import UNANSWERED, ask_ollama, full_tag, list_models, users_server
 from askagain.serving.cards import ModelCard, shown_card
 from askagain.serving.hardware import free_gpu_memory, free_memory, has_gpu
 from askagain.serving.own_server import OwnServer, first_time_in_run
@@ -25,8 +26,8 @@ log = logging.getLogger(__name__)
 
 
 class Server(AbstractContextManager["Server"]):
-    def __init__(self, settings: ServerSettings) -> None:
-        self._users_url = users_server(settings.url)
+    def __init__(self, settings: ServerSettings, *, own: bool = False) -> None:
+        self._users_url = None if own else users_server(settings.url)
         self.is_ours = self._users_url is None
         self._parallel = settings.parallel
         self._own = OwnServer(settings.parallel or DEFAULT_PARALLEL)
@@ -43,6 +44,11 @@ class Server(AbstractContextManager["Server"]):
             time.sleep(pause)
             if (models := list_models(self.url())) is not None:
                 return models
+        try:
+            ask_ollama(self.url(), "tags", timeout=2)
+        except UNANSWERED as error:
+            if isinstance(error, Unreachable):
+                raise
         raise UserError(
             f"No Ollama server answers at {self.url()}. Start it (`ollama serve`), mend "
             "`server.url`, or remove that key to have a server started for you."

@@ -58,7 +58,11 @@ def bibitems(path: PathLike, lines: Sequence[str]) -> list[Line]:
 def biblatex_references(path: PathLike, lines: Sequence[str]) -> list[Reference]:
     """An entry is written once for each order that the paper uses."""
     entries = dict(_split(path, lines, _ENTRY))
-    return [reference_of(key, dict(_fields(text))) for key, text in entries.items()]
+    # The text opens with the entry's kind, in braces.
+    return [
+        reference_of(key, text[1:].partition("}")[0], dict(_fields(text)))
+        for key, text in entries.items()
+    ]
 
 
 def _split(
@@ -98,7 +102,8 @@ def _fields(entry: str) -> Iterator[tuple[str, str]]:
         yield verbatim[1], "".join(verbatim[2].replace(r"\verb", "").split())
     with suppress(ValueError):  # a file that was cut short
         if authors := _AUTHORS.search(entry):
-            yield "author", " and ".join(_names(braced(entry, authors.end())[0]))
+            others = ["others"] * (r"\true{moreauthor}" in entry)
+            yield "author", " and ".join([*_names(braced(entry, authors.end())[0]), *others])
         for field in _FIELD.finditer(entry):
             yield field[1], braced(entry, field.end())[0].strip()
 

@@ -145,6 +145,5 @@ def _citations(section: list[Line]) -> tuple[list[Line], list[Line]]:
 def _is_citation(text: str) -> bool:
     if not (year_in(text) or _TRACEABLE.search(text)) or _is_sentences(text):
         return False
-    return bool(
-        opens_citation(text) or parse_citation(text).title or not _SENTENCE_WORD.search(text)
-    )
+    found = parse_citation(text)
+    return bool(found.title or found.venue or found.doi) or not _SENTENCE_WORD.search(text)
