@@ -68,7 +68,8 @@ def _add_check(check: argparse.ArgumentParser) -> None:
     check.add_argument(
         "file",
         type=Path,
-        help="a log (CSV, JSON, JSON Lines, Parquet, xlsx, .eval) or references (.bib, .ris, text)",
+        help="a log (CSV, JSON, JSON Lines, Parquet, xlsx, .eval), references (.bib, .bbl, .ris, "
+        "text) or a paper (PDF, .docx, text)",
     )
     check.add_argument("--model", help=f"asked for missing answers and samples: {_MODELS}")
     check.add_argument("--filter", type=Path, help="from `askagain fit`: adds verdicts")

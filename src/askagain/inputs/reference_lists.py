@@ -63,11 +63,13 @@ def references_in(lines: Sequence[str]) -> list[Reference]:
 def _parsed(citations: Iterable[Line]) -> list[Reference]:
     references: list[Reference] = []
     for text, place in ((one.text, one.place) for one in citations):
-        found = parse_citation(text, place)
-        if references and SAME_AUTHORS.match(text) and not found.authors:
-            above = references[-1]
-            found = found._replace(authors=above.authors, abridged=above.abridged)
-        references.append(found)
+        if references and (rule := SAME_AUTHORS.match(text)):
+            found, above = parse_citation("———" + text[rule.end() :], place), references[-1]
+            if not found.authors:
+                found = found._replace(authors=above.authors, abridged=above.abridged)
+            references.append(found._replace(written=text))
+        else:
+            references.append(parse_citation(text, place))
     return references
 
 

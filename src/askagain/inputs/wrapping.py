@@ -22,10 +22,16 @@ _HEADING = re.compile(  # small capitals may part the first letter from the rest
     re.I,
 )
 # Many styles write a rule in place of the authors above. If it is drawn, only a comma is left.
-SAME_AUTHORS = re.compile(r"(?:\[\d+\] |\d+\. )?(?:(?:—{1,3}|[-–_]{3,})(?=[., ])|– (?=\()|, )")
+SAME_AUTHORS = re.compile(r"(?:\[\d+\] |\d+\. )?(?:(?:—{1,3}|[-–_]{3,})(?=[., ])|–(?= \()|(?=, ))")
 _OPEN_QUOTE = re.compile(r'[.,)] ["“][^"“”]*$')
 _LINK_AT_END = re.compile(r"(?:\bhttps?:|\bwww\.|(?:\b(?i:doi):? ?|(?<!\S)(?=10\.\d{4}))10\.)\S*$")
-_REST_OF_LINK = re.compile(r"(?!\(?\d{4}[a-z]?\)?[.,]?$)(?:[a-z\d]\S*|\S*[/_]\S*|\S*\d\S*)")
+_REST_OF_LINK = (
+    r"(?!\(?\d{4}[a-z]?\)?[.,]?(?: |$)|\w+:|(?i:accessed|visited|url|isbn|pp|vol)\b)"
+    r"(?=[a-z\d]|\S*[/_\d])"
+)
+_SPREAD_LINK = re.compile(
+    rf"(?:\bhttps? ?: ?/ ?/|\b10 ?\. ?\d{{4,9}} ?/)(?:\S| (?=[./:_-])|(?<=[./:_-]) {_REST_OF_LINK})*"
+)
 _MOST_LINES_OF_A_CITATION = 40
 _LINES_THAT_SHOW_THE_LAYOUT = 200
 
@@ -116,13 +122,18 @@ def joined(text: str, line: str) -> str:
     last, following = text.rpartition(" ")[2], line.partition(" ")[0]
     if _LINK_AT_END.search(text[-len(last) - 5 :]):  # a link is broken without a hyphen
         goes_on = last[-1] in "-_:=" or (
-            last[-1] not in ",;)" and _REST_OF_LINK.fullmatch(following)
+            last[-1] not in ",;)" and re.match(_REST_OF_LINK, following)
         )
         return text + line if goes_on else f"{text} {line}"
     broken, rest = re.search(r"([^\W\d_]+)[-‐]$", last), re.match(r"[^\W\d_]+", line)
     if broken and rest and rest[0].islower() and not _is_compound(broken[1], rest[0]):
         return text[:-1] + line
     return text + line if re.search(r"\w[-‐–]$", last) else f"{text} {line}"
+
+
+def with_whole_links(text: str) -> str:
+    """To fill a line, TeX may put space around each mark in a link."""
+    return _SPREAD_LINK.sub(lambda link: link[0].replace(" ", ""), text)
 
 
 def _is_compound(first: str, second: str) -> bool:

@@ -58,11 +58,7 @@ def bibitems(path: PathLike, lines: Sequence[str]) -> list[Line]:
 def biblatex_references(path: PathLike, lines: Sequence[str]) -> list[Reference]:
     """An entry is written once for each order that the paper uses."""
     entries = dict(_split(path, lines, _ENTRY))
-    # The text opens with the entry's kind, in braces.
-    return [
-        reference_of(key, text[1:].partition("}")[0], dict(_fields(text)))
-        for key, text in entries.items()
-    ]
+    return [reference_of(key, dict(_fields(text))) for key, text in entries.items()]
 
 
 def _split(
@@ -98,6 +94,7 @@ def _printed(latex: str) -> str:
 
 
 def _fields(entry: str) -> Iterator[tuple[str, str]]:
+    yield "@", entry[1:].partition("}")[0]  # its kind
     for verbatim in _VERBATIM.finditer(entry):
         yield verbatim[1], "".join(verbatim[2].replace(r"\verb", "").split())
     with suppress(ValueError):  # a file that was cut short

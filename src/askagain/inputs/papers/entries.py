@@ -8,7 +8,7 @@ from statistics import fmean
 
 from askagain.inputs.citations import opens_citation
 from askagain.inputs.reference import year_in
-from askagain.inputs.wrapping import Line, citations_in, is_wrapped, joined
+from askagain.inputs.wrapping import Line, citations_in, is_wrapped, joined, with_whole_links
 
 _NUMBER = re.compile(r"\[(\d{1,4})\]|\(?(\d{1,3})(?:[.)](?!\d)|(?= [^\W\d])|$)")
 _BULLET_OR_LABEL = re.compile(r"[-*•] |\[(?!Online|Accessed|cited)")
@@ -67,7 +67,7 @@ def entries(lines: Sequence[Line]) -> Iterator[Line]:
         yield from _by_their_words(lines, parted)
         return
     for start, end in pairwise([*sorted(set(starts)), len(lines)]):
-        text = reduce(joined, (line.text for line in lines[start:end]))
+        text = with_whole_links(reduce(joined, (line.text for line in lines[start:end])))
         label = _NAMED_LABEL.match(text)
         yield lines[start]._replace(text=text[label.end() if label else 0 :])
 
@@ -81,7 +81,7 @@ def _marked(lines: Sequence[Line]) -> Iterator[int]:
 
 
 def _indented(lines: Sequence[Line], margin: int) -> list[int]:
-    """Indents hang, or mark first lines. Entries open on the side that more often follows an end."""
+    """Indents hang, or mark first lines. Entries open on the side that tends to follow an end."""
     sides = [
         [at for at, one in enumerate(lines) if (one.indent > margin) == side] for side in (0, 1)
     ]

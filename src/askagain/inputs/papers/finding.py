@@ -14,7 +14,7 @@ from askagain.inputs.wrapping import Line, is_heading
 from askagain.storage.files import PathLike
 
 _AFTER_THE_LIST = re.compile(
-    r"[#*_ ]*(?:[A-Z\d]\.? )?(?:(?:a ?ppendi(?:x|ces)|annex|supplementa(?:ry|l) \w+)(?:[:.]? .{0,99})?"
+    r"[#*_ ]*(?:[A-Z\d]\.? )?(?:(?:a ?ppendi(?:x|ces)|annex|supplementa(?:ry|l))(?:[:.]? .{0,99})?"
     r"|supporting information|acknowledge?ments?|(?:\w+ ){0,2}checklist|(?:foot|end)?notes"
     r"|tables|figures|(?:figure|table) (?:legends|captions))[*_: ]*",
     re.I,

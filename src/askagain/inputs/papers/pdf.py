@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from ctypes import c_double
-from itertools import groupby
+from itertools import groupby, product
 from typing import Any
 
 from askagain.errors import UserError
@@ -52,7 +52,7 @@ def _pages(path: PathLike, document: Any) -> Iterator[list[Word]]:
         text = page.get_textpage()
         characters += text.count_chars()
         check_paper(path, characters, len(document))
-        yield list(_words(_with_accents(list(_letters(text)))))
+        yield list(_words(_with_underscores(_with_accents(list(_letters(text))), page)))
         page.close()
 
 
@@ -90,6 +90,22 @@ def _with_accents(marks: list[Word]) -> list[Word]:
                     kept[at] = accent._replace(text="")
                     break
     return [one for one in kept if one.text]
+
+
+def _with_underscores(letters: list[Word], page: Any) -> list[Word]:
+    """In most of TeX's fonts, the underscore of a DOI is a drawn line and no letter."""
+    from pypdfium2.raw import FPDF_PAGEOBJ_PATH
+
+    ends = {(round(one.right), round(one.y)): at for at, one in enumerate(letters) if one.size}
+    for drawn in page.get_objects([FPDF_PAGEOBJ_PATH], max_depth=1):
+        left, bottom, right, top = drawn.get_bounds()
+        if top - bottom < 1.5 and 2 < right - left < 8:
+            near = product(
+                range(round(left) - 1, round(left) + 2), range(round(bottom), round(top) + 3)
+            )
+            for at in [ends[point] for point in near if point in ends][:1]:
+                letters[at] = letters[at]._replace(text=letters[at].text + "_", right=right)
+    return letters
 
 
 def _goes_on(word: Word, letter: Word, spaced: bool) -> bool:
