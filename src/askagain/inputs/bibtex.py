@@ -65,10 +65,10 @@ def bibtex_references(path: PathLike, lines: Iterable[tuple[int, str]]) -> Itera
             if kind == "string":
                 macros |= fields
             else:
-                yield _reference(key[1] if key and key[1] else place, fields | {"@": kind})
+                yield reference_of(key[1] if key and key[1] else place, fields | {"@": kind})
 
 
-def _reference(key: str, fields: Fields) -> Reference:
+def reference_of(key: str, fields: Fields) -> Reference:
     parts = [fields["title"], fields.get("subtitle", "")] if fields.get("title", "").strip() else []
     venue = fields.get("journal") or fields.get("journaltitle") or fields.get("booktitle", "")
     links = (fields.get(name, "") for name in ("doi", "url", "note", "howpublished"))
@@ -77,11 +77,11 @@ def _reference(key: str, fields: Fields) -> Reference:
     people = [name for name in names if not re.fullmatch(r"\W*(?:others|et\W+al)\W*", name)]
     return Reference(
         key,
-        ": ".join(_without_latex(part) for part in parts if part.strip()),
-        tuple(map(_without_latex, people)),
+        ": ".join(without_latex(part) for part in parts if part.strip()),
+        tuple(map(without_latex, people)),
         year_in(fields.get("year") or fields.get("date", "")),
         doi=doi,
-        venue=_without_latex(venue),
+        venue=without_latex(venue),
         abridged=people != names or " et al" in fields.get("author", ""),
         doubt=doubt_of_kind(fields.get("@", ""), doi),
     )
@@ -163,6 +163,11 @@ def _joined_value(
     return value, at
 
 
+def braced(text: str, at: int) -> tuple[str, int]:
+    """What the brace at `at` holds, and where it ends."""
+    return _value(text, at, {}, _DELIMITERS[1])
+
+
 def _value(text: str, at: int, macros: Fields, delimiter: re.Pattern[str]) -> tuple[str, int]:
     if bare := _BARE_VALUE.match(text, at):
         return macros.get(bare[0].lower(), bare[0]), bare.end()
@@ -175,7 +180,7 @@ def _value(text: str, at: int, macros: Fields, delimiter: re.Pattern[str]) -> tu
     raise ValueError("a value that is never closed")
 
 
-def _without_latex(text: str) -> str:
+def without_latex(text: str) -> str:
     if "\\" not in text:  # most titles, which need no LaTeX parser
         for markup, plain in _LIGATURES.items():
             text = text.replace(markup, plain)

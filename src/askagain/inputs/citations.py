@@ -120,14 +120,22 @@ def parse_citation(text: str, place: str = "") -> Reference:
     if not quoted and _is_venue(found.title, shape.kinds[start:end], after):
         return found._replace(title="", venue=shape.text(start), doubt=NO_TITLE)
     is_published = re.search(r"n[(,:]+n", after) or VENUE.match(found.venue[:3])
-    is_grey = _UNCATALOGUED.search(found.venue) or _MANUAL.search(found.title) or not persons(found.authors or ["?"])
+    is_grey = (
+        _UNCATALOGUED.search(found.venue)
+        or _MANUAL.search(found.title)
+        or not persons(found.authors or ["?"])
+    )
     if (is_web or is_grey) and not (found.doi or is_published):
         return found._replace(doubt=NOT_CATALOGUED)
-    is_sure = (is_dated or re.search("[WI]", after)) and _is_plain(found.title, shape.kinds, start, end)
+    is_sure = (is_dated or re.search("[WI]", after)) and _is_plain(
+        found.title, shape.kinds, start, end
+    )
     return found._replace(doubt="" if is_sure else _UNSURE)
 
 
-def other_readings(cited: Reference, may_match: Callable[[str], object] = bool) -> Iterator[Reference]:
+def other_readings(
+    cited: Reference, may_match: Callable[[str], object] = bool
+) -> Iterator[Reference]:
     """With each stretch of whole fields as the title, those nearest to the likeliest first."""
     shape = _shape(cited.written)
     names, first = _opening(kinds := shape.kinds)
@@ -213,7 +221,9 @@ def _opening(kinds: str) -> tuple[int, int]:
     if anyone and anyone.end() > end and anyone[0].count("l") <= anyone[0].count("W"):
         is_aside = re.match(r"[.,]?\(", kinds[anyone.end() :]) and "l" not in anyone[0][end:]
         end = anyone.end() if not people or is_aside or anyone[0][-1] in "iI" else end
-    elif quoted := re.match(r"(?:[^lqny.(]|l(?!.*l.*,q)(?<![Wl]l))+?(?=(?:[.,:]|(?<=[ie]))q[^q]+q)", kinds):
+    elif quoted := re.match(
+        r"(?:[^lqny.(]|l(?!.*l.*,q)(?<![Wl]l))+?(?=(?:[.,:]|(?<=[ie]))q[^q]+q)", kinds
+    ):
         end = max(end, quoted.end())
     # A list of names that breaks its form goes on while there are initials.
     more = end and re.match(r"[,;&][^l.yq(n]*?[iI][^l.yq(n]*(?=\.[^.]*l|\(?y\)?\.|q)", kinds[end:])
@@ -231,16 +241,22 @@ def _title_end(shape: _Shape, start: int, *, by_commas: bool) -> int:
     ends = (
         at
         for at, following in zip(stops, stops[1:], strict=False)
-        if kinds[at] in ".[(" or VENUE.search(shape.text(at, following)) or not kinds[following + 1 :]
+        if kinds[at] in ".[("
+        or VENUE.search(shape.text(at, following))
+        or not kinds[following + 1 :]
     )
     end = next(ends, len(kinds))
     title = shape.text(start, end)
-    runs_on = not kinds[end + 1 :] or VENUE.search(re.split(r", [Ii]n|\(", title)[0].partition(",")[2])
+    runs_on = not kinds[end + 1 :] or VENUE.search(
+        re.split(r", [Ii]n|\(", title)[0].partition(",")[2]
+    )
     if note := _APPARATUS.search(title):
         end = min(at for at in range(start, end + 1) if len(shape.text(start, at)) >= note.start())
     commas = [mark.start() for mark in re.finditer(r",(?=[WiInyq])", kinds[:end])]
     # A comma before a subtitle is within the title.
-    commas = [at for at in commas if at > start and not re.match(r"[^.ny(]*:[WlI]++(?!,y)", kinds[at:end])] or [end]
+    commas = [
+        at for at in commas if at > start and not re.match(r"[^.ny(]*:[WlI]++(?!,y)", kinds[at:end])
+    ] or [end]
     return commas[0] if runs_on or (by_commas and ":" not in kinds[end:]) else end
 
 
@@ -268,7 +284,9 @@ def _is_venue(title: str, kinds: str, after: str) -> bool:
         return True
     volume = r"[.,]?(?:\(?y\)?[,;]*)?a?n(?:[,:(n.–-]|$)"
     whole = re.match(rf"[WiIpal&]{{1,11}}(?:\(W\))?{volume}", kinds + after) and after[:2] != ".W"
-    is_clipped = len(last := title.split()[-1].lower()) < 5 or not is_english(last) or VENUE.search(title)
+    is_clipped = (
+        len(last := title.split()[-1].lower()) < 5 or not is_english(last) or VENUE.search(title)
+    )
     clipped = is_clipped and len(kinds) < 3 and re.match(rf"\.[WIiae.,]*{volume}", after)
     return bool(whole or clipped) and not re.search(r"\b[a-z]{5}", title)
 
@@ -285,7 +303,10 @@ def _is_plain(text: str, kinds: str, start: int, end: int) -> bool:
     is_signed = re.search("[iID,&]", before) and not re.search("i|WI(?:,|$)|^W+,W+;", title)
     may_be_venue = len(title) < 4 and re.match(r"[WIi.,(y)]*n", after)
     has_imprint = re.match(r"[.(][Wi,]{1,6}:[WIl]", after)
-    return bool(is_signed and (has_imprint or (title[1:] and re.search("[WlI]", after) and not may_be_venue)))
+    return bool(
+        is_signed
+        and (has_imprint or (title[1:] and re.search("[WlI]", after) and not may_be_venue))
+    )
 
 
 def _is_prose(rest: str) -> bool:

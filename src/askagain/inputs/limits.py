@@ -21,20 +21,31 @@ MAX_LIST_ENTRIES = 10_000
 MAX_UNPACKED_BYTES = 250_000_000
 MAX_TEXT_CHARACTERS = 1_000_000_000  # with a value counted each time that a row refers to it
 MAX_GROWTH = 100
+# A long thesis has some 500 pages and a million characters.
+MAX_PAGES, MAX_PAPER_CHARACTERS = 2_000, 5_000_000
 
 LONG_CELL = f"holds over {MAX_CELL_CHARACTERS:,} characters, the limit for a cell. Shorten it"
 LONG_ROW = (
     f"holds over {MAX_ROW_CHARACTERS:,} characters, the limit for a row or line. Shorten its "
     "cells, and put each entry on a line of its own"
 )
+_SHORTEN = "Shorten its longest cells, or save it as JSON Lines or CSV"
 TOO_DEEP = f"is nested over {MAX_NESTING} levels deep, which is the limit. Flatten it"
 
 
-def check_unpacked(path: PathLike, size: int, always_allowed: int) -> None:
+def check_unpacked(path: PathLike, size: int, always_allowed: int, mend: str = _SHORTEN) -> None:
     if size > always_allowed and size > MAX_GROWTH * Path(path).stat().st_size:
         raise UserError(
             f"{path}: unpacks to over {always_allowed / 1e6:,.0f} MB and {MAX_GROWTH} times its "
-            "size, which is the limit. Shorten its longest cells, or save it as JSON Lines or CSV."
+            f"size, which is the limit. {mend}."
+        )
+
+
+def check_paper(path: PathLike, characters: int, pages: int = 0) -> None:
+    if characters > MAX_PAPER_CHARACTERS or pages > MAX_PAGES:
+        raise UserError(
+            f"{path}: holds over {MAX_PAGES:,} pages or {MAX_PAPER_CHARACTERS:,} characters, the "
+            "limit for a paper. Keep only the pages with its references."
         )
 
 

@@ -1,0 +1,149 @@
+"""Where a paper's reference list begins and ends. Nothing else of the paper may be looked up."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from askagain.errors import UserError
+from askagain.inputs.citations import UNDATED, opens_citation, parse_citation
+from askagain.inputs.papers.entries import entries, follows, is_ended, is_short, number_of
+from askagain.inputs.reference import year_in
+from askagain.inputs.text import quoted
+from askagain.inputs.wrapping import Line, is_heading
+from askagain.storage.files import PathLike
+
+_AFTER_THE_LIST = re.compile(
+    r"[#*_ ]*(?:[A-Z\d]\.? )?(?:(?:a ?ppendi(?:x|ces)|annex|supplementa(?:ry|l))(?:[:.]? .{0,99})?"
+    r"|supporting information|acknowledge?ments?|(?:\w+ ){0,2}checklist|(?:foot|end)?notes"
+    r"|tables|figures|(?:figure|table) (?:legends|captions))[*_: ]*",
+    re.I,
+)
+_BARE_HEADING = re.compile(r"(?:[A-Z](?:\.\d?)? )?[A-Z][^\d.,;]{0,60}")
+_NARRATIVE = re.compile(r"[a-z]{2}\.? \(\d{4}[a-z]?\),? [a-z]{3,} ")  # Byron (1843) wrote
+_SENTENCE_WORD = re.compile(
+    r"\b(?:[Ww]e|[Oo]ur|[Tt]his|[Tt]hese|is|are|was|were|that|which|has|have|it|they|be|been)\b"
+)
+_NEW_SENTENCE = re.compile(r"[^\W\dA-Z]{3}[.?!] [A-Z]|。")
+_TRACEABLE = re.compile(rf"{UNDATED}|https?://|\b10\.\d{{4,}}/|arXiv")
+_MOST_STRAYS_IN_A_ROW = 3
+_FEWEST_OF_A_LIST = 3  # where no heading announces one
+_MOST_NAMED = 5
+
+log = logging.getLogger(__name__)
+
+
+def reference_list(path: PathLike, lines: Sequence[Line]) -> list[Line]:
+    """The entries of each list in the paper, as one line each."""
+    headings = [
+        at + 1 for at, line in enumerate(lines) if is_heading(line.text) and not line.text.islower()
+    ]
+    # Some journals give the list no heading, and a file may hold the list alone.
+    firsts = [at for at, line in enumerate(lines) if number_of(line.text) == 1]
+    for starts in (headings, firsts, [0]):
+        headed = starts is headings
+        ends = [*(start - headed for start in starts[1:]), len(lines)]
+        lists = [
+            _list_at(lines[start:end], headed) for start, end in zip(starts, ends, strict=False)
+        ]
+        if found := [entry for kept, _ in lists for entry in kept]:
+            _warn_of(path, [entry for _, left in lists for entry in left])
+            return found
+    raise UserError(
+        f"{path}: found no reference list, so nothing was looked up. Put the heading `References` "
+        "above the list, or save the list alone as a text file."
+    )
+
+
+def _warn_of(path: PathLike, strays: list[Line]) -> None:
+    if strays:
+        named = "; ".join(f"{quoted(one.text)} ({one.place})" for one in strays[:_MOST_NAMED])
+        more = f" and {len(strays) - _MOST_NAMED} more" * (len(strays) > _MOST_NAMED)
+        log.warning("%s: not taken for references, and not checked: %s%s", path, named, more)
+
+
+def is_prose(texts: Sequence[str]) -> bool:
+    sentences = sum(len(text) for text in texts if _is_sentences(text))
+    return sentences > max(200, sum(map(len, texts)) / 4)
+
+
+def _is_sentences(text: str) -> bool:
+    """A title may be a sentence, but a citation has few such words for its length."""
+    words = len(_SENTENCE_WORD.findall(text))
+    if year_in(text) or _TRACEABLE.search(text):
+        wordy = words > max(1, len(text) / 150) and not opens_citation(text, surely=True)
+        return wordy or _NARRATIVE.search(text[:60]) is not None
+    return words > 1 or bool(_NEW_SENTENCE.search(text) or (words and text.endswith(".")))
+
+
+def _list_at(lines: Sequence[Line], headed: bool) -> tuple[list[Line], list[Line]]:
+    """The list that opens `lines`, and what was passed over. A subheading does not end it."""
+    found: list[Line] = []
+    strays: list[Line] = []
+    for section in _sections(lines):
+        kept, left = _citations(section)
+        cited = sum(_is_citation(one.text) for one in kept)
+        expected = bool(kept) and (follows(found[-1].text, kept[0].text) if found else headed)
+        if cited <= len(kept) / 3 or (
+            cited < _FEWEST_OF_A_LIST and (len(left) >= cited or not expected)
+        ):
+            return found, strays + kept * bool(found)
+        found, strays = found + kept, strays + left
+    return found, strays
+
+
+def _sections(lines: Sequence[Line]) -> Iterator[list[Line]]:
+    size = median([line.size for line in lines[:5]] or [0])
+    lines = [line for line in lines if line.size >= 0.85 * size]  # without footnotes
+    section: list[Line] = []
+    for at, line in enumerate(lines):
+        larger = line.size > 1.08 * size and (line.apart or not section)
+        marked = larger or (
+            line.heading and not opens_citation(line.text.strip("#* "), surely=True)
+        )
+        set_off = (
+            not section
+            or line.apart
+            or (line.indent <= lines[0].indent and is_ended(lines[at - 1]))
+        )
+        if (marked or set_off) and _AFTER_THE_LIST.fullmatch(line.text):
+            break
+        if not (marked or (set_off and _BARE_HEADING.fullmatch(line.text) and is_short(lines, at))):
+            section.append(line)
+        elif section:
+            yield section
+            section = []
+    if section:
+        yield section
+
+
+def _citations(section: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The entries that are references, and the others that a user might miss."""
+    kept: list[Line] = []
+    left: list[Line] = []
+    in_a_row, last = 0, section[0].text
+    numbered = number_of(last) is not None
+    for entry in entries(section):
+        text, over = entry.text, in_a_row >= _MOST_STRAYS_IN_A_ROW
+        if numbered and (not (kept or left) or follows(last, text)):
+            # Some journals number the authors' notes along with the references.
+            note = len(_SENTENCE_WORD.findall(text)) > 1 and _is_sentences(text)
+            (left if note else kept).append(entry)
+            in_a_row, last = 0, text
+        elif (
+            not (numbered or over) and _is_citation(text) and (not in_a_row or opens_citation(text))
+        ):
+            kept.append(entry)
+            in_a_row = 0
+        else:
+            in_a_row += not opens_citation(text, surely=True)
+            if not over or _is_citation(text):
+                left.append(entry)
+    return kept, left
+
+
+def _is_citation(text: str) -> bool:
+    if not (year_in(text) or _TRACEABLE.search(text)) or _is_sentences(text):
+        return False
+    found = parse_citation(text)
+    return bool(found.title or found.venue or found.doi) or not _SENTENCE_WORD.search(text)
