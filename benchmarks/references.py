@@ -50,7 +50,9 @@ def checked(table, references, sources):
 def report(name, table, holds, listed=None):
     print(f"{name}: {holds.mean():.1%} ({holds.sum()} of {len(table)})")
     for row in table[listed].itertuples() if listed is not None else ():
-        print(f"    {row.citation[:260]}\n      -> {row.read[:70]!r} {row.label}: {row.reason[:110]}")
+        print(
+            f"    {row.citation[:260]}\n      -> {row.read[:70]!r} {row.label}: {row.reason[:110]}"
+        )
 
 
 def anystyle(data, half, folder, listing):

@@ -156,7 +156,11 @@ class CatalogueServer:
             return 404, {}, "Not found"
         page = self._page(found)
         is_openalex = self.service == "openalex"
-        return 200, {}, page["results"][0] if is_openalex else {"message": page["message"]["items"][0]}
+        return (
+            200,
+            {},
+            page["results"][0] if is_openalex else {"message": page["message"]["items"][0]},
+        )
 
     def _ranked(self, query):
         """Rare words and short titles score high, and so do some works, as if much cited."""
@@ -178,7 +182,9 @@ class CatalogueServer:
                 "authorships": people,
                 "publication_year": year,
                 "doi": doi and f"https://doi.org/{doi}",
-                "primary_location": {"source": venue and {"display_name": venue, "type": "journal"}},
+                "primary_location": {
+                    "source": venue and {"display_name": venue, "type": "journal"}
+                },
             }
         if self.service == "crossref":
             people = [

@@ -9,7 +9,11 @@ from askagain.comparing.venues import same_venue
         ("In Advances in Neural Information Processing Systems 30, pp. 1-9", "NeurIPS", True),
         ("NIPS", "Neural Information Processing Systems", True),
         ("NIPS", "NeurIPS", True),
-        ("Proc. Natl. Acad. Sci. USA 12, 3", "Proceedings of the National Academy of Sciences", True),
+        (
+            "Proc. Natl. Acad. Sci. USA 12, 3",
+            "Proceedings of the National Academy of Sciences",
+            True,
+        ),
         ("JMLR", "J. Mach. Learn. Res.", True),
         ("Proc. of CVPR'19, Long Beach", "Computer Vision and Pattern Recognition", True),
         ("N Engl J Med. 2019;3:1-2", "The New England Journal of Medicine", True),

@@ -114,6 +114,9 @@ def test_entries_give_their_kind_venue_and_identifier(check):
     other_work = ("identifier of another work", "hallucinated")
     expected = {"a": FOUND, "b": other_work, "c": MISSING, "d": UNCHECKED}
     assert verdicts(check(entries, name="refs.bib")) == expected
-    ris = [f"TY  - JOUR\nID  - a\nTI  - {TIDES}\nJO  - Shores\nER  -", "TY  - ELEC\nID  - b\nTI  - Owls"]
+    ris = [
+        f"TY  - JOUR\nID  - a\nTI  - {TIDES}\nJO  - Shores\nER  -",
+        "TY  - ELEC\nID  - b\nTI  - Owls",
+    ]
     expected = {"a": ("real title, other venue", "unknown"), "b": UNCHECKED}
     assert verdicts(check(ris, name="refs.ris")) == expected

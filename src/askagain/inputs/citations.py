@@ -75,7 +75,9 @@ _AUTHORS = re.compile(
     rf"(?:(?:,?e)?[,;]?&(?:{_ANYONE}|W{_ENDS}))*+(?:[,.;&]*e)*+"
 )
 _DATE = r"[.,;:]*(?:\((?:y/)?y(?:,[Wnli.,–-]{1,5})?\)|y(?=[.,:q]|[Wl][Wl,:]))[.,:]*"
-_ANY_AUTHORS = re.compile(rf"(?:[WiIpeal&,;]|\(I\)|(?<=I)\.|\.(?=i))*?(?=[.(]|(?<=[iIe]))(?={_DATE}[^n])")
+_ANY_AUTHORS = re.compile(
+    rf"(?:[WiIpeal&,;]|\(I\)|(?<=I)\.|\.(?=i))*?(?=[.(]|(?<=[iIe]))(?={_DATE}[^n])"
+)
 _TITLE_ENDS = re.compile(r"\.|[?!i](?=[Wi])|\[|\((?=[^()]*y[^()]*\))|$")
 _CLOSING_QUOTE = re.compile(r"(?<=[,.?!])q(?!q)|q(?=[,.(]|$)|(?<=[Wl])q(?=[Wil][^q]*$)")
 _APPARATUS = re.compile(

@@ -130,13 +130,17 @@ def _against(lookup: Lookup, record: Record) -> Iterator[_Check]:
                 reason = "none of the cited authors is in the record"
             # A lone word may be an organisation, and another script another spelling.
             unheard = [one for one in unheard_of(others, recorded) if " " in one]
-            scripts = {any(letter > "\u036f" for letter in one[:2]) for one in [*unheard, *recorded]}
+            scripts = {
+                any(letter > "\u036f" for letter in one[:2]) for one in [*unheard, *recorded]
+            }
             certain = bool(unheard) and len(scripts) == 1 and not cited.doubt
             yield _Check("authors", Outcome.OTHER_AUTHORS, reason, certain)
         elif claimed == list(cited.authors) and len(claimed) < len(recorded) and not cited.abridged:
             left_out = unheard_of(recorded, [*claimed, cited.written])
             reason = f'left out with no "et al.": {"; ".join(left_out[:8])}'
-            yield _Check("authors", Outcome.FEWER_AUTHORS, reason) if left_out else _Check("authors")
+            yield (
+                _Check("authors", Outcome.FEWER_AUTHORS, reason) if left_out else _Check("authors")
+            )
         else:
             yield _Check("authors")
     if (year := cited.year) and record.years:
@@ -154,7 +158,11 @@ def _identifier(lookup: Lookup, record: Record | None) -> Iterator[_Check]:
     cited, doi = lookup.reading, lookup.reading.doi
     is_preprint, name = doi.startswith(ARXIV), doi.replace(ARXIV, "arXiv:")
     owners = lookup.identified
-    if doi and record and (record.doi == doi or record in owners or {*owners} & {*lookup.matches()}):
+    if (
+        doi
+        and record
+        and (record.doi == doi or record in owners or {*owners} & {*lookup.matches()})
+    ):
         yield _Check("identifier")
     elif owners:
         claimed, recorded = persons(cited.authors), persons(owners[0].authors)
@@ -162,7 +170,9 @@ def _identifier(lookup: Lookup, record: Record | None) -> Iterator[_Check]:
         # A chapter is often cited with its book's DOI.
         certain = strange and not cited.doubt and not same_venue(cited.venue, owners[0].title)
         if strange or record or not cited.doubt:
-            yield _Check("identifier", Outcome.OTHER_WORK, f'{name} is "{owners[0].title}"', certain)
+            yield _Check(
+                "identifier", Outcome.OTHER_WORK, f'{name} is "{owners[0].title}"', certain
+            )
     elif doi and record and record.doi and record.doi.startswith(ARXIV) == is_preprint:
         yield _Check("identifier", Outcome.UNKNOWN_ID, f"cited as {name}, recorded as {record.doi}")
     # Catalogues file a preprint under its paper's DOI, and no catalogue has every DOI.

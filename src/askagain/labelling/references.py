@@ -135,7 +135,9 @@ def _reference(text: str, citation: object) -> Reference:
     if isinstance(citation, str):
         return parse_citation(citation)
     # Among bare titles, a citation is still no title.
-    parsed = parse_citation(text) if re.search(r'[.)"”] | by ', text) and opens_citation(text) else None
+    parsed = (
+        parse_citation(text) if re.search(r'[.)"”] | by ', text) and opens_citation(text) else None
+    )
     if parsed and parsed.title and parsed.year:
         return parsed._replace(doubt="")
     return Reference("", text)

@@ -86,7 +86,9 @@ class LocalCatalogue:
     def by_title(self) -> Iterator[Callable[[str], list[Record]]]:
         """Gives a look-up that forgives no typo, and is quick enough for each field of a citation."""
         with self._reading() as db:
-            yield lambda title: list(self._under(db, _key(parse_title(title).whole), 0, _MOST_NAMESAKES_OF_A_CLAIM))
+            yield lambda title: list(
+                self._under(db, _key(parse_title(title).whole), 0, _MOST_NAMESAKES_OF_A_CLAIM)
+            )
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
@@ -118,7 +120,9 @@ class LocalCatalogue:
             for near, shortened in _closest(db, key):
                 yield from self._under(db, near, shortened, most)
 
-    def _under(self, db: sqlite3.Connection, key: str, shortened: int, most: int) -> Iterator[Record]:
+    def _under(
+        self, db: sqlite3.Connection, key: str, shortened: int, most: int
+    ) -> Iterator[Record]:
         which = "JOIN forwards USING (number) WHERE size = ? AND key = ? AND shortened = ? LIMIT ?"
         return self._records(db, which, [min(len(key), _LONG_KEY), key, shortened, most])
 

@@ -75,7 +75,9 @@ def _best(first: Lookup, indexes: Sequence[Callable[[str], list[Record]]]) -> Lo
         one.consider(records(other.title))
         readings += [one] if one.proofs() and _is_credible(one, first.reading.title) else []
     readings[1:] = sorted(readings[1:], key=lambda one: -len(one.reading.title))
-    return max(readings, key=lambda one: (one.settled(), bool(one.by_its_authors()), bool(one.matches())))
+    return max(
+        readings, key=lambda one: (one.settled(), bool(one.by_its_authors()), bool(one.matches()))
+    )
 
 
 def _is_credible(other: Lookup, likeliest: str) -> bool:

@@ -111,7 +111,13 @@ class Service:
         raise NotImplementedError
 
     def _record(
-        self, id_: Any, title: str, authors: list[Any], years: list[Any], doi: str = "", venue: str = ""
+        self,
+        id_: Any,
+        title: str,
+        authors: list[Any],
+        years: list[Any],
+        doi: str = "",
+        venue: str = "",
     ) -> Record:
         # A list that may have been cut short would make strangers of its last authors.
         names = [well_formed(name) for name in authors if name and len(authors) < _MOST_AUTHORS]
@@ -130,7 +136,9 @@ class OpenAlex(Service):
     longest_url = 4094
     per_day = 100, 1000
     doi_path = "/doi:"
-    keyed_as = MappingProxyType({"per_page": "50", "select": "id,display_name,authorships,publication_year"})
+    keyed_as = MappingProxyType(
+        {"per_page": "50", "select": "id,display_name,authorships,publication_year"}
+    )
 
     def parameters(self, search: Search, mailto: str | None) -> dict[str, str]:
         author = f",raw_author_name.search:{search.author}" if search.author else ""
