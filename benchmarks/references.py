@@ -1,26 +1,27 @@
 """Check references that people wrote, and HALLMARK's true and false entries, and count findings.
 
-python benchmarks/references.py ../shared/data/citations [--half first|second] [--list]
+python benchmarks/references.py ../shared/data/citations [--half first|second] [--list] [--speed]
 
-Each file is halved by a seeded shuffle. The rules were written on the first halves.
+Each file is halved by a seeded shuffle.
 """
 
 import argparse
 import json
 import random
+import sys
 import tempfile
 import time
+from itertools import cycle, islice
 from pathlib import Path
 
 import pandas as pd
 
 from askagain.config.labelling import FileCatalogue
-from askagain.inputs.citations import parse_citation
 from askagain.inputs.reference_lists import read_references
 from askagain.labelling.catalogues.local import LocalCatalogue, build_index
 from askagain.labelling.citation_findings import Outcome, find_citations
 
-TIMED = 10
+TIMED = 10_000
 
 
 def rows_of(path, half):
@@ -37,6 +38,11 @@ def catalogue(path, folder):
     return [LocalCatalogue(FileCatalogue(file=str(path), complete=True), index)]
 
 
+def listed(citations, folder):
+    (folder / "list.txt").write_text("\n\n".join(citations), encoding="utf-8")
+    return read_references(folder / "list.txt")
+
+
 def checked(table, references, sources):
     found = find_citations(references, sources)
     return table.assign(
@@ -47,12 +53,11 @@ def checked(table, references, sources):
     )
 
 
-def report(name, table, holds, listed=None):
+def report(name, table, holds, shown=None):
     print(f"{name}: {holds.mean():.1%} ({holds.sum()} of {len(table)})")
-    for row in table[listed].itertuples() if listed is not None else ():
-        print(
-            f"    {row.citation[:260]}\n      -> {row.read[:70]!r} {row.label}: {row.reason[:110]}"
-        )
+    for row in table[shown].itertuples() if shown is not None else ():
+        print(f"    {row.citation[:260]}")
+        print(f"      -> {row.read[:70]!r} {row.label}: {row.reason[:110]}")
 
 
 def anystyle(data, half, folder, listing):
@@ -60,7 +65,7 @@ def anystyle(data, half, folder, listing):
     titled = table["title"] != ""
     own = folder / "own.jsonl"
     table.loc[titled, ["title", "authors", "year"]].to_json(own, orient="records", lines=True)
-    references, sources = list(map(parse_citation, table["citation"])), catalogue(own, folder)
+    references, sources = listed(table["citation"], folder), catalogue(own, folder)
     found = checked(table, references, sources)[titled]
     is_found = found["finding"] == Outcome.FOUND
     report("In the catalogue, found", found, is_found, ~is_found if listing else None)
@@ -71,11 +76,17 @@ def anystyle(data, half, folder, listing):
     report("Not in the catalogue, called invented", absent[titled], flagged[titled], unflagged)
     report("Without a title, called invented", absent[~titled], *[flagged[~titled]] * (1 + listing))
 
-    lines = [f"[{n}] {table['citation'].iloc[n % len(table)]}" for n in range(TIMED)]
-    (folder / "many.txt").write_text("\n".join(lines), encoding="utf-8")
+
+def speed(data, folder):
+    """Half of them are in the catalogue."""
+    table = rows_of(data / "anystyle.jsonl", None)
+    table[["title", "authors", "year"]][::2].to_json(
+        folder / "half.jsonl", orient="records", lines=True
+    )
+    sources = catalogue(folder / "half.jsonl", folder)
     started = time.process_time()
-    find_citations(read_references(folder / "many.txt"), sources)
-    print(f"{TIMED:,} references: {time.process_time() - started:.1f} s of CPU time\n")
+    find_citations(listed(islice(cycle(table["citation"]), TIMED), folder), sources)
+    print(f"{TIMED:,} references: {time.process_time() - started:.1f} s of CPU time")
 
 
 def hallmark(data, half, folder):
@@ -94,7 +105,10 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--half", choices=["first", "second"])
     parser.add_argument("--list", action="store_true", help="show the citations that go wrong")
+    parser.add_argument("--speed", action="store_true", help="time a long list instead")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        if options.speed:
+            sys.exit(speed(options.data, Path(scratch)))
         anystyle(options.data, options.half, Path(scratch), options.list)
         hallmark(options.data, options.half, Path(scratch))

@@ -44,7 +44,11 @@ def strangers(claimed: Sequence[str], recorded: Sequence[str]) -> list[str]:
     """
     known = [_person(name) for name in recorded]
     people = {name: _person(name) for name in claimed}
-    certain = {name for name, one in people.items() if any(_same(one, other) for other in known)}
+    certain = {
+        name
+        for name, one in people.items()
+        if one in known or any(_same(one, other) for other in known)
+    }
     surnames = {other.surname for other in known} if certain else set()
     return [name for name in people if name not in certain and people[name].surname not in surnames]
 

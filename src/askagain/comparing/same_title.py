@@ -160,8 +160,8 @@ def parse_title(text: str) -> Title:
     return Title(text, parts or [everything], asides, everything)
 
 
-def without_markup(text: str) -> str:
-    text = html.unescape(html.unescape(text[:LONGEST_TITLE]))  # publishers escape twice
+def without_markup(text: str, longest: int | None = LONGEST_TITLE) -> str:
+    text = html.unescape(html.unescape(text[:longest]))  # publishers escape twice
     text = _HTML_TAG.sub("", text)
     return _LATEX.sub("", text) if "\\" in text or "{" in text else text
 

@@ -1,5 +1,6 @@
 """The references in a BibTeX or RIS file, an entry at a time so that any size fits in memory."""
 
+import html
 import logging
 import re
 from collections.abc import Iterable, Iterator
@@ -29,8 +30,9 @@ def iter_entries(path: PathLike) -> Iterator[Reference]:
     found = False
     for entry in _ris_references(lines) if ris else bibtex_references(path, lines):
         title = one_line(_MARKUP.sub("", entry.title))
-        found = found or bool(title)
-        authors, venue = tuple(map(one_line, entry.authors)), one_line(entry.venue)
+        found = found or bool(title or entry.doi)
+        authors = tuple(one_line(html.unescape(name)) for name in entry.authors)
+        venue = one_line(html.unescape(entry.venue))
         yield entry._replace(id=one_line(entry.id), title=title, authors=authors, venue=venue)
     if not found:
         raise UserError(
@@ -63,8 +65,8 @@ def _ris_references(lines: Iterable[tuple[int, str]]) -> Iterator[Reference]:
             tuple(name for tag in ("AU", "A1") for name in fields.get(tag, []) if name),
             year_in(_first(fields, "PY", "Y1", "DA")),
             doi=(doi := doi_in(_first(fields, "DO", "UR"))),
-            venue=_first(fields, "JF", "JO", "T2", "JA"),
-            doubt=doubt_of_kind(_first(fields, "TY"), doi),
+            venue=(venue := _first(fields, "JF", "JO", "T2", "JA")),
+            doubt=doubt_of_kind(_first(fields, "TY"), venue, doi),
         )
 
 

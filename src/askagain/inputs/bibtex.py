@@ -83,7 +83,7 @@ def reference_of(key: str, fields: Fields) -> Reference:
         doi=doi,
         venue=without_latex(venue),
         abridged=people != names or " et al" in fields.get("author", ""),
-        doubt=doubt_of_kind(fields.get("@", ""), doi),
+        doubt=doubt_of_kind(fields.get("@", ""), venue, doi),
     )
 
 

@@ -5,11 +5,23 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 ARXIV = "10.48550/arxiv."
-NOT_CATALOGUED = "catalogues seldom hold web pages, manuals, reports or theses"
+NOT_CATALOGUED = "catalogues seldom hold web pages, news, manuals, reports or theses"
+MANUAL = re.compile(
+    r"(?<!laboratory )(?<!statistical )\b(?:manual|documentation|user(?:.?s)? guide|version \d)",
+    re.I,
+)
+UNCATALOGUED = re.compile(
+    rf"{MANUAL.pattern}|\b(?:thes[ie]s|thèse|diss(?:ertation)?|tech(?:nical|\.)? ?rep(?:ort)?"
+    r"|report|memo|manuscript|unpublished|submitted|in prep\w*|(?:working|white) paper"
+    r"|(?:personal|private) comm\w*|blog|web ?site|wikipedia|github|patent|rfc|dvd"
+    r"|motion picture|podcast|lecture notes(?! in| of| on)|\w+ (?:software|program|set)(?=\]))\b",
+    re.I,
+)
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?!\d)")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"”{}?]+")
 _ARXIV_ID = re.compile(
-    r"(?:arxiv(?:\.org/\w+/|[ .:]+)|\babs/)(\d{4}\.\d{4,5}|[a-z-]+/\d{7})(?!\d)", re.I
+    r"(?:arxiv(?:\.org/\w+/| (?:preprint|e-prints?)[ ,:]+|[ .:]+)|\babs/|\[|^)"
+    r"(\d\d[01]\d\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?!\d)"
 )
 _CATALOGUED_KIND = re.compile(r"article|.*(?:book|proceedings|collection)|jour|conf|chap|cpaper")
 
@@ -36,9 +48,11 @@ def doi_in(text: str) -> str:
     if (found := _DOI.search(text)) and not found[0].startswith(ARXIV):
         doi = re.sub(r"(?:/full|/abstract|\.pdf)?[.,;:>\]]*$", "", found[0])
         return doi.removesuffix(")") if doi.count(")") > doi.count("(") else doi
-    return ARXIV + found[1] if (found := _ARXIV_ID.search(text)) else ""
+    found = _ARXIV_ID.search(text)
+    return ARXIV + re.sub(r"\.[a-z]+/", "/", found[1]) if found else ""
 
 
-def doubt_of_kind(kind: str, doi: str) -> str:
-    """For an entry's type in BibTeX or RIS."""
-    return "" if doi or not kind or _CATALOGUED_KIND.match(kind.lower()) else NOT_CATALOGUED
+def doubt_of_kind(kind: str, venue: str, doi: str) -> str:
+    """For an entry's type in BibTeX or RIS. Exporters call a blog's post an article, too."""
+    is_listed = not kind or _CATALOGUED_KIND.match(kind.lower())
+    return "" if doi or (is_listed and not UNCATALOGUED.search(venue)) else NOT_CATALOGUED

@@ -64,6 +64,9 @@ def why_untitled(reference: Reference) -> str:
 def _finding(lookup: Lookup, sources: Sequence[Source]) -> CitationFinding:
     cited, has_title = lookup.reading, bool(lookup.title.everything)
     records = lookup.matches() if has_title else lookup.identified
+    if has_title and cited.doubt and lookup.has_other_authors() and not lookup.identified:
+        # A web page, or a field that may be no title, easily has a namesake.
+        records = [one for one in records if len(lookup.strangers(one)) < len(cited.authors)]
     causes = "; ".join(dict.fromkeys(gap.reason for gap in lookup.gaps))
     fix = "; ".join(dict.fromkeys(gap.fix for gap in lookup.gaps))
     if records and lookup.exact and cited.doubt:
@@ -81,10 +84,10 @@ def _finding(lookup: Lookup, sources: Sequence[Source]) -> CitationFinding:
             certain = any(source.comprehensive for source in sources)
             checks.append(_Check("title", Outcome.MISSING, reason, certain))
             record = lookup.nearest()
-    if has_title and (year := cited.year or 0) > date.today().year + 1:
-        if not any(year in one.years for one in records):
-            checks = [one for one in checks if one.field != "year"]
-            checks.append(_Check("year", Outcome.FUTURE, f"cited as {year}", not cited.doubt))
+    year = cited.year or 0
+    if has_title and year > date.today().year + 1 and all(year not in r.years for r in records):
+        checks = [one for one in checks if one.field != "year"]
+        checks.append(_Check("year", Outcome.FUTURE, f"cited as {year}", not cited.doubt))
     if not checks:
         reason = causes or (f"not found, but {cited.doubt}" if has_title else why_untitled(cited))
         reason = "its title has no word" if cited.title and not has_title else reason
@@ -133,8 +136,10 @@ def _against(lookup: Lookup, record: Record) -> Iterator[_Check]:
             scripts = {
                 any(letter > "\u036f" for letter in one[:2]) for one in [*unheard, *recorded]
             }
-            certain = bool(unheard) and len(scripts) == 1 and not cited.doubt
-            yield _Check("authors", Outcome.OTHER_AUTHORS, reason, certain)
+            # A long list changes a little between a work's versions.
+            certain = len(unheard) >= len(claimed) / 4 and len(scripts) == 1 and not cited.doubt
+            outcome = Outcome.OTHER_AUTHORS if cited.title else Outcome.OTHER_WORK
+            yield _Check("authors", outcome, reason, certain)
         elif claimed == list(cited.authors) and len(claimed) < len(recorded) and not cited.abridged:
             left_out = unheard_of(recorded, [*claimed, cited.written])
             reason = f'left out with no "et al.": {"; ".join(left_out[:8])}'

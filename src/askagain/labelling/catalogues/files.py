@@ -1,6 +1,7 @@
 """The publications in a catalogue file of any kind."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Iterator
 from html.entities import name2codepoint
@@ -9,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from xml.parsers import expat
 
+from askagain.comparing.same_title import without_markup
 from askagain.errors import UserError
 from askagain.inputs.bibliography import is_bibliography, iter_titled_entries
 from askagain.inputs.cells import as_list
@@ -70,10 +72,11 @@ def _table_titles(path: Path, columns: Columns) -> Iterator[Reference]:
 
 
 def _authors(cell: str) -> tuple[str, ...]:
-    if not cell or "{" in cell:  # objects, whose shape differs from exporter to exporter
+    if not cell or re.search(r"\{\s*[\"']", cell):  # objects, whose shape differs by exporter
         return ()
-    listed = as_list(cell)
-    return split_names(cell) if listed is None else tuple(map(str, filter(None, listed)))
+    if (listed := as_list(cell)) is None:
+        return split_names(without_markup(cell, None))
+    return tuple(map(str, filter(None, listed)))
 
 
 def iter_dblp(path: Path) -> Iterator[Reference]:

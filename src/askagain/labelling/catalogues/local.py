@@ -72,7 +72,9 @@ class LocalCatalogue:
     def consult(self, lookups: Sequence[Lookup]) -> None:
         with self._reading() as db:
             for lookup in lookups:
-                lookup.consider(self._candidates(db, lookup))
+                lookup.consider(self._titled(db, _key(lookup.title.whole), _most(lookup)))
+                if not lookup.settled():
+                    lookup.consider(self._candidates(db, lookup))
                 lookup.answered.add(self.name)
 
     def identify(self, lookups: Sequence[Lookup]) -> None:
@@ -83,12 +85,19 @@ class LocalCatalogue:
                 lookup.identify(list(found), self.name, self.comprehensive)
 
     @contextmanager
-    def by_title(self) -> Iterator[Callable[[str], list[Record]]]:
-        """Gives a look-up that forgives no typo, and is quick enough for each field of a citation."""
+    def by_title(self) -> Iterator[Callable[[Title], list[Record] | None]]:
+        """A quick look-up that forgives no typo. It gives None if no title even begins so."""
+
+        def titled(title: Title) -> list[Record] | None:
+            key = _key(title.whole)
+            sizes = ",".join(map(str, range(min(len(key), _LONG_KEY), _LONG_KEY + 1)))
+            select = f"SELECT 1 FROM forwards WHERE size IN ({sizes}) AND key BETWEEN ? AND ?"
+            if not db.execute(f"{select} LIMIT 1", [key, key + _AFTER_EVERY_LETTER]).fetchone():
+                return None
+            return list(self._titled(db, key, _MOST_NAMESAKES_OF_A_CLAIM))
+
         with self._reading() as db:
-            yield lambda title: list(
-                self._under(db, _key(parse_title(title).whole), 0, _MOST_NAMESAKES_OF_A_CLAIM)
-            )
+            yield titled
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
@@ -114,23 +123,27 @@ class LocalCatalogue:
         return closing(sqlite3.connect(address, uri=True))
 
     def _candidates(self, db: sqlite3.Connection, lookup: Lookup) -> Iterator[Record]:
-        title, cited = lookup.title, lookup.reading
-        most = _MOST_NAMESAKES_OF_A_CLAIM if cited.authors or cited.year else _MOST_NAMESAKES
+        title = lookup.title
         for key in dict.fromkeys(map(_key, [title.whole, title.everything, *title.heads])):
             for near, shortened in _closest(db, key):
-                yield from self._under(db, near, shortened, most)
+                yield from self._titled(db, near, _most(lookup), shortened)
 
-    def _under(
-        self, db: sqlite3.Connection, key: str, shortened: int, most: int
+    def _titled(
+        self, db: sqlite3.Connection, key: str, most: int, shortened: int = 0
     ) -> Iterator[Record]:
         which = "JOIN forwards USING (number) WHERE size = ? AND key = ? AND shortened = ? LIMIT ?"
         return self._records(db, which, [min(len(key), _LONG_KEY), key, shortened, most])
 
     def _records(self, db: sqlite3.Connection, which: str, values: list[Any]) -> Iterator[Record]:
-        select = f"SELECT id, title, authors, year, doi, venue FROM records {which}"
-        for id_, title, authors, year, doi, venue in db.execute(select, values):
+        select = f"SELECT id, title, authors, year, doi, venue, abridged FROM records {which}"
+        for id_, title, authors, year, *rest in db.execute(select, values):
             names = tuple(authors.splitlines())
-            yield Record(self.name, id_, title, names, (year,) if year else (), doi, venue)
+            yield Record(self.name, id_, title, names, (year,) if year else (), *rest)
+
+
+def _most(lookup: Lookup) -> int:
+    cited = lookup.reading
+    return _MOST_NAMESAKES_OF_A_CLAIM if cited.authors or cited.year else _MOST_NAMESAKES
 
 
 def _key(words: list[str]) -> str:
@@ -141,7 +154,8 @@ def _fill(db: sqlite3.Connection, entries: Iterator[Reference]) -> int:
     db.executescript(f"""
         PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};
         PRAGMA journal_mode = OFF; PRAGMA temp_store = FILE; PRAGMA cache_size = -200000;
-        CREATE TABLE records (number INTEGER PRIMARY KEY, id, title, authors, year, doi, venue);
+        CREATE TABLE records (number INTEGER PRIMARY KEY, id, title, authors, year, doi, venue,
+            abridged);
         CREATE TEMP TABLE unsorted (size, forwards, backwards, shortened, number);
     """)
     count = 0
@@ -154,14 +168,15 @@ def _fill(db: sqlite3.Connection, entries: Iterator[Reference]) -> int:
             count += 1
             authors = "\n".join(entry.authors)
             text = entry.title[:LONGEST_TITLE]
-            records.append((count, entry.id, text, authors, entry.year, entry.doi, entry.venue))
+            details = entry.year, entry.doi, entry.venue, entry.abridged
+            records.append((count, entry.id, text, authors, *details))
             keys += [
                 (min(len(key), _LONG_KEY), key, key[::-1], shortened, count)
                 for key, shortened in _keys(title)
             ]
             if count % _TITLES_BETWEEN_LOG_LINES == 0:
                 log.info("%d titles read", count)
-        db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", records)
+        db.executemany("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", records)
         db.executemany("INSERT INTO unsorted VALUES (?, ?, ?, ?, ?)", keys)
     # A bare main title and one with a subtitle are kept apart: the second can overrule the first.
     db.executescript("""

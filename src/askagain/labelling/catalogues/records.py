@@ -23,6 +23,7 @@ class Record(NamedTuple):
     years: tuple[int, ...] = ()  # a book has editions, and a paper is online before it is in print
     doi: str = ""
     venue: str = ""
+    abridged: bool = False  # it names only the first authors
 
     def __str__(self) -> str:
         return f'"{self.title}" ({self.source}, {self.id})'
@@ -93,7 +94,7 @@ class Lookup:
         return [one for one in matches if one.authors and not self.strangers(one)]
 
     def strangers(self, record: Record) -> list[str]:
-        claimed = persons(self.reading.authors)
+        claimed = persons(self.reading.authors)[: len(record.authors) if record.abridged else None]
         return strangers(claimed, record.authors) if persons(record.authors) else []
 
     def has_other_authors(self) -> bool:

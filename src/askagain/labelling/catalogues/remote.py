@@ -23,6 +23,7 @@ from askagain.storage.journal import Journal, read_journal
 _ATTEMPTS_PER_TITLE = 4
 # As docs/catalogues.md measures them, the second in a crowded catalogue.
 _SEARCHES_A_TITLE, _BATCHED_A_TITLE = 1.3, 0.15
+_RUN_AGAIN = "run the same command again"
 _FORMAT = 2  # of a cached answer, whose records have authors and years
 _IN_PART = "-part"  # ends the key of what an overflowing batch showed, which proves no miss
 
@@ -51,18 +52,21 @@ class RemoteCatalogue:
             log.info("%s: looking up %d titles", self.name, len(waiting))
             with Journal(self._folder, self._writer) as journal, self._client.connect():
                 self._work_through(waiting, journal)
-            if not (gap := self._client.stopped):
-                return
-        else:
-            gap = Gap(
-                f"{self.name} was not asked because the run is offline",
-                "unset ASKAGAIN_ONLINE (in a study, also set `online: true`), or name only local "
-                "catalogues, one of them marked complete",
-                pending=False,
-            )
-        for lookup in waiting:
-            if not self.recall(lookup):
-                lookup.gaps.append(gap)
+        if gap := self._gap:
+            for lookup in waiting:
+                if not self.recall(lookup):
+                    lookup.gaps.append(gap)
+
+    @property
+    def _gap(self) -> Gap | None:
+        """Why nothing more can be asked."""
+        offline = Gap(
+            f"{self.name} was not asked because the run is offline",
+            "unset ASKAGAIN_ONLINE (in a study, also set `online: true`), or name only local "
+            "catalogues, one of them marked complete",
+            pending=False,
+        )
+        return self._client.stopped if self._may_ask else offline
 
     def identify(self, lookups: Sequence[Lookup]) -> None:
         """A DOI that gets no answer is left unchecked, and its title is searched for."""
@@ -71,8 +75,7 @@ class RemoteCatalogue:
             journal = None
             for lookup in lookups if self._service.doi_path else ():
                 key = self._key(search := Search("", doi=lookup.reading.doi))
-                may_ask = self._may_ask and failures < _ATTEMPTS_PER_TITLE
-                if key not in self._answers and may_ask and not self._client.stopped:
+                if key not in self._answers and not self._gap and failures < _ATTEMPTS_PER_TITLE:
                     if journal is None:
                         journal = stack.enter_context(Journal(self._folder, self._writer))
                         stack.enter_context(self._client.connect())
@@ -84,6 +87,9 @@ class RemoteCatalogue:
                 if key in self._answers:
                     records = list(self._records(self._answers[key]))
                     lookup.identify(records, self.name, self.comprehensive)
+                elif not lookup.reading.title:
+                    failed = Gap(f"{self.name} failed on an identifier", _RUN_AGAIN)
+                    lookup.gaps.append(self._gap or failed)
 
     def forecast(self, titles: int) -> str:
         """What it takes to look up so many titles that are not in the cache."""
@@ -137,7 +143,7 @@ class RemoteCatalogue:
                 attempts[place] += 1
                 if attempts[place] >= _ATTEMPTS_PER_TITLE and not self._client.stopped:
                     reason = f"{self.name} failed on some titles ({failure})"
-                    gap = Gap(reason, "run the same command again", cut_short=False)
+                    gap = Gap(reason, _RUN_AGAIN, cut_short=False)
                     lookups[place].gaps.append(gap)
                     del wanted[place]
             for at in () if failed else asking:

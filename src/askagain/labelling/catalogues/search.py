@@ -1,22 +1,30 @@
 """Putting references to a list of catalogues."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
 from itertools import islice
 
-from rapidfuzz.fuzz import partial_ratio
+from rapidfuzz.fuzz import partial_ratio, ratio
 from rapidfuzz.utils import default_process
 
-from askagain.inputs.citations import other_readings
+from askagain.comparing.same_title import Title, parse_title
+from askagain.inputs.citations import NO_TITLE, UNSURE, other_readings
 from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues.local import LocalCatalogue
 from askagain.labelling.catalogues.records import Lookup, Record
 from askagain.labelling.catalogues.remote import RemoteCatalogue
+from askagain.reading.text import fold, words
 
 Source = LocalCatalogue | RemoteCatalogue
 
-_MOST_READINGS_SEARCHED = 4  # of a citation, where each search has a price
+_Index = Callable[[Title], list[Record] | None]
+
+_MOST_READINGS_SEARCHED = 3  # of a citation, where each search has a price
+_WORDS_THAT_TELL = 4  # a title of so many is seldom a journal's, or another work's
+_VOLUME = re.compile(r"\W*(?:[Vv]ol|\d{1,3}\b|\d{4}\W+\d)")
+_ALIKE = 75  # of 100: close enough to compare word by word
 
 
 def search(references: Sequence[Reference], sources: Sequence[Source]) -> list[Lookup]:
@@ -37,8 +45,8 @@ def search(references: Sequence[Reference], sources: Sequence[Source]) -> list[L
             further = [
                 (at, Lookup(other, exact=True))
                 for at, one in enumerate(likeliest)
-                if one.reading.written and not found[at].settled()
-                for other in islice(other_readings(one.reading), _MOST_READINGS_SEARCHED)
+                if one.reading.written and not _is_recognised(found[at])
+                for other in islice(_worth_searching(one.reading), _MOST_READINGS_SEARCHED)
             ]
             _consult([one for _, one in further], remote)
             for at, one in further:
@@ -62,28 +70,78 @@ def _consult(lookups: Sequence[Lookup], sources: Sequence[Source]) -> None:
             source.consult(waiting)
 
 
-def _best(first: Lookup, indexes: Sequence[Callable[[str], list[Record]]]) -> Lookup:
+def _is_recognised(lookup: Lookup) -> bool:
+    return lookup.settled() or bool(lookup.proofs() and lookup.by_its_authors())
+
+
+def _worth_searching(cited: Reference) -> Iterator[Reference]:
+    """A search for a title's telling part brings the whole title, so that needs none."""
+    searched = [cited.title]
+    readings = list(other_readings(cited)) if cited.doubt != NO_TITLE else []
+    if cited.doubt or not cited.title:  # the longest field is then the likeliest title
+        readings.sort(key=lambda one: -max(map(len, re.split("[,.;]", one.title)[:1])))
+    else:
+        readings = [one for one in readings if _overlap(one.title, cited.title)]
+    for one in readings:
+        telling = (text for text in searched if len(text.split()) >= _WORDS_THAT_TELL)
+        if not any(text in one.title for text in telling):
+            searched.append(one.title)
+            yield one
+
+
+def _best(first: Lookup, indexes: Sequence[_Index]) -> Lookup:
     """Any record counts whose title stands in the citation, whichever search brought it."""
     if not first.reading.written or first.settled():
         return first
     written = default_process(first.reading.written)
-    seen = [one for one in first.seen if partial_ratio(default_process(one.title), written) > 75]
-    records = cache(lambda title: [*seen, *(one for index in indexes for one in index(title))])
-    readings = [first]
-    for other in other_readings(first.reading, records):
+    titles = {one: default_process(one.title) for one in first.seen}
+    seen = [one for one in titles if partial_ratio(titles[one], written, score_cutoff=_ALIKE)]
+
+    @cache
+    def records(text: str) -> list[Record] | None:
+        title, plain = parse_title(text), default_process(text)
+        indexed = [found for index in indexes if (found := index(title)) is not None]
+        alike = [one for one in seen if ratio(titles[one], plain) > _ALIKE]
+        return sum(indexed, alike) if indexed or seen else None
+
+    def may_match(text: str) -> bool | None:
+        return None if records(text) is None else bool(records(text))
+
+    others = []
+    for other in other_readings(first.reading, may_match):
         one = Lookup(other, first.answered, first.gaps, True, first.identified, first.lack_doi)
-        one.consider(records(other.title))
-        readings += [one] if one.proofs() and _is_credible(one, first.reading.title) else []
-    readings[1:] = sorted(readings[1:], key=lambda one: -len(one.reading.title))
+        one.consider(records(other.title) or [])
+        others += [one] if one.proofs() and _is_credible(one, first.reading) else []
     return max(
-        readings, key=lambda one: (one.settled(), bool(one.by_its_authors()), bool(one.matches()))
+        [first, *sorted(others, key=lambda one: -len(one.reading.title))],
+        key=lambda one: (one.settled(), bool(one.by_its_authors()), bool(one.matches())),
     )
 
 
-def _is_credible(other: Lookup, likeliest: str) -> bool:
+def _overlap(title: str, likeliest: str) -> bool:
+    return bool(likeliest) and (likeliest in title or title in likeliest)
+
+
+def _is_credible(other: Lookup, likeliest: Reference) -> bool:
     """Some field of any citation is the whole title of some other work, such as "Nature"."""
-    title = other.reading.title
-    overlaps = likeliest in title or (title in likeliest and len(title) > len(likeliest) / 2)
-    is_telling = len(other.title.everything) > 3 and not other.has_other_authors()
-    is_whole = not other.reading.venue and not other.reading.authors
-    return bool(other.by_its_authors() or (likeliest and overlaps) or is_telling or is_whole)
+    cited, is_sure = other.reading, bool(likeliest.title) and likeliest.doubt != UNSURE
+    if not (cited.venue or cited.authors) and not is_sure:
+        return True
+    names = {word for one in other.proofs() for word in words(fold(" ".join(one.authors)))}
+    # To begin later than the likeliest title, it must show that the words between were names.
+    passed = likeliest.title.partition(cited.title)[0]
+    passed = passed if cited.title in likeliest.title + likeliest.venue else ""
+    is_late = any(word not in names for word in words(fold(passed)) if word[2:].isalpha())
+    if is_sure and is_late:
+        return False
+    shares = _overlap(cited.title, likeliest.title) and len(cited.title) > len(likeliest.title) / 2
+    if other.by_its_authors() or shares:
+        return True
+    if is_sure or other.has_other_authors() or _VOLUME.match(cited.venue):
+        return False
+    # Catalogues have records that bear the name of a journal or an organisation, and no author's.
+    around = set(words(fold(cited.written.replace(cited.title, ""))))
+    is_signed = any(len(word) > 3 for word in names & around)
+    is_dated = any(map(other.has_year, other.proofs()))
+    is_telling = len(other.title.everything) >= _WORDS_THAT_TELL
+    return is_signed + is_dated + is_telling + bool(re.search(r"\b[a-z]{5}", cited.title)) > 1

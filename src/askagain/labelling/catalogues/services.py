@@ -168,7 +168,7 @@ class OpenAlex(Service):
         source = (reply.get("primary_location") or {}).get("source") or {}
         # A repository or a publisher's platform is not where the work appeared.
         is_venue = source.get("type", "journal") in ("journal", "conference")
-        details = reply.get("doi") or "", is_venue and source.get("display_name") or ""
+        details = reply.get("doi") or "", (source.get("display_name") or "") if is_venue else ""
         yield self._record(reply["id"], title, authors, [reply.get("publication_year")], *details)
 
 
