@@ -26,11 +26,12 @@ _LETTER = r"[^\W\d_]"
 _KINDS = {
     # "et al.", and what else may follow a name
     "e": rf"{OTHERS.pattern}|\((?:[EeÉé]ds?|[Ee]ditors?|dir|Hrsg|[\w -]+ Collaboration)\.?\)"
-    r"|(?:[Ee]ds?\.|editors?\b|[JS]r\b\.?)",
+    r"|(?:[Ee]ds?\.|editors?\b|[JS]r\b\.?)"
+    r"|(?:(?<=; )|(?:for|on behalf of) the )(?:[\w-]+ ){1,9}(?:Group|Investigators|Consortium)(?=\.)",
     # a year, perhaps with that of the first edition
     "y": rf"(?:(?:1[4-9]|20)\d\d[a-z]?\b(?![–-]\d)(?: ?\[\d{{4}}\])?|{UNDATED})",
     "D": r"(?:[—–_-]{2,}|—)(?<![^\W_].)(?<![^\W_]..)",  # a rule for the authors above
-    "&": r"(?:&|(?:and|And|AND|et|und)\b)",
+    "&": r"(?:&|/(?= )|(?:and|And|AND|et|und)\b)",
     "a": r"(?:[Vv]s|Dr|Mrs?|St|Inc|Ltd|Co|[Vv]ol|[Nn]o|etc|cf|tr|trans|spp?|pp?|e\.g|i\.e)\.",
     "i": rf"{_LETTER}(?: ?\.(?:-\w\w?\b\.?)?|-{_LETTER}\.)(?<![a-z] \.)",  # an initial
     "n": r"\d+(?:[.,]\d{3}\b(?= [a-z])|\.\d+)?",

@@ -27,14 +27,15 @@ VENUE = re.compile(
     r"|\b(?:[Vv]ol|Proc|Proceedings|Journal|J|Trans|Transactions|Conference|Conf|Symposium|Press"
     r"|Publishing|Publishers?|arXiv|CoRR|ACM|IEEE|Springer|Retrieved|Available)\b"
 )
+VOLUME = re.compile(r"\W*(?:[Vv]ol|\d{1,3}\b|\d{4}\W+\d)")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
 _DAY = re.compile(rf"\b{_MONTH} \d\d?(?:\)|, \d{{4}})|(?<![\d–-])\d\d? {_MONTH} \d{{4}}")
 _MEETING = re.compile(r"Proc|Conf|Sympos|Workshop|Meeting|Congress|Journal of|arXiv")
-_CONTENT_WORD = re.compile(r"\b(?!edit|transl|volume|pages|revised)[a-zà-ÿ]{5,}")
+CONTENT_WORD = re.compile(r"\b(?!edit|transl|volume|pages|revised)[a-zà-ÿ]{5,}")
 
 _ENDS = r"(?=[,.;:(yeq]|&[^l]|$)"
 _SURNAME = r"p*[WI](?:p*W){0,2}"
-_INITIALS = rf"(?:(?<=^W,)iW(?=\.[WIlq][^,.]|&W)|[iI]++{_ENDS}|i++)(?:p+{_ENDS})?"
+_INITIALS = rf"(?:[iI]++{_ENDS}|i++)(?:p+{_ENDS})?"
 _LEADING = rf"[iI]++(?:p*W){{1,3}}{_ENDS}"
 _MIDDLE = rf"(?<!WI,)(?<!WI&)W[iI]++p*W{_ENDS}"
 _INITIALLED = rf"(?:{_LEADING}|{_MIDDLE}|{_SURNAME}(?:,?e)?,?{_INITIALS})"
@@ -52,7 +53,7 @@ _ANY_AUTHORS = re.compile(
     rf"(?:[WiIpeal&,;]|\(I\)|(?<=I)\.|\.(?=i))*?(?=[.(]|(?<=[iIe]))(?={_DATE}[^n])"
 )
 _TITLE_ENDS = re.compile(r"\.|[?!i](?=[Wi])|\[|\((?=[^()]*[y.e][^()]*\)(?!l))|$")
-_FIELD_STARTS = re.compile(r"[.,:;)ye]+|i+(?=[WIlq])|(?=q)|(?<=l)(?=[W,]+i)")
+_FIELD_STARTS = re.compile(r"[.,:;)ye]+|i(?=[iWIlq])|(?=q)|(?<=l)(?=[W,]+i)")
 # Text that is copied from a publisher's page has no stop before the journal.
 _FIELD_ENDS = re.compile(r"[.,;(\[q]|(?<=[?!ia])|:(?=W,i)|(?<=l)(?=[WI]++[.,]*n|W,i)|$")
 _CLOSING_QUOTE = re.compile(r"(?<=[,.?!])q(?!q)|q(?=[,.(]|$)|(?<=[Wl])q(?=[Wil][^q]*$)")
@@ -80,15 +81,19 @@ def parse_citation(text: str, place: str = "") -> Reference:
     if found.doubt in (UNSURE, "") and (found.doubt or not found.title):
         # Names in a form that no pattern knows still end where the prose begins.
         prose = _first_prose(shape)
-        if prose > start and re.search("[iI,]", shape.kinds[start:prose]):
+        if prose > start and re.search("[i,]|WI\\.|^II|WIW+I", shape.kinds[start:prose]):
             later = _judged(bare, shape, names, prose)
-            return later._replace(abridged=True) if later.title else found
+            return (
+                later._replace(abridged=True)
+                if later.title and re.search(r"[A-Z]\w", later.venue)
+                else found
+            )
     return found
 
 
 def _first_prose(shape: Shape) -> int:
     """The start of the first field with words in lower case, if only names come before it."""
-    word = _CONTENT_WORD.search(shape.plain)
+    word = CONTENT_WORD.search(shape.plain)
     kinds = shape.kinds[: bisect(shape.starts, word.start())] if word else ""
     names = re.match(rf"(?:[WIipe&,;/().]|l(?=[WIi.]))+(?:{_DATE}|[.,:i])(?=[WIlq][^.,]*$)", kinds)
     return names.end() if names and names[0].count("l") < 2 else 0
@@ -128,7 +133,7 @@ def other_readings(
     starts = {0, first, *(mark.end() for mark in _FIELD_STARTS.finditer(kinds))}
     if cited.title and not cited.doubt:  # further on stands the book or the journal
         last = _title_end(shape, first, by_commas=False)
-        starts = {at for at in starts if at <= last + 1}
+        starts = {at for at in starts if not at or first - 8 <= at <= last + 1}
     ends = [mark.start() for mark in _FIELD_ENDS.finditer(kinds)]
     spans = []
     for rank, start in enumerate(sorted(starts, key=lambda at: abs(at - first))[:_MOST_STARTS]):
@@ -146,7 +151,9 @@ def other_readings(
         found = _reading(cited, shape, named, start, end)._replace(doubt="")
         if start >= first and cited.authors:
             found = found._replace(authors=cited.authors)
-        if cited.title.startswith(found.title) and _is_prose(cited.title[len(found.title) :]):
+        dropped = cited.title.removeprefix(found.title)
+        has_venue = re.search(r"[^\W\d]", cited.venue) and not VOLUME.match(cited.venue)
+        if dropped != cited.title and has_venue and _is_prose(dropped):
             found = found._replace(doubt=UNSURE)
         if found.title != cited.title:
             yield found
@@ -173,6 +180,9 @@ def _opening(kinds: str) -> tuple[int, int]:
     """Where the authors end, and where the title starts."""
     people, anyone = _AUTHORS.match(kinds), _ANY_AUTHORS.match(kinds)
     end = people.end() if people else 0
+    # Where commas part the fields, a main title before its colon looks like one more name.
+    if "," in kinds[:end] and re.match(r"W:[^.]*\([^()]*y\)", kinds[end - 1 :]):
+        end = kinds.rindex(",", 0, end)
     # Before a date, an organisation or an odd name will do too.
     if anyone and anyone.end() > end and anyone[0].count("l") <= anyone[0].count("W"):
         is_aside = re.match(r"[.,]?\(", kinds[anyone.end() :]) and "l" not in anyone[0][end:]
@@ -240,17 +250,22 @@ def _is_venue(title: str, kinds: str, after: str) -> bool:
         return True
     volume = r"[.,]?(?:\(?y\)?[,;]*)?a?n(?:[,:(n.–-]|$)"
     whole = re.match(rf"[WiIpal&]{{1,11}}(?:\(W\))?{volume}", kinds + after) and after[:2] != ".W"
-    is_clipped = (
-        len(last := title.split()[-1].lower()) < 5 or not is_english(last) or VENUE.search(title)
-    )
-    clipped = is_clipped and len(kinds) < 3 and re.match(rf"\.[WIiae.,]*{volume}", after)
+    clipped = _is_clipped(title, kinds) and re.match(rf"\.[WIiae.,]*{volume}", after)
     return bool(whole or clipped) and not re.search(r"\b[a-z]{5}", title)
+
+
+def _is_clipped(title: str, kinds: str) -> bool:
+    """Whether it may be the start of a journal's abbreviation."""
+    last = title.split()[-1].lower()
+    return len(kinds) < 3 and bool(len(last) < 5 or not is_english(last) or VENUE.search(title))
 
 
 def _is_uncatalogued(found: Reference, after: str, is_web: bool) -> bool:
     """Whether it is a web page, a thesis, a piece in a newspaper or the like."""
-    if found.doi or re.search(r"n[(,:]+n", after) or VENUE.match(found.venue[:3]):
+    if found.doi or VENUE.match(found.venue[:3]):
         return False
+    if re.search(r"n[(,:]+n", after):  # it has a volume
+        return bool(UNCATALOGUED.search(re.split(r"[,\d]", found.venue)[0]))
     is_news = _DAY.search(found.written) and not _MEETING.search(found.venue)
     is_grey = UNCATALOGUED.search(found.venue) or MANUAL.search(found.title)
     is_grey = is_grey or (len(found.title) < 25 and UNCATALOGUED.match(found.title))
@@ -267,22 +282,28 @@ def _is_plain(shape: Shape, start: int, end: int) -> bool:
         return False
     # A stray mark or a list of names shows that the text was cut in the wrong place.
     is_whole = re.match("[WIlpi]|[ny].*[Wl]", title) and title.count("(") == title.count(")")
-    if not is_whole or re.search(r"^i[,.]|,i+[W,.]|WI,W+I,|\(e\)|[W,]e", title):
+    if not is_whole or re.search(r"^i+[,.W]|,i+[W,.]|WI,W+I,|\(e\)|[W,]e", title):
         return False
-    if re.search("l[WI]+$", title) and re.match("[.,]*n[(,:]", after):  # it runs into the journal
+    if re.search("l[WI]+$", title) and re.match(r"[.,]*n[(,:]|[WI.]*,n\(y\),a", after):
+        return False  # it runs into the journal
+    has_imprint = re.search(r"[.(e][Wi,]{1,6}:[WIlp&i]+[,;]y|^\([WI&,]+,y\)", after)
+    if (
+        _is_clipped(text, title.replace("&", ""))
+        and not has_imprint
+        and not re.search(r"y\)?[.:]|\(y\)$", before)
+    ):
         return False
     if "y" in before:
         return True
-    if not _CONTENT_WORD.search(text):
+    if not CONTENT_WORD.search(text):
         # Names look like a title in capitals, so it must not be followed by a likelier one.
-        later = re.split(r"[.,] [Ii]n:? ", rest)[0]
-        if len(_CONTENT_WORD.findall(later)) > 2 or re.match(r"[.,]y\.[Wl]{3}|.{0,30}?,q", after):
+        later = re.split(r"[.,] (?:[Ii]n:? |Proc|Journal|Advances|IEEE|ACM|arXiv)", rest)[0]
+        if len(CONTENT_WORD.findall(later)) > 2 or re.match(r"[.,]y\.[Wl]{3}|.{0,30}?,q", after):
             return False
     if "l" in title:
         return True
     is_signed = re.search("[iID,&]", before) and not re.search("i|WI(?:,|$)|^W+,W+;", title)
     may_be_venue = len(title) < 4 and re.match(r"[WIi.,(y)]*n", after)
-    has_imprint = re.search(r"[.(e][Wi,]{1,6}:[WIl]|^\([WI&,]+,y\)", after)
     is_placed = title[1:] and re.search("[WlI]", after) and not may_be_venue
     return bool(is_signed and (has_imprint or is_placed))
 

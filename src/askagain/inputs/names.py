@@ -14,7 +14,7 @@ _NO_NAME = re.compile(
 
 def split_names(text: str) -> tuple[str, ...]:
     """Each person as written: "Byron, A., & Turing, A. M." gives two."""
-    text = _NO_NAME.sub("", html.unescape(text)).replace("|", ";")
+    text = _NO_NAME.sub("", html.unescape(text)).replace("|", ";").replace("/ ", "; ")
     text = " ".join(re.sub(r" (?:And|AND|et|und) ", " and ", text).split())
     people = [name for name in people_in(text) if re.search(r"[^\W\d_]{2}", name)]
     # Many styles turn round the first name alone, and no list has every given name.

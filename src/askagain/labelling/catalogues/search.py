@@ -10,7 +10,7 @@ from rapidfuzz.fuzz import partial_ratio, ratio
 from rapidfuzz.utils import default_process
 
 from askagain.comparing.same_title import Title, parse_title
-from askagain.inputs.citations import NO_TITLE, UNSURE, other_readings
+from askagain.inputs.citations import CONTENT_WORD, NO_TITLE, UNSURE, VOLUME, other_readings
 from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues.local import LocalCatalogue
 from askagain.labelling.catalogues.records import Lookup, Record
@@ -23,7 +23,6 @@ _Index = Callable[[Title], list[Record] | None]
 
 _MOST_READINGS_SEARCHED = 3  # of a citation, where each search has a price
 _WORDS_THAT_TELL = 4  # a title of so many is seldom a journal's, or another work's
-_VOLUME = re.compile(r"\W*(?:[Vv]ol|\d{1,3}\b|\d{4}\W+\d)")
 _ALIKE = 75  # of 100: close enough to compare word by word
 
 
@@ -137,11 +136,13 @@ def _is_credible(other: Lookup, likeliest: Reference) -> bool:
     shares = _overlap(cited.title, likeliest.title) and len(cited.title) > len(likeliest.title) / 2
     if other.by_its_authors() or shares:
         return True
-    if is_sure or other.has_other_authors() or _VOLUME.match(cited.venue):
+    if is_sure or other.has_other_authors() or VOLUME.match(cited.venue):
         return False
     # Catalogues have records that bear the name of a journal or an organisation, and no author's.
-    around = set(words(fold(cited.written.replace(cited.title, ""))))
-    is_signed = any(len(word) > 3 for word in names & around)
+    around = cited.written.replace(cited.title, "")
+    if any(len(word) > 3 for word in names.intersection(words(fold(around)))):
+        return True
+    prose, other_prose = (len(CONTENT_WORD.findall(text)) for text in (cited.title, around))
+    is_long = len(other.title.everything) >= _WORDS_THAT_TELL
     is_dated = any(map(other.has_year, other.proofs()))
-    is_telling = len(other.title.everything) >= _WORDS_THAT_TELL
-    return is_signed + is_dated + is_telling + bool(re.search(r"\b[a-z]{5}", cited.title)) > 1
+    return prose >= other_prose and is_long + is_dated + bool(prose) > 1
