@@ -1,5 +1,6 @@
 """A file of references: BibTeX, RIS, a list of citations, or a paper that ends with one."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
 from pathlib import Path
@@ -10,7 +11,7 @@ from askagain.inputs.limits import MAX_LOADED_BYTES, check_paper
 from askagain.inputs.papers.bbl import bibitems, biblatex_references, is_bbl
 from askagain.inputs.papers.finding import is_prose, reference_list
 from askagain.inputs.papers.pdf import is_pdf, pdf_lines
-from askagain.inputs.papers.plain import text_lines
+from askagain.inputs.papers.plain import text_lines, without_line_numbers
 from askagain.inputs.papers.word import is_word, word_lines
 from askagain.inputs.reference import Reference
 from askagain.inputs.tables import is_table, iter_lines
@@ -19,6 +20,7 @@ from askagain.inputs.wrapping import SAME_AUTHORS, Line, citations_in, is_headin
 from askagain.storage.files import PathLike
 
 _LINES_THAT_TELL = 50
+_NAMED_LABEL = re.compile(r"^\[[^\[\]]*, \d{4}[a-z]?\] ")
 
 
 def is_reference_list(path: Path) -> bool:
@@ -47,9 +49,9 @@ def read_references(path: PathLike) -> list[Reference]:
     lines = list(raw_lines(path))
     if is_bbl(path):
         return biblatex_references(path, lines) or _parsed(bibitems(path, lines))
-    if _is_paper(lines):
+    if _is_paper(bare := without_line_numbers(lines)):
         check_paper(path, sum(map(len, lines)))
-        return _parsed(reference_list(path, text_lines(lines)))
+        return _parsed(reference_list(path, text_lines(bare), copied=True))
     return references_in(lines)
 
 
@@ -62,7 +64,7 @@ def references_in(lines: Sequence[str]) -> list[Reference]:
 
 def _parsed(citations: Iterable[Line]) -> list[Reference]:
     references: list[Reference] = []
-    for text, place in ((one.text, one.place) for one in citations):
+    for text, place in ((_NAMED_LABEL.sub("", one.text), one.place) for one in citations):
         if references and (rule := SAME_AUTHORS.match(text)):
             found, above = parse_citation("———" + text[rule.end() :], place), references[-1]
             if not found.authors:

@@ -12,13 +12,16 @@ from askagain.inputs.wrapping import Line, citations_in, is_wrapped, joined, wit
 
 _NUMBER = re.compile(r"\[(\d{1,4})\]|\(?(\d{1,3})(?:[.)](?!\d)|(?= [^\W\d])|$)")
 _BULLET_OR_LABEL = re.compile(r"[-*•] |\[(?!Online|Accessed|cited)")
-_NAMED_LABEL = re.compile(r"\[[^\[\]]*, \d{4}[a-z]?\] ")
 _END = re.compile(r"(?:[.)\]\d]|://\S+)[*_”\"]*$")
 
 
 def number_of(text: str) -> int | None:
     found = _NUMBER.match(text)
     return int(found[1] or found[2]) if found else None
+
+
+def is_marked(text: str) -> bool:
+    return bool(_NUMBER.match(text) or _BULLET_OR_LABEL.match(text))
 
 
 def follows(last: str, text: str) -> bool:
@@ -42,7 +45,7 @@ def is_ended(line: Line) -> bool:
 
 def is_short(lines: Sequence[Line], at: int) -> bool:
     """Whether the line has room for the next one's first word, so that it was not wrapped."""
-    width = max(len(line.text) for line in lines[max(at - 8, 0) : at + 8])
+    width = max(len(line.text) for line in lines[max(at - 8, 0) : max(at + 1, 8)])
     coming = "".join(line.text.split()[0] for line in lines[at + 1 : at + 2])
     return len(lines[at].text) + len(coming) < 0.75 * width
 
@@ -52,7 +55,7 @@ def entries(lines: Sequence[Line]) -> Iterator[Line]:
         at for at, line in enumerate(lines) if not at or (line.apart and is_ended(lines[at - 1]))
     ]
     margin = min(line.indent for line in lines[:40])
-    if number_of(lines[0].text) is not None or _BULLET_OR_LABEL.match(lines[0].text):
+    if is_marked(lines[0].text):
         starts = [*_marked(lines), *(at for at in parted if len(lines[at - 1].text) > 6)]
     elif (
         any(line.indent > margin and not line.apart for line in lines[1:40])
@@ -68,8 +71,7 @@ def entries(lines: Sequence[Line]) -> Iterator[Line]:
         return
     for start, end in pairwise([*sorted(set(starts)), len(lines)]):
         text = with_whole_links(reduce(joined, (line.text for line in lines[start:end])))
-        label = _NAMED_LABEL.match(text)
-        yield lines[start]._replace(text=text[label.end() if label else 0 :])
+        yield lines[start]._replace(text=text)
 
 
 def _marked(lines: Sequence[Line]) -> Iterator[int]:

@@ -3,11 +3,12 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from statistics import median
 
 from askagain.errors import UserError
 from askagain.inputs.citations import UNDATED, opens_citation, parse_citation
-from askagain.inputs.papers.entries import entries, follows, is_ended, is_short, number_of
+from askagain.inputs.papers.entries import entries, follows, is_ended, is_marked, is_short, number_of
 from askagain.inputs.reference import year_in
 from askagain.inputs.text import quoted
 from askagain.inputs.wrapping import Line, is_heading
@@ -19,13 +20,14 @@ _AFTER_THE_LIST = re.compile(
     r"|tables|figures|(?:figure|table) (?:legends|captions))[*_: ]*",
     re.I,
 )
-_BARE_HEADING = re.compile(r"(?:[A-Z](?:\.\d?)? )?[A-Z][^\d.,;]{0,60}")
+_BARE_HEADING = re.compile(r"(?!In\b)(?:[A-Z](?:\.\d?)? )?[A-Z][^\d.,;]{0,60}(?<![-/])")
 _NARRATIVE = re.compile(r"[a-z]{2}\.? \(\d{4}[a-z]?\),? [a-z]{3,} ")  # Byron (1843) wrote
 _SENTENCE_WORD = re.compile(
     r"\b(?:[Ww]e|[Oo]ur|[Tt]his|[Tt]hese|is|are|was|were|that|which|has|have|it|they|be|been)\b"
 )
 _NEW_SENTENCE = re.compile(r"[^\W\dA-Z]{3}[.?!] [A-Z]|。")
 _TRACEABLE = re.compile(rf"{UNDATED}|https?://|\b10\.\d{{4,}}/|arXiv")
+_LABEL = re.compile(r"\[(?:[^\[\] ]*\d|[^\[\]]*, \d{4})[a-z]?\] ")
 _MOST_STRAYS_IN_A_ROW = 3
 _FEWEST_OF_A_LIST = 3  # where no heading announces one
 _MOST_NAMED = 5
@@ -33,8 +35,8 @@ _MOST_NAMED = 5
 log = logging.getLogger(__name__)
 
 
-def reference_list(path: PathLike, lines: Sequence[Line]) -> list[Line]:
-    """The entries of each list in the paper, as one line each."""
+def reference_list(path: PathLike, lines: Sequence[Line], copied: bool = False) -> list[Line]:
+    """The entries of each list in the paper, as one line each. `copied` text may be out of order."""
     headings = [
         at + 1 for at, line in enumerate(lines) if is_heading(line.text) and not line.text.islower()
     ]
@@ -47,12 +49,31 @@ def reference_list(path: PathLike, lines: Sequence[Line]) -> list[Line]:
             _list_at(lines[start:end], headed) for start, end in zip(starts, ends, strict=False)
         ]
         if found := [entry for kept, _ in lists for entry in kept]:
-            _warn_of(path, [entry for _, left in lists for entry in left])
+            strays = [entry for _, left in lists for entry in left]
+            if copied and _is_scrambled(found, strays):
+                raise UserError(
+                    f"{path}, from {found[0].place}: the reference list is out of order, as when "
+                    "two columns are copied together, so nothing was looked up. Give the PDF "
+                    "itself, or save the list alone as a text file."
+                )
+            _warn_of(path, strays)
             return found
     raise UserError(
         f"{path}: found no reference list, so nothing was looked up. Put the heading `References` "
         "above the list, or save the list alone as a text file."
     )
+
+
+def _is_scrambled(found: list[Line], strays: list[Line]) -> bool:
+    """Whether entries ran together or were lost. Pieces of real titles would be called invented."""
+    within = (part for one in found for part in _LABEL.split(one.text[1:])[1:])
+    numbers = filter(None, (number_of(one.text) for one in found))
+    faults = sum(1 < b < a for a, b in pairwise(numbers)) + sum(map(_is_signed, strays))
+    return faults > max(2, len(found) / 20) or any(opens_citation(x, surely=True) for x in within)
+
+
+def _is_signed(entry: Line) -> bool:
+    return opens_citation(entry.text, surely=True) and not _is_sentences(entry.text)
 
 
 def _warn_of(path: PathLike, strays: list[Line]) -> None:
@@ -80,32 +101,32 @@ def _list_at(lines: Sequence[Line], headed: bool) -> tuple[list[Line], list[Line
     """The list that opens `lines`, and what was passed over. A subheading does not end it."""
     found: list[Line] = []
     strays: list[Line] = []
+    over = False
     for section in _sections(lines):
         kept, left = _citations(section)
         cited = sum(_is_citation(one.text) for one in kept)
         expected = bool(kept) and (follows(found[-1].text, kept[0].text) if found else headed)
-        if cited <= len(kept) / 3 or (
-            cited < _FEWEST_OF_A_LIST and (len(left) >= cited or not expected)
-        ):
-            return found, strays + kept * bool(found)
-        found, strays = found + kept, strays + left
+        few = cited < _FEWEST_OF_A_LIST and not (expected and kept[0].number == section[0].number)
+        if over := over or few or cited <= len(kept) / 3:
+            if not found:
+                break
+            strays += filter(_is_signed, kept + left)
+        else:
+            found, strays = found + kept, strays + left
     return found, strays
 
 
 def _sections(lines: Sequence[Line]) -> Iterator[list[Line]]:
     size = median([line.size for line in lines[:5]] or [0])
     lines = [line for line in lines if line.size >= 0.85 * size]  # without footnotes
+    margin = min((line.indent for line in lines[:40]), default=0)
     section: list[Line] = []
     for at, line in enumerate(lines):
-        larger = line.size > 1.08 * size and (line.apart or not section)
-        marked = larger or (
+        parted, ended = not section or line.apart, is_ended(lines[at - 1])
+        marked = (line.size > 1.08 * size and (parted or ended)) or (
             line.heading and not opens_citation(line.text.strip("#* "), surely=True)
         )
-        set_off = (
-            not section
-            or line.apart
-            or (line.indent <= lines[0].indent and is_ended(lines[at - 1]))
-        )
+        set_off = parted or (ended and line.indent <= margin)
         if (marked or set_off) and _AFTER_THE_LIST.fullmatch(line.text):
             break
         if not (marked or (set_off and _BARE_HEADING.fullmatch(line.text) and is_short(lines, at))):
@@ -122,7 +143,7 @@ def _citations(section: list[Line]) -> tuple[list[Line], list[Line]]:
     kept: list[Line] = []
     left: list[Line] = []
     in_a_row, last = 0, section[0].text
-    numbered = number_of(last) is not None
+    numbered = is_marked(last) and not last.startswith(("-", "*", "•"))
     for entry in entries(section):
         text, over = entry.text, in_a_row >= _MOST_STRAYS_IN_A_ROW
         if numbered and (not (kept or left) or follows(last, text)):
@@ -143,7 +164,9 @@ def _citations(section: list[Line]) -> tuple[list[Line], list[Line]]:
 
 
 def _is_citation(text: str) -> bool:
-    if not (year_in(text) or _TRACEABLE.search(text)) or _is_sentences(text):
+    if _is_sentences(text):
         return False
+    if not (year_in(text) or _TRACEABLE.search(text)):
+        return opens_citation(text, surely=True)
     found = parse_citation(text)
     return bool(found.title or found.venue or found.doi) or not _SENTENCE_WORD.search(text)

@@ -12,7 +12,12 @@ ACCENTS = {"^": "\u0302", "~": "\u0303"} | dict(
         strict=True,
     )
 )
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
+# In Unicode, and as TeX's bitmap fonts give them.
+_LIGATURES = {
+    first + n: letters
+    for first in (0xFB00, 27)
+    for n, letters in enumerate(["ff", "fi", "fl", "ffi", "ffl"])
+}
 # A backtick is an accent only within a word.
 _DETACHED = re.compile(r"([^\W\d_ˆˇ]?)([´ˆ˜¯˘˙¨˚˝ˇ¸˛]|(?<=\w)`(?=[aeiouı]))([^\W\d_ˆˇ]?)")
 
@@ -20,7 +25,7 @@ _DETACHED = re.compile(r"([^\W\d_ˆˇ]?)([´ˆ˜¯˘˙¨˚˝ˇ¸˛]|(?<=\w)`(?=[
 def mended(text: str) -> str:
     """One line, with "ﬁ" as two letters and "¨u" as one."""
     text = re.sub("ı(?=[\u0300-\u030c])", "i", re.sub(r"\xad\s*$", "-", text))
-    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    text = text.translate(_LIGATURES)
     while (attached := _DETACHED.sub(_attached, text)) != text:
         text = attached
     return one_line(text)

@@ -42,9 +42,11 @@ def page_lines(pages: list[list[Word]]) -> list[Line]:
     for at, (page, column) in enumerate(columns):
         # A column that holds only the end of an entry does not show where entries begin.
         around = [row for _, other in columns[max(at - 4, 0) : at + 5] for row in other]
-        edges = _edges(column) if len(column) > 8 else _edges(around) | {round(column[0].left)}
+        near = column if len(column) > 8 else around
+        edges = {(round(row.left), round(row.size)) for row in near}
         for row, apart in _without_captions(column):
-            indent = any(0.4 < (row.left - edge) / row.size < 6 for edge in edges)
+            lefts = (left for left, size in edges if size == round(row.size))
+            indent = any(0.4 < (row.left - left) / row.size < 6 for left in lefts)
             text, place = mended(row.text), f"page {page}"
             lines.append(Line(len(lines), indent, text, place, apart, size=row.size))
     return [line for line in lines if line.text]
@@ -149,7 +151,7 @@ def _without_heads(pages: list[list[Word]]) -> list[list[Word]]:
 def _outermost(page: list[Word], side: int, pitch: float) -> list[Word]:
     rows = sorted(page, key=lambda row: -side * row.y)[: _MOST_ROWS_OF_A_HEAD + 1]
     gaps = [n for n, (a, b) in enumerate(pairwise(rows), 1) if abs(a.y - b.y) > 1.4 * pitch]
-    return rows[: gaps[0]] if gaps else []
+    return rows[: gaps[0]] if gaps else rows * (len(page) == 1)
 
 
 def _form(row: Word) -> tuple[str, int]:
@@ -159,10 +161,6 @@ def _form(row: Word) -> tuple[str, int]:
 def _columns(page: list[Word]) -> Iterator[list[Word]]:
     starts = [n for n, (a, b) in enumerate(pairwise(page), 1) if b.y > a.y + a.size]
     return (page[start:end] for start, end in pairwise([0, *starts, len(page)]) if page)
-
-
-def _edges(rows: list[Word]) -> set[int]:
-    return {round(row.left) for row in rows}
 
 
 def _without_captions(column: list[Word]) -> Iterator[tuple[Word, bool]]:

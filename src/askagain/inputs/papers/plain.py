@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
 from askagain.inputs.papers.letters import mended
 from askagain.inputs.wrapping import Line
 
-_MARGIN_NUMBER = re.compile(r"\s*(\d{1,5})(?: |\t|$)")
+_MARGIN_NUMBER = re.compile(r"^\s*\d{1,5}(?:\s|$)|(?<=[\s-])\d{1,5}\s*$")
 _LINK = re.compile(r"\[([^\[\]]+)\]\((https?://(?:[^\s()]|\([^\s()]*\))+)\)|<(http[^\s<>]+)>")
 _MARKUP = re.compile(
     r"\\(?=[\[\]._*&#()-])|</?(?:div|span|a|p|br)\b[^<>]*>|^\s*(?:[-=*_]{3,}|```.*|:::.*)\s*$"
@@ -16,7 +15,6 @@ _MARKUP = re.compile(
 
 
 def text_lines(raw: Sequence[str]) -> list[Line]:
-    raw = _without_line_numbers(raw)
     heads = _running_heads(raw)
     lines: list[Line] = []
     apart = turned = False
@@ -36,14 +34,21 @@ def text_lines(raw: Sequence[str]) -> list[Line]:
     return lines
 
 
-def _without_line_numbers(raw: Sequence[str]) -> Sequence[str]:
-    numbers = [int(found[1]) for line in raw if (found := _MARGIN_NUMBER.match(line))]
-    counting = sum(b - a == 1 for a, b in pairwise(numbers))
-    if counting > 0.6 * sum(bool(line.strip()) for line in raw):
-        return [
-            line[found.end() :] if (found := _MARGIN_NUMBER.match(line)) else line for line in raw
-        ]
-    return raw
+def without_line_numbers(raw: list[str]) -> list[str]:
+    """They count up by the line, and are copied before it, behind it or below it."""
+    found = [(at, one) for at, line in enumerate(raw) for one in _MARGIN_NUMBER.finditer(line)]
+    values = [int(one[0]) for _, one in found]
+    counting = {}
+    for n, (at, one) in enumerate(found):
+        above, below = values[max(n - 4, 0) : n], values[n + 1 : n + 5]
+        if (values[n] - 1 in above or values[n] + 1 in below) and values[n] not in above + below:
+            counting[at] = raw[at][: one.start()] + raw[at][one.end() :]
+    if len(counting) <= max(4, sum(bool(line.strip()) for line in raw) / 3):
+        return raw
+    blank = sum(not line.strip() for line in counting.values())
+    if blank > len(counting) / 4:  # on lines of their own, where they part nothing
+        counting = {at: line for at, line in counting.items() if line.strip()}
+    return [counting.get(at, line) for at, line in enumerate(raw)]
 
 
 def _running_heads(raw: Sequence[str]) -> set[int]:
