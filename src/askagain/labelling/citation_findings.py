@@ -64,6 +64,9 @@ def why_untitled(reference: Reference) -> str:
 def _finding(lookup: Lookup, sources: Sequence[Source]) -> CitationFinding:
     cited, has_title = lookup.reading, bool(lookup.title.everything)
     records = lookup.matches() if has_title else lookup.identified
+    if has_title and cited.doubt and lookup.has_other_authors() and not lookup.identified:
+        # A web page, or a field that may be no title, easily has a namesake.
+        records = [one for one in records if len(lookup.strangers(one)) < len(cited.authors)]
     causes = "; ".join(dict.fromkeys(gap.reason for gap in lookup.gaps))
     fix = "; ".join(dict.fromkeys(gap.fix for gap in lookup.gaps))
     if records and lookup.exact and cited.doubt:
@@ -81,10 +84,10 @@ def _finding(lookup: Lookup, sources: Sequence[Source]) -> CitationFinding:
             certain = any(source.comprehensive for source in sources)
             checks.append(_Check("title", Outcome.MISSING, reason, certain))
             record = lookup.nearest()
-    if has_title and (year := cited.year or 0) > date.today().year + 1:
-        if not any(year in one.years for one in records):
-            checks = [one for one in checks if one.field != "year"]
-            checks.append(_Check("year", Outcome.FUTURE, f"cited as {year}", not cited.doubt))
+    year = cited.year or 0
+    if has_title and year > date.today().year + 1 and all(year not in r.years for r in records):
+        checks = [one for one in checks if one.field != "year"]
+        checks.append(_Check("year", Outcome.FUTURE, f"cited as {year}", not cited.doubt))
     if not checks:
         reason = causes or (f"not found, but {cited.doubt}" if has_title else why_untitled(cited))
         reason = "its title has no word" if cited.title and not has_title else reason
@@ -130,13 +133,19 @@ def _against(lookup: Lookup, record: Record) -> Iterator[_Check]:
                 reason = "none of the cited authors is in the record"
             # A lone word may be an organisation, and another script another spelling.
             unheard = [one for one in unheard_of(others, recorded) if " " in one]
-            scripts = {any(letter > "\u036f" for letter in one[:2]) for one in [*unheard, *recorded]}
-            certain = bool(unheard) and len(scripts) == 1 and not cited.doubt
-            yield _Check("authors", Outcome.OTHER_AUTHORS, reason, certain)
+            scripts = {
+                any(letter > "\u036f" for letter in one[:2]) for one in [*unheard, *recorded]
+            }
+            # A long list changes a little between a work's versions.
+            certain = len(unheard) >= len(claimed) / 4 and len(scripts) == 1 and not cited.doubt
+            outcome = Outcome.OTHER_AUTHORS if cited.title else Outcome.OTHER_WORK
+            yield _Check("authors", outcome, reason, certain)
         elif claimed == list(cited.authors) and len(claimed) < len(recorded) and not cited.abridged:
             left_out = unheard_of(recorded, [*claimed, cited.written])
             reason = f'left out with no "et al.": {"; ".join(left_out[:8])}'
-            yield _Check("authors", Outcome.FEWER_AUTHORS, reason) if left_out else _Check("authors")
+            yield (
+                _Check("authors", Outcome.FEWER_AUTHORS, reason) if left_out else _Check("authors")
+            )
         else:
             yield _Check("authors")
     if (year := cited.year) and record.years:
@@ -154,7 +163,11 @@ def _identifier(lookup: Lookup, record: Record | None) -> Iterator[_Check]:
     cited, doi = lookup.reading, lookup.reading.doi
     is_preprint, name = doi.startswith(ARXIV), doi.replace(ARXIV, "arXiv:")
     owners = lookup.identified
-    if doi and record and (record.doi == doi or record in owners or {*owners} & {*lookup.matches()}):
+    if (
+        doi
+        and record
+        and (record.doi == doi or record in owners or {*owners} & {*lookup.matches()})
+    ):
         yield _Check("identifier")
     elif owners:
         claimed, recorded = persons(cited.authors), persons(owners[0].authors)
@@ -162,7 +175,9 @@ def _identifier(lookup: Lookup, record: Record | None) -> Iterator[_Check]:
         # A chapter is often cited with its book's DOI.
         certain = strange and not cited.doubt and not same_venue(cited.venue, owners[0].title)
         if strange or record or not cited.doubt:
-            yield _Check("identifier", Outcome.OTHER_WORK, f'{name} is "{owners[0].title}"', certain)
+            yield _Check(
+                "identifier", Outcome.OTHER_WORK, f'{name} is "{owners[0].title}"', certain
+            )
     elif doi and record and record.doi and record.doi.startswith(ARXIV) == is_preprint:
         yield _Check("identifier", Outcome.UNKNOWN_ID, f"cited as {name}, recorded as {record.doi}")
     # Catalogues file a preprint under its paper's DOI, and no catalogue has every DOI.
