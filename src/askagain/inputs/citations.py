@@ -39,14 +39,16 @@ _INITIALS = rf"(?:[iI]++{_ENDS}|i++)(?:p+{_ENDS})?"
 _LEADING = rf"[iI]++(?:p*W){{1,3}}{_ENDS}"
 _MIDDLE = rf"(?<!WI,)(?<!WI&)W[iI]++p*W{_ENDS}"
 _INITIALLED = rf"(?:{_LEADING}|{_MIDDLE}|{_SURNAME}(?:,?e)?,?{_INITIALS})"
-_NAMED = rf"(?:{_SURNAME},W{{1,2}}(?:i++(?![Wp]{{1,2}}[,.])|p*{_ENDS})|W[WiIp]{{0,3}}W{_ENDS})"
+_DIRECT = rf"W[WiIp]{{0,3}}W{_ENDS}"
+_NAMED = rf"(?:{_SURNAME},W{{1,2}}(?:i++(?![Wp]{{1,2}}[,.])|p*{_ENDS})|{_DIRECT})"
 _ANYONE = rf"(?:{_INITIALLED}|{_NAMED})"
 # A list keeps to one form of name, which is what tells it from a title in capitals.
 _AUTHORS = re.compile(
-    rf"(?:{_LEADING}(?:(?:,?e)?[,;]{_LEADING})*+"
+    rf"(?P<direct>(?=W[ip]*W[,&]))?(?:{_LEADING}(?:(?:,?e)?[,;]{_LEADING})*+"
     rf"|(?!{_MIDDLE}){_INITIALLED}(?:(?:,?e)?(?:[,;]+e?|(?<=i)(?=W,i)){_INITIALLED})*+"
-    rf"|{_NAMED}(?:(?:,?e)?[,;](?![W,&]+(?::[IWl]+)?\([Wi,]+:){_ANYONE})*+|D|[WI](?=,?e|&{_ANYONE}|&W\(?y|\.[^.]*l[^.]*l))"
-    rf"(?:(?:,?e)?[,;]?&(?:{_ANYONE}|W{_ENDS}))*+(?:[,.;&]*e)*+"
+    rf"|{_NAMED}(?:(?:,?e)?[,;](?![W,&]+(?::[IWl]+)?\([Wi,]+:){_ANYONE})*+"
+    rf"|D|[WI](?=,?e|&{_ANYONE}|&W\(?y|\.[^.]*l[^.]*l))"
+    rf"(?:(?:,?e)?[,;]?&(?:(?(direct){_DIRECT}(?!,i)|$)|{_ANYONE}|W{_ENDS}))*+(?:[,.;&]*e)*+"
 )
 _DATE = r"[.,;:]*(?:\((?:y/)?y(?:,[Wnli.,–-]{1,5})?\)|y(?=[.,:q]|[Wl][Wlp,:.]))[.,:]*"
 _ANY_AUTHORS = re.compile(
@@ -78,16 +80,14 @@ def parse_citation(text: str, place: str = "") -> Reference:
         return bare._replace(title=by[1] or by[2], authors=authors, year=year, abridged=True)
     names, start = _opening(shape.kinds)
     found = _judged(bare, shape, names, start)
-    if found.doubt in (UNSURE, "") and (found.doubt or not found.title):
-        # Names in a form that no pattern knows still end where the prose begins.
-        prose = _first_prose(shape)
-        if prose > start and re.search("[i,]|WI\\.|^II|WIW+I", shape.kinds[start:prose]):
-            later = _judged(bare, shape, names, prose)
-            return (
-                later._replace(abridged=True)
-                if later.title and re.search(r"[A-Z]\w", later.venue)
-                else found
-            )
+    if found.doubt != UNSURE and (found.title or found.doubt):
+        return found
+    # Names in a form that no pattern knows still end where the prose begins.
+    prose = _first_prose(shape)
+    if re.search(r"[i,]|WI\.|WIW+I", shape.kinds[start:prose]):
+        later = _judged(bare, shape, names, prose)
+        if later.title and re.search(r"[A-Z]\w", later.venue):
+            return later._replace(abridged=True)
     return found
 
 
@@ -250,7 +250,8 @@ def _is_venue(title: str, kinds: str, after: str) -> bool:
         return True
     volume = r"[.,]?(?:\(?y\)?[,;]*)?a?n(?:[,:(n.–-]|$)"
     whole = re.match(rf"[WiIpal&]{{1,11}}(?:\(W\))?{volume}", kinds + after) and after[:2] != ".W"
-    clipped = _is_clipped(title, kinds) and re.match(rf"\.[WIiae.,]*{volume}", after)
+    is_cut = _is_clipped(title, kinds) and not (kinds[1:] and is_english(title.split()[-1].lower()))
+    clipped = is_cut and re.match(rf"\.[WIiae.,]*{volume}", after)
     return bool(whole or clipped) and not re.search(r"\b[a-z]{5}", title)
 
 
@@ -287,12 +288,9 @@ def _is_plain(shape: Shape, start: int, end: int) -> bool:
     if re.search("l[WI]+$", title) and re.match(r"[.,]*n[(,:]|[WI.]*,n\(y\),a", after):
         return False  # it runs into the journal
     has_imprint = re.search(r"[.(e][Wi,]{1,6}:[WIlp&i]+[,;]y|^\([WI&,]+,y\)", after)
-    if (
-        _is_clipped(text, title.replace("&", ""))
-        and not has_imprint
-        and not re.search(r"y\)?[.:]|\(y\)$", before)
-    ):
-        return False
+    if _is_clipped(text, title.replace("&", "")) and not has_imprint:
+        if not re.search(r"y\)?[.:]|\(y\)$", before) or re.match(r"\.[WIi.,]*n", after):
+            return False
     if "y" in before:
         return True
     if not CONTENT_WORD.search(text):

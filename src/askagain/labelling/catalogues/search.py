@@ -10,6 +10,7 @@ from rapidfuzz.fuzz import partial_ratio, ratio
 from rapidfuzz.utils import default_process
 
 from askagain.comparing.same_title import Title, parse_title
+from askagain.comparing.venues import same_venue
 from askagain.inputs.citations import CONTENT_WORD, NO_TITLE, UNSURE, VOLUME, other_readings
 from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues.local import LocalCatalogue
@@ -76,12 +77,15 @@ def _is_recognised(lookup: Lookup) -> bool:
 def _worth_searching(cited: Reference) -> Iterator[Reference]:
     """A search for a title's telling part brings the whole title, so that needs none."""
     searched = [cited.title]
-    readings = list(other_readings(cited)) if cited.doubt != NO_TITLE else []
-    if cited.doubt or not cited.title:  # the longest field is then the likeliest title
-        readings.sort(key=lambda one: -max(map(len, re.split("[,.;]", one.title)[:1])))
-    else:
-        readings = [one for one in readings if _overlap(one.title, cited.title)]
-    for one in readings:
+    readings = [
+        one
+        for one in (other_readings(cited) if cited.doubt != NO_TITLE else ())
+        if not re.search(r'["“”]|\d[,;:(]', one.title)
+        and (CONTENT_WORD.search(one.title) or not VOLUME.match(one.venue))
+        and (cited.doubt or not cited.title or _overlap(one.title, cited.title))
+    ]
+    # A field of prose is likelier to be the title than one of names.
+    for one in sorted(readings, key=lambda one: not CONTENT_WORD.search(one.title.split(",")[0])):
         telling = (text for text in searched if len(text.split()) >= _WORDS_THAT_TELL)
         if not any(text in one.title for text in telling):
             searched.append(one.title)
@@ -111,6 +115,10 @@ def _best(first: Lookup, indexes: Sequence[_Index]) -> Lookup:
         one = Lookup(other, first.answered, first.gaps, True, first.identified, first.lack_doi)
         one.consider(records(other.title) or [])
         others += [one] if one.proofs() and _is_credible(one, first.reading) else []
+    cited = first.reading
+    if cited.doubt == UNSURE and any(same_venue(cited.title, r.venue) for r in first.identified):
+        untitled = cited._replace(title="", venue=f"{cited.title}. {cited.venue}", doubt=NO_TITLE)
+        first = Lookup(untitled, first.answered, first.gaps, False, first.identified)
     return max(
         [first, *sorted(others, key=lambda one: -len(one.reading.title))],
         key=lambda one: (one.settled(), bool(one.by_its_authors()), bool(one.matches())),
