@@ -69,7 +69,7 @@ def test_an_edited_catalogue_is_indexed_anew_and_a_page_holds_text(check, folder
     assert "1 not in the catalogues; 1 not checked" in check("a.bib", "--catalogue", "mine.csv")
     (folder / "mine.csv").write_text("title\n<script>Larks")
     printed = check("a.bib", "--catalogue", "mine.csv", "--output", "a.html")
-    assert "FOUND (k): the record has this title" in printed and "title; not authors" in printed
+    assert "FOUND (k): the record has this title" in printed and "(not checked: authors" in printed
     assert "&lt;script&gt;Larks" in (folder / "a.html").read_text()
     assert len(list(folder.rglob("*.index"))) == 1
 

@@ -77,7 +77,7 @@ def _details(one: CheckedReference) -> dict[str, str]:
         work = ", ".join(filter(None, [work, record.venue, record.doi != record.id and record.doi]))
         details[name] = f"{work} [{record.source}, {record.id}]"
     if finding.checked:
-        rest = f"; not {', '.join(finding.unchecked)}" if finding.unchecked else ""
+        rest = f" (not checked: {', '.join(finding.unchecked)})" if finding.unchecked else ""
         details["Checked"] = ", ".join(finding.checked) + rest
     if one.memory:
         details["Model"] = _remembered(one.memory)

@@ -59,6 +59,8 @@ _FIELD_STARTS = re.compile(r"[.,:;)ye]+|i(?=[iWIlq])|(?=q)|(?<=l)(?=[W,]+i)")
 # Text that is copied from a publisher's page has no stop before the journal.
 _FIELD_ENDS = re.compile(r"[.,;(\[q]|(?<=[?!ia])|:(?=W,i)|(?<=l)(?=[WI]++[.,]*n|W,i)|$")
 _CLOSING_QUOTE = re.compile(r"(?<=[,.?!])q(?!q)|q(?=[,.(]|$)|(?<=[Wl])q(?=[Wil][^q]*$)")
+# ". 2nd ed. Edited by Ada Byron. Oslo: Tern, 1999" or "(Tern, 1999)"
+_IMPRINT = re.compile(r"(?:\.Wl[Wi&]+|[.,]?nl?e)*[.,(e]*[Wi,]{1,6}:[WIlp&i]+[,;]y|\([WI&,]+,y\)")
 _APPARATUS = re.compile(
     r",? ?(?:\([^()]*\b(?:eds?|edn|[Tt]rans|pp|Vol|No|Rep)\.[^()]*\)$|\b\d+\w\w ed(?:n|ition)?\b)"
     r"|, (?:[Ii]n:|in (?=[A-Z\"“‘])|In |(?:trans|eds?|pp?|[Vv]ol)\.|edited by|translated by)"
@@ -287,10 +289,10 @@ def _is_plain(shape: Shape, start: int, end: int) -> bool:
         return False
     if re.search("l[WI]+$", title) and re.match(r"[.,]*n[(,:]|[WI.]*,n\(y\),a", after):
         return False  # it runs into the journal
-    has_imprint = re.search(r"[.(e][Wi,]{1,6}:[WIlp&i]+[,;]y|^\([WI&,]+,y\)", after)
-    if _is_clipped(text, title.replace("&", "")) and not has_imprint:
-        if not re.search(r"y\)?[.:]|\(y\)$", before) or re.match(r"\.[WIi.,]*n", after):
-            return False
+    has_imprint = _IMPRINT.match(after)
+    may_be_cut = not re.search(r"y\)?[.:]|\(y\)$", before) or re.match(r"\.[WIi.,]*n", after)
+    if may_be_cut and _is_clipped(text, title.replace("&", "")) and not has_imprint:
+        return False
     if "y" in before:
         return True
     if not CONTENT_WORD.search(text):

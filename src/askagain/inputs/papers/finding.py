@@ -8,7 +8,14 @@ from statistics import median
 
 from askagain.errors import UserError
 from askagain.inputs.citations import UNDATED, opens_citation, parse_citation
-from askagain.inputs.papers.entries import entries, follows, is_ended, is_marked, is_short, number_of
+from askagain.inputs.papers.entries import (
+    entries,
+    follows,
+    is_ended,
+    is_marked,
+    is_short,
+    number_of,
+)
 from askagain.inputs.reference import year_in
 from askagain.inputs.text import quoted
 from askagain.inputs.wrapping import Line, is_heading
