@@ -23,7 +23,7 @@ from askagain.inputs import limits
 from askagain.inputs.bibliography import iter_entries
 from askagain.inputs.papers.letters import mended
 from askagain.inputs.reference_lists import is_reference_list, read_references
-from askagain.inputs.wrapping import joined
+from askagain.inputs.broken_words import joined
 
 PAPERS = Path(__file__).parents[1] / "inputs" / "papers"
 FINDINGS = {

@@ -19,7 +19,7 @@ from askagain.inputs.text import first_bytes, is_remark, one_line, raw_lines
 from askagain.inputs.wrapping import SAME_AUTHORS, Line, citations_in, is_heading, is_wrapped
 from askagain.storage.files import PathLike
 
-_LINES_THAT_TELL = 50
+_LINES_THAT_TELL, _LINES_THAT_SHOW_PROSE = 50, 500
 _NAMED_LABEL = re.compile(r"^\[[^\[\]]*, \d{4}[a-z]?\] ")
 
 
@@ -78,9 +78,10 @@ def _parsed(citations: Iterable[Line]) -> list[Reference]:
 def _is_paper(lines: Sequence[str]) -> bool:
     """Whether the text has more than a list. If in doubt it has, since a list is sent whole."""
     above = list(takewhile(lambda line: not _is_heading(line), lines))
-    opening = references_in(list(islice(filter(str.strip, above), _LINES_THAT_TELL)))
-    headed = len(above) < len(lines)
-    return is_prose([one.written for one in opening]) or (headed and _share_cited(opening) < 3 / 4)
+    if is_prose([one_line(line) for line in above[:_LINES_THAT_SHOW_PROSE]]):
+        return True
+    opening = list(islice(filter(str.strip, above), _LINES_THAT_TELL))
+    return len(above) < len(lines) and _share_cited(references_in(opening)) < 3 / 4
 
 
 def _is_heading(line: str) -> bool:

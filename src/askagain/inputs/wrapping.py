@@ -1,18 +1,13 @@
-"""Which lines make one citation, where only their words tell, and how broken words are joined."""
+"""Which lines make one citation, where only their markers and words tell."""
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
-from askagain.comparing.same_title import is_english
-from askagain.inputs.citations import (
-    MARKER,
-    UNDATED,
-    VENUE,
-    is_unfinished,
-    opens_citation,
-    parse_citation,
-)
+from askagain.inputs.broken_words import joined, with_whole_links
+from askagain.inputs.citation_shape import UNDATED
+from askagain.inputs.citations import is_unfinished, opens_citation, parse_citation
 
 _HEADING = re.compile(  # small capitals may part the first letter from the rest
     r"[#*_\d. ]*(?:[IVX]+\.? )?(?:(?:supplementary |additional |methods )?r ?eferences"
@@ -23,15 +18,11 @@ _HEADING = re.compile(  # small capitals may part the first letter from the rest
 )
 # Many styles write a rule in place of the authors above. If it is drawn, only a comma is left.
 SAME_AUTHORS = re.compile(r"(?:\[\d+\] |\d+\. )?(?:(?:—{1,3}|[-–_]{3,})(?=[., ])|–(?= \()|(?=, ))")
-_OPEN_QUOTE = re.compile(r'[.,)] ["“][^"“”]*$')
-_LINK_AT_END = re.compile(r"(?:\bhttps?:|\bwww\.|(?:\b(?i:doi):? ?|(?<!\S)(?=10\.\d{4}))10\.)\S*$")
-_REST_OF_LINK = (
-    r"(?!\(?\d{4}[a-z]?\)?[.,]?(?: |$)|\w+:|(?i:accessed|visited|url|isbn|pp|vol)\b)"
-    r"(?=[a-z\d]|\S*[/_\d])"
-)
-_SPREAD_LINK = re.compile(
-    rf"(?:\bhttps? ?: ?/ ?/|\b10 ?\. ?\d{{4,9}} ?/)(?:\S| (?=[./:_-])|(?<=[./:_-]) {_REST_OF_LINK})*"
-)
+_NUMBER = re.compile(r"\[(\d{1,4})\]|\(?(\d{1,3})(?:[.)](?!\d)|(?= [^\W\d])|$)")
+_BULLET_OR_LABEL = re.compile(r"[-*•] |\[(?!Online|Accessed|cited)")
+_END = re.compile(r"(?:[.)\]\d]|://\S+)[*_”\"]*$")
+_MAY_BE_A_TITLE = re.compile(r"(?!In\b)[A-Z](?:[^\d.:]|: )+\.?")
+_DANGLING = re.compile(r'(?:[,&:-]|\b(?:and|[Ii]n|by)|^\D*\b[A-Z]\.|[.,)] ["“][^"“”]*)$')
 _MOST_LINES_OF_A_CITATION = 40
 _LINES_THAT_SHOW_THE_LAYOUT = 200
 
@@ -51,48 +42,96 @@ def is_heading(text: str) -> bool:
     return _HEADING.fullmatch(text) is not None
 
 
+def number_of(text: str) -> int | None:
+    found = _NUMBER.match(text)
+    return int(found[1] or found[2]) if found else None
+
+
+def is_marked(text: str) -> bool:
+    return bool(_NUMBER.match(text) or _BULLET_OR_LABEL.match(text))
+
+
+def follows(last: str, text: str) -> bool:
+    """Whether `text` opens with the marker that comes after that of the entry `last`."""
+    before, number = number_of(last), number_of(text)
+    if before is None or number is None:
+        return before == number and last[0] == text[0] and bool(_BULLET_OR_LABEL.match(text))
+    if "[" in (last[0], text[0]):
+        return last[0] == text[0]
+    # A wrapped line may open with a page or a volume. Markdown may number every entry 1.
+    return (
+        number in (1, before + 1)
+        if before == 1
+        else (number == before + 1 or opens_citation(text, surely=True))
+    )
+
+
+def is_ended(line: Line) -> bool:
+    return _END.search(line.text[-200:]) is not None
+
+
 def is_wrapped(lines: Sequence[Line]) -> bool:
     texts = [line.text for line in lines[:_LINES_THAT_SHOW_THE_LAYOUT]]
     return sum(map(_is_whole, texts)) < len(texts) / 2
 
 
-def citations_in(block: list[Line], wrapped: bool) -> Iterator[Line]:
-    first, text = block[0], block[0].text
-    for place, line in enumerate(block[1:], 1):
-        room = line.number - first.number < _MOST_LINES_OF_A_CITATION
-        if room and _continues(first, text, block[place : place + 4], wrapped):
-            text = joined(text, line.text)
+def as_one(lines: Sequence[Line]) -> Line:
+    return lines[0]._replace(text=with_whole_links(reduce(joined, (one.text for one in lines))))
+
+
+def citations_in(block: Sequence[Line], wrapped: bool) -> Iterator[Line]:
+    run = [block[0]]
+    for line in block[1:]:
+        if _may_go_on(run, line, wrapped):
+            run.append(line)
         else:
-            yield first._replace(text=text)
-            first, text = line, line.text
-    yield first._replace(text=text)
+            yield from _citations(run)
+            run = [line]
+    yield from _citations(run)
 
 
-def _continues(first: Line, text: str, ahead: list[Line], wrapped: bool) -> bool:
-    """Whether the first line of `ahead` belongs to the citation `text`."""
-    line = ahead[0]
-    if marker := MARKER.match(first.text):
-        return not _is_next_marker(marker[0], line.text)
-    if SAME_AUTHORS.match(line.text):
+def _may_go_on(run: list[Line], line: Line, wrapped: bool) -> bool:
+    first, text = run[0], line.text
+    if is_marked(first.text):
+        return len(run) < _MOST_LINES_OF_A_CITATION and not follows(first.text, text)
+    if SAME_AUTHORS.match(text) or (is_marked(text) and number_of(text) in (None, 1)):
         return False
-    if is_unfinished(text) and (wrapped or not _is_whole(line.text)):
-        return True
-    title, ended = parse_citation(text).title, _is_whole(text)
-    if line.indent > first.indent or _OPEN_QUOTE.search(text):
-        return not (_is_whole(line.text) and opens_citation(line.text, surely=True))
-    # A short line that ends with a stop is an end, whatever it would make with the next.
-    alone = not wrapped or (line.text.endswith(".") and len(line.text) < 30)
-    coming = " ".join(one.text for one in ahead[: 1 if alone else None])
-    begun = bool(title) or opens_citation(text)
-    if wrapped and text.endswith(('."', ".”")) and not _is_dated(text):
-        return True
-    if opens_citation(coming, surely=begun and not ended) or (not wrapped and _is_whole(coming)):
+    if line.indent > first.indent:
+        return not (_is_whole(text) and opens_citation(text, surely=True))
+    if line.indent < run[-1].indent > first.indent:
         return False
-    if not ended:
-        return begun or (wrapped and opens_citation(f"{text} {coming}", surely=True))
-    only_title = text.rstrip(".,?!\"”'’").endswith(title.rstrip("?!"))
-    return wrapped and bool(
-        only_title or VENUE.search(line.text) or re.match(r"[\da-z(]", line.text)
+    above = run[-1].text
+    if _is_whole(above) and opens_citation(above):
+        return wrapped and not (parse_citation(above).venue and _MAY_BE_A_TITLE.fullmatch(text))
+    return wrapped or not _is_whole(text) or bool(is_unfinished(above) or _DANGLING.search(above))
+
+
+def _citations(run: list[Line]) -> list[Line]:
+    """Sought from the end, since a line opens a citation if all that is left makes a whole one."""
+    if len(run) == 1 or is_marked(run[0].text) or run[1].indent > run[0].indent:
+        return [as_one(run)]
+    found, end = [], len(run)
+    for at in range(end - 1, 0, -1):
+        if _opens(run[max(at - 2, 0) : at], run[at : min(end, at + _MOST_LINES_OF_A_CITATION)]):
+            found.append(as_one(run[at:end]))
+            end = at
+    first = as_one(run[:end])
+    is_cited = opens_citation(first.text) or _is_dated(first.text) or SAME_AUTHORS.match(first.text)
+    return ([first] if is_cited else run[:end]) + found[::-1]  # else they may be bare titles
+
+
+def _opens(above: list[Line], lines: list[Line]) -> bool:
+    if _DANGLING.search(above[-1].text[-300:]) or re.match(r"[Ii]n\b", lines[0].text):
+        return False
+    text = " ".join(line.text for line in lines)
+    ended, closed = is_ended(above[-1]), any(re.search(r"\d|://", one.text) for one in above)
+    found = parse_citation(text)
+    if not opens_citation(text, surely=True):
+        return bool(ended and closed and found.authors and _is_dated(text) and not found.doubt)
+    if not _is_dated(text):
+        return bool(ended and closed and found.title and not found.doubt)
+    return bool(
+        (ended or not is_unfinished(above[-1].text)) and (closed or (ended and found.title))
     )
 
 
@@ -103,40 +142,3 @@ def _is_whole(text: str) -> bool:
 def _is_dated(text: str) -> bool:
     found = parse_citation(text)
     return bool((found.title or found.venue) and (found.year or re.search(UNDATED, text)))
-
-
-def _is_next_marker(marker: str, line: str) -> bool:
-    """A wrapped line may open with a year or a page, which is not the list's next number."""
-    if not (found := MARKER.match(line)):
-        return False
-    shape, other = (re.sub(r"[^\[(.)*•-]", "", text)[:1] for text in (marker, found[0]))
-    if shape == "[" or not (number := re.search(r"\d+", marker)):
-        return shape == other
-    following = re.search(r"\d+", found[0])
-    if not following or shape != other:
-        return False
-    return int(following[0]) - int(number[0]) in (0, 1) or opens_citation(line)
-
-
-def joined(text: str, line: str) -> str:
-    last, following = text.rpartition(" ")[2], line.partition(" ")[0]
-    if _LINK_AT_END.search(text[-len(last) - 5 :]):  # a link is broken without a hyphen
-        goes_on = last[-1] in "-_:=" or (
-            last[-1] not in ",;)" and re.match(_REST_OF_LINK, following)
-        )
-        return text + line if goes_on else f"{text} {line}"
-    broken, rest = re.search(r"([^\W\d_]+)[-‐]$", last), re.match(r"[^\W\d_]+", line)
-    if broken and rest and rest[0].islower() and not _is_compound(broken[1], rest[0]):
-        return text[:-1] + line
-    return text + line if re.search(r"\w[-‐–]$", last) else f"{text} {line}"
-
-
-def with_whole_links(text: str) -> str:
-    """To fill a line, TeX may put space around each mark in a link."""
-    return _SPREAD_LINK.sub(lambda link: link[0].replace(" ", ""), text)
-
-
-def _is_compound(first: str, second: str) -> bool:
-    """A dictionary lacks names and new terms, so a hyphen stays only between two words."""
-    halves = len(second) > 1 and is_english(second) and is_english(first.lower())
-    return (halves or first.isupper()) and not is_english((first + second).lower())

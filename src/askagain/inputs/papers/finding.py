@@ -8,10 +8,10 @@ from statistics import median
 
 from askagain.errors import UserError
 from askagain.inputs.citations import UNDATED, opens_citation, parse_citation
-from askagain.inputs.papers.entries import entries, follows, is_ended, is_marked, is_short, number_of
+from askagain.inputs.papers.entries import entries, is_short
 from askagain.inputs.reference import year_in
 from askagain.inputs.text import quoted
-from askagain.inputs.wrapping import Line, is_heading
+from askagain.inputs.wrapping import Line, follows, is_ended, is_heading, is_marked, number_of
 from askagain.storage.files import PathLike
 
 _AFTER_THE_LIST = re.compile(
@@ -56,7 +56,7 @@ def reference_list(path: PathLike, lines: Sequence[Line], copied: bool = False) 
                     "two columns are copied together, so nothing was looked up. Give the PDF "
                     "itself, or save the list alone as a text file."
                 )
-            _warn_of(path, strays)
+            _warn_of(path, found, strays)
             return found
     raise UserError(
         f"{path}: found no reference list, so nothing was looked up. Put the heading `References` "
@@ -68,33 +68,46 @@ def _is_scrambled(found: list[Line], strays: list[Line]) -> bool:
     """Whether entries ran together or were lost. Pieces of real titles would be called invented."""
     within = (part for one in found for part in _LABEL.split(one.text[1:])[1:])
     numbers = filter(None, (number_of(one.text) for one in found))
-    faults = sum(1 < b < a for a, b in pairwise(numbers)) + sum(map(_is_signed, strays))
+    faults = sum(1 < b < a for a, b in pairwise(numbers)) + sum(_is_signed(x.text) for x in strays)
     return faults > max(2, len(found) / 20) or any(opens_citation(x, surely=True) for x in within)
 
 
-def _is_signed(entry: Line) -> bool:
-    return opens_citation(entry.text, surely=True) and not _is_sentences(entry.text)
+def _warn_of(path: PathLike, found: list[Line], strays: list[Line]) -> None:
+    left = [f"{quoted(one.text)} ({one.place})" for one in strays]
+    if numbers := {number_of(one.text) or 0 for one in found + strays} - {0}:
+        last = max(number_of(one.text) or 0 for one in found)
+        left += [f"number {n}" for n in range(min(numbers), last) if n not in numbers]
+    if left:
+        more = f" and {len(left) - _MOST_NAMED} more" * (len(left) > _MOST_NAMED)
+        named = "; ".join(left[:_MOST_NAMED])
+        log.warning("%s: not read as references, and not checked: %s%s", path, named, more)
 
 
-def _warn_of(path: PathLike, strays: list[Line]) -> None:
-    if strays:
-        named = "; ".join(f"{quoted(one.text)} ({one.place})" for one in strays[:_MOST_NAMED])
-        more = f" and {len(strays) - _MOST_NAMED} more" * (len(strays) > _MOST_NAMED)
-        log.warning("%s: not taken for references, and not checked: %s%s", path, named, more)
+def is_prose(lines: Sequence[str]) -> bool:
+    """By its small words or, in any language, by sentences that far outnumber its years."""
+    text = "\n".join(lines)
+    years = sum(bool(year_in(word)) for word in text.split())
+    if len(_SENTENCE_WORD.findall(text)) > max(4, years, len(text) / 200):
+        return True
+    return len(_NEW_SENTENCE.findall(text)) > 4 * (years + 1)
 
 
-def is_prose(texts: Sequence[str]) -> bool:
-    sentences = sum(len(text) for text in texts if _is_sentences(text))
-    return sentences > max(200, sum(map(len, texts)) / 4)
+def _is_signed(text: str) -> bool:
+    """Whether it opens with authors and a title, and not as "Byron (1843) wrote" does."""
+    if _NARRATIVE.search(text[:60]) or not opens_citation(text):
+        return False
+    found = parse_citation(text)
+    return opens_citation(text, surely=True) or bool(found.title and not found.doubt)
 
 
-def _is_sentences(text: str) -> bool:
-    """A title may be a sentence, but a citation has few such words for its length."""
-    words = len(_SENTENCE_WORD.findall(text))
-    if year_in(text) or _TRACEABLE.search(text):
-        wordy = words > max(1, len(text) / 150) and not opens_citation(text, surely=True)
-        return wordy or _NARRATIVE.search(text[:60]) is not None
-    return words > 1 or bool(_NEW_SENTENCE.search(text) or (words and text.endswith(".")))
+def _is_citation(text: str) -> bool:
+    """A title may be a sentence, but a citation has few of its small words for its length."""
+    if _is_signed(text):
+        return True
+    if _NARRATIVE.search(text[:60]) or not (year_in(text) or _TRACEABLE.search(text)):
+        return False
+    words, found = len(_SENTENCE_WORD.findall(text)), parse_citation(text)
+    return not words or bool(words <= max(1, len(text) / 150) and (found.title or found.doi))
 
 
 def _list_at(lines: Sequence[Line], headed: bool) -> tuple[list[Line], list[Line]]:
@@ -104,13 +117,13 @@ def _list_at(lines: Sequence[Line], headed: bool) -> tuple[list[Line], list[Line
     over = False
     for section in _sections(lines):
         kept, left = _citations(section)
-        cited = sum(_is_citation(one.text) for one in kept)
+        cited = sum(_is_citation(one.text) and (headed or opens_citation(one.text)) for one in kept)
         expected = bool(kept) and (follows(found[-1].text, kept[0].text) if found else headed)
-        few = cited < _FEWEST_OF_A_LIST and not (expected and kept[0].number == section[0].number)
+        few = cited < _FEWEST_OF_A_LIST and (len(left) >= cited or not expected)
         if over := over or few or cited <= len(kept) / 3:
             if not found:
                 break
-            strays += filter(_is_signed, kept + left)
+            strays += [one for one in kept + left if _is_signed(one.text)]
         else:
             found, strays = found + kept, strays + left
     return found, strays
@@ -148,7 +161,7 @@ def _citations(section: list[Line]) -> tuple[list[Line], list[Line]]:
         text, over = entry.text, in_a_row >= _MOST_STRAYS_IN_A_ROW
         if numbered and (not (kept or left) or follows(last, text)):
             # Some journals number the authors' notes along with the references.
-            note = len(_SENTENCE_WORD.findall(text)) > 1 and _is_sentences(text)
+            note = len(_SENTENCE_WORD.findall(text)) > 1 and not _is_citation(text)
             (left if note else kept).append(entry)
             in_a_row, last = 0, text
         elif (
@@ -157,16 +170,7 @@ def _citations(section: list[Line]) -> tuple[list[Line], list[Line]]:
             kept.append(entry)
             in_a_row = 0
         else:
-            in_a_row += not opens_citation(text, surely=True)
+            in_a_row += not opens_citation(text)
             if not over or _is_citation(text):
                 left.append(entry)
     return kept, left
-
-
-def _is_citation(text: str) -> bool:
-    if _is_sentences(text):
-        return False
-    if not (year_in(text) or _TRACEABLE.search(text)):
-        return opens_citation(text, surely=True)
-    found = parse_citation(text)
-    return bool(found.title or found.venue or found.doi) or not _SENTENCE_WORD.search(text)

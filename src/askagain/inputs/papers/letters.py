@@ -5,6 +5,7 @@ import unicodedata
 
 from askagain.inputs.text import one_line
 
+_MERGED = ["ff", "fi", "fl", "ffi", "ffl"]
 ACCENTS = {"^": "\u0302", "~": "\u0303"} | dict(
     zip(
         "`´ˆ˜¯˘˙¨˚˝ˇ¸˛",
@@ -12,12 +13,9 @@ ACCENTS = {"^": "\u0302", "~": "\u0303"} | dict(
         strict=True,
     )
 )
-# In Unicode, and as TeX's bitmap fonts give them.
-_LIGATURES = {
-    first + n: letters
-    for first in (0xFB00, 27)
-    for n, letters in enumerate(["ff", "fi", "fl", "ffi", "ffl"])
-}
+# TeX's bitmap fonts do not say which letters they draw. These are the codes of its T1 encoding.
+T1_SIGNS = {16: "“", 17: "”", 21: "–", 22: "—", 25: "ı"} | dict(enumerate(_MERGED, 27))
+_SIGNS = T1_SIGNS | dict(enumerate(_MERGED, 0xFB00))
 # A backtick is an accent only within a word.
 _DETACHED = re.compile(r"([^\W\d_ˆˇ]?)([´ˆ˜¯˘˙¨˚˝ˇ¸˛]|(?<=\w)`(?=[aeiouı]))([^\W\d_ˆˇ]?)")
 
@@ -25,7 +23,7 @@ _DETACHED = re.compile(r"([^\W\d_ˆˇ]?)([´ˆ˜¯˘˙¨˚˝ˇ¸˛]|(?<=\w)`(?=[
 def mended(text: str) -> str:
     """One line, with "ﬁ" as two letters and "¨u" as one."""
     text = re.sub("ı(?=[\u0300-\u030c])", "i", re.sub(r"\xad\s*$", "-", text))
-    text = text.translate(_LIGATURES)
+    text = text.translate(_SIGNS)
     while (attached := _DETACHED.sub(_attached, text)) != text:
         text = attached
     return one_line(text)

@@ -7,17 +7,16 @@ from typing import Any
 
 from askagain.errors import UserError
 from askagain.inputs.limits import check_paper
-from askagain.inputs.papers.letters import ACCENTS, accented
+from askagain.inputs.papers.letters import ACCENTS, T1_SIGNS, accented
 from askagain.inputs.papers.pages import Word, page_lines
 from askagain.inputs.text import first_bytes
 from askagain.inputs.wrapping import Line
 from askagain.storage.files import PathLike
 
 _HYPHENS = {2: "-", 0xFFFE: "-"}  # as PDFium marks them at a line's end
-# TeX's bitmap fonts do not say which letters they draw. These are the codes of its T1 encoding.
 _T1 = {
-    **{16: "“", 17: "”", 21: "–", 22: "—", 25: "ı", 215: "Œ", 247: "œ", 255: "ß"},
-    **dict(enumerate(["ff", "fi", "fl", "ffi", "ffl"], 27)),
+    **T1_SIGNS,
+    **{215: "Œ", 247: "œ", 255: "ß"},
     **dict(enumerate("ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžż", 128)),
 }
 _FEWEST_WORDS_ON_A_PAGE = 3  # a scan may be stamped with a page number

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from askagain.inputs.papers.letters import mended
-from askagain.inputs.wrapping import Line
+from askagain.inputs.wrapping import Line, is_heading
 
 _MARGIN_NUMBER = re.compile(r"^\s*\d{1,5}(?:\s|$)|(?<=[\s-])\d{1,5}\s*$")
 _LINK = re.compile(r"\[([^\[\]]+)\]\((https?://(?:[^\s()]|\([^\s()]*\))+)\)|<(http[^\s<>]+)>")
@@ -37,13 +37,12 @@ def text_lines(raw: Sequence[str]) -> list[Line]:
 def without_line_numbers(raw: list[str]) -> list[str]:
     """They count up by the line, and are copied before it, behind it or below it."""
     found = [(at, one) for at, line in enumerate(raw) for one in _MARGIN_NUMBER.finditer(line)]
-    values = [int(one[0]) for _, one in found]
-    counting = {}
-    for n, (at, one) in enumerate(found):
-        above, below = values[max(n - 4, 0) : n], values[n + 1 : n + 5]
-        if (values[n] - 1 in above or values[n] + 1 in below) and values[n] not in above + below:
-            counting[at] = raw[at][: one.start()] + raw[at][one.end() :]
-    if len(counting) <= max(4, sum(bool(line.strip()) for line in raw) / 3):
+    filled = sum(bool(line.strip()) for line in raw)
+    for step in (1, 5):
+        counting = _counting(raw, [one for one in found if int(one[1][0]) % step == 0], step)
+        if len(counting) > max(4, filled / step / 3):
+            break
+    else:
         return raw
     blank = sum(not line.strip() for line in counting.values())
     if blank > len(counting) / 4:  # on lines of their own, where they part nothing
@@ -51,15 +50,26 @@ def without_line_numbers(raw: list[str]) -> list[str]:
     return [counting.get(at, line) for at, line in enumerate(raw)]
 
 
+def _counting(raw: list[str], found: list[tuple[int, re.Match[str]]], step: int) -> dict[int, str]:
+    values = [int(one[0]) for _, one in found]
+    lines = {}
+    for n, (at, one) in enumerate(found):
+        above, below, value = values[max(n - 4, 0) : n], values[n + 1 : n + 5], values[n]
+        if (value - step in above or value + step in below) and value not in above + below:
+            lines[at] = raw[at][: one.start()] + raw[at][one.end() :]
+    return lines
+
+
 def _running_heads(raw: Sequence[str]) -> set[int]:
-    """The lines that recur next to a form feed or a page number, or bear their page's number."""
-    filled = [at for at, line in enumerate(raw) if line.strip() or "\f" in line]
+    """The lines that recur but for their digits: in the paper's body, or at a page's turn."""
+    filled = [at for at, line in enumerate(raw) if line.strip()]
+    body = next((at for at in reversed(filled) if is_heading(mended(raw[at][:200]))), 0)
     breaks = {n for n, at in enumerate(filled) if "\f" in raw[at] or raw[at].strip().isdigit()}
     near = {filled[n + step] for n in breaks for step in (-1, 0, 1) if 0 <= n + step < len(filled)}
-    forms = {
-        at: re.sub(r"[\d\s]", "", raw[at]) for at in near if not raw[at].rstrip().endswith(".")
+    forms = {at: re.sub(r"[\d\s]", "", raw[at]) for at in filled}
+    seen = Counter(form for at, form in forms.items() if at in near or at < body)
+    return {
+        at
+        for at, form in forms.items()
+        if at > body and seen[form] > (at in near) and len(form) > 5 and not form.endswith(".")
     }
-    seen = Counter(forms.values())
-    turns = enumerate((at for at in filled if "\f" in raw[at]), 2)
-    paged = {at for page, at in turns if re.search(rf"^\s*{page} | {page}\s*$", raw[at])}
-    return paged | {at for at, form in forms.items() if seen[form] > 1}
