@@ -12,8 +12,8 @@ from askagain.inputs.citations import is_unfinished, opens_citation, parse_citat
 _HEADING = re.compile(  # small capitals may part the first letter from the rest
     r"[#*_\d. ]*(?:[IVX]+\.? )?(?:(?:supplementary |additional |methods )?r ?eferences"
     r"(?: and notes| cited)?|reference(?: list)?|(?:works|literature) cited|sources|参考文献"
-    r"|b ?ibliogra(?:phy|phie|f[ií]a)|r[eé]f[eé]r[eê]nc(?:es|ias)|literatur(?:verzeichnis)?)"
-    r"[*_:# ]*",
+    r"|b ?ibliogra(?:phy|phie|f[ií]a)|r[eé]f[eé]r[eê]nc(?:es|ias)|literatur(?:e|verzeichnis)?)"
+    r"[*_:.# ]*",
     re.I,
 )
 # Many styles write a rule in place of the authors above. If it is drawn, only a comma is left.

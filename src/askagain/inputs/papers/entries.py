@@ -9,39 +9,16 @@ from askagain.inputs.reference import year_in
 from askagain.inputs.wrapping import Line, as_one, citations_in, follows, is_ended, is_marked
 
 
-def is_short(lines: Sequence[Line], at: int) -> bool:
-    """Whether the line has room for the next one's first word, so that it was not wrapped."""
-    width = max(len(line.text) for line in lines[max(at - 8, 0) : max(at + 1, 8)])
-    coming = "".join(line.text.split()[0] for line in lines[at + 1 : at + 2])
-    return len(lines[at].text) + len(coming) < 0.75 * width
-
-
 def entries(lines: Sequence[Line]) -> Iterator[Line]:
     parted = [
-        at for at, line in enumerate(lines) if not at or (line.apart and is_ended(lines[at - 1]))
+        at
+        for at, (above, line) in enumerate(pairwise(lines), 1)
+        if line.apart and (is_ended(above) or year_in(above.text[-200:]))
     ]
-    margin = min(line.indent for line in lines[:40])
-    indented = sum(line.indent > margin and not line.apart for line in lines[:40])
-    if is_marked(lines[0].text):
-        starts = list(_marked(lines))
-    elif lines[0].indent > margin or indented > (0 if lines[0].size else len(lines[:40]) / 8):
-        starts = parted + _indented(lines, margin)
-    elif len(parted) > sum(bool(year_in(line.text)) for line in lines) / 2:
-        starts = parted + [
-            n for n, (a, b) in enumerate(pairwise(lines), 1) if b.apart and year_in(a.text)
-        ]
-    else:
-        ends = [at for at in range(1, len(lines)) if _is_last(lines, at - 1)]
-        for start, end in pairwise(sorted({*parted, *ends, len(lines)})):
-            yield from citations_in(lines[start:end], wrapped=True)
-        return
-    for start, end in pairwise([*sorted(set(starts)), len(lines)]):
-        yield as_one(lines[start:end])
-
-
-def _is_last(lines: Sequence[Line], at: int) -> bool:
-    closed = is_ended(lines[at]) and re.search(r"\d|://", lines[at].text) and is_short(lines, at)
-    return bool(closed and re.match(r"(?!In\b|URL|DOI)[A-Z]\D{5}", lines[at + 1].text))
+    starts = list(_marked(lines)) if is_marked(lines[0].text) else _indented(lines, parted)
+    for start, end in pairwise(sorted({0, *(starts or parted), len(lines)})):
+        part = lines[start:end]
+        yield from [as_one(part)] if starts else citations_in(part, wrapped=True)
 
 
 def _marked(lines: Sequence[Line]) -> Iterator[int]:
@@ -55,9 +32,16 @@ def _marked(lines: Sequence[Line]) -> Iterator[int]:
         dated = dated or bool(re.search(r"\d{4}|://", line.text))
 
 
-def _indented(lines: Sequence[Line], margin: int) -> list[int]:
+def _indented(lines: Sequence[Line], parted: list[int]) -> list[int]:
     """Indents hang, or mark first lines. Entries open on the side that tends to follow an end."""
+    margin = min(line.indent for line in lines[:40])
     sides = [
         [at for at, one in enumerate(lines) if (one.indent > margin) == side] for side in (0, 1)
     ]
-    return max(sides, key=lambda side: fmean(not at or is_ended(lines[at - 1]) for at in side[:40]))
+    if not all(side and side[0] < 40 for side in sides):
+        return []
+    ended = [fmean(not at or is_ended(lines[at - 1]) for at in side[:20]) for side in sides]
+    starts = sides[ended[1] > ended[0]]
+    years = sum(bool(year_in(line.text)) for line in lines[:40])
+    is_regular = max(ended) > 0.7 and sum(at < 40 for at in starts) >= years / 3
+    return starts + [at for at in parted if is_ended(lines[at - 1])] if is_regular else []

@@ -8,7 +8,7 @@ from statistics import median
 
 from askagain.errors import UserError
 from askagain.inputs.citations import UNDATED, opens_citation, parse_citation
-from askagain.inputs.papers.entries import entries, is_short
+from askagain.inputs.papers.entries import entries
 from askagain.inputs.reference import year_in
 from askagain.inputs.text import quoted
 from askagain.inputs.wrapping import Line, follows, is_ended, is_heading, is_marked, number_of
@@ -28,7 +28,6 @@ _SENTENCE_WORD = re.compile(
 _NEW_SENTENCE = re.compile(r"[^\W\dA-Z]{3}[.?!] [A-Z]|。")
 _TRACEABLE = re.compile(rf"{UNDATED}|https?://|\b10\.\d{{4,}}/|arXiv")
 _LABEL = re.compile(r"\[(?:[^\[\] ]*\d|[^\[\]]*, \d{4})[a-z]?\] ")
-_MOST_STRAYS_IN_A_ROW = 3
 _FEWEST_OF_A_LIST = 3  # where no heading announces one
 _MOST_NAMED = 5
 
@@ -73,7 +72,8 @@ def _is_scrambled(found: list[Line], strays: list[Line]) -> bool:
 
 
 def _warn_of(path: PathLike, found: list[Line], strays: list[Line]) -> None:
-    left = [f"{quoted(one.text)} ({one.place})" for one in strays]
+    missed = [one for one in strays if one < found[-1] or opens_citation(one.text)]
+    left = [f"{quoted(one.text)} ({one.place})" for one in missed]
     if numbers := {number_of(one.text) or 0 for one in found + strays} - {0}:
         last = max(number_of(one.text) or 0 for one in found)
         left += [f"number {n}" for n in range(min(numbers), last) if n not in numbers]
@@ -142,7 +142,9 @@ def _sections(lines: Sequence[Line]) -> Iterator[list[Line]]:
         set_off = parted or (ended and line.indent <= margin)
         if (marked or set_off) and _AFTER_THE_LIST.fullmatch(line.text):
             break
-        if not (marked or (set_off and _BARE_HEADING.fullmatch(line.text) and is_short(lines, at))):
+        if not (
+            marked or (set_off and _BARE_HEADING.fullmatch(line.text) and _is_short(lines, at))
+        ):
             section.append(line)
         elif section:
             yield section
@@ -151,26 +153,32 @@ def _sections(lines: Sequence[Line]) -> Iterator[list[Line]]:
         yield section
 
 
+def _is_short(lines: Sequence[Line], at: int) -> bool:
+    """Whether the line has room for the next one's first word, so that it was not wrapped."""
+    width = max(len(line.text) for line in lines[max(at - 8, 0) : max(at + 1, 8)])
+    coming = "".join(line.text.split()[0] for line in lines[at + 1 : at + 2])
+    return len(lines[at].text) + len(coming) < 0.75 * width
+
+
 def _citations(section: list[Line]) -> tuple[list[Line], list[Line]]:
     """The entries that are references, and the others that a user might miss."""
     kept: list[Line] = []
     left: list[Line] = []
-    in_a_row, last = 0, section[0].text
+    passed: list[int] = []  # the lengths of the strays since the last reference
+    last = section[0].text
     numbered = is_marked(last) and not last.startswith(("-", "*", "•"))
     for entry in entries(section):
-        text, over = entry.text, in_a_row >= _MOST_STRAYS_IN_A_ROW
+        text, over = entry.text, len(passed) > 2 and sum(passed) > 200
         if numbered and (not (kept or left) or follows(last, text)):
             # Some journals number the authors' notes along with the references.
             note = len(_SENTENCE_WORD.findall(text)) > 1 and not _is_citation(text)
             (left if note else kept).append(entry)
-            in_a_row, last = 0, text
-        elif (
-            not (numbered or over) and _is_citation(text) and (not in_a_row or opens_citation(text))
-        ):
+            passed, last = [], text
+        elif not (numbered or over) and _is_citation(text) and (not passed or opens_citation(text)):
             kept.append(entry)
-            in_a_row = 0
+            passed = []
         else:
-            in_a_row += not opens_citation(text)
+            passed += [] if opens_citation(text) else [len(text)]
             if not over or _is_citation(text):
                 left.append(entry)
     return kept, left

@@ -11,7 +11,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from askagain.inputs.papers.letters import mended
-from askagain.inputs.wrapping import Line
+from askagain.inputs.wrapping import Line, is_heading
 
 _PAGE_NUMBER = re.compile(r"[-–— ]*(?:page )?\d+(?: ?(?:of|/) ?\d+)?[-–— ]*", re.I)
 _CAPTION = re.compile(r"(?:Table|Figure|Fig\.) [A-Z]?[\dIVX.]+[:.]?(?: [A-Z]|$)|TABLE [\dIVX]")
@@ -36,7 +36,9 @@ Row = list[Word]
 
 def page_lines(pages: list[list[Word]]) -> list[Line]:
     worded = _without_line_numbers([list(_rows(words)) for words in pages])
-    rows = _without_heads([list(map(_whole, _without_tables(page))) for page in worded])
+    wholes = (_whole(row) for page in worded for row in page)
+    margins = {round(one.left) + n for one in wholes if _is_long(one) for n in (-1, 0, 1)}
+    rows = _without_heads([list(_without_floats(page, margins)) for page in worded])
     columns = [(n, column) for n, page in enumerate(rows, 1) for column in _columns(page)]
     lines: list[Line] = []
     for at, (page, column) in enumerate(columns):
@@ -68,9 +70,17 @@ def _whole(row: Row) -> Word:
     return Word(" ".join(word.text for word in row), row[0].left, row[-1].right, y, max(size, 1))
 
 
-def _without_tables(page: list[Row]) -> list[Row]:
+def _is_long(row: Word) -> bool:
+    return len(row.text) > 30
+
+
+def _without_floats(page: list[Row], margins: set[int]) -> Iterator[Word]:
+    """A table or a figure may stand within an entry. A figure's labels start where no text does."""
     captioned = any(_CAPTION.match(_whole(row).text) for row in page)
-    return [row for row in page if not (captioned and _is_tabular(row))]
+    for row, whole in zip(page, map(_whole, page), strict=True):
+        is_text = round(whole.left) in margins or _is_long(whole) or is_heading(whole.text)
+        if not captioned or (is_text and not _is_tabular(row)):
+            yield whole
 
 
 def _is_tabular(row: Row) -> bool:
@@ -170,7 +180,8 @@ def _without_captions(column: list[Word]) -> Iterator[tuple[Word, bool]]:
     for at, row in enumerate(column):
         near = [step for step in steps[max(at - 6, 0) : at + 7] if step > row.size / 2]
         apart = steps[at] > 1.15 * min(near, default=row.size)
+        after_float = caption
         if apart or not at:
             caption = _CAPTION.match(row.text) is not None
         if not caption:
-            yield row, apart
+            yield row, apart and not after_float

@@ -127,7 +127,9 @@ def _words(letters: list[Word]) -> Iterator[Word]:
             margin.append(one)
             continue
         if word and _goes_on(word, one, spaced):
-            word = word._replace(text=word.text + one.text, right=one.right)
+            small_capital = one.size < 0.9 * word.size and abs(one.y - word.y) < 0.1
+            letter = one.text.lower() if small_capital else one.text
+            word = word._replace(text=word.text + letter, right=one.right)
         else:
             if word:
                 yield word
