@@ -7,17 +7,16 @@ from typing import Any
 
 from askagain.errors import UserError
 from askagain.inputs.limits import check_paper
-from askagain.inputs.papers.letters import ACCENTS, accented
+from askagain.inputs.papers.letters import ACCENTS, T1_SIGNS, accented
 from askagain.inputs.papers.pages import Word, page_lines
 from askagain.inputs.text import first_bytes
 from askagain.inputs.wrapping import Line
 from askagain.storage.files import PathLike
 
 _HYPHENS = {2: "-", 0xFFFE: "-"}  # as PDFium marks them at a line's end
-# TeX's bitmap fonts do not say which letters they draw. These are the codes of its T1 encoding.
 _T1 = {
-    **{16: "“", 17: "”", 21: "–", 22: "—", 25: "ı", 215: "Œ", 247: "œ", 255: "ß"},
-    **dict(enumerate(["ff", "fi", "fl", "ffi", "ffl"], 27)),
+    **T1_SIGNS,
+    **{215: "Œ", 247: "œ", 255: "ß"},
     **dict(enumerate("ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžż", 128)),
 }
 _FEWEST_WORDS_ON_A_PAGE = 3  # a scan may be stamped with a page number
@@ -128,7 +127,9 @@ def _words(letters: list[Word]) -> Iterator[Word]:
             margin.append(one)
             continue
         if word and _goes_on(word, one, spaced):
-            word = word._replace(text=word.text + one.text, right=one.right)
+            small_capital = one.size < 0.9 * word.size and abs(one.y - word.y) < 0.1
+            letter = one.text.lower() if small_capital else one.text
+            word = word._replace(text=word.text + letter, right=one.right)
         else:
             if word:
                 yield word
