@@ -1,3 +1,4 @@
+import re
 import textwrap
 
 import pytest
@@ -115,6 +116,15 @@ PIECES = ["Byron", "A.", "and", "et al.", "(1999)", "1999", "van", "Jr.", "in:",
 def test_no_line_is_lost_whatever_it_holds(text):
     written = "".join(one.written for one in references_in(text.splitlines()))
     assert "".join(written.split()) == "".join(text.split())
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES, "owls", "3", "—", "[", "/"]), max_size=20).map(" ".join))
+def test_every_reading_takes_its_title_from_the_citation(text):
+    found = parse_citation(text)
+    for reading in (found, *other_readings(found)):
+        assert reading.written == text
+        assert all(word in text for word in re.findall(r"\w+", reading.title))
 
 
 def test_the_items_of_a_pasted_list_are_its_titles(tmp_path):

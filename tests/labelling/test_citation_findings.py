@@ -25,6 +25,7 @@ CITED = {
     f"R. Brek. {MOTHS}. In ICML, 2021.": FOUND,
     "doi:10.1234/cn.4": FOUND,
     "arXiv:2101.00001v3": FOUND,
+    "2101.00001": FOUND,
     "I. Lorn and P. Vask, Coast. Notes 4, 1 (2019), doi:10.1234/cn.4": FOUND,
     f"{BOTH} (2019). Tidal mixing in deep lagoons. Coastal Notes, 4, 1-9.": MISSING,
     f"{BOTH} (2019). {TIDES} and bays. Coastal Notes, 4, 1-9.": MISSING,
@@ -96,11 +97,25 @@ def test_a_doi_costs_no_search(check):
 def test_a_service_that_takes_identifiers_otherwise_accuses_nobody(check, reply):
     real = [f"R. Brek. {MOTHS}. arXiv:2101.{number:05}, 2021." for number in range(1, 12)]
     works = [work[:3] for work in WORKS]
-    with CatalogueServer("openalex", works, fault=lambda q: "10." in q and reply or None) as server:
+    with CatalogueServer(
+        "openalex", works, fault=lambda q: reply if "10." in q else None
+    ) as server:
         found = check([*real, "arXiv:2101.00001"], server)
     assert [found[text].unchecked[-1] for text in real] == ["identifier"] * len(real)
     assert {found[text].label for text in real} == {"grounded"}
     assert found["arXiv:2101.00001"].label == "unknown"
+
+
+def test_an_identifier_alone_is_not_checked_while_the_service_fails(check):
+    with CatalogueServer("openalex", WORKS, fault=lambda _: (500, {}, "")) as server:
+        [found] = check(["doi:10.1234/cn.4"], server).values()
+    assert (found.outcome, found.reason) == ("not checked", "OpenAlex failed on an identifier")
+
+
+def test_a_record_that_names_only_its_first_authors_accuses_no_later_one(check, tmp_path):
+    (tmp_path / "works.csv").write_text(f"title,authors\n{TIDES},Ida Lorn et al.")
+    cited = [f"{who} (2019). {TIDES}. Quay." for who in (BOTH, "Do, A., & Vask, P.")]
+    assert [check(cited)[text].label for text in cited] == ["grounded", "hallucinated"]
 
 
 def test_entries_give_their_kind_venue_and_identifier(check):
@@ -110,9 +125,18 @@ def test_entries_give_their_kind_venue_and_identifier(check):
         f"@article{{b, title={{{TIDES}}}, {who}, eprint={{2101.00001}}}}",
         f"@article{{c, title={{Owls}}, {who}}}",
         f"@manual{{d, title={{Owls}}, {who}}}",
+        f"@article{{e, title={{Owls}}, {who}, journal={{Owl blog}}}}",
+        "@article{f, doi={10.1234/cn.4}}",
     ]
     other_work = ("identifier of another work", "hallucinated")
-    expected = {"a": FOUND, "b": other_work, "c": MISSING, "d": UNCHECKED}
+    expected = {
+        "a": FOUND,
+        "b": other_work,
+        "c": MISSING,
+        "d": UNCHECKED,
+        "e": UNCHECKED,
+        "f": FOUND,
+    }
     assert verdicts(check(entries, name="refs.bib")) == expected
     ris = [
         f"TY  - JOUR\nID  - a\nTI  - {TIDES}\nJO  - Shores\nER  -",

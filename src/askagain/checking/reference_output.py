@@ -74,7 +74,7 @@ def _details(one: CheckedReference) -> dict[str, str]:
     if record := finding.record:
         name = "Nearest" if finding.outcome is Outcome.MISSING else "Record"
         work = _work(record.title, record.authors, record.years)
-        work = ", ".join(filter(None, [work, record.venue, record.doi != record.id and record.doi]))
+        work = ", ".join(filter(None, [work, record.venue, record.doi * (record.doi != record.id)]))
         details[name] = f"{work} [{record.source}, {record.id}]"
     if finding.checked:
         rest = f" (not checked: {', '.join(finding.unchecked)})" if finding.unchecked else ""

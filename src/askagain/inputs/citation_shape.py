@@ -27,7 +27,8 @@ _KINDS = {
     # "et al.", and what else may follow a name
     "e": rf"{OTHERS.pattern}|\((?:[EeÉé]ds?|[Ee]ditors?|dir|Hrsg|[\w -]+ Collaboration)\.?\)"
     r"|(?:[Ee]ds?\.|editors?\b|[JS]r\b\.?)"
-    r"|(?:(?<=; )|(?:for|on behalf of) the )(?:[\w-]+ ){1,9}(?:Group|Investigators|Consortium)(?=\.)",
+    r"|(?:(?<=; )|(?:for|on behalf of) the )(?:[\w-]+ ){1,9}"
+    r"(?:Group|Investigators|Consortium)(?=\.)",
     # a year, perhaps with that of the first edition
     "y": rf"(?:(?:1[4-9]|20)\d\d[a-z]?\b(?![–-]\d)(?: ?\[\d{{4}}\])?|{UNDATED})",
     "D": r"(?:[—–_-]{2,}|—)(?<![^\W_].)(?<![^\W_]..)",  # a rule for the authors above

@@ -243,7 +243,8 @@ def _reading(cited: Reference, shape: Shape, names: int, start: int, end: int) -
 def _year(text: str) -> int | None:
     """One in brackets, or else the last that is not in the future, where a page may seem to be."""
     years = list(map(int, re.findall(rf"[( ]{YEAR.pattern}\)", text) or YEAR.findall(text)))
-    return ([year for year in years if year <= date.today().year] or years or [None])[-1]
+    years = [year for year in years if year <= date.today().year] or years
+    return years[-1] if years else None
 
 
 def _is_venue(title: str, kinds: str, after: str) -> bool:
@@ -270,8 +271,9 @@ def _is_uncatalogued(found: Reference, after: str, is_web: bool) -> bool:
     if re.search(r"n[(,:]+n", after):  # it has a volume
         return bool(UNCATALOGUED.search(re.split(r"[,\d]", found.venue)[0]))
     is_news = _DAY.search(found.written) and not _MEETING.search(found.venue)
-    is_grey = UNCATALOGUED.search(found.venue) or MANUAL.search(found.title)
-    is_grey = is_grey or (len(found.title) < 25 and UNCATALOGUED.match(found.title))
+    # "Personal communication" stands where a title would.
+    is_note = len(found.title) < 25 and UNCATALOGUED.match(found.title)
+    is_grey = UNCATALOGUED.search(found.venue) or MANUAL.search(found.title) or is_note
     return bool(is_web or is_news or is_grey or not persons(found.authors or ["?"]))
 
 

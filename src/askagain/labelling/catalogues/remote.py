@@ -184,4 +184,5 @@ class RemoteCatalogue:
 
     def _records(self, answer: Mapping[str, Any]) -> Iterator[Record]:
         for id_, title, *details in answer.get("records", []):
-            yield Record(self.name, id_, title, *map(tuple, details[:2]), *details[2:])
+            fields: list[Any] = [tuple(one) if isinstance(one, list) else one for one in details]
+            yield Record(self.name, id_, title, *fields)

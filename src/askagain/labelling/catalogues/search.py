@@ -22,7 +22,7 @@ Source = LocalCatalogue | RemoteCatalogue
 
 _Index = Callable[[Title], list[Record] | None]
 
-_MOST_READINGS_SEARCHED = 3  # of a citation, where each search has a price
+_MOST_READINGS, _MOST_READINGS_SEARCHED = 60, 3  # of a citation, where each search has a price
 _WORDS_THAT_TELL = 4  # a title of so many is seldom a journal's, or another work's
 _ALIKE = 75  # of 100: close enough to compare word by word
 
@@ -79,7 +79,7 @@ def _worth_searching(cited: Reference) -> Iterator[Reference]:
     searched = [cited.title]
     readings = [
         one
-        for one in (other_readings(cited) if cited.doubt != NO_TITLE else ())
+        for one in islice(other_readings(cited), 0 if cited.doubt == NO_TITLE else _MOST_READINGS)
         if not re.search(r'["“”]|\d[,;:(]', one.title)
         and (CONTENT_WORD.search(one.title) or not VOLUME.match(one.venue))
         and (cited.doubt or not cited.title or _overlap(one.title, cited.title))
