@@ -261,7 +261,8 @@ def _is_venue(title: str, kinds: str, after: str) -> bool:
 def _is_clipped(title: str, kinds: str) -> bool:
     """Whether it may be the start of a journal's abbreviation."""
     last = title.split()[-1].lower()
-    return len(kinds) < 3 and bool(len(last) < 5 or not is_english(last) or VENUE.search(title))
+    is_short = len(last) < 5 or not is_english(last) or VENUE.search(title)
+    return len(kinds) < 3 and kinds[-1:] != "l" and bool(is_short)
 
 
 def _is_uncatalogued(found: Reference, after: str, is_web: bool) -> bool:

@@ -77,19 +77,26 @@ def _is_recognised(lookup: Lookup) -> bool:
 def _worth_searching(cited: Reference) -> Iterator[Reference]:
     """A search for a title's telling part brings the whole title, so that needs none."""
     searched = [cited.title]
-    readings = [
-        one
-        for one in islice(other_readings(cited), 0 if cited.doubt == NO_TITLE else _MOST_READINGS)
-        if not re.search(r'["“”]|\d[,;:(]', one.title)
-        and (CONTENT_WORD.search(one.title) or not VOLUME.match(one.venue))
-        and (cited.doubt or not cited.title or _overlap(one.title, cited.title))
-    ]
+    others = islice(other_readings(cited), 0 if cited.doubt == NO_TITLE else _MOST_READINGS)
+    readings = [one for one in others if _may_be_title(one, cited)]
     # A field of prose is likelier to be the title than one of names.
     for one in sorted(readings, key=lambda one: not CONTENT_WORD.search(one.title.split(",")[0])):
         telling = (text for text in searched if len(text.split()) >= _WORDS_THAT_TELL)
         if not any(text in one.title for text in telling):
             searched.append(one.title)
             yield one
+
+
+def _may_be_title(other: Reference, likeliest: Reference) -> bool:
+    title = other.title
+    is_names = any(name.startswith(title) or title.startswith(name) for name in likeliest.authors)
+    is_venue = VOLUME.match(other.venue) and not CONTENT_WORD.search(title)
+    if is_names or is_venue or re.search(r'["“”]|\d[,;:(]', title):
+        return False
+    if not likeliest.title:
+        return True
+    is_scrap = re.match(r"[a-z]|\w\.", title) or (other.doubt and " " not in title)
+    return not is_scrap and (bool(likeliest.doubt) or _overlap(title, likeliest.title))
 
 
 def _best(first: Lookup, indexes: Sequence[_Index]) -> Lookup:
