@@ -273,7 +273,7 @@ def first_page():
         ("a.pdf", first_page, "found no reference list"),
         ("a.pdf", lambda: (PAPERS / "plain.pdf").read_bytes()[:5000], "is damaged"),
         ("a.pdf", lambda: b"<html>Please sign in</html>", "is damaged, or no PDF"),
-        ("a.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "is encrypted, or in Word's old"),
+        ("a.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "is damaged, encrypted"),
         ("a.docx", lambda: Path(word_file()).read_bytes()[:5000], "is damaged"),
         ("a.docx", lambda: Path(word_file([])).read_bytes(), "found no reference list"),
         ("a.bbl", lambda: b"\\begin{thebibliography}{}\\end{thebibliography}", "no references"),

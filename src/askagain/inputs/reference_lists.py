@@ -12,9 +12,9 @@ from askagain.inputs.papers.bbl import bibitems, biblatex_references, is_bbl
 from askagain.inputs.papers.finding import is_prose, reference_list
 from askagain.inputs.papers.pdf import is_pdf, pdf_lines
 from askagain.inputs.papers.plain import text_lines, without_line_numbers
-from askagain.inputs.papers.word import is_word, word_lines
+from askagain.inputs.papers.word import word_lines
 from askagain.inputs.reference import Reference
-from askagain.inputs.tables import is_table, iter_lines
+from askagain.inputs.tables import is_document, is_table, iter_lines
 from askagain.inputs.text import first_bytes, is_remark, one_line, raw_lines
 from askagain.inputs.wrapping import SAME_AUTHORS, Line, citations_in, is_heading, is_wrapped
 from askagain.storage.files import PathLike
@@ -25,7 +25,7 @@ _NAMED_LABEL = re.compile(r"^\[[^\[\]]*, \d{4}[a-z]?\] ")
 
 def is_reference_list(path: Path) -> bool:
     """Of plain text this is a guess, on which nothing may be sent to a service."""
-    if is_bibliography(path) or is_bbl(path) or is_pdf(path) or is_word(path):
+    if is_bibliography(path) or is_bbl(path) or is_pdf(path) or is_document(path):
         return True
     if is_table(path):
         return False
@@ -44,14 +44,16 @@ def read_references(path: PathLike) -> list[Reference]:
     first_bytes(path, MAX_LOADED_BYTES)
     if is_bibliography(path):
         return list(iter_entries(path))
-    if is_pdf(path) or is_word(path):
-        return _parsed(reference_list(path, (pdf_lines if is_pdf(path) else word_lines)(path)))
+    if is_pdf(path):
+        return _parsed(reference_list(path, pdf_lines(path)))
+    if is_document(path):
+        return _parsed(reference_list(path, word_lines(path)))
     lines = list(raw_lines(path))
-    if is_bbl(path):
+    if is_bbl(path) or any(line.lstrip().startswith(r"\bibitem") for line in lines):
         return biblatex_references(path, lines) or _parsed(bibitems(path, lines))
-    if _is_paper(bare := without_line_numbers(lines)):
+    if _is_paper(lines := without_line_numbers(lines)):
         check_paper(path, sum(map(len, lines)))
-        return _parsed(reference_list(path, text_lines(bare), copied=True))
+        return _parsed(reference_list(path, text_lines(lines), copied=True))
     return references_in(lines)
 
 
@@ -78,10 +80,13 @@ def _parsed(citations: Iterable[Line]) -> list[Reference]:
 def _is_paper(lines: Sequence[str]) -> bool:
     """Whether the text has more than a list. If in doubt it has, since a list is sent whole."""
     above = list(takewhile(lambda line: not _is_heading(line), lines))
-    if is_prose([one_line(line) for line in above[:_LINES_THAT_SHOW_PROSE]]):
-        return True
-    opening = list(islice(filter(str.strip, above), _LINES_THAT_TELL))
-    return len(above) < len(lines) and _share_cited(references_in(opening)) < 3 / 4
+    headed, bare = len(above) < len(lines), not any(map(str.strip, above))
+    opening = [one_line(line) for line in (lines if bare else above)[:_LINES_THAT_SHOW_PROSE]]
+    if is_prose(opening) or not headed:
+        return is_prose(opening)
+    # Under a heading at the very top may stand bare titles, which no paper's list has.
+    cited = _share_cited(references_in(list(filter(None, opening))[:_LINES_THAT_TELL]))
+    return bare == (cited >= 3 / 4)
 
 
 def _is_heading(line: str) -> bool:

@@ -17,6 +17,7 @@ from askagain.storage.files import PathLike
 _NONE: Columns = {}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet", ".eval", *_JSON_SUFFIXES)
+_DOCUMENT_SUFFIXES = (".docx", ".doc", ".odt", ".rtf", ".html", ".htm")
 _PARQUET, _WORKBOOK = b"PAR1", b"PK\x03\x04"
 
 log = logging.getLogger(__name__)
@@ -39,9 +40,15 @@ def iter_lines(path: PathLike) -> Iterator[str]:
 
 def is_table(path: PathLike) -> bool:
     """Whether the file's name or first bytes promise columns, as opposed to plain lines."""
+    packed = first_bytes(path).startswith((_PARQUET, _WORKBOOK))
+    return (packed or Path(path).suffix.lower() in _TABLE_SUFFIXES) and not is_document(path)
+
+
+def is_document(path: PathLike) -> bool:
+    """A Word file, or one that can be saved as such. It is packed as a workbook is."""
     start = first_bytes(path)
-    packed = start.startswith((_PARQUET, _WORKBOOK)) and not str(path).lower().endswith(".docx")
-    return packed or Path(path).suffix.lower() in _TABLE_SUFFIXES
+    is_word = start.startswith(_WORKBOOK) and b"word/document" in start.replace(b"_rels/", b"")
+    return is_word or Path(path).suffix.lower() in _DOCUMENT_SUFFIXES
 
 
 def load_records(path: PathLike, columns: Columns, optional: Columns = _NONE) -> list[Record]:

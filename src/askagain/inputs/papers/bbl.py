@@ -38,7 +38,7 @@ _NAME_PART = re.compile(r"\b(family|given|prefix)=(?=\{)")
 
 
 def is_bbl(path: PathLike) -> bool:
-    return Path(path).suffix.lower() == ".bbl"
+    return Path(path).suffix.lower() in (".bbl", ".tex")
 
 
 def bibitems(path: PathLike, lines: Sequence[str]) -> list[Line]:

@@ -66,8 +66,10 @@ def _rows(words: list[Word]) -> Iterator[Row]:
 
 
 def _whole(row: Row) -> Word:
-    y, size = median_low(word.y for word in row), median_low(word.size for word in row)
-    return Word(" ".join(word.text for word in row), row[0].left, row[-1].right, y, max(size, 1))
+    """Words in small capitals do not show the size of the type, and get their true case."""
+    size = max(1, median_low([one.size for one in row if not one.text.isupper()] or [row[0].size]))
+    texts = (w.text.lower() if w.text.isupper() and w.size < 0.85 * size else w.text for w in row)
+    return Word(" ".join(texts), row[0].left, row[-1].right, median_low(w.y for w in row), size)
 
 
 def _is_long(row: Word) -> bool:
@@ -161,7 +163,7 @@ def _without_heads(pages: list[list[Word]]) -> list[list[Word]]:
 def _outermost(page: list[Word], side: int, pitch: float) -> list[Word]:
     rows = sorted(page, key=lambda row: -side * row.y)[: _MOST_ROWS_OF_A_HEAD + 1]
     gaps = [n for n, (a, b) in enumerate(pairwise(rows), 1) if abs(a.y - b.y) > 1.4 * pitch]
-    return rows[: gaps[0]] if gaps else rows * (len(page) == 1)
+    return rows[: gaps[0]] if gaps else rows * (len(page) <= _MOST_ROWS_OF_A_HEAD)
 
 
 def _form(row: Word) -> tuple[str, int]:

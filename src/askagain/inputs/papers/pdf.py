@@ -19,7 +19,6 @@ _T1 = {
     **{215: "Œ", 247: "œ", 255: "ß"},
     **dict(enumerate("ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžż", 128)),
 }
-_FEWEST_WORDS_ON_A_PAGE = 3  # a scan may be stamped with a page number
 
 
 def is_pdf(path: PathLike) -> bool:
@@ -37,17 +36,18 @@ def pdf_lines(path: PathLike) -> list[Line]:
         if error.err_code in locked:
             raise UserError(f"{path}: is encrypted. Save a copy without its password.") from error
         raise UserError(f"{path}: is damaged, or no PDF. Download or export it again.") from error
-    if sum(map(len, pages)) < _FEWEST_WORDS_ON_A_PAGE * len(pages):
+    if len(lines := page_lines(pages)) <= len(pages):  # a scan may be stamped
         raise UserError(
             f"{path}: holds no text, so it may be a scan. Run OCR on it first, as with "
             "`ocrmypdf`, or give the paper's .bib or .bbl file."
         )
-    return page_lines(pages)
+    return lines
 
 
 def _pages(path: PathLike, document: Any) -> Iterator[list[Word]]:
     characters = 0
     for page in document:
+        page.set_rotation(0)  # or PDFium sorts the letters as a viewer would show them
         text = page.get_textpage()
         characters += text.count_chars()
         check_paper(path, characters, len(document))

@@ -37,10 +37,10 @@ def text_lines(raw: Sequence[str]) -> list[Line]:
 def without_line_numbers(raw: list[str]) -> list[str]:
     """They count up by the line, and are copied before it, behind it or below it."""
     found = [(at, one) for at, line in enumerate(raw) for one in _MARGIN_NUMBER.finditer(line)]
-    filled = sum(bool(line.strip()) for line in raw)
+    filled = sum(bool(line.strip()) and not line.strip().isdigit() for line in raw)
     for step in (1, 5):
         counting = _counting(raw, [one for one in found if int(one[1][0]) % step == 0], step)
-        if len(counting) > max(4, filled / step / 3):
+        if len(counting) > max(4, filled / step / 2):
             break
     else:
         return raw

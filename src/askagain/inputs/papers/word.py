@@ -3,38 +3,30 @@
 import zipfile
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from askagain.errors import UserError
 from askagain.inputs import limits
 from askagain.inputs.papers.letters import mended
-from askagain.inputs.text import first_bytes
 from askagain.inputs.wrapping import Line
 from askagain.storage.files import PathLike
 
-_OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
 _ASIDE = "ancestor::w:del or ancestor::w:moveFrom or ancestor::w:txbxContent"
-
-
-def is_word(path: PathLike) -> bool:
-    return Path(path).suffix.lower() in (".docx", ".doc")
 
 
 def word_lines(path: PathLike) -> list[Line]:
     import docx
 
-    if first_bytes(path).startswith(_OLD_OR_ENCRYPTED):
-        raise UserError(
-            f"{path}: is encrypted, or in Word's old format. Save it as .docx, without a password."
-        )
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
         limits.check_unpacked(path, unpacked, limits.MAX_UNPACKED_BYTES, "Keep only its references")
         return list(_lines(path, docx.Document(str(path))))
     except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, ValueError) as error:
-        raise UserError(f"{path}: is damaged, or no Word file. Save it again as .docx.") from error
+        raise UserError(
+            f"{path}: is damaged, encrypted, or in another format than .docx. Save it as .docx or "
+            "PDF, without a password."
+        ) from error
 
 
 def _lines(path: PathLike, document: Any) -> Iterator[Line]:
