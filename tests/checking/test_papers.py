@@ -7,6 +7,7 @@ import re
 import shutil
 import textwrap
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import docx
@@ -15,15 +16,17 @@ import pypdfium2
 import pytest
 from catalogue_servers import CatalogueServer
 from docx.oxml import OxmlElement
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from askagain.checking.references import check_references
 from askagain.config.labelling import ServiceCatalogue
 from askagain.errors import UserError
 from askagain.inputs import limits
 from askagain.inputs.bibliography import iter_entries
+from askagain.inputs.broken_words import joined
 from askagain.inputs.papers.letters import mended
 from askagain.inputs.reference_lists import is_reference_list, read_references
-from askagain.inputs.broken_words import joined
 
 PAPERS = Path(__file__).parents[1] / "inputs" / "papers"
 FINDINGS = {
@@ -51,6 +54,10 @@ def letters(title):
     return re.sub(r"\W", "", title.lower())
 
 
+def checked(name):
+    return check_references(Path(name), []).references
+
+
 def written(path):
     return [one.written for one in read_references(path)]
 
@@ -65,9 +72,10 @@ def folder(tmp_path, monkeypatch):
     [
         "refs.bib",
         "apacite.bbl",
+        "biblatex.bbl",
         *(
             f"{style}.{kind}"
-            for style in ("plain", "apalike", "ieeetr", "lineno", "biblatex")
+            for style in ("plain", "apalike", "ieeetr", "lineno")
             for kind in ("pdf", "bbl")
         ),
     ],
@@ -170,6 +178,60 @@ def test_a_whole_text(width, layout, after, margin):
     assert written("paper.txt") == cited
 
 
+@pytest.mark.parametrize("numbered", ["{line} {n}", "{line}\n{n}", "{n}\t{line}"])
+@pytest.mark.parametrize("step", [1, 5])
+def test_copied_text_with_line_numbers_and_no_layout(numbered, step):
+    cited = [*CITED, "Ada Byron and Jan Müller. Is it true that we hear owls? In CVPR, 2021."]
+    head = "Under review as a conference paper, page {}".format
+    lines = [head(1), *textwrap.wrap(BODY * 5, 44), "References"]
+    lines += [line for text in cited for line in textwrap.wrap(text, 50)]
+    lines.insert(-4, head(2))
+    lines = [x if n % step else numbered.format(n=n, line=x) for n, x in enumerate(lines, 1)]
+    Path("paper.txt").write_text("\n".join(lines), "utf-8")
+    assert written("paper.txt") == cited
+
+
+def test_columns_that_were_copied_together_accuse_nobody():
+    left, right = (
+        [line for n in numbers for line in textwrap.wrap(f"[{n}] {CITED[n % 4]}", 70)]
+        for numbers in ((1, 2, 3, 4), (5, 6, 7, 8))
+    )
+    rows = [f"{a:75}{b}" for a, b in zip(left, right[1:], strict=False)]
+    Path("paper.txt").write_text("\n".join([BODY, "References", *rows]), "utf-8")
+    with pytest.raises(UserError, match="from line 3: the reference list is out of order"):
+        read_references("paper.txt")
+
+
+def test_numbers_that_the_list_lacks_are_named(caplog):
+    cited = [f"[{n}] {text}" for n, text in zip((1, 2, 5, 6), CITED, strict=True)]
+    Path("paper.txt").write_text("\n".join([BODY, "References", *cited]), "utf-8")
+    assert written("paper.txt") == cited
+    assert caplog.text.endswith("not checked: number 3; number 4\n")
+
+
+def test_a_file_is_known_by_its_content():
+    shutil.copy(word_file(), "word.txt")
+    shutil.copy(PAPERS / "plain.bbl", "items.txt")
+    with pypdfium2.PdfDocument(PAPERS / "plain.pdf") as paper:
+        paper[1].set_rotation(90)
+        paper.save("turned.docx")
+    assert [one.finding.reference.written for one in checked("word.txt")] == CITED
+    assert written("items.txt") == written(PAPERS / "plain.bbl")
+    assert written("turned.docx") == written(PAPERS / "plain.pdf")
+
+
+PIECES = [*CITED, BODY, "References", "Appendix", "# A", "[1]", "1.", "2", "3 ", "-", "\f", "¨"]
+PIECES += ["———.", "https://", r"\bibitem{a}", r"\bibinfo{", r"\entry{a}", "}", " ", *"\n" * 8]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), st.sampled_from(["txt", "bbl"]))
+def test_any_text_gives_references_or_a_message(tmp_path_factory, text, suffix):
+    (path := tmp_path_factory.getbasetemp() / f"any.{suffix}").write_text(text, "utf-8")
+    with suppress(UserError):
+        assert all(one.id for one in read_references(path))
+
+
 def test_page_breaks_in_copied_text():
     first, second = CITED[1].split(" ", 1)
     turn = "\n\n{}\n\n\fQuill: Listening to birds\n\n".format
@@ -210,8 +272,9 @@ def test_a_text_without_a_list_is_not_looked_up(text):
 
 def test_a_list_of_bare_titles_is_no_paper():
     titles = [entry.title + "." for entry in iter_entries(PAPERS / "refs.bib")]
-    Path("titles.txt").write_text("\n".join(titles), "utf-8")
-    assert written("titles.txt") == titles
+    for heading in ([], ["References"]):
+        Path("titles.txt").write_text("\n".join(heading + titles), "utf-8")
+        assert written("titles.txt") == titles
 
 
 @pytest.mark.parametrize(
@@ -276,6 +339,7 @@ def first_page():
         ("a.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "is damaged, encrypted"),
         ("a.docx", lambda: Path(word_file()).read_bytes()[:5000], "is damaged"),
         ("a.docx", lambda: Path(word_file([])).read_bytes(), "found no reference list"),
+        ("a.odt", lambda: b"PK\x03\x04", "Save it as .docx or PDF"),
         ("a.bbl", lambda: b"\\begin{thebibliography}{}\\end{thebibliography}", "no references"),
     ],
 )

@@ -73,7 +73,7 @@ def _parsed(citations: Iterable[Line]) -> list[Reference]:
                 found = found._replace(authors=above.authors, abridged=above.abridged)
             references.append(found._replace(written=text))
         else:
-            references.append(parse_citation(text, place))
+            references.append(parse_citation(text)._replace(id=place))  # as it was cached
     return references
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from askagain.inputs.broken_words import joined, with_whole_links
 from askagain.inputs.citation_shape import UNDATED
 from askagain.inputs.citations import is_unfinished, opens_citation, parse_citation
+from askagain.inputs.reference import year_in
 
 _HEADING = re.compile(  # small capitals may part the first letter from the rest
     r"[#*_\d. ]*(?:[IVX]+\.? )?(?:(?:supplementary |additional |methods )?r ?eferences"
@@ -102,7 +103,8 @@ def _may_go_on(run: list[Line], line: Line, wrapped: bool) -> bool:
         return False
     above = run[-1].text
     if _is_whole(above) and opens_citation(above):
-        return wrapped and not (parse_citation(above).venue and _MAY_BE_A_TITLE.fullmatch(text))
+        is_new = _MAY_BE_A_TITLE.fullmatch(text) and parse_citation(above).venue
+        return wrapped and not (is_new or (opens_citation(text, surely=True) and _is_whole(text)))
     return wrapped or not _is_whole(text) or bool(is_unfinished(above) or _DANGLING.search(above))
 
 
@@ -140,5 +142,7 @@ def _is_whole(text: str) -> bool:
 
 
 def _is_dated(text: str) -> bool:
+    if year_in(text) and opens_citation(text, surely=True):  # which is quicker to see
+        return True
     found = parse_citation(text)
     return bool((found.title or found.venue) and (found.year or re.search(UNDATED, text)))

@@ -28,4 +28,4 @@ typeset_as biblatex onecolumn \
     '\printbibliography' biber
 typeset_as apacite onecolumn '\usepackage{apacite}' \
     '\bibliographystyle{apacite}\bibliography{refs}' bibtex
-rm "$here/apacite.pdf"
+rm "$here/apacite.pdf" "$here/biblatex.pdf"

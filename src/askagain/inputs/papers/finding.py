@@ -29,13 +29,13 @@ _NEW_SENTENCE = re.compile(r"[^\W\dA-Z]{3}[.?!] [A-Z]|。")
 _TRACEABLE = re.compile(rf"{UNDATED}|https?://|\b10\.\d{{4,}}/|arXiv")
 _LABEL = re.compile(r"\[(?:[^\[\] ]*\d|[^\[\]]*, \d{4})[a-z]?\] ")
 _FEWEST_OF_A_LIST = 3  # where no heading announces one
-_MOST_NAMED = 5
+_MOST_NAMED, _ENTRIES_THAT_TELL = 5, 100
 
 log = logging.getLogger(__name__)
 
 
 def reference_list(path: PathLike, lines: Sequence[Line], copied: bool = False) -> list[Line]:
-    """The entries of each list in the paper, as one line each. `copied` text may be out of order."""
+    """The entries of the paper's lists, as one line each. `copied` text may be out of order."""
     headings = [
         at + 1 for at, line in enumerate(lines) if is_heading(line.text) and not line.text.islower()
     ]
@@ -96,8 +96,9 @@ def _is_signed(text: str) -> bool:
     """Whether it opens with authors and a title, and not as "Byron (1843) wrote" does."""
     if _NARRATIVE.search(text[:60]) or not opens_citation(text):
         return False
-    found = parse_citation(text)
-    return opens_citation(text, surely=True) or bool(found.title and not found.doubt)
+    return opens_citation(text, surely=True) or bool(
+        (found := parse_citation(text)).title and not found.doubt
+    )
 
 
 def _is_citation(text: str) -> bool:
@@ -117,10 +118,11 @@ def _list_at(lines: Sequence[Line], headed: bool) -> tuple[list[Line], list[Line
     over = False
     for section in _sections(lines):
         kept, left = _citations(section)
-        cited = sum(_is_citation(one.text) and (headed or opens_citation(one.text)) for one in kept)
+        texts = [one.text for one in kept[:_ENTRIES_THAT_TELL]]
+        cited = sum(_is_citation(text) and (headed or opens_citation(text)) for text in texts)
         expected = bool(kept) and (follows(found[-1].text, kept[0].text) if found else headed)
         few = cited < _FEWEST_OF_A_LIST and (len(left) >= cited or not expected)
-        if over := over or few or cited <= len(kept) / 3:
+        if over := over or few or cited <= len(texts) / 3:
             if not found:
                 break
             strays += [one for one in kept + left if _is_signed(one.text)]

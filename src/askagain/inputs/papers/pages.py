@@ -41,11 +41,8 @@ def page_lines(pages: list[list[Word]]) -> list[Line]:
     rows = _without_heads([list(_without_floats(page, margins)) for page in worded])
     columns = [(n, column) for n, page in enumerate(rows, 1) for column in _columns(page)]
     lines: list[Line] = []
-    for at, (page, column) in enumerate(columns):
-        # A column that holds only the end of an entry does not show where entries begin.
-        around = [row for _, other in columns[max(at - 4, 0) : at + 5] for row in other]
-        near = column if len(column) > 8 else around
-        edges = {(round(row.left), round(row.size)) for row in near}
+    for page, column in columns:
+        edges = {(round(row.left), round(row.size)) for row in column}
         for row, apart in _without_captions(column):
             lefts = (left for left, size in edges if size == round(row.size))
             indent = any(0.4 < (row.left - left) / row.size < 6 for left in lefts)
