@@ -49,7 +49,7 @@ def read_references(path: PathLike) -> list[Reference]:
     if is_document(path):
         return _parsed(reference_list(path, word_lines(path)))
     lines = list(raw_lines(path))
-    if is_bbl(path) or any(line.lstrip().startswith(r"\bibitem") for line in lines):
+    if is_bbl(path) or "".join(lines[:5]).lstrip().startswith((r"\begin{thebib", r"\bibitem")):
         return biblatex_references(path, lines) or _parsed(bibitems(path, lines))
     if _is_paper(lines := without_line_numbers(lines)):
         check_paper(path, sum(map(len, lines)))

@@ -123,9 +123,9 @@ def _citations(run: list[Line]) -> list[Line]:
 
 
 def _opens(above: list[Line], lines: list[Line]) -> bool:
-    if _DANGLING.search(above[-1].text[-300:]) or re.match(r"[Ii]n\b", lines[0].text):
-        return False
     text = " ".join(line.text for line in lines)
+    if _DANGLING.search(above[-1].text[-300:]) or re.match(r"[Ii]n\b|[^“„]*”", text):
+        return False
     ended, closed = is_ended(above[-1]), any(re.search(r"\d|://", one.text) for one in above)
     found = parse_citation(text)
     if not opens_citation(text, surely=True):

@@ -53,7 +53,7 @@ def reference_list(path: PathLike, lines: Sequence[Line], copied: bool = False) 
                 raise UserError(
                     f"{path}, from {found[0].place}: the reference list is out of order, as when "
                     "two columns are copied together, so nothing was looked up. Give the PDF "
-                    "itself, or save the list alone as a text file."
+                    "itself, or the paper's .bib or .bbl file."
                 )
             _warn_of(path, found, strays)
             return found
@@ -144,15 +144,23 @@ def _sections(lines: Sequence[Line]) -> Iterator[list[Line]]:
         set_off = parted or (ended and line.indent <= margin)
         if (marked or set_off) and _AFTER_THE_LIST.fullmatch(line.text):
             break
-        if not (
-            marked or (set_off and _BARE_HEADING.fullmatch(line.text) and _is_short(lines, at))
-        ):
-            section.append(line)
-        elif section:
+        bare = set_off and _BARE_HEADING.fullmatch(line.text) and _is_short(lines, at)
+        if section and (marked or bare or (ended and not size and _opens_prose(lines, at))):
             yield section
             section = []
+        section += [] if marked or bare else [line]
     if section:
         yield section
+
+
+def _opens_prose(lines: Sequence[Line], at: int) -> bool:
+    """In copied text nothing else may show that the last entry has ended."""
+    texts = [line.text for line in lines[at : at + 8]]
+    start = " ".join(texts[:3])
+    if not (start[0].isupper() and re.search(r"\d", lines[at - 1].text)):
+        return False
+    is_cited = year_in(start) or _TRACEABLE.search(start)
+    return not is_cited and is_prose(texts) and not opens_citation(start, surely=True)
 
 
 def _is_short(lines: Sequence[Line], at: int) -> bool:

@@ -8,8 +8,10 @@ from askagain.inputs.papers.letters import mended
 from askagain.inputs.wrapping import Line, is_heading
 
 _MARGIN_NUMBER = re.compile(r"^\s*\d{1,5}(?:\s|$)|(?<=[\s-])\d{1,5}\s*$")
+_PAGE_NUMBER = re.compile(r"^\d+ | \d+(?: ?(?:of|/) ?\d+)?$")
 _LINK = re.compile(r"\[([^\[\]]+)\]\((https?://(?:[^\s()]|\([^\s()]*\))+)\)|<(http[^\s<>]+)>")
 _MARKUP = re.compile(
+    r"\x1b\[[\d;]*m|"
     r"\\(?=[\[\]._*&#()-])|</?(?:div|span|a|p|br)\b[^<>]*>|^\s*(?:[-=*_]{3,}|```.*|:::.*)\s*$"
 )
 
@@ -61,15 +63,17 @@ def _counting(raw: list[str], found: list[tuple[int, re.Match[str]]], step: int)
 
 
 def _running_heads(raw: Sequence[str]) -> set[int]:
-    """The lines that recur but for their digits: in the paper's body, or at a page's turn."""
+    """The lines that recur but for a page number: in the paper's body, or at a page's turn."""
     filled = [at for at, line in enumerate(raw) if line.strip()]
     body = next((at for at in reversed(filled) if is_heading(mended(raw[at][:200]))), 0)
     breaks = {n for n, at in enumerate(filled) if "\f" in raw[at] or raw[at].strip().isdigit()}
     near = {filled[n + step] for n in breaks for step in (-1, 0, 1) if 0 <= n + step < len(filled)}
-    forms = {at: re.sub(r"[\d\s]", "", raw[at]) for at in filled}
-    seen = Counter(form for at, form in forms.items() if at in near or at < body)
+    forms = {at: _PAGE_NUMBER.sub("", " ".join(raw[at].split())) for at in filled}
+    above = {form for at, form in forms.items() if at < body}
+    turning = Counter(forms[at] for at in near)
     return {
         at
         for at, form in forms.items()
-        if at > body and seen[form] > (at in near) and len(form) > 5 and not form.endswith(".")
+        if at > body and len(form) > 5 and not form.endswith(".")
+        if form in above or (at in near and turning[form] > 1)
     }
