@@ -22,6 +22,7 @@ _LINK = re.compile(
 )
 _EMPHASIS = re.compile(r"\*+|(?<!\w)_(?=[^\W_])|(?<=[^\W_])_\b|</?(?:i|em|b|italic)>")
 _MARKS = {"，": ", ", "．": ". ", "。": ". ", "``": "“", "''": "”"}
+_UNUSUAL = re.compile("[*_<¨´˜ˆˇ˘，．。`']|- ")  # most citations need none of that mending
 _LETTER = r"[^\W\d_]"
 _KINDS = {
     # "et al.", and what else may follow a name
@@ -43,7 +44,7 @@ _KINDS = {
     ".": r"\.(?!\d)|//",
     "x": r"\S",  # any other mark stands for itself
 }
-_TOKEN = re.compile("|".join(f"({pattern})" for pattern in _KINDS.values()))
+_TOKEN = re.compile("(?! )(?:{})".format("|".join(f"({one})" for one in _KINDS.values())))
 _NAMES = ["", *_KINDS]
 _SMALL_WORDS = ("The", "On", "Of", "For", "With", "From")
 
@@ -60,11 +61,13 @@ class Shape(NamedTuple):
 @lru_cache(maxsize=16)  # a line is parsed several times while its list is split
 def shape_of(text: str) -> Shape:
     text = text[marker.end() if (marker := MARKER.match(text)) else 0 : _LONGEST]
-    text = _EMPHASIS.sub("", _LINK.sub("", text))
-    # A PDF detaches accents from their letters, and breaks words at the end of a line.
-    text = re.sub(r"([¨´˜ˆˇ˘])(\w)", _attached, text)
-    text = re.sub(rf"(?<=[\w.]-) (?!and |or )(?={_LETTER})", "", unicodedata.normalize("NFC", text))
-    plain = " ".join(re.sub("|".join(_MARKS), lambda mark: _MARKS[mark[0]], text).split())
+    text = _LINK.sub("", text)
+    if _UNUSUAL.search(text):
+        # A PDF detaches accents from their letters, and breaks words at the end of a line.
+        text = re.sub(r"([¨´˜ˆˇ˘])(\w)", _attached, _EMPHASIS.sub("", text))
+        text = re.sub(rf"(?<=[\w.]-) (?!and |or )(?={_LETTER})", "", text)
+        text = re.sub("|".join(_MARKS), lambda mark: _MARKS[mark[0]], text)
+    plain = " ".join(unicodedata.normalize("NFC", text).split())
     tokens = list(_TOKEN.finditer(plain))
     kinds = "".join([_kind(_NAMES[one.lastindex or 0], one[0]) for one in tokens])
     return Shape(plain, kinds, [*(one.start() for one in tokens), len(plain)])

@@ -135,12 +135,13 @@ def other_readings(
     starts = {0, first, *(mark.end() for mark in _FIELD_STARTS.finditer(kinds))}
     if cited.title and not cited.doubt:  # further on stands the book or the journal
         last = _title_end(shape, first, by_commas=False)
-        starts = {at for at in starts if not at or first - 8 <= at <= last + 1}
+        near = {at for at in starts if first - 8 <= at <= last + 1}
+        starts = {0} | {at for at in near if at >= first - 2 or kinds[at] in "WIlq"}
     ends = [mark.start() for mark in _FIELD_ENDS.finditer(kinds)]
     spans = []
     for rank, start in enumerate(sorted(starts, key=lambda at: abs(at - first))[:_MOST_STARTS]):
         for step, end in enumerate([at for at in ends if at > start][:_MOST_ENDS]):
-            if not re.search("[Wl]", kinds[start:end]):
+            if not re.search("[Wl]", kinds[start:end]) or shape.text(start, end) == cited.title:
                 continue
             if (matches := may_match(shape.text(start, end))) is None:
                 break

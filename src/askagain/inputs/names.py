@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 from askagain.reading.people import people_in
 
@@ -12,6 +13,7 @@ _NO_NAME = re.compile(
 )
 
 
+@lru_cache(maxsize=16)  # each reading of a citation asks again
 def split_names(text: str) -> tuple[str, ...]:
     """Each person as written: "Byron, A., & Turing, A. M." gives two."""
     text = _NO_NAME.sub("", html.unescape(text)).replace("|", ";").replace("/ ", "; ")

@@ -91,9 +91,12 @@ class LocalCatalogue:
         def titled(title: Title) -> list[Record] | None:
             key = _key(title.whole)
             sizes = ",".join(map(str, range(min(len(key), _LONG_KEY), _LONG_KEY + 1)))
-            select = f"SELECT 1 FROM forwards WHERE size IN ({sizes}) AND key BETWEEN ? AND ?"
-            if not db.execute(f"{select} LIMIT 1", [key, key + _AFTER_EVERY_LETTER]).fetchone():
-                return None
+            select = f"SELECT key FROM forwards WHERE size IN ({sizes}) AND key BETWEEN ? AND ?"
+            found = db.execute(
+                f"{select} ORDER BY size, key LIMIT 1", [key, key + _AFTER_EVERY_LETTER]
+            ).fetchone()
+            if not found or found[0] != key:  # the key itself would come first
+                return [] if found else None
             return list(self._titled(db, key, _MOST_NAMESAKES_OF_A_CLAIM))
 
         with self._reading() as db:

@@ -112,7 +112,8 @@ def _best(first: Lookup, indexes: Sequence[_Index]) -> Lookup:
         title, plain = parse_title(text), default_process(text)
         indexed = [found for index in indexes if (found := index(title)) is not None]
         alike = [one for one in seen if ratio(titles[one], plain) > _ALIKE]
-        return sum(indexed, alike) if indexed or seen else None
+        may_go_on = any(partial_ratio(plain, titles[one]) > _ALIKE for one in seen)
+        return sum(indexed, alike) if indexed or may_go_on else None
 
     def may_match(text: str) -> bool | None:
         return None if records(text) is None else bool(records(text))
