@@ -19,6 +19,7 @@ _FOOTNOTE = re.compile(r"Note\d+")  # REVTeX lists the paper's own among the ref
 _ENTRY = re.compile(r"\\entry\{([^{}]*)\}")
 _LINK = re.compile(r"\\(?:url|path|(?:show)?(doi))\s*\{([^{}]*)\}", re.I)
 _UNPRINTED = re.compile(r"\\penalty-?\d+ ?|\\hskip[^\\]*\\relax|\\end\{\w*bibliography\}.*")
+_RULE = re.compile(r"\\[hv]rule(?: ?[a-z]+ ?[-\d.]+[a-z]{2})+|\\rule(?:\[.*?\])?(?:\{.*?\}){2}")
 _MACRO = re.compile(r"\\([A-Za-z@]+)\s*")
 # What the styles' own macros print. Each takes as many arguments as its text has fields.
 _PRINTS = {
@@ -26,6 +27,8 @@ _PRINTS = {
     **dict.fromkeys(["natexlab", "BIBforeignlanguage", "APACinsertmetastar", "BCnt"], "{:.0}"),
     **{"PrintBackRefs": "{:.0}", "APACbVolEdTR": "{:.0}({})", "BTR": "Tech. Rep.", "BNUM": "No."},
     **{"newblock": " ", "bysame": "———", "BBA": r"\&", "BCBT": ",", "BCBL": ","},
+    **dict.fromkeys(["btxandlong", "btxandshort"], r" \& "),
+    **{"btxifchangecase": "{}{:.0}", "btxauthorcolon": ":", "btxandcomma": ","},
     **{"BOthers": "et al.{:.0}", "BOthersPeriod": "et al.{:.0}", "BIn": "In", "BPGS": "pp."},
     **{"APACrefYear": "({})", "APACrefYearMonthDay": "({}){:.0}{:.0}"},
     **{"APACrefatitle": "{:.0}{}", "APACrefbtitle": "{:.0}{}", "APACaddressPublisher": "{}: {}"},
@@ -88,7 +91,7 @@ def _expanded(latex: str, depth: int = 0) -> str:
 
 
 def _printed(latex: str) -> str:
-    latex = _expanded(_UNPRINTED.sub("", latex))
+    latex = _expanded(_RULE.sub("———", _UNPRINTED.sub("", latex)))
     latex = _LINK.sub(lambda link: "{" + "doi:" * bool(link[1]) + link[2] + "}", latex)
     return one_line(without_latex(latex)).replace("( ", "(")
 
