@@ -70,6 +70,10 @@ def test_a_citation_without_authors(line):
     assert parse_citation(line)[1:4] == ("The owls of the north", (), 1999)
 
 
+def test_a_bullet_before_a_number_is_no_part_of_the_citation():
+    assert parse_citation(f"- [3] {USUAL[0]}")[1:4] == parse_citation(USUAL[0])[1:4]
+
+
 def test_where_the_title_could_end_twice_both_readings_are_kept():
     found = parse_citation("Byron, A. (1999). Owls. Part two. Bird Review, 2, 1–2.")
     assert found.title == "Owls"

@@ -14,6 +14,7 @@ from askagain.inputs.names import OTHERS
 MARKER = re.compile(
     r"\s*(?:\[[^\[\]]{1,30}\][.:]?\s*|\(?\d{1,4}[.)](?:\s+|(?=\D))|\d{1,3}\s+(?=\D)|[-*•]\s+)"
 )
+_MARKERS = re.compile(rf"^(?:{MARKER.pattern}){{1,2}}")  # as in "- [3] Lorn, I."
 UNDATED = r"n\. ?d\.|no date|[Ii]n press|[Ff]orthcoming"
 _LONGEST = 20_000
 _LINK = re.compile(
@@ -60,8 +61,7 @@ class Shape(NamedTuple):
 
 @lru_cache(maxsize=16)  # a line is parsed several times while its list is split
 def shape_of(text: str) -> Shape:
-    text = text[marker.end() if (marker := MARKER.match(text)) else 0 : _LONGEST]
-    text = _LINK.sub("", text)
+    text = _LINK.sub("", _MARKERS.sub("", text[:_LONGEST]))
     if _UNUSUAL.search(text):
         # A PDF detaches accents from their letters, and breaks words at the end of a line.
         text = re.sub(r"([¨´˜ˆˇ˘])(\w)", _attached, _EMPHASIS.sub("", text))
