@@ -1,3 +1,4 @@
+import re
 import textwrap
 
 import pytest
@@ -5,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from askagain.comparing.authorship import surname_of
-from askagain.inputs.citations import parse_citation
+from askagain.inputs.citations import other_readings, parse_citation
 from askagain.inputs.items import read_items
 from askagain.inputs.reference_lists import references_in
 
@@ -69,10 +70,14 @@ def test_a_citation_without_authors(line):
     assert parse_citation(line)[1:4] == ("The owls of the north", (), 1999)
 
 
+def test_a_bullet_before_a_number_is_no_part_of_the_citation():
+    assert parse_citation(f"- [3] {USUAL[0]}")[1:4] == parse_citation(USUAL[0])[1:4]
+
+
 def test_where_the_title_could_end_twice_both_readings_are_kept():
     found = parse_citation("Byron, A. (1999). Owls. Part two. Bird Review, 2, 1–2.")
     assert found.title == "Owls"
-    assert "Owls. Part two" in [other.title for other in found.other_readings]
+    assert "Owls. Part two" in [other.title for other in other_readings(found)]
 
 
 @pytest.mark.parametrize(
@@ -115,6 +120,15 @@ PIECES = ["Byron", "A.", "and", "et al.", "(1999)", "1999", "van", "Jr.", "in:",
 def test_no_line_is_lost_whatever_it_holds(text):
     written = "".join(one.written for one in references_in(text.splitlines()))
     assert "".join(written.split()) == "".join(text.split())
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES, "owls", "3", "—", "[", "/"]), max_size=20).map(" ".join))
+def test_every_reading_takes_its_title_from_the_citation(text):
+    found = parse_citation(text)
+    for reading in (found, *other_readings(found)):
+        assert reading.written == text
+        assert all(word in text for word in re.findall(r"\w+", reading.title))
 
 
 def test_the_items_of_a_pasted_list_are_its_titles(tmp_path):

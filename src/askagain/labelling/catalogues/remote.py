@@ -5,6 +5,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from askagain.identity import fingerprint
 from askagain.labelling.catalogues.batches import Batches
 from askagain.labelling.catalogues.client import Client
 from askagain.labelling.catalogues.records import Gap, Lookup, Record
-from askagain.labelling.catalogues.services import SERVICES, Search, SearchFailed
+from askagain.labelling.catalogues.services import SERVICES, Page, Search, SearchFailed
 from askagain.migrations import cached_answers
 from askagain.progress import Progress, duration
 from askagain.storage.journal import Journal, read_journal
@@ -22,6 +23,7 @@ from askagain.storage.journal import Journal, read_journal
 _ATTEMPTS_PER_TITLE = 4
 # As docs/catalogues.md measures them, the second in a crowded catalogue.
 _SEARCHES_A_TITLE, _BATCHED_A_TITLE = 1.3, 0.15
+_RUN_AGAIN = "run the same command again"
 _FORMAT = 2  # of a cached answer, whose records have authors and years
 _IN_PART = "-part"  # ends the key of what an overflowing batch showed, which proves no miss
 
@@ -50,18 +52,44 @@ class RemoteCatalogue:
             log.info("%s: looking up %d titles", self.name, len(waiting))
             with Journal(self._folder, self._writer) as journal, self._client.connect():
                 self._work_through(waiting, journal)
-            if not (gap := self._client.stopped):
-                return
-        else:
-            gap = Gap(
-                f"{self.name} was not asked because the run is offline",
-                "unset ASKAGAIN_ONLINE (in a study, also set `online: true`), or name only local "
-                "catalogues, one of them marked complete",
-                pending=False,
-            )
-        for lookup in waiting:
-            if not self.recall(lookup):
-                lookup.gaps.append(gap)
+        if gap := self._gap:
+            for lookup in waiting:
+                if not self.recall(lookup):
+                    lookup.gaps.append(gap)
+
+    @property
+    def _gap(self) -> Gap | None:
+        """Why nothing more can be asked."""
+        offline = Gap(
+            f"{self.name} was not asked because the run is offline",
+            "unset ASKAGAIN_ONLINE (in a study, also set `online: true`), or name only local "
+            "catalogues, one of them marked complete",
+            pending=False,
+        )
+        return self._client.stopped if self._may_ask else offline
+
+    def identify(self, lookups: Sequence[Lookup]) -> None:
+        """A DOI that gets no answer is left unchecked, and its title is searched for."""
+        failures = 0
+        with ExitStack() as stack:
+            journal = None
+            for lookup in lookups if self._service.doi_path else ():
+                key = self._key(search := Search("", doi=lookup.reading.doi))
+                if key not in self._answers and not self._gap and failures < _ATTEMPTS_PER_TITLE:
+                    if journal is None:
+                        journal = stack.enter_context(Journal(self._folder, self._writer))
+                        stack.enter_context(self._client.connect())
+                    try:
+                        self._store(key, search, self._client.search(search), journal)
+                        failures = 0
+                    except SearchFailed:
+                        failures += 1
+                if key in self._answers:
+                    records = list(self._records(self._answers[key]))
+                    lookup.identify(records, self.name, self.comprehensive)
+                elif not lookup.reading.title:
+                    failed = Gap(f"{self.name} failed on an identifier", _RUN_AGAIN)
+                    lookup.gaps.append(self._gap or failed)
 
     def forecast(self, titles: int) -> str:
         """What it takes to look up so many titles that are not in the cache."""
@@ -115,7 +143,7 @@ class RemoteCatalogue:
                 attempts[place] += 1
                 if attempts[place] >= _ATTEMPTS_PER_TITLE and not self._client.stopped:
                     reason = f"{self.name} failed on some titles ({failure})"
-                    gap = Gap(reason, "run the same command again", cut_short=False)
+                    gap = Gap(reason, _RUN_AGAIN, cut_short=False)
                     lookups[place].gaps.append(gap)
                     del wanted[place]
             for at in () if failed else asking:
@@ -131,10 +159,13 @@ class RemoteCatalogue:
         page = self._client.search(batches.joined(list(titles)) if others else first)
         for search, part in (batches.shared_out(titles, page) if others else {first: page}).items():
             key = self._key(search) + (_IN_PART if others and not page.is_whole else "")
-            records = [record[1:] for record in part.records if record.title]
-            self._answers[key] = {"format": _FORMAT, "query": search.words, "records": records}
-            journal.add(key, self._answers[key])
+            self._store(key, search, part, journal)
         batches.remember(page.records)
+
+    def _store(self, key: str, search: Search, page: Page, journal: Journal) -> None:
+        records = [record[1:] for record in page.records if record.title]
+        self._answers[key] = {"format": _FORMAT, "query": search.words, "records": records}
+        journal.add(key, self._answers[key])
 
     def _next_search(self, lookup: Lookup) -> Search | None:
         """An answer that lacks something is searched for again only if that is what is wanted."""
@@ -153,4 +184,5 @@ class RemoteCatalogue:
 
     def _records(self, answer: Mapping[str, Any]) -> Iterator[Record]:
         for id_, title, *details in answer.get("records", []):
-            yield Record(self.name, id_, title, *map(tuple, details))
+            fields: list[Any] = [tuple(one) if isinstance(one, list) else one for one in details]
+            yield Record(self.name, id_, title, *fields)

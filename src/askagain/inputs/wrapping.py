@@ -1,0 +1,148 @@
+"""Which lines make one citation, where only their markers and words tell."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from askagain.inputs.broken_words import joined, with_whole_links
+from askagain.inputs.citation_shape import UNDATED
+from askagain.inputs.citations import is_unfinished, opens_citation, parse_citation
+from askagain.inputs.reference import year_in
+
+_HEADING = re.compile(  # small capitals may part the first letter from the rest
+    r"[#*_\d. ]*(?:[IVX]+\.? )?(?:(?:supplementary |additional |methods )?r ?eferences"
+    r"(?: and notes| cited)?|reference(?: list)?|(?:works|literature) cited|sources|参考文献"
+    r"|b ?ibliogra(?:phy|phie|f[ií]a)|r[eé]f[eé]r[eê]nc(?:es|ias)|literatur(?:e|verzeichnis)?)"
+    r"[*_:.# ]*",
+    re.I,
+)
+# Many styles write a rule in place of the authors above. If it is drawn, only a comma is left.
+SAME_AUTHORS = re.compile(r"(?:\[\d+\] |\d+\. )?(?:(?:—{1,3}|[-–_]{3,})(?=[., ])|–(?= \()|(?=, ))")
+_NUMBER = re.compile(r"\[(\d{1,4})\]|\(?(\d{1,3})(?:[.)](?!\d)|(?= [^\W\d])|$)")
+_BULLET_OR_LABEL = re.compile(r"[-*•] |\[(?!Online|Accessed|cited)")
+_END = re.compile(r"(?:[.)\]\d]|://\S+)[*_”\"]*$")
+_MAY_BE_A_TITLE = re.compile(r"(?!In\b)[A-Z](?:[^\d.:]|: )+\.?")
+_DANGLING = re.compile(r'(?:[,&:-]|\b(?:and|[Ii]n|by)|^\D*\b[A-Z]\.|[.,)] ["“][^"“”]*)$')
+_MOST_LINES_OF_A_CITATION = 40
+_LINES_THAT_SHOW_THE_LAYOUT = 200
+
+
+class Line(NamedTuple):
+    number: int
+    indent: int
+    text: str
+    place: str  # as a user would find it: "line 3" or "page 9"
+    apart: bool = False  # there is space above it
+    heading: bool = False  # it is marked as one
+    size: float = 0  # of its type, where that is known
+
+
+def is_heading(text: str) -> bool:
+    """Of a reference list."""
+    return _HEADING.fullmatch(text) is not None
+
+
+def number_of(text: str) -> int | None:
+    found = _NUMBER.match(text)
+    return int(found[1] or found[2]) if found else None
+
+
+def is_marked(text: str) -> bool:
+    return bool(_NUMBER.match(text) or _BULLET_OR_LABEL.match(text))
+
+
+def follows(last: str, text: str) -> bool:
+    """Whether `text` opens with the marker that comes after that of the entry `last`."""
+    before, number = number_of(last), number_of(text)
+    if before is None or number is None:
+        return before == number and last[0] == text[0] and bool(_BULLET_OR_LABEL.match(text))
+    if "[" in (last[0], text[0]):
+        return last[0] == text[0]
+    # A wrapped line may open with a page or a volume. Markdown may number every entry 1.
+    return (
+        number in (1, before + 1)
+        if before == 1
+        else (number == before + 1 or opens_citation(text, surely=True))
+    )
+
+
+def is_ended(line: Line) -> bool:
+    return _END.search(line.text[-200:]) is not None
+
+
+def is_wrapped(lines: Sequence[Line]) -> bool:
+    texts = [line.text for line in lines[:_LINES_THAT_SHOW_THE_LAYOUT]]
+    return sum(map(_is_whole, texts)) < len(texts) / 2
+
+
+def as_one(lines: Sequence[Line]) -> Line:
+    return lines[0]._replace(text=with_whole_links(reduce(joined, (one.text for one in lines))))
+
+
+def citations_in(block: Sequence[Line], wrapped: bool) -> Iterator[Line]:
+    run = [block[0]]
+    for line in block[1:]:
+        if _may_go_on(run, line, wrapped):
+            run.append(line)
+        else:
+            yield from _citations(run)
+            run = [line]
+    yield from _citations(run)
+
+
+def _may_go_on(run: list[Line], line: Line, wrapped: bool) -> bool:
+    first, text = run[0], line.text
+    if is_marked(first.text):
+        return len(run) < _MOST_LINES_OF_A_CITATION and not follows(first.text, text)
+    if SAME_AUTHORS.match(text) or (is_marked(text) and number_of(text) in (None, 1)):
+        return False
+    if line.indent > first.indent:
+        return not (_is_whole(text) and opens_citation(text, surely=True))
+    if line.indent < run[-1].indent > first.indent:
+        return False
+    above = run[-1].text
+    if _is_whole(above) and opens_citation(above):
+        is_new = _MAY_BE_A_TITLE.fullmatch(text) and parse_citation(above).venue
+        return wrapped and not (is_new or (opens_citation(text, surely=True) and _is_whole(text)))
+    return wrapped or not _is_whole(text) or bool(is_unfinished(above) or _DANGLING.search(above))
+
+
+def _citations(run: list[Line]) -> list[Line]:
+    """Sought from the end, since a line opens a citation if all that is left makes a whole one."""
+    if len(run) == 1 or is_marked(run[0].text) or run[1].indent > run[0].indent:
+        return [as_one(run)]
+    found, end = [], len(run)
+    for at in range(end - 1, 0, -1):
+        if _opens(run[max(at - 2, 0) : at], run[at : min(end, at + _MOST_LINES_OF_A_CITATION)]):
+            found.append(as_one(run[at:end]))
+            end = at
+    first = as_one(run[:end])
+    is_cited = opens_citation(first.text) or _is_dated(first.text) or SAME_AUTHORS.match(first.text)
+    return ([first] if is_cited else run[:end]) + found[::-1]  # else they may be bare titles
+
+
+def _opens(above: list[Line], lines: list[Line]) -> bool:
+    text = " ".join(line.text for line in lines)
+    if _DANGLING.search(above[-1].text[-300:]) or re.match(r"[Ii]n\b|[^“„]*”", text):
+        return False
+    ended, closed = is_ended(above[-1]), any(re.search(r"\d|://", one.text) for one in above)
+    found = parse_citation(text)
+    if not opens_citation(text, surely=True):
+        return bool(ended and closed and found.authors and _is_dated(text) and not found.doubt)
+    if not _is_dated(text):
+        return bool(ended and closed and found.title and not found.doubt)
+    return bool(
+        (ended or not is_unfinished(above[-1].text)) and (closed or (ended and found.title))
+    )
+
+
+def _is_whole(text: str) -> bool:
+    return bool(re.search(r"(?:[.)]|(?:://|doi: ?)\S+)$", text) and _is_dated(text))
+
+
+def _is_dated(text: str) -> bool:
+    if year_in(text) and opens_citation(text, surely=True):  # which is quicker to see
+        return True
+    found = parse_citation(text)
+    return bool((found.title or found.venue) and (found.year or re.search(UNDATED, text)))
