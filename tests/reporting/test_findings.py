@@ -47,15 +47,20 @@ def test_the_sentence_gives_the_rate_the_verdict_and_what_is_kept(grid, cells):
     )
 
 
-def quiz_cell(folder, detector, free, news):
+def quiz_cell(folder, detector, free, news, documents=0):
     """`free` and `news` are what the first answer's probability knows, and what only samples do."""
     rng, n = np.random.default_rng(0), 400
     ids, grounded = [f"i{row}" for row in range(n)], rng.random(n) < 0.4
-    logit = rng.normal(size=n) + free * (grounded - 0.5)
+    logit = rng.normal(size=n) + (free or 0) * (grounded - 0.5)
     found = {
         "logprob": expit(logit),
-        "iq_answer": expit(logit + 2 * (rng.normal(size=n) + news * (grounded - 0.5))),
+        "iq_answer": expit(logit + 2 * (rng.normal(size=n) + (news or 0) * (grounded - 0.5))),
     }
+    if documents:
+        found["grounding"] = expit(rng.normal(size=n) + documents * (grounded - 0.5))
+    for name, signal in (("logprob", free), ("iq_answer", news)):
+        if signal is None:
+            found[name] *= np.nan
     texts = ["word " * words for words in rng.integers(1, 4, n)]
     query = Query(
         name="iq_answer", form="indirect", support=True, for_default=detector == "default"
@@ -105,6 +110,26 @@ def test_the_finding_is_true_of_its_own_table(tmp_path, detector, free, news, kn
     row = summary([cell] * 5).splitlines()[2]
     assert knows in row
     assert (" adds " in row) == bool(news)
+
+
+@pytest.mark.parametrize(
+    ("free", "news", "knows"),
+    [
+        (0, 0, "no sign"),
+        (0, 2.5, "knows well"),
+        (2, None, "knows well"),
+        (0, None, "no sign"),
+        (None, None, "not measured"),
+    ],
+)
+def test_what_the_documents_tell_is_not_what_the_model_knows(tmp_path, free, news, knows):
+    cell = quiz_cell(tmp_path, "default", free, news, documents=3)
+    finding, auc = finding_of(cell), cell.auc.set_index("detector")["auc"]
+    assert auc["default"] > 0.8 and finding.verdicts.knows.short == knows
+    assert f"grounding (AUC {auc['grounding']:.2f})" in finding.sentence
+    assert f"`default` has {auc['default']:.2f}" in finding.cautions[0]
+    assert "fdr=" in summary([cell])
+    assert knows in summary([cell] * 5) and knows in render_report([cell] * 5, Files())
 
 
 @pytest.mark.parametrize(

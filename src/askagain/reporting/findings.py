@@ -57,9 +57,10 @@ class Finding:
             beside.append(f"by your checks, {checked_rate(rate, 0)} are wrong")
         if rate.get("items_by", self.cell.model) != self.cell.model:
             beside.append(f"the items are by {rate['items_by']}")
-        if self.own and self.verdicts.shown_by is not self.own:
+        if self.own and (shown := self.verdicts.shown_by) is not self.own:
             own = f"`{self.own['detector']}` has {self.own['auc']:.2f}"
-            beside.append(f"the AUC is that of token probability; {own}")
+            whose = "token probability" if shown is self.verdicts.free else "the queries"
+            beside.append(f"the AUC is that of {whose}; {own}" if shown else own)
         if not self.cell.promised:
             beside.append("the filter cannot promise its target")
         return reason + beside + [warning.text for warning in self.warnings]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from askagain.reporting.cells import Cell
 from askagain.reporting.findings import Finding, clarity
 from askagain.reporting.invocation import Invocation
-from askagain.reporting.verdicts import verdict_on
+from askagain.reporting.verdicts import Verdict, verdict_on
 from askagain.reporting.wording import known
 
 
@@ -51,7 +51,7 @@ class Step:
 
 
 def next_step(findings: Sequence[Finding], run: Invocation) -> Step:
-    trusted = (each for each in findings if each.verdicts.knows.tells)
+    trusted = (each for each in findings if each.verdicts.knows is not Verdict.SUSPECT)
     telling = sorted((each for each in trusted if verdict_on(each.own).tells), key=clarity)
     for finding in telling:
         if finding.kept and finding.kept.target is None and not finding.cell.fdr:

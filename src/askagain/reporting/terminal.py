@@ -80,7 +80,7 @@ def _row(finding: Finding, filtered: bool) -> list[str]:
     left = MISSING
     if kept and filtered == (kept.target is not None):
         left = f"keeps {percent(kept.share, 0)}" if filtered else f"{percent(kept.wrong, 0)} wrong"
-    auc = wording.auc_with_interval(verdicts.shown_by, 2) if finding.own else MISSING
+    auc = wording.auc_with_interval(verdicts.shown_by, 2) if verdicts.shown_by else MISSING
     return [
         "  " + shorten(finding.cell.model, 17),
         wording.count(wording.n_counted(rate) if known(rate["rate"]) else rate["n_items"]),

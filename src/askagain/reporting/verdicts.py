@@ -45,8 +45,9 @@ class Verdicts:
     """Each row is one of the AUC table, and is empty if it has no AUC."""
 
     knows: Verdict
-    shown_by: Row  # `own` or `free`
+    shown_by: Row  # `asked` or `free`
     own: Row  # the detector that was fixed beforehand
+    asked: Row  # `own`, or the queries alone if grounding is part of that
     free: Row  # the first answer's token probability
     grounding: Row
 
@@ -60,21 +61,26 @@ class Verdicts:
     @property
     def clauses(self) -> list[str]:
         """For a cell whose own detector has an AUC."""
+        grounding = self.grounding and f"grounding (AUC {decimal(self.grounding['auc'], 2)})"
+        if not self.shown_by:
+            return [self.knows.clause, f"the score rests on {grounding}"]
         knows = f"{self.knows.clause} (AUC {auc_with_interval(self.shown_by, 2)}"
-        if self.grounding and self.shown_by["detector"] == DEFAULT:
-            knows += f", helped by grounding, which alone has {decimal(self.grounding['auc'], 2)}"
         if self.adds == MISSING:
             return [f"{knows})"]
         if self.knows is Verdict.NO_SIGN and self.adds != "yes":
-            return [f"{knows})", "nor that asking again adds"]
+            return [
+                f"{knows})",
+                "nor that asking again adds" + f" to {grounding}" * bool(grounding),
+            ]
         asking, baseline = "asking again", "length and position"
         if self.shown_by is self.free:
-            knows += ", by token probability"
-            together = " together with it" * (self.own["detector"] == DEFAULT)
-            asking, baseline = f"{asking} (AUC {decimal(self.own['auc'], 2)}{together})", "that"
+            knows, baseline = f"{knows}, by token probability", "that"
+            if self.asked:
+                together = " together with it" * (self.asked["detector"] == DEFAULT)
+                asking += f" (AUC {decimal(self.asked['auc'], 2)}{together})"
         elif self.free:
             baseline = f"token probability (AUC {decimal(self.free['auc'], 2)})"
-        baseline += " and grounding" * bool(self.grounding)
+        baseline += f" and {grounding}" * bool(grounding)
         # A score may hold something new, and still be the worse one to use alone.
         if self.adds == "yes" and self.free and self.own["auc"] < self.free["auc"]:
             baseline += ", but trails it"
@@ -84,16 +90,19 @@ class Verdicts:
 def verdicts_of(auc: Sequence[Row], rate: Row) -> Verdicts:
     """`auc` holds one cell's rows."""
     scored = [row for row in auc if known(row.get("auc"))]
-    own = next((row for row in scored if is_set(row.get("own"))), {})
+    asked = own = next((row for row in scored if is_set(row.get("own"))), {})
     by_name = {row["detector"]: row for row in scored}
     free, grounding = by_name.get("logprob", {}), by_name.get("grounding", {})
     if own and (leaks(rate) or leaks(own)):
-        return Verdicts(Verdict.SUSPECT, own, own, free, grounding)
+        return Verdicts(Verdict.SUSPECT, own, own, own, free, grounding)
+    if grounding and own.get("detector") == DEFAULT:  # What the documents tell, no model knew.
+        asked = next((by_name[name] for name in ("iq+dq", "iq", "dq") if name in by_name), {})
     # A model may know, and show it only in how sure its first answer was.
-    by_own, by_free = verdict_on(own), verdict_on(free)
-    if own and by_free.tells and by_free.rank < by_own.rank and free["coverage"] >= LOW_COVERAGE:
-        return Verdicts(by_free, free, own, free, grounding)
-    return Verdicts(by_own, own, own, free, grounding)
+    by_asking, by_free = verdict_on(asked), verdict_on(free)
+    says_more = by_free.rank < by_asking.rank and (by_free.tells or not asked)
+    if own and says_more and free["coverage"] >= LOW_COVERAGE:
+        return Verdicts(by_free, free, own, asked, free, grounding)
+    return Verdicts(by_asking, asked, own, asked, free, grounding)
 
 
 def verdict_on(row: Row) -> Verdict:
