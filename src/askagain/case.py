@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from io import IOBase
 from os import PathLike
 from typing import Any, NamedTuple, Self
@@ -139,6 +140,8 @@ def _as_context(value: Any) -> Any:
         raise UserError(f"`context` holds a {type(value).__name__}. Give its text instead.")
     if isinstance(value, str | int | float | None) or type(value).__name__ == "NAType":
         return None if str(value) in ("nan", "<NA>") else value
+    if isinstance(value, Decimal):  # as a file's numbers are read
+        return float(value)
     if hasattr(value, "columns"):
         value = value.to_dict("records")
     if isinstance(value, Mapping):
@@ -147,7 +150,15 @@ def _as_context(value: Any) -> Any:
     return list(map(_as_context, value)) if is_listed else _as_context(_as_data(value))
 
 
+def as_client_sends(value: Any) -> Any:
+    """One of the `openai` client's objects as data."""
+    unsent = getattr(value, "__api_exclude__", None)
+    return value.model_dump(mode="json", exclude_unset=True, exclude=unsent, warnings=False)
+
+
 def _plain(value: Any) -> Any:
+    if hasattr(value, "model_dump"):
+        return as_client_sends(value)
     return value.tolist() if hasattr(value, "tolist") else float(value)
 
 

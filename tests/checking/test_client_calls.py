@@ -64,6 +64,25 @@ def test_the_request_is_sent_again_but_for_its_temperature(server, client, check
         assert (chat["temperature"], chat["top_p"], chat.get("user")) == (1, 0.9, None)
 
 
+def test_a_key_in_a_calls_body_is_in_no_error(server, checker):
+    def echo(handler, body):
+        handler.send({"error": {"message": f"{body['api_key']} is not valid"}}, 401)
+        return True
+
+    server.fault = echo
+    with pytest.raises(UserError, match=r"401: \[key\] is not valid"):
+        checker.check(CHAT, "$49", extra_body={"api_key": "open sesame"})
+
+
+def test_the_clients_objects_serve_wherever_messages_do(server, checker):
+    said = openai.types.chat.ChatCompletionMessage(role="assistant", content="Hello.")
+    messages = [CHAT[0], said, {"role": "user", "content": "How much?"}]
+    assert assess(messages, "$49", ["$49"]).question == "How much?"
+    [found] = checker.check_many([{"messages": messages, "answer": "$49"}])
+    assert found.score == 1
+    assert server.chats[0]["messages"][1] == {"role": "assistant", "content": "Hello."}
+
+
 def test_ollama_gets_the_request_in_its_own_form(server):
     class Price(pydantic.BaseModel):
         dollars: int

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from askagain import assess
 from askagain.errors import UserError
 from askagain.inputs.logs import read_log
 from askagain.replay.logs import log_tables
@@ -159,7 +160,39 @@ def test_the_responses_api():
         assert (row.case.chat.messages, row.case.answer) == (TURNS, "Lima")
 
 
-@pytest.mark.parametrize("answer", [{"error": "none"}, {"choices": [{"text": "tea"}]}])
+@pytest.mark.parametrize(
+    "response",
+    [
+        {"error": {"message": "Rate limit", "code": 429}, "user_id": "u"},
+        {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}},
+    ],
+)
+def test_any_services_error_is_no_answer(response):
+    assert told(read_log([{"request": REQUEST, "response": response}])) == [(QUESTION, None, ())]
+
+
+def test_a_streams_chunks_are_not_taken_for_an_empty_answer():
+    chunks = [{"object": "chat.completion.chunk", "choices": [{"delta": {"content": "Lima"}}]}]
+    with pytest.raises(UserError, match=r"row 1, column .response.: holds the chunks"):
+        list(read_log([{"request": REQUEST, "response": chunks}]))
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        *({}, [], None, ["Lima.", None, "Cusco."], {"city": "Lima", "height": 1.5}),
+        *([{"city": "Lima"}, {"city": "Cusco"}], '{"city": "Lima"}, {"city": "Cusco"}'),
+    ],
+)
+@pytest.mark.parametrize("name", ["log.jsonl", "log.csv"])
+def test_a_logs_context_is_read_as_assess_reads_it(saved, name, context):
+    [row] = read_log(saved([{"question": QUESTION, "answer": "Lima", "context": context}], name))
+    assert row.case.context == assess(QUESTION, "Lima", context=context).context
+
+
+@pytest.mark.parametrize(
+    "answer", [{"error": "none"}, {"choices": [{"text": "tea"}]}, [{"name": "Ada", "role": "cook"}]]
+)
 def test_an_answer_in_json_is_no_response(answer):
     [row] = read_log([{"question": "Order?", "answer": answer}])
     assert json.loads(row.case.answer) == answer

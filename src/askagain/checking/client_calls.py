@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from askagain.case import CHAT_FIELDS, Chat, context_text, reply_text
+from askagain.case import CHAT_FIELDS, Chat, as_client_sends, context_text, reply_text
 from askagain.config.fields import suggestion
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
@@ -84,8 +84,7 @@ def _as_sent(value: Any, name: str) -> Any:
             shape = {"name": part.__name__, "schema": part.model_json_schema()}
             return {"type": "json_schema", "json_schema": shape}
         if hasattr(part, "model_dump"):
-            unsent = getattr(part, "__api_exclude__", None)
-            return part.model_dump(mode="json", exclude_unset=True, exclude=unsent, warnings=False)
+            return as_client_sends(part)
         if isinstance(part, Mapping):
             return dict(part)
         if hasattr(part, "tolist"):

@@ -95,7 +95,8 @@ def as_list(value: Any) -> list[Any] | None:
 def parsed(value: Any) -> Any:
     """The value, or the list or object that its text spells. None if it is blank."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        return (as_list(f"[{value}]") or [value])[0]
+        found = as_list(f"[{value}]") or []
+        return found[0] if len(found) == 1 else value
     return None if is_blank(value) else value
 
 

@@ -24,6 +24,8 @@ GREEDY = (
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
 _PARTS = ("text", "reasoning", "tool_call", "tool_call_response")
+_OF_A_TURN = {"text", "content", "tool_calls", "thinking"}
+_OF_A_FAILURE = {"error", "type", "request_id", "user_id"}
 _OF_A_CLIENT = re.compile(
     r"id|index|role|type|model|done|usage|tokens|token_ids|additional_kwargs"
     r"|\w*(?:logprobs?|metadata)|(?:finish|stop|done)_reason"
@@ -53,6 +55,8 @@ def _reply(value: Any) -> str:
     if (text := reply_text(as_object(value) or value)) is not None:
         return clean(text)
     is_data = isinstance(value, Mapping) and not _wraps_a_text(value)
+    if isinstance(value, list) and (records := as_objects(value)):
+        is_data = all(_OF_A_TURN.isdisjoint(record) for record in records)
     return json.dumps(value, default=str, ensure_ascii=False) if is_data else as_text(value)
 
 
@@ -83,9 +87,12 @@ def choices_in(cell: Any) -> list[Mapping[str, Any]] | None:
         calls = [tool_call(item) for item in items if item.get("type") == "function_call"]
         message = {"role": "assistant", "content": texts, "tool_calls": calls}
         return [] if body.get("error") else [{"message": message}]
-    if body.keys() == {"error"} and as_object(body["error"]).keys() >= {"message", "type"}:
+    error = as_object(body.get("error")).keys()
+    if body.keys() <= _OF_A_FAILURE and "message" in error and error & {"type", "code"}:
         return []
     listed = as_objects(body.get("choices") if body else value)
+    if any(one.get("object") == "chat.completion.chunk" for one in (body, *listed)):
+        raise BadCell("holds the chunks of a stream. Give their joined text")
     if listed and all("parts" in one and "role" in one for one in listed):  # OpenTelemetry's
         return [{"message": turn} for turn in as_turns(listed)]
     are_choices = all(map(_is_choice, listed))

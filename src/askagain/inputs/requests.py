@@ -1,15 +1,13 @@
 """What a log's row says that the model was asked, and of which model."""
 
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 
-from askagain.case import CHAT_FIELDS, Case, Chat, Origin, said
+from askagain.case import CHAT_FIELDS, Case, Chat, Origin, context_text, said
 from askagain.identity import fingerprint
-from askagain.inputs.cells import BadCell, as_list, as_object, as_text, is_blank, parsed
+from askagain.inputs.cells import BadCell, as_list, as_object, as_text, parsed
 from askagain.inputs.replies import as_turns
 from askagain.inputs.text import clean, one_line
 from askagain.notes import Note
@@ -22,7 +20,8 @@ _NO_CHAT = Note(
 
 def read_request(cells: Mapping[str, Any], row: Mapping[str, Any], answer: str | None) -> Case:
     """`cells` is by role. The case has the answer, which may be the messages' last turn."""
-    context, question = _context(cells.get("context")) or None, cells.get("question")
+    context = clean(context_text(parsed(cells.get("context"))) or "") or None
+    question = cells.get("question")
     chat, request = _chat_in(question, row)
     question = None if chat else as_text(question) or None
     if not chat:
@@ -95,23 +94,6 @@ def _origin(cells: Mapping[str, Any], request: Mapping[str, Any]) -> Origin:
     return Origin(
         *((name.strip(),) if isinstance(name, str) and name.strip() else () for name in names)
     )
-
-
-def _context(cell: Any) -> str:
-    parts = [cell] if (listed := as_list(cell)) is None else listed
-    texts = (
-        p if isinstance(p, str) else json.dumps(p, default=_plain, ensure_ascii=False)
-        for p in parts
-        if not is_blank(p)
-    )
-    return clean("\n\n".join(texts))
-
-
-def _plain(value: Any) -> Any:
-    """A file's numbers are read as decimals, and a table's lists as arrays."""
-    if isinstance(value, Decimal):
-        return float(value)
-    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def _answer_id(answer: str | None) -> str:

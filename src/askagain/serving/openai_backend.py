@@ -51,8 +51,8 @@ class OpenAIBackend:
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         if key and (query or ".azure." in (urlsplit(address).hostname or "")):
             self._headers["api-key"] = key
-        secrets = [key, *map(str, secrets_in(endpoint.extra_body).values())]
-        self._transport = Transport(self.url, timeout, self._headers, secrets)
+        self._transport = Transport(self.url, timeout, self._headers)
+        self._transport.hide(key, *secrets_in(endpoint.extra_body).values())
         self._sets_thinking = bool(ABOUT_THINKING.search(str(endpoint.extra_body)))
         self._gap = 60 / (endpoint.requests_per_minute or float("inf"))
         self._next_turn = 0.0
@@ -77,6 +77,7 @@ class OpenAIBackend:
         changes = self._dialect.changes(body)
         may_think = request.sampling.think or request.known_to_think or self._sets_thinking
         own = {name: value for name, value in request.fields.items() if name not in CHAT_FIELDS}
+        self._transport.hide(*secrets_in(own).values())  # a call's own `extra_body`
         added = {} if may_think or ABOUT_THINKING.search(str(own)) else self._dialect.no_thinking
         sent = adapted(body, changes) | added
         with self._turns:

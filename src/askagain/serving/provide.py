@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 _SECONDS_TO_CHECK = 10
 _SECONDS_TO_FETCH = 3600
 _NO_TENSORS = struct.pack("<Q", 2) + b"{}"
-_GO_ONLINE = "go online (`online: true`, and no ASKAGAIN_ONLINE=0)."
+_GO_ONLINE = "go online (`online: true`, and no ASKAGAIN_ONLINE)."
 _OWN_MODELFILE = "import it with `ollama create` and a TEMPLATE of your own, and name that tag"
 
 log = logging.getLogger(__name__)

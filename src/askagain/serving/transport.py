@@ -6,7 +6,6 @@ import re
 import socket
 import threading
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -22,20 +21,18 @@ _UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 
 
 class Transport:
-    """Threads may share one. No error that it raises holds any of `secrets`."""
+    """Threads may share one."""
 
-    def __init__(
-        self,
-        url: str,
-        timeout: float,
-        headers: dict[str, str] | None = None,
-        secrets: Iterable[str] = (),
-    ) -> None:
+    def __init__(self, url: str, timeout: float, headers: dict[str, str] | None = None) -> None:
         self._url, self._timeout, self._headers = url, timeout, headers
-        spellings = {form for s in secrets if s for form in (s, json.dumps(s)[1:-1], repr(s)[1:-1])}
-        self._secrets = sorted(spellings, key=len, reverse=True)
+        self._secrets: set[str] = set()
         # One client with many connections looks each of them over for every request.
         self._idle: list[_Line] = []
+
+    def hide(self, *secrets: object) -> None:
+        """No error that it raises from now on holds any of them."""
+        for text in filter(None, map(str, secrets)):
+            self._secrets.update((text, json.dumps(text)[1:-1], repr(text)[1:-1]))
 
     def post(self, url: str, body: dict[str, Any]) -> Any:
         """The JSON that answers `body`. Raises PassingError or Refused."""
@@ -59,7 +56,7 @@ class Transport:
     def shown(self, said: object) -> str:
         """What a server said, fit for one line of a message."""
         text = str(said)
-        for secret in self._secrets:
+        for secret in sorted(self._secrets, key=len, reverse=True):
             text = text.replace(secret, "[key]")
         return printable(" ".join(text.split()))[:300]
 
