@@ -6,6 +6,8 @@ import pytest
 from logged import logged, passages, read, write
 from scripted_server import right_answer
 
+from askagain.checking.scorer import refuse_if_unscorable
+from askagain.errors import UserError
 from askagain.inputs.logs import read_log
 
 ROWS = [
@@ -71,6 +73,21 @@ def test_long_answers_are_checked_by_sentence(askagain, tmp_path):
     assert first["score"] > second["score"]
     askagain("check log.jsonl --output page.html")
     assert "1876 is in 0 of 3" in (tmp_path / "page.html").read_text()
+
+
+def test_a_page_shows_the_documents_and_speaks_of_no_samples_if_there_are_none(askagain, tmp_path):
+    row = {"question": "When?", "context": "She <b>died</b> in 1867."}
+    write([row | {"answer": answer} for answer in ("In 1876.", "I don't know.")])
+    askagain("check log.jsonl --output page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert "She &lt;b&gt;died&lt;/b&gt; in 1867." in page and "sample" not in page.lower()
+    assert "the 1 with a score, of 2 answers" in page
+
+
+def test_documents_under_an_unknown_header_are_asked_for():
+    rows = list(read_log([{"question": "When?", "answer": "1876", "chunks": "In 1867."}]))
+    with pytest.raises(UserError, match="add a `context` column"):
+        refuse_if_unscorable(rows, "log")
 
 
 def test_a_withdrawn_promise_is_not_made_by_the_command(askagain):

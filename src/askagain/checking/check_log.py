@@ -117,7 +117,8 @@ def checked_table(source: Log, scorer: Scorer) -> tuple["pd.DataFrame", str]:
 def _title(path: Path, outcome: Outcome) -> str:
     if (shown := len(outcome.worst)) == outcome.n_answers:
         return path.name
-    return f"{path.name}: the {shown:,} with the lowest score, of {outcome.n_answers:,} answers"
+    which = "the lowest" if shown + outcome.unscored.total() < outcome.n_answers else "a"
+    return f"{path.name}: the {shown:,} with {which} score, of {outcome.n_answers:,} answers"
 
 
 class ResultRows:

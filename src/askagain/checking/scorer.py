@@ -192,7 +192,8 @@ def refuse_if_unscorable(rows: Rows, name: str) -> None:
     answered = [row.case for row in rows if row.case.answer is not None]
     if not any(case.samples or case.context or case.logprob is not None for case in answered):
         lacking, role = ("samples", "samples") if answered else ("answers", "answer")
+        documents = " For answers from documents, add a `context` column." * bool(answered)
         raise UserError(
             f"{name}: holds no {lacking}. Have a model give them with `askagain check --model`, "
-            f"or name their column with --column {role}=HEADER."
+            f"or name their column with --column {role}=HEADER.{documents}"
         )
