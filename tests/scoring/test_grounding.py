@@ -263,3 +263,10 @@ def test_the_stored_weights_rank_answers_that_they_were_not_fitted_to(shared):
     scores = [assess(r["messages"], r["answer"], context=r["context"]).score for r in rows]
     correct = [row["correct"] for row in rows]
     assert roc_auc_score(correct, [1 if score is None else score for score in scores]) > 0.87
+
+
+@pytest.mark.parametrize(("price", "doubtful"), [(49, True), (59, False)])
+def test_a_passages_metadata_bears_out_nothing_in_it(price, doubtful):
+    passage = {"page_content": "The kettle costs $59.\nIt is in stock.", "metadata": {"page": 49}}
+    found = assess("Price?", f"The kettle costs ${price} and is in stock.", context=[passage])
+    assert (found.score < 0.1) == doubtful

@@ -64,8 +64,10 @@ def _owner(data: Any, path: Path) -> str:
     places = [at for at, step in enumerate(path) if isinstance(step, int)]
     record = reduce(getitem, path[: places[-1] + 1], data) if places else None
     first = next(iter(record.values()), None) if isinstance(record, dict) else None
-    is_name = isinstance(first, str) and len(first) <= _LONGEST_NAME
-    return f"{first} " if is_name and reduce(getitem, path, data) is not first else ""
+    if not isinstance(first, str) or reduce(getitem, path, data) is first:
+        return ""
+    is_prose = first[_LONGEST_NAME:] or (first.endswith(tuple(".!?")) and first.count(" ") > 2)
+    return "" if is_prose else f"{first} "
 
 
 def _by_word(flags: Mapping[str, bool | None]) -> dict[str, bool | None]:
