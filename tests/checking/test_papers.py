@@ -209,6 +209,25 @@ def test_numbers_that_the_list_lacks_are_named(caplog):
     assert caplog.text.endswith("not checked: number 3; number 4\n")
 
 
+def test_a_column_that_was_copied_above_the_heading_is_named(caplog):
+    second = [f"{name}, A. (2001). Larks. Bird Review, 2, 4-5." for name in ("Uhl", "Vask", "Wu")]
+    Path("paper.txt").write_text("\n".join([BODY, BODY, *second, "References", *CITED]), "utf-8")
+    assert written("paper.txt") == CITED
+    assert all(f"'{text}'" in caplog.text for text in second)
+
+
+def test_margin_numbers_beside_a_list_of_four_lines():
+    lines = [line for text in (CITED[0], CITED[3]) for line in textwrap.wrap(text, 45)]
+    Path("list.txt").write_text("\n".join(f"{n} {x}" for n, x in enumerate(lines, 412)), "utf-8")
+    assert (len(lines), written("list.txt")) == (4, [CITED[0], CITED[3]])
+
+
+def test_a_bbl_in_the_style_of_the_french_mathematical_society():
+    names = r"{\scshape A.~Byron {\normalfont \smfandname} J.~Do}"
+    Path("a.bbl").write_text(rf"\bibitem{{a}} {names} -- {{\og Owls\fg}}, \emph{{Birds}} (1999).")
+    assert read_references("a.bbl")[0][1:4] == ("Owls", ("A. Byron", "J. Do"), 1999)
+
+
 def test_a_file_is_known_by_its_content():
     shutil.copy(word_file(), "word.txt")
     shutil.copy(PAPERS / "plain.bbl", "items.txt")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from askagain.comparing.authorship import surname_of
 from askagain.inputs.citations import other_readings, parse_citation
 from askagain.inputs.items import read_items
-from askagain.inputs.reference_lists import references_in
+from askagain.inputs.reference_lists import read_references, references_in
 
 TITLE = "Owls, Larks and Queues: A Survey"
 STYLES = {
@@ -110,6 +110,15 @@ def test_a_word_broken_over_lines_and_a_rule_for_the_same_authors():
 def test_a_stray_line_is_not_swallowed_by_its_neighbours():
     found = references_in([USUAL[0], "personal communication", USUAL[1], "Tides", USUAL[2]])
     assert [bool(one.title) for one in found] == [True, False, True, False, True]
+
+
+@pytest.mark.parametrize("heading", [[], ["References"]])
+def test_one_citation_a_line_comes_out_whole(tmp_path, heading):
+    lines = [*USUAL, "DUBY G., Les jeunes, Paris, Seuil, 1964", "Do, A., Larks, Oslo 2001", *USUAL]
+    if not heading:
+        lines[1], lines[4] = f"54. {lines[1]}", f"[2] {lines[4]}"
+    (tmp_path / "a.txt").write_text("\n".join(heading + lines), "utf-8")
+    assert [one.written for one in read_references(tmp_path / "a.txt")] == lines
 
 
 PIECES = ["Byron", "A.", "and", "et al.", "(1999)", "1999", "van", "Jr.", "in:", *',.:"“”()?;&\n']

@@ -31,6 +31,14 @@ CITED = {
     f"{BOTH} (2019). {TIDES} and bays. Coastal Notes, 4, 1-9.": MISSING,
     "Oduya, M. (1990). A chapter that nobody wrote. In Do, A. (Ed.), Coastal Notes. Quay.": MISSING,
     f"{BOTH} (2019). {TIDES}, revisited. Coastal Notes, 4, 1-9.": UNCHECKED,
+    f"{BOTH} (2019). Towards {TIDES}. Coastal Notes, 4, 1-9.": MISSING,
+    f"{BOTH} (2019). {TIDES} Oslo: Quay.": UNCHECKED,
+    f"{BOTH} (2019). {TIDES} PhD thesis, Quay University.": UNCHECKED,
+    f"Lorn, I., with P. Vask. {TIDES}. Coastal Notes, 2019.": FOUND,
+    f"Lorn, I. et Vask, P.-O. (dir.), {TIDES}, Oslo, 2019.": ("real title, other venue", "unknown"),
+    f"I. Lorn & P. Vask – {TIDES}, Coastal Notes, 2019.": FOUND,
+    f"I. Lorn, P. Vask, {TIDES} URL: https://example.org/tides": FOUND,
+    "Brek, R. (2004). Interview with the author, Chicago, 4 May.": UNCHECKED,
     "R. T. Brek, Phys. Rev. Lett. 98, 120401 (2007).": UNCHECKED,
     "Brek, R.; Do, A. Angew. Chem., Int. Ed. 2010, 49, 1218.": UNCHECKED,
     "Brek, R. (2020). How I count owls at home. https://example.org/owls": UNCHECKED,
@@ -144,3 +152,41 @@ def test_entries_give_their_kind_venue_and_identifier(check):
     ]
     expected = {"a": ("real title, other venue", "unknown"), "b": UNCHECKED}
     assert verdicts(check(ris, name="refs.ris")) == expected
+
+
+@pytest.mark.parametrize(
+    "citation",
+    [
+        f"{BOTH} (2019). {TIDES} Quay. Oslo.",
+        f"Lorn I, Vask PQR {TIDES}. Coastal Notes 2019;4:1-9.",
+        f"Lorn, I., Bishop of Oslo. {TIDES}. Oslo: Quay, 2019.",
+    ],
+)
+def test_a_citation_that_holds_its_authors_title_is_not_invented(check, citation):
+    found = check([citation])[citation]
+    assert (found.record.title, found.label != "hallucinated") == (TIDES, True)
+
+
+@pytest.mark.parametrize("rule", ["———,", "———.", ","])
+def test_a_rule_for_the_authors_above_is_checked_as_those_authors(check, rule):
+    second = f"{rule} {TIDES}, Coastal Notes 4 (2019), 1-9."
+    found = check([f"R. Brek, {MOTHS}, Moth Notes 2 (2021), 1-9.", second])[second]
+    assert (found.outcome, found.label) == ("real title, other authors", "hallucinated")
+
+
+def test_an_older_namesake_accuses_no_work_whose_authors_are_unknown(check, tmp_path):
+    (tmp_path / "works.csv").write_text(f"title,authors,year\n{TIDES},Al Do,1708\n{TIDES},,2019")
+    cited = [f"{BOTH} ({year}). {TIDES}. Quay." for year in (2019, 1708)]
+    assert [check(cited)[text].label for text in cited] == ["unknown", "hallucinated"]
+
+
+@pytest.mark.parametrize(
+    ("recorded", "cited"),
+    [
+        ("Mohan B. R.; Ida Lorn", f"R MB, Lorn I. {TIDES}. In: Coasts; 2019."),
+        ("Ida Lorn; Jin Hu; Wei Liu", f"I. LORN, J. HU, AND W. LIU, {TIDES}, in Coasts, 2019."),
+    ],
+)
+def test_surnames_that_look_like_initials(check, tmp_path, recorded, cited):
+    (tmp_path / "works.csv").write_text(f"title,authors\n{TIDES},{recorded}")
+    assert check([cited])[cited].label == "grounded"

@@ -72,6 +72,8 @@ def share_among(named: Sequence[str], authors: Sequence[str]) -> float:
 def _same(a: _Person, b: _Person) -> bool:
     if a.surname == b.surname:
         return not a.given or not b.given or _share_initial(a.given, b.given)
+    if sorted("".join(a.words)) == sorted(word[:1] for word in b.words):  # "R MB" is all initials
+        return True
     return _is_form_of(a, b) or _is_form_of(b, a)
 
 

@@ -18,7 +18,7 @@ _MARKERS = re.compile(rf"^(?:{MARKER.pattern}){{1,2}}")  # as in "- [3] Lorn, I.
 UNDATED = r"n\. ?d\.|no date|[Ii]n press|[Ff]orthcoming"
 _LONGEST = 20_000
 _LINK = re.compile(
-    r"(?:https?://|www\.|\b(?i:doi):? ?10\.|\b10\.\d{4,}/|(?<=arXiv): ?|\babs/)\S*"
+    r"(?:(?:URL:? )?https?://|www\.|\b(?i:doi):? ?10\.|\b10\.\d{4,}/|(?<=arXiv): ?|\babs/)\S*"
     r"|[(\[]?\b(?:[Aa]ccessed|Retrieved|[Cc]ited)\b:?(?: on)? [\w ,.]{0,16}?\d{4}(?: \w+ \d+)?"
 )
 _EMPHASIS = re.compile(r"\*+|(?<!\w)_(?=[^\W_])|(?<=[^\W_])_\b|</?(?:i|em|b|italic)>")
@@ -34,6 +34,7 @@ _KINDS = {
     # a year, perhaps with that of the first edition
     "y": rf"(?:(?:1[4-9]|20)\d\d[a-z]?\b(?![–-]\d)(?: ?\[\d{{4}}\])?|{UNDATED})",
     "D": r"(?:[—–_-]{2,}|—)(?<![^\W_].)(?<![^\W_]..)",  # a rule for the authors above
+    ":": r"(?<=\D )–(?= )",
     "&": r"(?:&|/(?= )|(?:and|And|AND|et|und)\b)",
     "a": r"(?:[Vv]s|Dr|Mrs?|St|Inc|Ltd|Co|[Vv]ol|[Nn]o|etc|cf|tr|trans|spp?|pp?|e\.g|i\.e)\.",
     "i": rf"{_LETTER}(?: ?\.(?:-\w\w?\b\.?)?|-{_LETTER}\.)(?<![a-z] \.)",  # an initial
@@ -41,7 +42,7 @@ _KINDS = {
     # A word: then `W` with a capital, `I` if it could be initials, `p` if a particle, and else `l`.
     # A PDF may give a symbol for a ligature.
     "W": rf"{_LETTER}\w*(?:['’‐↵\ufffd-]\w+|\.[a-z]{{2,}}|(?<=[a-z])\.[A-Z]{{3,}}\b)*",
-    "q": r"[\"“”„«»‘’']",
+    "q": r"[\"“”„«»‘’'`]",
     ".": r"\.(?!\d)|//",
     "x": r"\S",  # any other mark stands for itself
 }

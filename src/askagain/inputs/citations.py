@@ -16,6 +16,7 @@ from askagain.comparing.same_title import is_english
 from askagain.inputs.citation_shape import MARKER, UNDATED, Shape, shape_of
 from askagain.inputs.names import OTHERS, split_names
 from askagain.inputs.reference import MANUAL, NOT_CATALOGUED, UNCATALOGUED, Reference, doi_in
+from askagain.reading.people import has_given_name
 
 NO_TITLE = "it gives no title, as is usual in physics and chemistry"
 UNSURE = "it is not clear which words are its title"
@@ -36,7 +37,7 @@ CONTENT_WORD = re.compile(r"\b(?!edit|transl|volume|pages|revised)[a-zà-ÿ]{5,}
 _ENDS = r"(?=[,.;:(yeq]|&[^l]|$)"
 _SURNAME = r"p*[WI](?:p*W){0,2}"
 _INITIALS = rf"(?:[iI]++{_ENDS}|i++)(?:p+{_ENDS})?"
-_LEADING = rf"[iI]++(?:p*W){{1,3}}{_ENDS}"
+_LEADING = rf"(?:[iI]++(?:p*W){{1,3}}|i++I){_ENDS}"  # "J. HU" too
 _MIDDLE = rf"(?<!WI,)(?<!WI&)W[iI]++p*W{_ENDS}"
 _INITIALLED = rf"(?:{_LEADING}|{_MIDDLE}|{_SURNAME}(?:,?e)?,?{_INITIALS})"
 _DIRECT = rf"W[WiIp]{{0,3}}W{_ENDS}"
@@ -65,6 +66,11 @@ _APPARATUS = re.compile(
     r",? ?(?:\([^()]*\b(?:eds?|edn|[Tt]rans|pp|Vol|No|Rep)\.[^()]*\)$|\b\d+\w\w ed(?:n|ition)?\b)"
     r"|, (?:[Ii]n:|in (?=[A-Z\"“‘])|In |(?:trans|eds?|pp?|[Vv]ol)\.|edited by|translated by)"
 )
+_SOURCE = re.compile(
+    r"\b(?:Press|Inc|Proc|Symp|Diss|[Tt]hesis|dissertation|Edition|Bde?)\)?$"
+    r"|\b(?:(?:translated|edited) (?:by|from)|[Tt]o appear)\b|^(?:Mémoire|Thèse) de|^Préface"
+)
+_IN_A_BOOK = re.compile(r"\b(?:[Ii]n|[Dd]ans|[Ee]n)\b|//")
 _BY = re.compile(  # as chat models write
     r"(?:[\"“*]+(.{4,300}?)[,.]?[\"”*]+"
     r"|([^.]{4,300}?)(?=,? by (?:[^\d.]|\b\w\.|al\.)+\d{4}\W*$)),? by "
@@ -124,39 +130,56 @@ def _judged(bare: Reference, shape: Shape, names: int, start: int) -> Reference:
 
 
 def other_readings(
-    cited: Reference, may_match: Callable[[str], bool | None] = bool
+    cited: Reference, may_match: Callable[[str], bool | None] | None = None
 ) -> Iterator[Reference]:
     """With each stretch of whole fields as the title, those nearest to the likeliest first.
 
-    `may_match` gives None for words with which no known title even begins.
+    `may_match` gives None for words with which no known title even begins. With it, stretches are
+    tried that no mark sets off, or that stand where the venue should. Those readings have a doubt:
+    they prove nothing, but show that the likeliest title may be the wrong words.
     """
     shape = shape_of(cited.written)
     names, first = _opening(kinds := shape.kinds)
     starts = {0, first, *(mark.end() for mark in _FIELD_STARTS.finditer(kinds))}
+    ends = {mark.start() for mark in _FIELD_ENDS.finditer(kinds)}
+    any_start, any_end = set(starts), set(ends)
     if cited.title and not cited.doubt:  # further on stands the book or the journal
         last = _title_end(shape, first, by_commas=False)
         near = {at for at in starts if first - 8 <= at <= last + 1}
         starts = {0} | {at for at in near if at >= first - 2 or kinds[at] in "WIlq"}
-    ends = [mark.start() for mark in _FIELD_ENDS.finditer(kinds)]
+        book = _IN_A_BOOK.search(shape.plain, shape.starts[last])
+        any_start = {at for at in any_start if not book or shape.starts[at] < book.start()}
+        any_start |= starts | {at + 1 for at in range(first, last) if kinds[at] in "Iin"}
+        any_start |= {at for at in range(first, last)[:4] if kinds[at] == "W"}  # after a given name
+        any_end |= {word.end() for word in re.finditer("[WIlin)](?!:)", kinds)}
+    any_start, any_end = (any_start, any_end) if may_match else (starts, ends)
     spans = []
-    for rank, start in enumerate(sorted(starts, key=lambda at: abs(at - first))[:_MOST_STARTS]):
-        for step, end in enumerate([at for at in ends if at > start][:_MOST_ENDS]):
+    for rank, start in enumerate(sorted(any_start, key=lambda at: abs(at - first))[:_MOST_STARTS]):
+        step = 0
+        for end in sorted(at for at in any_end if at > start):
+            if (step := step + (end in ends)) > _MOST_ENDS:
+                break
             if not re.search("[Wl]", kinds[start:end]) or shape.text(start, end) == cited.title:
                 continue
-            if (matches := may_match(shape.text(start, end))) is None:
+            if (matches := (may_match or bool)(shape.text(start, end))) is None:
                 break
             spans += [(rank + step, start, end)] if matches else []
-    if not cited.authors and may_match(shape.plain):  # the line may be a bare title
+    if not cited.authors and (may_match or bool)(shape.plain):  # the line may be a bare title
         yield cited._replace(title=shape.plain, year=None, venue="", doubt="")
     for _, start, end in sorted(spans):
         before = re.search(rf"{_DATE}$|[.,:;]*$", kinds[:start])
         named = min(before.start() if before else start, names or start)
         found = _reading(cited, shape, named, start, end)._replace(doubt="")
-        if start >= first and cited.authors:
+        if cited.authors and not re.search("[WIil]", kinds[start:first]):
             found = found._replace(authors=cited.authors)
-        dropped = cited.title.removeprefix(found.title)
+        dropped = cited.title.removeprefix(found.title) if found.title in cited.title else ""
         has_venue = re.search(r"[^\W\d]", cited.venue) and not VOLUME.match(cited.venue)
-        if dropped != cited.title and has_venue and _is_prose(dropped):
+        is_added = dropped != cited.title and _is_prose(dropped)
+        led = shape.text(first, start) if start not in starts else ""
+        is_led = not has_given_name(led) and _is_prose(", " + led)
+        if is_led or (end not in ends and is_added):
+            continue  # a real title with words added
+        if start not in starts or end not in ends or (has_venue and is_added):
             found = found._replace(doubt=UNSURE)
         if found.title != cited.title:
             yield found
@@ -275,6 +298,7 @@ def _is_uncatalogued(found: Reference, after: str, is_web: bool) -> bool:
     is_news = _DAY.search(found.written) and not _MEETING.search(found.venue)
     # "Personal communication" stands where a title would.
     is_note = len(found.title) < 25 and UNCATALOGUED.match(found.title)
+    is_note = is_note or re.match(r"(?:Interview (?:with|by)|Letter to) |.*, by [A-Z]", found.title)
     is_grey = UNCATALOGUED.search(found.venue) or MANUAL.search(found.title) or is_note
     return bool(is_web or is_news or is_grey or not persons(found.authors or ["?"]))
 
@@ -293,6 +317,10 @@ def _is_plain(shape: Shape, start: int, end: int) -> bool:
         return False
     if re.search("l[WI]+$", title) and re.match(r"[.,]*n[(,:]|[WI.]*,n\(y\),a", after):
         return False  # it runs into the journal
+    if _SOURCE.search(text) or (re.search("[:,][WI&]+$", title) and not re.search("[WIl]", after)):
+        return False  # it runs into a note or the publisher
+    if text[0].islower() and len(title) < 4:
+        return False  # a role, as in "with Ada Byron"
     has_imprint = _IMPRINT.match(after)
     may_be_cut = not re.search(r"y\)?[.:]|\(y\)$", before) or re.match(r"\.[WIi.,]*n", after)
     if may_be_cut and _is_clipped(text, title.replace("&", "")) and not has_imprint:
@@ -313,7 +341,9 @@ def _is_plain(shape: Shape, start: int, end: int) -> bool:
 
 
 def _is_prose(rest: str) -> bool:
-    """Whether what follows a comma is more of the title, and not the venue."""
+    """Whether what follows a record's title is more of a title, and not the venue or a note."""
     words = re.findall(r"\w+", rest.lower())
-    is_plain = re.fullmatch(r"[,;][\w ,-]*\w{3}", rest) and not VENUE.search(rest)
-    return bool(is_plain) and all(map(is_english, words))
+    is_plain = re.fullmatch(r"(?:[,;]|(?=.* [a-z]))[\w ,-]*\w{3}", rest)
+    is_venue = VENUE.search(rest) or UNCATALOGUED.search(rest) or _SOURCE.search(rest)
+    is_venue = is_venue or re.match(r" in [A-Z]\S* ", rest)  # a book, rather than a place
+    return bool(is_plain) and not is_venue and all(map(is_english, words))

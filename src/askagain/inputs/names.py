@@ -8,7 +8,7 @@ from askagain.reading.people import people_in
 
 OTHERS = re.compile(r"\bet\.? ?al\b\.?|\band others\b|\bu\. ?a\.|и др\.|\. ?\. ?\.|…|\b等")
 _NO_NAME = re.compile(
-    rf"{OTHERS.pattern}|\((?:[Ee]ds?|[Ee]ditors?)\.?\)|, (?:[Ee]ds?\b|[Ee]ditors?\b)\.?"
+    rf"{OTHERS.pattern}|\([^()]*\)|, (?:[Ee]ds?\b|[Ee]ditors?\b)\.?"
     r"| \d{4}\b|,? (?:Jr|Sr)\b\.?|[—–_-]{2,}|—"
 )
 

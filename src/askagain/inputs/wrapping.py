@@ -92,7 +92,9 @@ def citations_in(block: Sequence[Line], wrapped: bool) -> Iterator[Line]:
 
 
 def _may_go_on(run: list[Line], line: Line, wrapped: bool) -> bool:
-    first, text = run[0], line.text
+    first, above, text = run[0], run[-1].text, line.text
+    if line.indent <= first.indent and _stands_alone(above, text, wrapped):
+        return False
     if is_marked(first.text):
         return len(run) < _MOST_LINES_OF_A_CITATION and not follows(first.text, text)
     if SAME_AUTHORS.match(text) or (is_marked(text) and number_of(text) in (None, 1)):
@@ -101,11 +103,22 @@ def _may_go_on(run: list[Line], line: Line, wrapped: bool) -> bool:
         return not (_is_whole(text) and opens_citation(text, surely=True))
     if line.indent < run[-1].indent > first.indent:
         return False
-    above = run[-1].text
     if _is_whole(above) and opens_citation(above):
         is_new = _MAY_BE_A_TITLE.fullmatch(text) and parse_citation(above).venue
         return wrapped and not (is_new or (opens_citation(text, surely=True) and _is_whole(text)))
     return wrapped or not _is_whole(text) or bool(is_unfinished(above) or _DANGLING.search(above))
+
+
+def _stands_alone(above: str, text: str, wrapped: bool) -> bool:
+    """Whether two lines are a citation each, whatever their markers say."""
+    if _DANGLING.search(above[-300:]) or re.match(r"[Ii]n\b", text):
+        return False
+    if wrapped:
+        return _is_whole(above) and opens_citation(above) and opens_citation(text, surely=True)
+    # A citation has one list of authors, and mostly one year.
+    if year_in(above) and not is_unfinished(above):
+        return bool(opens_citation(text) or (year_in(text) and not text[0].islower()))
+    return bool(_END.search(above[-200:]) and not is_unfinished(above) and opens_citation(text))
 
 
 def _citations(run: list[Line]) -> list[Line]:

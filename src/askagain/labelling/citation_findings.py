@@ -138,6 +138,8 @@ def _against(lookup: Lookup, record: Record) -> Iterator[_Check]:
             }
             # A long list changes a little between a work's versions.
             certain = len(unheard) >= len(claimed) / 4 and len(scripts) == 1 and not cited.doubt
+            if not lookup.has_year(record):  # it may be a namesake of a work with no known authors
+                certain &= not any(lookup.has_year(r) for r in lookup.matches() if not r.authors)
             outcome = Outcome.OTHER_AUTHORS if cited.title else Outcome.OTHER_WORK
             yield _Check("authors", outcome, reason, certain)
         elif claimed == list(cited.authors) and len(claimed) < len(recorded) and not cited.abridged:

@@ -6,7 +6,15 @@ from itertools import pairwise
 from statistics import fmean
 
 from askagain.inputs.reference import year_in
-from askagain.inputs.wrapping import Line, as_one, citations_in, follows, is_ended, is_marked
+from askagain.inputs.wrapping import (
+    Line,
+    as_one,
+    citations_in,
+    follows,
+    is_ended,
+    is_marked,
+    is_wrapped,
+)
 
 
 def entries(lines: Sequence[Line]) -> Iterator[Line]:
@@ -16,9 +24,10 @@ def entries(lines: Sequence[Line]) -> Iterator[Line]:
         if line.apart and (is_ended(above) or year_in(above.text[-200:]))
     ]
     starts = list(_marked(lines)) if is_marked(lines[0].text) else _indented(lines, parted)
+    wrapped = not starts and is_wrapped(lines)
     for start, end in pairwise(sorted({0, *(starts or parted), len(lines)})):
         part = lines[start:end]
-        yield from [as_one(part)] if starts else citations_in(part, wrapped=True)
+        yield from [as_one(part)] if starts else citations_in(part, wrapped)
 
 
 def _marked(lines: Sequence[Line]) -> Iterator[int]:

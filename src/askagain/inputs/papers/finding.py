@@ -29,7 +29,7 @@ _NEW_SENTENCE = re.compile(r"[^\W\dA-Z]{3}[.?!] [A-Z]|。")
 _TRACEABLE = re.compile(rf"{UNDATED}|https?://|\b10\.\d{{4,}}/|arXiv")
 _LABEL = re.compile(r"\[(?:[^\[\] ]*\d|[^\[\]]*, \d{4})[a-z]?\] ")
 _FEWEST_OF_A_LIST = 3  # where no heading announces one
-_MOST_NAMED, _ENTRIES_THAT_TELL = 5, 100
+_MOST_NAMED, _ENTRIES_THAT_TELL, _LINES_OF_A_COLUMN = 5, 100, 100
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ def reference_list(path: PathLike, lines: Sequence[Line], copied: bool = False) 
                     "two columns are copied together, so nothing was looked up. Give the PDF "
                     "itself, or the paper's .bib or .bbl file."
                 )
-            _warn_of(path, found, strays)
+            _warn_of(path, found, strays + _displaced(lines, found) * copied)
             return found
     raise UserError(
         f"{path}: found no reference list, so nothing was looked up. Put the heading `References` "
@@ -69,6 +69,16 @@ def _is_scrambled(found: list[Line], strays: list[Line]) -> bool:
     numbers = filter(None, (number_of(one.text) for one in found))
     faults = sum(1 < b < a for a, b in pairwise(numbers)) + sum(_is_signed(x.text) for x in strays)
     return faults > max(2, len(found) / 20) or any(opens_citation(x, surely=True) for x in within)
+
+
+def _displaced(lines: Sequence[Line], found: list[Line]) -> list[Line]:
+    """The entries of a second column that was copied above the heading, or below the list's end."""
+    read = "\n".join(one.text for one in found)
+    near = range(found[0].number - _LINES_OF_A_COLUMN, found[-1].number + _LINES_OF_A_COLUMN)
+    signed = [
+        x for x in lines if x.number in near and x.text[:20] not in read and _is_signed(x.text)
+    ]
+    return signed if len(signed) >= _FEWEST_OF_A_LIST else []
 
 
 def _warn_of(path: PathLike, found: list[Line], strays: list[Line]) -> None:

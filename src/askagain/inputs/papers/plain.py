@@ -42,7 +42,7 @@ def without_line_numbers(raw: list[str]) -> list[str]:
     filled = sum(bool(line.strip()) and not line.strip().isdigit() for line in raw)
     for step in (1, 5):
         counting = _counting(raw, [one for one in found if int(one[1][0]) % step == 0], step)
-        if len(counting) > max(4, filled / step / 2):
+        if len(counting) > max(3, filled / step / 2):
             break
     else:
         return raw

@@ -120,6 +120,8 @@ def _best(first: Lookup, indexes: Sequence[_Index]) -> Lookup:
 
     others = []
     for other in other_readings(first.reading, may_match):
+        if other.doubt and first.matches():
+            continue
         one = Lookup(other, first.answered, first.gaps, True, first.identified, first.lack_doi)
         one.consider(records(other.title) or [])
         others += [one] if one.proofs() and _is_credible(one, first.reading) else []
@@ -128,7 +130,7 @@ def _best(first: Lookup, indexes: Sequence[_Index]) -> Lookup:
         untitled = cited._replace(title="", venue=f"{cited.title}. {cited.venue}", doubt=NO_TITLE)
         first = Lookup(untitled, first.answered, first.gaps, False, first.identified)
     return max(
-        [first, *sorted(others, key=lambda one: -len(one.reading.title))],
+        [first, *sorted(others, key=lambda one: (one.reading.doubt, -len(one.reading.title)))],
         key=lambda one: (one.settled(), bool(one.by_its_authors()), bool(one.matches())),
     )
 
@@ -143,20 +145,23 @@ def _is_credible(other: Lookup, likeliest: Reference) -> bool:
     if not (cited.venue or cited.authors) and not is_sure:
         return True
     names = {word for one in other.proofs() for word in words(fold(" ".join(one.authors)))}
+    around = cited.written.replace(cited.title, "")
+    is_named = any(len(word) > 3 for word in names.intersection(words(fold(around))))
+    shares = _overlap(cited.title, likeliest.title) and len(cited.title) > len(likeliest.title) / 2
+    if cited.doubt:  # it can only spare the citation, for which one of the record's names will do
+        return is_named or bool(other.by_its_authors()) or (shares and not names)
     # To begin later than the likeliest title, it must show that the words between were names.
     passed = likeliest.title.partition(cited.title)[0]
     passed = passed if cited.title in likeliest.title + likeliest.venue else ""
     is_late = any(word not in names for word in words(fold(passed)) if word[2:].isalpha())
     if is_sure and is_late:
         return False
-    shares = _overlap(cited.title, likeliest.title) and len(cited.title) > len(likeliest.title) / 2
     if other.by_its_authors() or shares:
         return True
     if is_sure or other.has_other_authors() or VOLUME.match(cited.venue):
         return False
     # Catalogues have records that bear the name of a journal or an organisation, and no author's.
-    around = cited.written.replace(cited.title, "")
-    if any(len(word) > 3 for word in names.intersection(words(fold(around)))):
+    if is_named:
         return True
     prose, other_prose = (len(CONTENT_WORD.findall(text)) for text in (cited.title, around))
     is_long = len(other.title.everything) >= _WORDS_THAT_TELL
