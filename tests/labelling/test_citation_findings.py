@@ -114,6 +114,12 @@ def test_a_service_that_takes_identifiers_otherwise_accuses_nobody(check, reply)
     assert found["arXiv:2101.00001"].label == "unknown"
 
 
+def test_a_doi_stays_within_its_path(check):
+    with CatalogueServer("openalex", WORKS) as server:
+        check(["doi:10.1234/../../authors/a1"], server)
+    assert "10.1234/../../authors/a1" in server.dois
+
+
 def test_an_identifier_alone_is_not_checked_while_the_service_fails(check):
     with CatalogueServer("openalex", WORKS, fault=lambda _: (500, {}, "")) as server:
         [found] = check(["doi:10.1234/cn.4"], server).values()

@@ -16,7 +16,6 @@ from askagain.comparing.same_title import is_english
 from askagain.inputs.citation_shape import MARKER, UNDATED, Shape, shape_of
 from askagain.inputs.names import OTHERS, split_names
 from askagain.inputs.reference import MANUAL, NOT_CATALOGUED, UNCATALOGUED, Reference, doi_in
-from askagain.reading.people import has_given_name
 
 NO_TITLE = "it gives no title, as is usual in physics and chemistry"
 UNSURE = "it is not clear which words are its title"
@@ -149,8 +148,11 @@ def other_readings(
         starts = {0} | {at for at in near if at >= first - 2 or kinds[at] in "WIlq"}
         book = _IN_A_BOOK.search(shape.plain, shape.starts[last])
         any_start = {at for at in any_start if not book or shape.starts[at] < book.start()}
-        any_start |= starts | {at + 1 for at in range(first, last) if kinds[at] in "Iin"}
-        any_start |= {at for at in range(first, last)[:4] if kinds[at] == "W"}  # after a given name
+        any_start |= starts | {  # a name may run into the title
+            at
+            for at in range(first + 1, last)
+            if shape.text(at, at + 1)[0].isupper() and (at < first + 4 or kinds[at - 1] in "Iin")
+        }
         any_end |= {word.end() for word in re.finditer("[WIlin)](?!:)", kinds)}
     any_start, any_end = (any_start, any_end) if may_match else (starts, ends)
     spans = []
@@ -172,14 +174,12 @@ def other_readings(
         found = _reading(cited, shape, named, start, end)._replace(doubt="")
         if cited.authors and not re.search("[WIil]", kinds[start:first]):
             found = found._replace(authors=cited.authors)
-        dropped = cited.title.removeprefix(found.title) if found.title in cited.title else ""
-        has_venue = re.search(r"[^\W\d]", cited.venue) and not VOLUME.match(cited.venue)
-        is_added = dropped != cited.title and _is_prose(dropped)
-        led = shape.text(first, start) if start not in starts else ""
-        is_led = not has_given_name(led) and _is_prose(", " + led)
-        if is_led or (end not in ends and is_added):
+        if end not in ends and _is_prose(" " + shape.text(end, min(x for x in ends if x > end))):
             continue  # a real title with words added
-        if start not in starts or end not in ends or (has_venue and is_added):
+        dropped = cited.title.removeprefix(found.title)
+        has_venue = re.search(r"[^\W\d]", cited.venue) and not VOLUME.match(cited.venue)
+        may_go_on = dropped != cited.title and has_venue and _is_prose(dropped)
+        if start not in starts or end not in ends or may_go_on:
             found = found._replace(doubt=UNSURE)
         if found.title != cited.title:
             yield found
@@ -343,7 +343,7 @@ def _is_plain(shape: Shape, start: int, end: int) -> bool:
 def _is_prose(rest: str) -> bool:
     """Whether what follows a record's title is more of a title, and not the venue or a note."""
     words = re.findall(r"\w+", rest.lower())
-    is_plain = re.fullmatch(r"(?:[,;]|(?=.* [a-z]))[\w ,-]*\w{3}", rest)
+    is_plain = re.fullmatch(r"(?:[,;]| [a-z])[\w ,-]*\w{3}", rest)
     is_venue = VENUE.search(rest) or UNCATALOGUED.search(rest) or _SOURCE.search(rest)
     is_venue = is_venue or re.match(r" in [A-Z]\S* ", rest)  # a book, rather than a place
     return bool(is_plain) and not is_venue and all(map(is_english, words))

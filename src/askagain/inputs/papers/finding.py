@@ -75,9 +75,8 @@ def _displaced(lines: Sequence[Line], found: list[Line]) -> list[Line]:
     """The entries of a second column that was copied above the heading, or below the list's end."""
     read = "\n".join(one.text for one in found)
     near = range(found[0].number - _LINES_OF_A_COLUMN, found[-1].number + _LINES_OF_A_COLUMN)
-    signed = [
-        x for x in lines if x.number in near and x.text[:20] not in read and _is_signed(x.text)
-    ]
+    unread = (one for one in lines if one.number in near and one.text[:20] not in read)
+    signed = [one for one in unread if _is_signed(one.text)]
     return signed if len(signed) >= _FEWEST_OF_A_LIST else []
 
 

@@ -73,7 +73,8 @@ class Client:
         url = self.url + self.service.path
         parameters = self.service.parameters(search, self._mailto)
         if search.doi:
-            url, parameters = url + self.service.doi_path + quote(search.doi), {}
+            doi = quote(search.doi).replace("/.", "%2F.")  # or "/../" would lead to another path
+            url, parameters = url + self.service.doi_path + doi, {}
         deadline = time.monotonic() + self._timeout
         body = bytearray()
         try:

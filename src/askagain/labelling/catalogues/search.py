@@ -9,7 +9,7 @@ from itertools import islice
 from rapidfuzz.fuzz import partial_ratio, ratio
 from rapidfuzz.utils import default_process
 
-from askagain.comparing.same_title import Title, parse_title
+from askagain.comparing.same_title import Title, is_english, parse_title
 from askagain.comparing.venues import same_venue
 from askagain.inputs.citations import CONTENT_WORD, NO_TITLE, UNSURE, VOLUME, other_readings
 from askagain.inputs.reference import Reference
@@ -148,13 +148,14 @@ def _is_credible(other: Lookup, likeliest: Reference) -> bool:
     around = cited.written.replace(cited.title, "")
     is_named = any(len(word) > 3 for word in names.intersection(words(fold(around))))
     shares = _overlap(cited.title, likeliest.title) and len(cited.title) > len(likeliest.title) / 2
-    if cited.doubt:  # it can only spare the citation, for which one of the record's names will do
-        return is_named or bool(other.by_its_authors()) or (shares and not names)
     # To begin later than the likeliest title, it must show that the words between were names.
     passed = likeliest.title.partition(cited.title)[0]
     passed = passed if cited.title in likeliest.title + likeliest.venue else ""
-    is_late = any(word not in names for word in words(fold(passed)) if word[2:].isalpha())
-    if is_sure and is_late:
+    late = [word for word in words(fold(passed)) if word[2:].isalpha() and word not in names]
+    if cited.doubt:  # it can only spare the citation, for which one of the record's names will do
+        is_led = late and cited.title in likeliest.title and all(map(is_english, late))
+        return not is_led and bool(is_named or other.by_its_authors() or (shares and not names))
+    if is_sure and late:
         return False
     if other.by_its_authors() or shares:
         return True
