@@ -165,6 +165,7 @@ def test_entries_give_their_kind_venue_and_identifier(check):
     [
         f"{BOTH} (2019). {TIDES} Quay. Oslo.",
         f"Lorn I, Vask PQR {TIDES}. Coastal Notes 2019;4:1-9.",
+        f"Lorn, I. (2019). Talk at the spring meeting. {TIDES}. Oslo.",
         f"Lorn, I., Bishop of Oslo. {TIDES}. Oslo: Quay, 2019.",
     ],
 )

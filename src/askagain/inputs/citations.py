@@ -147,18 +147,20 @@ def other_readings(
         near = {at for at in starts if first - 8 <= at <= last + 1}
         starts = {0} | {at for at in near if at >= first - 2 or kinds[at] in "WIlq"}
         book = _IN_A_BOOK.search(shape.plain, shape.starts[last])
-        any_start = {at for at in any_start if not book or shape.starts[at] < book.start()}
+        venue = bisect(shape.starts, book.start()) if book else len(kinds)
+        any_start = {at for at in any_start if at < venue - 1 and kinds[at] in "WIlq"}
         any_start |= starts | {  # a name may run into the title
             at
             for at in range(first + 1, last)
             if shape.text(at, at + 1)[0].isupper() and (at < first + 4 or kinds[at - 1] in "Iin")
         }
-        any_end |= {word.end() for word in re.finditer("[WIlin)](?!:)", kinds)}
+        any_end |= {word.end() for word in re.finditer("[WIliny)](?!:)", kinds)}
     any_start, any_end = (any_start, any_end) if may_match else (starts, ends)
-    spans = []
+    spans, in_order = [], sorted(any_end)
     for rank, start in enumerate(sorted(any_start, key=lambda at: abs(at - first))[:_MOST_STARTS]):
-        step = 0
-        for end in sorted(at for at in any_end if at > start):
+        # One word shows nothing, unless it is a whole field.
+        step, least = 0, start + 2
+        for end in (at for at in in_order if at >= least or (at > start and at in ends)):
             if (step := step + (end in ends)) > _MOST_ENDS:
                 break
             if not re.search("[Wl]", kinds[start:end]) or shape.text(start, end) == cited.title:

@@ -120,11 +120,15 @@ def _best(first: Lookup, indexes: Sequence[_Index]) -> Lookup:
 
     others = []
     for other in other_readings(first.reading, may_match):
-        if other.doubt and first.matches():
-            continue
         one = Lookup(other, first.answered, first.gaps, True, first.identified, first.lack_doi)
         one.consider(records(other.title) or [])
-        others += [one] if one.proofs() and _is_credible(one, first.reading) else []
+        if one.proofs() and (other.doubt or not _is_credible(one, first.reading)):
+            # What proves nothing may still spare a citation that would be called missing.
+            is_sure = first.reading.title and not first.reading.doubt
+            one.reading = other._replace(doubt=UNSURE)
+            if not (is_sure or other.doubt) or not _is_credible(one, first.reading):
+                continue
+        others += [one] if one.proofs() and not (one.reading.doubt and first.matches()) else []
     cited = first.reading
     if cited.doubt == UNSURE and any(same_venue(cited.title, r.venue) for r in first.identified):
         untitled = cited._replace(title="", venue=f"{cited.title}. {cited.venue}", doubt=NO_TITLE)
