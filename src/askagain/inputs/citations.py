@@ -36,7 +36,7 @@ CONTENT_WORD = re.compile(r"\b(?!edit|transl|volume|pages|revised)[a-zà-ÿ]{5,}
 _ENDS = r"(?=[,.;:(yeq]|&[^l]|$)"
 _SURNAME = r"p*[WI](?:p*W){0,2}"
 _INITIALS = rf"(?:[iI]++{_ENDS}|i++)(?:p+{_ENDS})?"
-_LEADING = rf"[iI]++(?:p*W){{1,3}}{_ENDS}"
+_LEADING = rf"(?:[iI]++(?:p*W){{1,3}}|i++I){_ENDS}"  # "J. HU" too
 _MIDDLE = rf"(?<!WI,)(?<!WI&)W[iI]++p*W{_ENDS}"
 _INITIALLED = rf"(?:{_LEADING}|{_MIDDLE}|{_SURNAME}(?:,?e)?,?{_INITIALS})"
 _DIRECT = rf"W[WiIp]{{0,3}}W{_ENDS}"
@@ -65,6 +65,11 @@ _APPARATUS = re.compile(
     r",? ?(?:\([^()]*\b(?:eds?|edn|[Tt]rans|pp|Vol|No|Rep)\.[^()]*\)$|\b\d+\w\w ed(?:n|ition)?\b)"
     r"|, (?:[Ii]n:|in (?=[A-Z\"“‘])|In |(?:trans|eds?|pp?|[Vv]ol)\.|edited by|translated by)"
 )
+_SOURCE = re.compile(
+    r"\b(?:Press|Inc|Proc|Symp|Diss|[Tt]hesis|dissertation|Edition|Bde?)\)?$"
+    r"|\b(?:(?:translated|edited) (?:by|from)|[Tt]o appear)\b|^(?:Mémoire|Thèse) de|^Préface"
+)
+_IN_A_BOOK = re.compile(r"\b(?:[Ii]n|[Dd]ans|[Ee]n)\b|//")
 _BY = re.compile(  # as chat models write
     r"(?:[\"“*]+(.{4,300}?)[,.]?[\"”*]+"
     r"|([^.]{4,300}?)(?=,? by (?:[^\d.]|\b\w\.|al\.)+\d{4}\W*$)),? by "
@@ -124,39 +129,59 @@ def _judged(bare: Reference, shape: Shape, names: int, start: int) -> Reference:
 
 
 def other_readings(
-    cited: Reference, may_match: Callable[[str], bool | None] = bool
+    cited: Reference, may_match: Callable[[str], bool | None] | None = None
 ) -> Iterator[Reference]:
     """With each stretch of whole fields as the title, those nearest to the likeliest first.
 
-    `may_match` gives None for words with which no known title even begins.
+    `may_match` gives None for words with which no known title even begins. With it, stretches are
+    tried that no mark sets off, or that stand where the venue should. Those readings have a doubt:
+    they prove nothing, but show that the likeliest title may be the wrong words.
     """
     shape = shape_of(cited.written)
     names, first = _opening(kinds := shape.kinds)
     starts = {0, first, *(mark.end() for mark in _FIELD_STARTS.finditer(kinds))}
+    ends = {mark.start() for mark in _FIELD_ENDS.finditer(kinds)}
+    any_start, any_end = set(starts), set(ends)
     if cited.title and not cited.doubt:  # further on stands the book or the journal
         last = _title_end(shape, first, by_commas=False)
         near = {at for at in starts if first - 8 <= at <= last + 1}
         starts = {0} | {at for at in near if at >= first - 2 or kinds[at] in "WIlq"}
-    ends = [mark.start() for mark in _FIELD_ENDS.finditer(kinds)]
-    spans = []
-    for rank, start in enumerate(sorted(starts, key=lambda at: abs(at - first))[:_MOST_STARTS]):
-        for step, end in enumerate([at for at in ends if at > start][:_MOST_ENDS]):
+        book = _IN_A_BOOK.search(shape.plain, shape.starts[last])
+        venue = bisect(shape.starts, book.start()) if book else len(kinds)
+        any_start = {at for at in any_start if at < venue - 1 and kinds[at] in "WIlq"}
+        any_start |= starts | {  # a name may run into the title
+            at
+            for at in range(first + 1, last)
+            if shape.text(at, at + 1)[0].isupper() and (at < first + 4 or kinds[at - 1] in "Iin")
+        }
+        any_end |= {word.end() for word in re.finditer("[WIliny)](?!:)", kinds)}
+    any_start, any_end = (any_start, any_end) if may_match else (starts, ends)
+    spans, in_order = [], sorted(any_end)
+    for rank, start in enumerate(sorted(any_start, key=lambda at: abs(at - first))[:_MOST_STARTS]):
+        # One word shows nothing, unless it is a whole field.
+        step, least = 0, start + 2
+        for end in (at for at in in_order if at >= least or (at > start and at in ends)):
+            if (step := step + (end in ends)) > _MOST_ENDS:
+                break
             if not re.search("[Wl]", kinds[start:end]) or shape.text(start, end) == cited.title:
                 continue
-            if (matches := may_match(shape.text(start, end))) is None:
+            if (matches := (may_match or bool)(shape.text(start, end))) is None:
                 break
             spans += [(rank + step, start, end)] if matches else []
-    if not cited.authors and may_match(shape.plain):  # the line may be a bare title
+    if not cited.authors and (may_match or bool)(shape.plain):  # the line may be a bare title
         yield cited._replace(title=shape.plain, year=None, venue="", doubt="")
     for _, start, end in sorted(spans):
         before = re.search(rf"{_DATE}$|[.,:;]*$", kinds[:start])
         named = min(before.start() if before else start, names or start)
         found = _reading(cited, shape, named, start, end)._replace(doubt="")
-        if start >= first and cited.authors:
+        if cited.authors and not re.search("[WIil]", kinds[start:first]):
             found = found._replace(authors=cited.authors)
+        if end not in ends and _is_prose(" " + shape.text(end, min(x for x in ends if x > end))):
+            continue  # a real title with words added
         dropped = cited.title.removeprefix(found.title)
         has_venue = re.search(r"[^\W\d]", cited.venue) and not VOLUME.match(cited.venue)
-        if dropped != cited.title and has_venue and _is_prose(dropped):
+        may_go_on = dropped != cited.title and has_venue and _is_prose(dropped)
+        if start not in starts or end not in ends or may_go_on:
             found = found._replace(doubt=UNSURE)
         if found.title != cited.title:
             yield found
@@ -275,6 +300,7 @@ def _is_uncatalogued(found: Reference, after: str, is_web: bool) -> bool:
     is_news = _DAY.search(found.written) and not _MEETING.search(found.venue)
     # "Personal communication" stands where a title would.
     is_note = len(found.title) < 25 and UNCATALOGUED.match(found.title)
+    is_note = is_note or re.match(r"(?:Interview (?:with|by)|Letter to) |.*, by [A-Z]", found.title)
     is_grey = UNCATALOGUED.search(found.venue) or MANUAL.search(found.title) or is_note
     return bool(is_web or is_news or is_grey or not persons(found.authors or ["?"]))
 
@@ -293,6 +319,10 @@ def _is_plain(shape: Shape, start: int, end: int) -> bool:
         return False
     if re.search("l[WI]+$", title) and re.match(r"[.,]*n[(,:]|[WI.]*,n\(y\),a", after):
         return False  # it runs into the journal
+    if _SOURCE.search(text) or (re.search("[:,][WI&]+$", title) and not re.search("[WIl]", after)):
+        return False  # it runs into a note or the publisher
+    if text[0].islower() and len(title) < 4:
+        return False  # a role, as in "with Ada Byron"
     has_imprint = _IMPRINT.match(after)
     may_be_cut = not re.search(r"y\)?[.:]|\(y\)$", before) or re.match(r"\.[WIi.,]*n", after)
     if may_be_cut and _is_clipped(text, title.replace("&", "")) and not has_imprint:
@@ -313,7 +343,9 @@ def _is_plain(shape: Shape, start: int, end: int) -> bool:
 
 
 def _is_prose(rest: str) -> bool:
-    """Whether what follows a comma is more of the title, and not the venue."""
+    """Whether what follows a record's title is more of a title, and not the venue or a note."""
     words = re.findall(r"\w+", rest.lower())
-    is_plain = re.fullmatch(r"[,;][\w ,-]*\w{3}", rest) and not VENUE.search(rest)
-    return bool(is_plain) and all(map(is_english, words))
+    is_plain = re.fullmatch(r"(?:[,;]| [a-z])[\w ,-]*\w{3}", rest)
+    is_venue = VENUE.search(rest) or UNCATALOGUED.search(rest) or _SOURCE.search(rest)
+    is_venue = is_venue or re.match(r" in [A-Z]\S* ", rest)  # a book, rather than a place
+    return bool(is_plain) and not is_venue and all(map(is_english, words))

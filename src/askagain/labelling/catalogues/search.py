@@ -9,7 +9,7 @@ from itertools import islice
 from rapidfuzz.fuzz import partial_ratio, ratio
 from rapidfuzz.utils import default_process
 
-from askagain.comparing.same_title import Title, parse_title
+from askagain.comparing.same_title import Title, is_english, parse_title
 from askagain.comparing.venues import same_venue
 from askagain.inputs.citations import CONTENT_WORD, NO_TITLE, UNSURE, VOLUME, other_readings
 from askagain.inputs.reference import Reference
@@ -122,13 +122,19 @@ def _best(first: Lookup, indexes: Sequence[_Index]) -> Lookup:
     for other in other_readings(first.reading, may_match):
         one = Lookup(other, first.answered, first.gaps, True, first.identified, first.lack_doi)
         one.consider(records(other.title) or [])
-        others += [one] if one.proofs() and _is_credible(one, first.reading) else []
+        if one.proofs() and (other.doubt or not _is_credible(one, first.reading)):
+            # What proves nothing may still spare a citation that would be called missing.
+            is_sure = first.reading.title and not first.reading.doubt
+            one.reading = other._replace(doubt=UNSURE)
+            if not (is_sure or other.doubt) or not _is_credible(one, first.reading):
+                continue
+        others += [one] if one.proofs() and not (one.reading.doubt and first.matches()) else []
     cited = first.reading
     if cited.doubt == UNSURE and any(same_venue(cited.title, r.venue) for r in first.identified):
         untitled = cited._replace(title="", venue=f"{cited.title}. {cited.venue}", doubt=NO_TITLE)
         first = Lookup(untitled, first.answered, first.gaps, False, first.identified)
     return max(
-        [first, *sorted(others, key=lambda one: -len(one.reading.title))],
+        [first, *sorted(others, key=lambda one: (one.reading.doubt, -len(one.reading.title)))],
         key=lambda one: (one.settled(), bool(one.by_its_authors()), bool(one.matches())),
     )
 
@@ -143,20 +149,24 @@ def _is_credible(other: Lookup, likeliest: Reference) -> bool:
     if not (cited.venue or cited.authors) and not is_sure:
         return True
     names = {word for one in other.proofs() for word in words(fold(" ".join(one.authors)))}
+    around = cited.written.replace(cited.title, "")
+    is_named = any(len(word) > 3 for word in names.intersection(words(fold(around))))
+    shares = _overlap(cited.title, likeliest.title) and len(cited.title) > len(likeliest.title) / 2
     # To begin later than the likeliest title, it must show that the words between were names.
     passed = likeliest.title.partition(cited.title)[0]
     passed = passed if cited.title in likeliest.title + likeliest.venue else ""
-    is_late = any(word not in names for word in words(fold(passed)) if word[2:].isalpha())
-    if is_sure and is_late:
+    late = [word for word in words(fold(passed)) if word[2:].isalpha() and word not in names]
+    if cited.doubt:  # it can only spare the citation, for which one of the record's names will do
+        is_led = late and cited.title in likeliest.title and all(map(is_english, late))
+        return not is_led and bool(is_named or other.by_its_authors() or (shares and not names))
+    if is_sure and late:
         return False
-    shares = _overlap(cited.title, likeliest.title) and len(cited.title) > len(likeliest.title) / 2
     if other.by_its_authors() or shares:
         return True
     if is_sure or other.has_other_authors() or VOLUME.match(cited.venue):
         return False
     # Catalogues have records that bear the name of a journal or an organisation, and no author's.
-    around = cited.written.replace(cited.title, "")
-    if any(len(word) > 3 for word in names.intersection(words(fold(around)))):
+    if is_named:
         return True
     prose, other_prose = (len(CONTENT_WORD.findall(text)) for text in (cited.title, around))
     is_long = len(other.title.everything) >= _WORDS_THAT_TELL
