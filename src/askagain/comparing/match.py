@@ -94,7 +94,8 @@ def _has_rival(key: str, value: Mention, clause: str, source: Source) -> bool:
     if not ties or any(mentions_of(text).has(key, value) for text in ties):
         return False
     unowned = (t for t in source.clauses.holding(key) if bare_keys(t) <= {key, *owners})
-    if any(text not in source.places or bare_keys(text) & owners for text in unowned):
+    # A name by itself may be a heading, but a number by itself says nothing of whose it is.
+    if any(not value.value or t not in source.places or bare_keys(t) & owners for t in unowned):
         return False  # It stands there with no other owner, as in "between 2030 and 2050".
     sizes = len(owners), len(mentions(ties[0])) - 1
     shared, rivals = shares[ties[0]], _rivals(value, clause, ties[0])
