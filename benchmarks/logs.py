@@ -2,7 +2,6 @@
 
 Usage: python benchmarks/logs.py simulate
        python benchmarks/logs.py learn             (simulated, with learned weights)
-       python benchmarks/logs.py weights FOLDER    (where study_run.py built the live study)
        python benchmarks/logs.py recorded LOG...   (logs with samples and labels)
        python benchmarks/logs.py speed LOG         (a log with short answers and `gold`)
        python benchmarks/logs.py start SRC...      (the `src` folders of compiled checkouts)
@@ -18,7 +17,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import compress, cycle, islice, product
+from itertools import cycle, islice, product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -89,25 +88,6 @@ def simulate_weights(n_labels: int, separations: tuple[float, ...]) -> Iterator[
             fits.append({"score": name, "above target": above, "kept": keep.mean()})
     for name, means in pd.DataFrame(fits).groupby("score").mean().iterrows():
         yield {"labels": n_labels, "separations": separations, "score": name, **means}
-
-
-def weights(study: Path) -> Iterator[dict[str, object]]:
-    """The live study's quiz answers: filters on random parts of them, judged on the rest."""
-    tables = study.glob("results/smollm2-1.7b/quiz*/detectors.parquet")
-    table = pd.concat(map(pd.read_parquet, sorted(tables))).query("label != 'unknown'")
-    rows = table[["iq_answer", "logprob", "dq_own_prob"]].to_numpy().tolist()
-    signals, correct = [Signals(*row) for row in rows], (table["label"] == "grounded").to_numpy()
-    batch, rng = Batch.of_signals(signals, SIGNALS, np.arange(len(rows))), np.random.default_rng(0)
-    for n_labels, fdr in product((300, 500, 800), (0.2, 0.3)):
-        fits = []
-        for _ in range(200):
-            known = rng.permutation(len(rows)) < n_labels
-            for name, fitted in both_ways(list(compress(signals, known)), correct[known], fdr):
-                keep = kept_by(fitted, batch[~known])
-                wrong = (keep & ~correct[~known]).sum() / max(keep.sum(), 1)
-                fits.append({"score": name, "kept": keep.mean(), "FDR": wrong})
-        for name, means in pd.DataFrame(fits).groupby("score").mean().iterrows():
-            yield {"labels": n_labels, "target": fdr, "score": name, **means}
 
 
 def simulate(n_passages: int, size: int, common: float) -> dict[str, object]:
@@ -248,9 +228,7 @@ def start(sources: list[Path]) -> Iterator[dict[str, object]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "what", choices=["simulate", "learn", "weights", "recorded", "speed", "start"]
-    )
+    parser.add_argument("what", choices=["simulate", "learn", "recorded", "speed", "start"])
     parser.add_argument("logs", type=Path, nargs="*")
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000])
     arguments = parser.parse_args()
@@ -258,7 +236,6 @@ if __name__ == "__main__":
     results = {
         "simulate": (simulate(*scene) for scene in SCENES),
         "learn": (row for scene in WEIGHT_SCENES for row in simulate_weights(*scene)),
-        "weights": (row for study in arguments.logs for row in weights(study)),
         "recorded": map(recorded, arguments.logs),
         "speed": (row for log in arguments.logs for row in speed(log, arguments.rows)),
         "start": start(arguments.logs),
