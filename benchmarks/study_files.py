@@ -22,7 +22,7 @@ STORED = Path(__file__).resolve().parent / "study"
 MODEL = "smollm2-1.7b"
 _ARCHIVE = STORED / "journals.tar.xz"
 _N_IN_FILE = 1017
-_N_QUESTIONS, _N_TOPICS = 300, 1
+_N_QUESTIONS, _N_TOPICS = 300, 10
 
 
 def write_inputs(data: Path, folder: Path) -> None:

@@ -100,7 +100,7 @@ def test_replies_to_queries_are_read_as_they_were_checked(task, request):
         assert read_replies([reply], find_comparer(query.compare))[1] == [row["reading"]]
 
 
-@pytest.mark.parametrize(("task", "auc"), [("quiz", 0.873), ("references", 0.25)])
+@pytest.mark.parametrize(("task", "auc"), [("quiz", 0.873), ("references", 0.588)])
 def test_the_live_study_keeps_its_auc(task, auc, server, tmp_path, shared):
     FILES["unpack"](tmp_path)
     FILES["write_inputs"](shared / "data", tmp_path)
