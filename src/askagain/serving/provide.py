@@ -6,6 +6,7 @@ import os
 import struct
 import tempfile
 import time
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
@@ -157,7 +158,7 @@ def _converted(
     source: Source, files: list[Path], rule: str, server: Server
 ) -> Iterator[list[Path]]:
     """The checkpoint as a GGUF file that names its rule for splitting text."""
-    draft = f"{ollama_tag(source)}-draft"
+    draft = f"askagain/draft:{uuid.uuid4().hex}"  # Another run may be importing the same model.
     with ExitStack() as stack:
         # Ollama hands no file back, so where its store is out of reach one of ours converts.
         for converter in (server, stack.enter_context(Server(ServerSettings(), own=True))):
