@@ -18,7 +18,7 @@ from askagain.errors import UserError
 from askagain.running import records
 from askagain.serving.chat_templates import JinjaTemplate, find_layout
 from askagain.serving.checkpoints import all_files
-from askagain.serving.provide import advise, check_available, identify
+from askagain.serving.provide import _converted, advise, check_available, identify
 from askagain.serving.server import Server
 from askagain.serving.sources import checkpoint_files, ollama_tag
 from askagain.storage.files import write_json
@@ -160,6 +160,14 @@ def test_an_import_with_the_wrong_tokenizer_is_replaced(own, folder, caplog, mon
     assert weights.digest != old.digest and "wrong pre-tokenizer" in caplog.text
     assert miscounted(own, weights.tag, folder) == []
     assert is_record_kept(model, weights) and identify(model, own, online=False) == weights
+    assert not any("draft" in tag for tag in own.models())
+
+
+def test_two_runs_can_convert_one_checkpoint_at_once(own, folder):
+    model = Model(name="mine", path=str(folder))
+    job = model, all_files(model), "smollm", own
+    with _converted(*job) as [first], _converted(*job) as [second]:
+        assert first.stat().st_size == second.stat().st_size > 0
     assert not any("draft" in tag for tag in own.models())
 
 
