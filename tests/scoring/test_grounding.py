@@ -270,3 +270,8 @@ def test_a_passages_metadata_bears_out_nothing_in_it(price, doubtful):
     passage = {"page_content": "The kettle costs $59.\nIt is in stock.", "metadata": {"page": 49}}
     found = assess("Price?", f"The kettle costs ${price} and is in stock.", context=[passage])
     assert (found.score < 0.1) == doubtful
+
+
+def test_a_bare_amount_is_held_against_the_passage_on_the_question():
+    found = assess("What does the kettle cost?", "$15", context="The kettle costs $49. It is red.")
+    assert found.score < 0.1 and "costs $49" in str(found.evidence)

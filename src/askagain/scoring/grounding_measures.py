@@ -48,7 +48,9 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     names = [word for word in lacking if word in capitals and word not in numbers]
     names += _unknown_identifiers(claim, documents, question)
 
-    nearest = documents.sentences.nearest(set(keys))
+    # A bare number that the documents lack has only the question to show where it belongs.
+    sought = asked if is_alone and numbers and missing == set(keys) else set(keys)
+    nearest = documents.sentences.nearest(sought)
     near = set(word_keys("".join(nearest)))
     covered = sum(key in near for key in new) / (len(new) or 1)
     if is_alone:
@@ -61,7 +63,7 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     if is_alone and (rival := _about_the_question(set(new), asked, documents)):
         nearest, found = [rival], Match("contradicted")
     elif nearest and (numbers or not named) and (is_alone or numbers or may_differ):
-        passages = documents.sentences.nearest(set(keys), 1 + is_alone)
+        passages = documents.sentences.nearest(sought, 1 + is_alone)
         passages += documents.sentences.nearest(set(keys) - near)
         found = match(claim, Source(tuple(dict.fromkeys(passages))), question, as_prose=True)
         # An amount may be there in other units.
