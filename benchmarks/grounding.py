@@ -4,6 +4,7 @@ python benchmarks/grounding.py DATA [--refit]    # DATA: a folder that holds gro
 """
 
 import argparse
+import gc
 import json
 import time
 from pathlib import Path
@@ -108,6 +109,7 @@ def costs(rows):
     articles = [row["context"] for row in firsts if row["set"] == "ragtruth_summary"]
     for count in (7, 70):
         context = "\n\n".join(articles[:count]).replace(". ", f" ({count}). ")
+        gc.collect()  # or its pass over all the rows may fall into one timing
         taken = milliseconds(None, rows[0]["answer"], context)
         print(f"{len(context):,} characters of context: {taken:.0f} ms")
 
