@@ -82,8 +82,8 @@ def _is_paper(lines: Sequence[str]) -> bool:
     above = list(takewhile(lambda line: not _is_heading(line), lines))
     headed, bare = len(above) < len(lines), not any(map(str.strip, above))
     opening = [one_line(line) for line in (lines if bare else above)[:_LINES_THAT_SHOW_PROSE]]
-    if is_prose(opening) or not headed:
-        return is_prose(opening)
+    if (has_prose := is_prose(opening)) or not headed:
+        return has_prose
     # Under a heading at the very top may stand bare titles, which no paper's list has.
     cited = _share_cited(references_in(list(filter(None, opening))[:_LINES_THAT_TELL]))
     return bare == (cited >= 3 / 4)

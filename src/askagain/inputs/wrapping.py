@@ -93,7 +93,7 @@ def citations_in(block: Sequence[Line], wrapped: bool) -> Iterator[Line]:
 
 def _may_go_on(run: list[Line], line: Line, wrapped: bool) -> bool:
     first, above, text = run[0], run[-1].text, line.text
-    if line.indent <= first.indent and _stands_alone(above, text, wrapped):
+    if line.indent <= first.indent and _stands_alone(run[-1], text, wrapped):
         return False
     if is_marked(first.text):
         return len(run) < _MOST_LINES_OF_A_CITATION and not follows(first.text, text)
@@ -109,8 +109,9 @@ def _may_go_on(run: list[Line], line: Line, wrapped: bool) -> bool:
     return wrapped or not _is_whole(text) or bool(is_unfinished(above) or _DANGLING.search(above))
 
 
-def _stands_alone(above: str, text: str, wrapped: bool) -> bool:
+def _stands_alone(last: Line, text: str, wrapped: bool) -> bool:
     """Whether two lines are a citation each, whatever their markers say."""
+    above = last.text
     if _DANGLING.search(above[-300:]) or re.match(r"[Ii]n\b", text):
         return False
     if wrapped:
@@ -118,7 +119,7 @@ def _stands_alone(above: str, text: str, wrapped: bool) -> bool:
     # A citation has one list of authors, and mostly one year.
     if year_in(above) and not is_unfinished(above):
         return bool(opens_citation(text) or (year_in(text) and not text[0].islower()))
-    return bool(_END.search(above[-200:]) and not is_unfinished(above) and opens_citation(text))
+    return is_ended(last) and not is_unfinished(above) and opens_citation(text)
 
 
 def _citations(run: list[Line]) -> list[Line]:
