@@ -39,6 +39,7 @@ def score(question, answer, sample):
         ("Where?", "Virginia", "West Virginia"),
         ("When was he born?", "March 14, 1879", "He was born on March 14, 1880."),
         ("What is x?", "-5", "5"),
+        ("Which operator?", "Use the `??` operator for that.", "Use the `||` operator for that."),
         (None, "The club has 20 members.", "The club has 1500 members."),
         ("Simplify it.", "x+1", "x-1"),
         ("How far?", "5 km", "5 miles"),

@@ -22,7 +22,7 @@ _PLACEHOLDER = re.compile(
     rf"|{STOCK_NAME}|{COMMON_NAME}(?=\.?$)"
 )
 _FEW_WORDS = 6
-_MARK = re.compile(r"[-_./@:`\d]\w|[a-z][A-Z]|install")  # saves time: each identifier has one
+_MARK = re.compile(r"[-_./@:\d]\w|`|[a-z][A-Z]|install")  # saves time: each identifier has one
 
 
 def identifiers(text: str) -> list[re.Match[str]]:
@@ -31,7 +31,7 @@ def identifiers(text: str) -> list[re.Match[str]]:
 
 
 def _is_spelt_number(name: str) -> bool:
-    return not any(map(str.isdigit, name)) and not any(map(str.isalpha, with_digits(name)))
+    return name.replace("-", "").isalpha() and not any(map(str.isalpha, with_digits(name)))
 
 
 def identifier_key(name: str) -> str:
