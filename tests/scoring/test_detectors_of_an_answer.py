@@ -69,6 +69,14 @@ def test_the_default_uses_what_there_is_but_never_a_verdict_without_the_answers_
     assert math.isnan(alone(math.nan, math.nan, math.nan))
 
 
+@pytest.mark.parametrize(("size", "most"), [(9, 0), (10, 1), (40, 4), (100, 5), (1000, 20)])
+def test_a_few_answers_without_a_signal_do_not_take_it_from_the_others(size, most):
+    def formula(odd):
+        return shared_formula([Signals(1, 1, math.nan)] * odd + [Signals(1, 1, 1)] * (size - odd))
+
+    assert "p_true" in formula(most) and "p_true" not in formula(most + 1)
+
+
 def test_an_answers_likelihood_is_read_after_the_reasoning():
     tokens = ["Maybe", " Lima", ".", "It", " is", " Li", "ma", "."]
     logprobs = [[token, -float(n), []] for n, token in enumerate(tokens)]

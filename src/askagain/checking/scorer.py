@@ -18,10 +18,10 @@ from askagain.scoring.assessment import Assessment
 from askagain.scoring.cases import assess_case, by_formula
 from askagain.scoring.default import (
     LOGPROB,
-    NEARLY_ALL,
     P_TRUE,
     SIGNALS,
     SUPPORT,
+    least_share,
     left_out,
     shared_formula,
 )
@@ -151,7 +151,7 @@ class Scorer:
             return self.filter.basis.method.signals if self.filter else (SUPPORT,)
         will_have = (row.case.answer is None or row.case.p_true is not None for row in rows)
         asks = self.asker and self.samples == 0
-        return SIGNALS if asks or fmean(will_have) >= NEARLY_ALL else (SUPPORT, LOGPROB)
+        return SIGNALS if asks or fmean(will_have) >= least_share(len(rows)) else (SUPPORT, LOGPROB)
 
     def _samples_to_use(self, rows: Rows, name: str) -> int | None:
         offered = usual_samples(rows)
