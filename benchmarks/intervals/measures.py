@@ -1,12 +1,13 @@
 """How often the intervals of a paper's measures hold the truth, in seeded simulations.
 
-Run `python -m benchmarks.intervals.measures [TABLE ...]`. The truth is the measure on
-400,000 items of the same world, computed here without the package.
+Run `python -m benchmarks.intervals.measures [--aside] [TABLE ...]`. The truth is the measure on
+400,000 items of the same world, computed here without the package. `--aside` runs other worlds,
+sizes and seeds, which had no part in the choice of any method.
 """
 
-import sys
+import argparse
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -14,18 +15,20 @@ from scipy.special import expit, logit, ndtr, ndtri
 from scipy.stats import beta
 from sklearn.metrics import roc_auc_score
 
-from askagain.evaluation.calibration import brier, ece, out_of_fold
+from askagain.evaluation.calibration import brier, out_of_fold
+from askagain.evaluation.comparisons import simultaneous
+from askagain.evaluation.ece import ece
 from askagain.evaluation.features import folds
 from askagain.evaluation.intervals import Measured, measured_share
-from askagain.evaluation.models import compare_models
-from askagain.evaluation.outcomes import outcome_columns
+from askagain.evaluation.outcomes import Outcomes, outcome_columns
 from askagain.evaluation.probability import probability_curve
 from askagain.evaluation.rejection import rejection_measures
 from askagain.evaluation.resampling import Bootstrap
 
 MANY = 400_000
-TRIALS, SLOW = 1000, {"calibrated": 300, "models": 500}
+TRIALS = 2000  # a coverage of 95% is then good to ±1 point, and one of 98% to ±0.6
 SIZES = [(40, 1), (200, 1), (1000, 1), (40, 5)]  # subjects, and the items of each
+SIZES_ASIDE = [(80, 1), (500, 1), (20, 8)]
 SHARED = 0.5  # the part of all variance that a subject's items have in common
 
 
@@ -44,10 +47,13 @@ def holds(found: Measured, truth: float) -> float:
     return np.nan if np.isnan(found.value) else float(found.low <= truth <= found.high)
 
 
-def rejection(auc, rate, digits):
+def rejection(auc, rate, digits, confident=0):
+    """That share of the wrong items is `confident`, and scores even higher than the right."""
+
     def draw(rng, *size):
         grounded = ndtr(noise(rng, *size)) > rate
-        return ndtr(noise(rng, *size) + np.sqrt(2) * ndtri(auc) * grounded).round(digits), grounded
+        lift = np.where(grounded, 1, 1.5 * (rng.random(len(grounded)) < confident))
+        return ndtr(noise(rng, *size) + np.sqrt(2) * ndtri(auc) * lift).round(digits), grounded
 
     def area(grounded):
         return np.mean(np.cumsum(~grounded) / np.arange(1, MANY + 1))
@@ -112,20 +118,20 @@ def calibrated(shape, chance_at):
             curve = probability_curve(score[~fold], grounded[~fold], (~fold).sum())
             on_new.append(np.interp(everyone, *np.transpose(curve)))
         truths = true_errors(np.concatenate(on_new), np.tile(chance_at(everyone), len(on_new)))
-        found = (measure(probability, grounded, resamples) for measure in (ece, brier))
+        given = probability, grounded, resamples
+        found = ece(*given, out_of_fold=True), brier(*given)
         return dict(zip(("ECE", "Brier"), map(holds, found, truths), strict=True))
 
     return trial
 
 
-def quiz_labels(rng, hard, accuracy, declines, unanswerable):
+def quiz(rng, hard, accuracy, declines, unanswerable):
     """`hard` is standard normal. The hardest questions are declined, and the next are wrong."""
     answerable = rng.random(len(hard)) >= unanswerable
     declined = np.where(answerable, ndtr(hard) > 1 - declines, rng.random(len(hard)) < 0.6)
     right = answerable & (ndtr(hard) < accuracy * (1 - declines))
     unknown = declined | answerable & (rng.random(len(hard)) < 0.05)
-    label = np.select([unknown, right], ["unknown", "grounded"], "hallucinated")
-    return pd.DataFrame({"label": label, "not_attempted": declined, "answerable": answerable})
+    return Outcomes(right & ~unknown, ~right & ~unknown, declined, answerable)
 
 
 def true_f_score(accuracy, declines, unanswerable):
@@ -144,8 +150,8 @@ def outcomes(accuracy, declines, unanswerable):
     }
 
     def trial(rng, size, resamples):
-        labels = quiz_labels(rng, noise(rng, *size), accuracy, declines, unanswerable)
-        row = outcome_columns(labels, resamples)
+        found = quiz(rng, noise(rng, *size), accuracy, declines, unanswerable)
+        row = outcome_columns(found, resamples)
         return {
             name: holds(Measured(row[name], row[f"{name}_low"], row[f"{name}_high"]), truth)
             for name, truth in truths.items()
@@ -159,32 +165,34 @@ def two_models(*settings):
 
     def draw(rng, *size):
         hard, sure = noise(rng, *size), noise(rng, *size)
-        for model, (accuracy, declines, gap) in zip("ab", settings, strict=True):
+        for accuracy, declines, gap in settings:
             own_hard, own_sure = (0.8 * x + 0.6 * rng.normal(size=len(x)) for x in (hard, sure))
-            items = quiz_labels(rng, own_hard, accuracy, declines, 0)
-            yield items.assign(model=model, dq=own_sure + gap * (items["label"] == "grounded"))
+            found = quiz(rng, own_hard, accuracy, declines, 0)
+            yield found, np.where(found.graded, own_sure + gap * found.correct, np.nan)
 
-    def figures(items, setting):
-        graded = items[items["label"] != "unknown"]
-        auc = roc_auc_score(graded["label"] == "grounded", graded["dq"])
+    def figures(drawn, setting):
+        found, score = drawn
+        auc = roc_auc_score(found.correct[found.graded], score[found.graded])
         return np.array([1 - setting[0], true_f_score(*setting[:2], 0), auc])
 
     first, second = map(figures, draw(np.random.default_rng(0), MANY), settings)
-    truths = dict(zip(("rate", "f_score", "dq"), first - second, strict=True))
-    auc = pd.DataFrame({"detector": ["dq"], "kind": "ensemble", "auc": 0.5})
+    truths = dict(zip(("rate", "f_score", "AUC"), first - second, strict=True))
 
-    def trial(rng, size, _):
-        rows, cells = np.arange(size[0] * size[1]), []
-        for model, items in zip("ab", draw(rng, *size), strict=True):
-            ids = {"item_id": [f"{model}{row}" for row in rows], "subject": rows // size[1]}
-            rate = {"model": [model], "task": "t", "items_by": model, "whole_population": False}
-            items = items.assign(**ids).astype({"subject": "str"})
-            cells.append({"detectors": items, "rate": pd.DataFrame(rate), "auc": auc})
+    def estimates(found, score, resamples):
+        graded = np.flatnonzero(found.graded)
+        return (
+            resamples.share(graded, found.incorrect[graded]),
+            found.f_score(resamples, np.ones(len(score), bool)),
+            resamples.auc(score, found.correct),
+        )
+
+    def trial(rng, size, resamples):
+        """As `compare_models` does for the same questions, without its tables."""
+        pairs = zip(truths, *(estimates(*one, resamples) for one in draw(rng, *size)), strict=True)
         return {
-            "AUC" if row.measure == "dq" else row.measure: holds(
-                Measured(row.difference, row.ci_low, row.ci_high), truths[row.measure]
-            )
-            for row in compare_models(cells).itertuples()
+            name: holds(Measured(*simultaneous([pair]).to_numpy()[0, :3]), truths[name])
+            for name, *pair in pairs
+            if all(pair)
         }
 
     return trial
@@ -194,43 +202,73 @@ def overconfident(probability):
     return expit(0.6 * logit(probability) - 0.8)
 
 
-TABLES: dict[str, dict[str, Callable]] = {
+def timid(probability):
+    return expit(1.6 * logit(probability) + 0.4)
+
+
+Worlds = dict[str, dict[str, Callable]]
+TABLES: Worlds = {
     "outcomes": {
-        "half right": lambda: outcomes(0.5, 0.2, 0),
-        "mostly right, 30% unanswerable": lambda: outcomes(0.85, 0.1, 0.3),
+        "half right": partial(outcomes, 0.5, 0.2, 0),
+        "mostly right, 30% unanswerable": partial(outcomes, 0.85, 0.1, 0.3),
     },
     "rejection": {
-        "AUC 0.75, half wrong": lambda: rejection(0.75, 0.5, 12),
-        "AUC 0.9, 20% wrong": lambda: rejection(0.9, 0.2, 12),
-        "AUC 0.5, 70% wrong": lambda: rejection(0.5, 0.7, 12),
-        "AUC 0.8, 30% wrong, tied scores": lambda: rejection(0.8, 0.3, 1),
+        "AUC 0.75, half wrong": partial(rejection, 0.75, 0.5, 12),
+        "AUC 0.9, 20% wrong": partial(rejection, 0.9, 0.2, 12),
+        "AUC 0.5, 70% wrong": partial(rejection, 0.5, 0.7, 12),
+        "AUC 0.8, 30% wrong, tied scores": partial(rejection, 0.8, 0.3, 1),
+        "20% wrong, some confidently": partial(rejection, 0.95, 0.2, 12, 0.08),
     },
     "calibration": {
-        "calibrated, spread": lambda: calibration((1.5, 1.5), lambda p: p),
-        "calibrated, sure": lambda: calibration((4, 0.5), lambda p: p),
-        "a little too sure": lambda: calibration((2, 1), lambda p: 0.93 * p),
-        "far too sure": lambda: calibration((3, 0.6), overconfident),
-        "certain, and 95% right": lambda: calibration((50, 0.1), lambda p: 0.95 * p),
-        "off in one bin": lambda: calibration((0.5, 0.5), lambda p: p - 0.2 * (p > 0.9)),
+        "calibrated, spread": partial(calibration, (1.5, 1.5), lambda p: p),
+        "calibrated, sure": partial(calibration, (4, 0.5), lambda p: p),
+        "calibrated, all near 95%": partial(calibration, (38, 2), lambda p: p),
+        "a little too sure": partial(calibration, (2, 1), lambda p: 0.93 * p),
+        "far too sure": partial(calibration, (3, 0.6), overconfident),
+        "certain, and 95% right": partial(calibration, (50, 0.1), lambda p: 0.95 * p),
+        "off in one bin": partial(calibration, (0.5, 0.5), lambda p: p - 0.2 * (p > 0.9)),
+        "a little too sure both ways": partial(calibration, (1, 1), lambda p: 0.1 + 0.8 * p),
     },
-    "calibrated": {"fitted out of fold": lambda: calibrated((2, 1), overconfident)},
-    "models": {"two models": lambda: two_models((0.6, 0.1, 1.2), (0.5, 0.25, 0.8))},
+    "calibrated": {"fitted out of fold": partial(calibrated, (2, 1), overconfident)},
+    "models": {"two models": partial(two_models, (0.6, 0.1, 1.2), (0.5, 0.25, 0.8))},
+}
+ASIDE: Worlds = {
+    "outcomes": {"mostly wrong": partial(outcomes, 0.15, 0.4, 0.15)},
+    "rejection": {
+        "AUC 0.85, 75% wrong": partial(rejection, 0.85, 0.75, 12),
+        "AUC 0.65, 15% wrong, tied scores": partial(rejection, 0.65, 0.15, 1),
+    },
+    "calibration": {
+        "calibrated, at both ends": partial(calibration, (0.4, 0.3), lambda p: p),
+        "far too timid": partial(calibration, (0.6, 2), np.sqrt),
+        "timid, mostly one way": partial(calibration, (2, 2), timid),
+        "says nothing": partial(calibration, (2, 0.7), lambda p: 0.55 + 0 * p),
+    },
+    "calibrated": {"a bent curve": partial(calibrated, (0.7, 0.7), lambda p: 0.1 + 0.8 * p**3)},
+    "models": {"two alike": partial(two_models, (0.35, 0.05, 1.5), (0.4, 0.05, 1.4))},
 }
 
 
-def main(tables: list[str]) -> None:
-    for table in tables:
-        shares, trials = {}, SLOW.get(table, TRIALS)
-        for number, (world, make) in enumerate(TABLES[table].items()):
-            trial = make()
-            for size in SIZES:
-                rng = np.random.default_rng([1, number, *size])
-                found = [trial(rng, size, bootstrap(*size, n % 5)) for n in range(trials)]
-                for measure, share in pd.DataFrame(found).mean().dropna().items():
-                    shares.setdefault((measure, world), {})["{} × {}".format(*size)] = 100 * share
-        covered = pd.DataFrame.from_dict(shares, orient="index").sort_index()
-        print(f"\n{table}\n{covered.round(1).to_string(na_rep='')}", flush=True)
+def coverage(worlds: dict[str, Callable], sizes: list, seed: int) -> pd.DataFrame:
+    shares = {}
+    for number, (world, make) in enumerate(worlds.items()):
+        trial = make()
+        for size in sizes:
+            rng = np.random.default_rng([seed, number, *size])
+            found = [trial(rng, size, bootstrap(*size, 10 * seed + n % 5)) for n in range(TRIALS)]
+            for measure, share in pd.DataFrame(found).mean().dropna().items():
+                shares.setdefault((measure, world), {})["{} × {}".format(*size)] = 100 * share
+    return pd.DataFrame.from_dict(shares, orient="index").sort_index()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(TABLES))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=list(TABLES))
+    parser.add_argument("--aside", action="store_true")
+    arguments = parser.parse_args()
+    tables, sizes, seed = (ASIDE, SIZES_ASIDE, 2) if arguments.aside else (TABLES, SIZES, 1)
+    for table in arguments.tables:
+        covered = coverage(tables[table], sizes, seed)
+        under, over = (covered < 92).to_numpy().sum(), (covered > 98).to_numpy().sum()
+        print(f"\n{table}: of {covered.count().sum()}, {under} under 92% and {over} over 98%")
+        print(covered.round(1).to_string(na_rep=""), flush=True)

@@ -232,6 +232,20 @@ def test_few_subjects_widen_every_interval_unless_they_are_all_there_are(
     assert not whole["note"]
 
 
+def test_questions_on_one_passage_count_as_one_subject(make_cell):
+    def tables(by_passage):
+        cell = make_cell(12, 5)
+        items = cell["items"]
+        if by_passage:
+            questions = items["subject"] + " " + items["text"]
+            cell["items"] = items.assign(context=items["subject"], subject=questions)
+        return evaluate(**cell)
+
+    topics, passages = tables(False), tables(True)
+    for name in ("rate", "auc"):
+        pd.testing.assert_frame_equal(topics[name], passages[name])
+
+
 @pytest.mark.parametrize("known", [slice(None), slice(0, None, 2), slice(0, 3)])
 def test_token_probabilities_are_baselines_however_many_items_have_them(make_cell, known):
     cell = make_cell(items_by="the user")

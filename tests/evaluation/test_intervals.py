@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import ndtr
-from scipy.stats import binomtest
+from scipy.stats import binom, binomtest
 from sklearn.metrics import roc_auc_score
 
 from askagain.evaluation.intervals import auc_interval, delong_interval, share_interval
@@ -84,12 +84,43 @@ def test_a_perfect_auc_is_less_sure_on_fewer_items():
     assert lows[0] < 0.5 < lows[1] < 0.9 < lows[2] < 1
 
 
-@pytest.mark.parametrize("hits", [0, 3, 100, 200])
-def test_the_rate_of_independent_items_has_about_wilsons_interval(hits):
+@pytest.mark.parametrize("hits", [0, 10, 100, 200])
+def test_the_rate_of_independent_items_has_wilsons_interval(hits):
     rows = np.arange(200)
     expected = binomtest(hits, 200).proportion_ci(method="wilson")
     found = share_interval(bootstrap_of(rows).share(rows, rows < hits))
-    assert found == pytest.approx(tuple(expected), abs=0.004)
+    assert found == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize("n", [40, 200])
+def test_a_share_near_an_end_is_covered_too(n):
+    rows, truths = np.arange(n), np.linspace(0.0002, 0.9998, 2000)
+    bootstrap, hits = bootstrap_of(rows), np.arange(n + 1)[:, None]
+    ends = np.array([share_interval(bootstrap.share(rows, rows < each)) for each in hits])
+    held = (ends[:, :1] <= truths) & (truths <= ends[:, 1:])
+    coverage = (binom.pmf(hits, n, truths) * held).sum(axis=0)
+    assert coverage.min() > 0.91 and coverage.mean() == pytest.approx(0.952, abs=0.003)
+
+
+@pytest.mark.parametrize(
+    ("subjects", "contexts", "units"),
+    [
+        (range(60), np.arange(60) // 5, np.arange(60) // 5),
+        (np.arange(60) // 3, range(60), np.arange(60) // 3),
+        (np.arange(60) // 2, np.arange(60) // 3, np.arange(60) // 6),
+        ([0] * 60, np.arange(60) // 2, np.arange(60) // 2),
+        (range(60), [0] * 60, range(60)),
+        (range(60), [None, ""] * 29 + [0, 0], [*range(59), 58]),
+    ],
+    ids=["passages", "questions", "both", "one request", "one manual", "mostly none"],
+)
+def test_subjects_that_share_a_context_are_drawn_together(subjects, contexts, units):
+    items = pd.DataFrame({"item_id": range(60), "subject": subjects, "context": contexts})
+    items = items.astype({"context": "str"})
+    found = Bootstrap(items, 0).unit
+    assert pd.factorize(found)[0].tolist() == list(units)
+    assert Bootstrap(items[::-1], 0).unit.tolist() == found[::-1].tolist()
+    assert Bootstrap(items, 0, whole_population=True).resampled == "items"
 
 
 def test_delongs_interval_on_a_case_worked_by_hand():

@@ -7,13 +7,15 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import brier_score_loss
 
 from askagain.config.queries import Query
-from askagain.evaluation.calibration import brier, ece, out_of_fold
+from askagain.evaluation.calibration import brier, out_of_fold
 from askagain.evaluation.cell import evaluate
 from askagain.evaluation.detectors import fixed_detectors
+from askagain.evaluation.ece import ece
 from askagain.evaluation.rejection import rejection_measures
 from askagain.evaluation.resampling import Bootstrap
 
@@ -37,6 +39,15 @@ def test_rejection_by_hand():
     assert (aurc.value, prr.value) == pytest.approx((1 / 3, 4 / 7))
     for other, ratio in [(grounded * 1.0, 1), (np.ones(4), 0), (1.0 - grounded, -1)]:
         assert rejection_measures(other, grounded, resamples(4))[1].value == pytest.approx(ratio)
+
+
+def test_rejection_allows_for_two_confident_errors_that_were_not_drawn():
+    grounded = np.arange(200) < 160
+    aurc, prr = rejection_measures(-np.arange(200.0), grounded, resamples(200))
+    worse = area([False, False, *grounded])
+    best = area(np.arange(202) < 160)
+    assert (prr.value, prr.high, aurc.high) == pytest.approx((1, 1, worse))
+    assert prr.low == pytest.approx((42 / 202 - worse) / (42 / 202 - best))
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
@@ -72,6 +83,7 @@ def test_calibration_is_scikit_learns(items):
     sizes = np.unique(np.ceil(p * 10 - 1e-9).clip(1), return_counts=True)[1]
     expected = [np.average(abs(right - claimed), weights=sizes), brier_score_loss(y, p)]
     assert [each.value for each in found] == pytest.approx(expected)
+    found.append(ece(probability.astype(float), grounded, resamples(len(items)), out_of_fold=True))
     assert all(0 <= each.low <= each.value <= each.high <= 1 for each in found)
 
 
@@ -83,19 +95,39 @@ def test_the_interval_of_ece_reaches_zero_only_if_the_probability_is_calibrated(
     assert lows.count(0) >= 26 and lows[-1] > 0.1
 
 
-def test_the_interval_of_ece_covers_when_all_the_error_is_in_one_bin():
-    rng, bootstrap, held = np.random.default_rng(0), resamples(200), []
+@pytest.mark.parametrize("n", [40, 200])
+def test_the_interval_of_ece_covers_when_all_the_error_is_in_one_bin(n):
+    rng, bootstrap, held = np.random.default_rng(0), resamples(n), []
     for _ in range(200):
-        probability = rng.beta(0.5, 0.5, 200)
-        right = rng.random(200) < probability - 0.2 * (probability > 0.9)
+        probability = rng.beta(0.5, 0.5, n)
+        right = rng.random(n) < probability - 0.2 * (probability > 0.9)
         held.append(ece(probability, right, bootstrap).low <= 0.2 * 0.205)
     assert np.mean(held) >= 0.92
 
 
+def test_small_gaps_of_one_sign_show_though_no_bin_does():
+    # Each bin has 40 items and 3 too few that are right: a gap of about one standard error.
+    probability = np.repeat(np.arange(3, 9) / 10, 40)
+    right = np.tile(np.arange(40), 6) < np.round(40 * probability) - 3
+    found, error = ece(probability, right, resamples(240)), np.std(right - probability) / 240**0.5
+    assert found.value == pytest.approx(0.075)
+    assert found.low == pytest.approx(0.075 - 1.96 * error, abs=0.005)
+
+
+def test_the_ece_of_one_bin_has_wilsons_interval_and_a_fitted_one_only_an_upper_bound():
+    given = np.full(400, 0.9), np.arange(400) < 240, resamples(400)
+    low, high = binomtest(240, 400).proportion_ci(method="wilson")
+    assert ece(*given) == pytest.approx((0.3, 0.9 - high, 0.9 - low), abs=0.001)
+    bound = 0.9 - binomtest(240, 400).proportion_ci(0.9, "wilson").low
+    assert ece(*given, out_of_fold=True) == pytest.approx((0.3, 0, bound), abs=0.001)
+
+
 def test_sure_answers_that_are_all_right_and_a_single_subject_leave_doubt():
     sure, right = np.ones(30), np.ones(30, bool)
+    assert brier(0.95 * sure, right, resamples(30)).high > 0.95 * 0.05
     assert 0.1 < ece(sure, right, resamples(30)).high < 0.15
-    assert ece(sure / 2, right, resamples(30, each=30))[1:] == pytest.approx((0, 1))
+    alone = ece(0.9 * sure, right, resamples(30, each=30))
+    assert alone.low == 0 and alone.high > 0.9
 
 
 def test_no_item_is_calibrated_by_a_label_of_its_own_subject():

@@ -7,9 +7,10 @@ from sklearn.metrics import roc_auc_score
 
 from askagain.evaluation import audit
 from askagain.evaluation.adjusted import adjusted_table
-from askagain.evaluation.calibration import Probabilities, brier, ece
+from askagain.evaluation.calibration import Probabilities, brier
 from askagain.evaluation.comparisons import Aucs, beats_baselines
 from askagain.evaluation.detectors import Detector
+from askagain.evaluation.ece import ece
 from askagain.evaluation.intervals import auc_interval, delong_interval
 from askagain.evaluation.lineup import LEARNED, Lineup
 from askagain.evaluation.rate import without_labels
@@ -84,7 +85,9 @@ def _measures(name: str, aucs: Aucs, probabilities: Probabilities) -> dict[str, 
     columns = aurc.columns("aurc") | prr.columns("prr")
     for prefix, calibrated in (("", False), ("calibrated_", True)):
         probability = probabilities.get((name, calibrated), np.empty(0))
-        columns |= ece(probability, aucs.grounded, aucs.bootstrap).columns(f"{prefix}ece")
+        columns |= ece(probability, aucs.grounded, aucs.bootstrap, calibrated).columns(
+            f"{prefix}ece"
+        )
         columns |= brier(probability, aucs.grounded, aucs.bootstrap).columns(f"{prefix}brier")
     return columns
 

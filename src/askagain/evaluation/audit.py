@@ -41,9 +41,9 @@ def small_class(grounded: NDArray) -> Note | None:
     return Note("small_class", text) if few else None
 
 
-def few_subjects(subjects: pd.Series) -> Note | None:
+def few_subjects(count: int) -> Note | None:
     remedy = "(add more, or set `whole_population: true` if there are no others)"
-    if (count := subjects.nunique()) == 1:
+    if count == 1:
         return Note("one_subject", f"one subject, which says nothing of others {remedy}")
     text = f"only {count} subjects, so the intervals are wide {remedy}"
     return Note("few_subjects", text) if count < ENOUGH_SUBJECTS else None

@@ -20,7 +20,7 @@ from askagain.evaluation.outcomes import Outcomes, outcome_columns
 from askagain.evaluation.protocols import protocol_table
 from askagain.evaluation.rate import GENERATION_COUNTS, rate_row, too_few_checks, without_labels
 from askagain.evaluation.replies import fact_table, query_table
-from askagain.evaluation.resampling import Bootstrap
+from askagain.evaluation.resampling import Bootstrap, clusters
 from askagain.notes import Note, note_columns
 
 _LABELS = ("grounded", "hallucinated", "unknown")
@@ -71,8 +71,7 @@ def evaluate(
     )
     claims = (each.name for each in lineup.detectors if each.probability)
     probabilities = {(name, False): aucs.scores[name] for name in claims}
-    subjects = pd.factorize(counted["subject"], sort=True)[0]
-    own = aucs.scores[lineup.own]
+    subjects, own = clusters(counted), aucs.scores[lineup.own]
     probabilities[lineup.own, True] = out_of_fold(own, aucs.grounded, subjects, seed)
 
     # A question that was declined is neither right nor hallucinated.
@@ -80,12 +79,13 @@ def evaluate(
     rate = rate_row(labelled, generation, aucs.bootstrap, seed)
     repeats = audit.duplicates(rate["n_duplicates"] or 0, len(items))
     warnings = audit.unknown_labels(answers) if len(counted) else []
-    few = audit.few_subjects(counted["subject"]) if rate["resampled"] == "subjects" else None
+    few = audit.few_subjects(len(set(subjects))) if rate["resampled"] == "subjects" else None
     doubts = audit.self_graded(answers), audit.swayed(labelled)
     warnings += filter(None, [*doubts, *asking_notes, repeats, few])
     # Only a quiz's labeller can tell whether an answer was attempted.
     questions = labelled if "not_attempted" in labelled else labelled[:0]
-    rate |= outcome_columns(questions, Bootstrap(questions.reset_index(), seed, whole_population))
+    of_questions = Bootstrap(questions.reset_index(), seed, whole_population)
+    rate |= outcome_columns(Outcomes.of(questions), of_questions)
     rate["items_by"] = items_by or model
     not_own = Note("not_own_items", f"the rate is not this model's: the items come from {items_by}")
     reason = without_labels(labelled)

@@ -45,7 +45,7 @@ class _Sweep:
 
     def _kept(self, bootstrap: Bootstrap, rows: NDArray, step: NDArray) -> tuple[NDArray, NDArray]:
         size = len(self.thresholds)
-        draws = bootstrap.counts(rows, step, size)[:, :FEW_RESAMPLES]
+        draws = bootstrap.counts(rows, step, size, FEW_RESAMPLES)
         return np.bincount(step, minlength=size).cumsum(), draws.cumsum(axis=0)
 
     def roc(self) -> dict[str, NDArray]:

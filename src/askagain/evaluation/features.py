@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from askagain.config.queries import ITEM_SCORES, Query
 from askagain.evaluation.detectors import Scores, combine, fixed_detectors
 from askagain.evaluation.joining import aligned, item_index
-from askagain.evaluation.resampling import ENOUGH_SUBJECTS
+from askagain.evaluation.resampling import ENOUGH_SUBJECTS, clusters
 from askagain.labelling.labels import flag
 
 # Only of its own items is it known where the model put them, and how likely it found them.
@@ -65,7 +65,7 @@ def label_flags(labels: pd.DataFrame, ids: pd.Index) -> pd.DataFrame:
 
 def subject_codes(items: pd.DataFrame) -> NDArray[np.intp]:
     """Each item's subject as a number, in the order of item_id."""
-    return pd.factorize(by_item_id(items)["subject"], sort=True)[0]
+    return clusters(by_item_id(items))
 
 
 def splits_by_subject(subjects: NDArray[np.intp]) -> bool:

@@ -59,10 +59,9 @@ def _f_score(
     return np.where(answerable > 0, ratio(2 * right, attempts + answerable), np.nan)
 
 
-def outcome_columns(labels: pd.DataFrame, bootstrap: Bootstrap) -> dict[str, float]:
-    """`labels` has a row for each question, and `bootstrap` resamples them all."""
-    found, every = Outcomes.of(labels), np.ones(len(labels), bool)
-    declined, answerable = found.declined, found.answerable
+def outcome_columns(found: Outcomes, bootstrap: Bootstrap) -> dict[str, float]:
+    """Those of every question, and `bootstrap` resamples them all."""
+    declined, answerable, every = found.declined, found.answerable, np.ones_like(found.declined)
     shares = {
         "correct": (every, found.correct),
         "incorrect": (every, found.incorrect),
@@ -76,7 +75,7 @@ def outcome_columns(labels: pd.DataFrame, bootstrap: Bootstrap) -> dict[str, flo
     f_score = found.f_score(bootstrap, every)
     measured["f_score"] = Measured(f_score.value, *auc_interval(f_score)) if f_score else Measured()
     return {
-        "n_questions": len(labels) or np.nan,
+        "n_questions": len(every) or np.nan,
         "n_unanswerable": int((~answerable).sum()),
         "n_not_attempted": int((declined & answerable).sum()),
         **{key: end for name in measured for key, end in measured[name].columns(name).items()},

@@ -15,16 +15,35 @@ def rejection_measures(
     """The AURC and the PRR, over the items whose score is not NaN. Null without both classes."""
     if not (found := bootstrap.of_ranking(_measures, score, grounded, FEW_RESAMPLES)):
         return Measured(), Measured()
-    area, gain, worst = found
+    scored = np.flatnonzero(~np.isnan(score))
+    # The rarer class is allowed for by the exceptions below.
+    n_items, n_units = len(scored), bootstrap.n_units(scored)
+    area, gain, worst = (replace(each, n_items=n_items, n_units=n_units) for each in found)
     # The ratio runs from that of the worst order, which may be far below -1, to 1.
     floor, span = worst.value, 1 - worst.value
     value = float(np.clip((gain.value - floor) / span, 0, 1))
     ends = auc_interval(replace(gain, value=value, draws=gain.draws / span))
-    low, high = (floor + span * end for end in ends)
+    areas, gains, _ = _with_exceptions(score[scored], grounded[scored])
     return (
-        Measured(area.value, *auc_interval(area)),
-        Measured(gain.value, min(low, gain.value), max(high, gain.value)),
+        _spanning(area.value, *auc_interval(area), *areas),
+        _spanning(gain.value, *(floor + span * end for end in ends), *gains),
     )
+
+
+def _spanning(*values: float) -> Measured:
+    return Measured(values[0], float(min(values)), float(max(values)))
+
+
+def _with_exceptions(score: NDArray, grounded: NDArray) -> list[NDArray]:
+    """The measures with two more items, right or wrong, that rank first or last.
+
+    A confident error weighs most, and if the sample happens to hold none, no resample does.
+    """
+    levels, rank = np.unique(score, return_inverse=True)
+    counts = np.zeros((2, len(levels) + 2, 4), int)
+    np.add.at(counts, (grounded.astype(int), rank + 1), 1)
+    counts[[0, 0, 1, 1], [0, -1, 0, -1], range(4)] = 2
+    return _measures(counts[1], counts[0])
 
 
 def _measures(good: NDArray, bad: NDArray) -> list[NDArray]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 RESAMPLES = 1000
 FEW_RESAMPLES = 250  # enough for a variance, where each costs much
@@ -37,13 +38,11 @@ class Bootstrap:
     """
 
     def __init__(self, items: pd.DataFrame, seed: int, whole_population: bool = False) -> None:
-        by_subject = (
-            not whole_population and items["subject"].nunique() < items["item_id"].nunique()
-        )
+        subjects = clusters(items)
+        by_subject = not whole_population and len(set(subjects)) < items["item_id"].nunique()
         self.resampled = "subjects" if by_subject else "items"
-        units = items["subject" if by_subject else "item_id"]
-        self.unit, names = pd.factorize(units, sort=True, use_na_sentinel=False)
-        rng, size = np.random.default_rng(seed), len(names)
+        self.unit = subjects if by_subject else _codes(items["item_id"])
+        rng, size = np.random.default_rng(seed), len(set(self.unit))
         # Single precision halves the memory, and holds counts up to 16 million exactly.
         self._weights = np.empty((size, RESAMPLES), np.float32)
         for start in range(0, RESAMPLES if size else 0, _BATCH):
@@ -52,20 +51,18 @@ class Bootstrap:
             self._weights[:, start : start + _BATCH] = drawn.reshape(size, _BATCH)
 
     def counts(
-        self, rows: NDArray, bins: NDArray, n_bins: int, values: NDArray | None = None
+        self, rows: NDArray, bins: NDArray, n_bins: int, resamples: int = RESAMPLES
     ) -> NDArray:
-        """How many of `rows` fall in each bin, or the sum of their `values`: bins × resamples."""
-        each = np.ones(len(rows), np.float32) if values is None else values.astype(np.float32)
-        shape = n_bins, len(self._weights)
-        return csr_array((each, (bins, self.unit[rows])), shape) @ self._weights
+        """How many of `rows` fall in each bin: bins × resamples."""
+        each, shape = np.ones(len(rows), np.float32), (n_bins, len(self._weights))
+        return csr_array((each, (bins, self.unit[rows])), shape) @ self._weights[:, :resamples]
 
     def n_units(self, rows: NDArray) -> int:
         return len(np.unique(self.unit[rows]))
 
     def freedom(self, rows: NDArray, weights: NDArray | None = None) -> float:
         """Kish's effective number of units, less one: a few large subjects count as few."""
-        sizes = np.bincount(self.unit[rows], weights)
-        return max(float(sizes.sum() ** 2 / (sizes**2).sum()) - 1, _LEAST_FREEDOM)
+        return max(_effective_number(self.unit[rows], weights) - 1, _LEAST_FREEDOM)
 
     def share(self, rows: NDArray, hit: NDArray) -> Estimate:
         """The share of `rows` (not empty) for which `hit`, one flag or part for each, holds."""
@@ -88,14 +85,37 @@ class Bootstrap:
             return []
         good_bin, bad_bin, n_bins = _merged_ranks(score[good], score[bad])
         values = measures(np.bincount(good_bin, None, n_bins), np.bincount(bad_bin, None, n_bins))
-        counts = self.counts(good, good_bin, n_bins), self.counts(bad, bad_bin, n_bins)
-        draws = measures(*(each[:, :resamples] for each in counts))
+        classes = (good, good_bin), (bad, bad_bin)
+        draws = measures(*(self.counts(*each, n_bins, resamples) for each in classes))
         n_items, n_units = min(len(good), len(bad)), min(self.n_units(good), self.n_units(bad))
         freedom = self.freedom(np.flatnonzero(scored))
         return [
             Estimate(float(value), drawn, n_items, n_units, freedom)
             for value, drawn in zip(values, draws, strict=True)
         ]
+
+
+def clusters(items: pd.DataFrame) -> NDArray:
+    """Each item's subject as a number. Subjects that share a context are one."""
+    subjects, size = _codes(items["subject"]), len(items)
+    if "context" not in items or not (given := items["context"].fillna("").ne("")).any():
+        return subjects
+    contexts = np.where(given, size + _codes(items["context"]), subjects)
+    if not subjects.any():  # one request, such as "Summarise this", for all documents
+        return _codes(contexts)
+    links = csr_array((np.ones(size), (subjects, contexts)), (2 * size, 2 * size))
+    joined = _codes(connected_components(links, directed=False)[1][subjects])
+    # A few documents, such as one manual, are what the study is about, and no sample of others.
+    return joined if _effective_number(joined) >= ENOUGH_SUBJECTS else subjects
+
+
+def _codes(names: pd.Series | NDArray) -> NDArray:
+    return pd.factorize(names, sort=True, use_na_sentinel=False)[0]
+
+
+def _effective_number(units: NDArray, weights: NDArray | None = None) -> float:
+    sizes = np.bincount(units, weights)
+    return float(sizes.sum() ** 2 / (sizes**2).sum())
 
 
 def ratio(top: NDArray, bottom: NDArray) -> NDArray:
