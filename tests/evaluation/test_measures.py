@@ -126,8 +126,10 @@ def test_sure_answers_that_are_all_right_and_a_single_subject_leave_doubt():
     sure, right = np.ones(30), np.ones(30, bool)
     assert brier(0.95 * sure, right, resamples(30)).high > 0.95 * 0.05
     assert 0.1 < ece(sure, right, resamples(30)).high < 0.15
-    alone = ece(0.9 * sure, right, resamples(30, each=30))
-    assert alone.low == 0 and alone.high > 0.9
+    for subjects in ([0] * 30, [0] * 25 + [1, 2, 3, 4, 5]):
+        bootstrap = Bootstrap(pd.DataFrame({"item_id": range(30), "subject": subjects}), 0)
+        found = ece(0.9 * sure, right, bootstrap)
+        assert found.low == 0 and found.high > 0.7
 
 
 def test_no_item_is_calibrated_by_a_label_of_its_own_subject():

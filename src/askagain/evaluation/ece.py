@@ -36,7 +36,7 @@ def ece(
         return Measured(value, 0.0, binned.at_most())
     # To pool bins can only lower the ECE, and shows small gaps of one sign that ten bins hide.
     low = max(binned.lowest(), gaps_in(np.zeros_like(rows)).lowest())
-    high = max(binned.highest(), with_unseen(value, bootstrap.n_units(rows)))
+    high = max(binned.highest(), with_unseen(value, freedom + 1))
     return Measured(value, min(low, value), high)
 
 

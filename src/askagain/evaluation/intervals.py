@@ -89,7 +89,7 @@ def wilson_at(p: NDArray | float, size: NDArray | float, freedom: float) -> tupl
     return np.clip(centre - reach, 0, p), np.clip(centre + reach, p, 1)
 
 
-def with_unseen(loss: float, n_drawn: int) -> float:
+def with_unseen(loss: float, n_drawn: float) -> float:
     """A mean loss, if as many sure items are wrong as could be without one being drawn."""
     return loss + (1 - loss) * Z**2 / (n_drawn + Z**2)
 
