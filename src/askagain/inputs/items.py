@@ -1,7 +1,6 @@
 """Items that the user supplies, so that a model is examined on someone else's claims."""
 
 import logging
-import re
 from collections.abc import Mapping
 
 import pandas as pd
@@ -13,7 +12,7 @@ from askagain.inputs.cells import BadCell, as_correct
 from askagain.inputs.citations import opens_citation, parse_citation
 from askagain.inputs.grids import PlacedCells
 from askagain.inputs.headers import unnamed
-from askagain.inputs.label_words import truth_value
+from askagain.inputs.label_words import yes_means_right
 from askagain.inputs.limits import MAX_ITEM_CHARACTERS, MAX_LOADED_BYTES
 from askagain.inputs.reference_lists import references_in
 from askagain.inputs.tables import is_table, listed_entries, load_entries
@@ -24,17 +23,12 @@ _TEXT_HEADERS = (
     "iata", "iata code", "code", "answer", "name",
 )  # fmt: skip
 _SUBJECT_HEADERS = ("subject", "topic", "question", "clue")
-# Under the first headers a yes means grounded, and under the inverse ones hallucinated.
 _LABEL_HEADERS = {
-    "label": (
-        "label", "grounded", "is grounded", "real", "is real", "exists", "correct", "verdict",
-        "labels",
-    ),
+    "correct": ("grounded", "is grounded", "real", "is real", "exists", "correct"),
     "inverse": ("hallucinated", "is hallucinated", "hallucination", "fake", "is fake", "invented"),
-}  # fmt: skip
-_BAD = "halluc|fake|invent|fabricat|wrong|error|false|made ?up"
-_GOOD = "ground|real|correct|valid|support|faith|fact|true|found|exist|accura"
-_NEGATED = rf"\b(?:is)?(?:(?:not?|non) ?|un|in)(?:{_BAD}|{_GOOD})"
+    "label": ("label", "verdict", "labels"),
+}
+_YES_IS_RIGHT = {"correct": True, "inverse": False, "label": None}
 
 log = logging.getLogger(__name__)
 
@@ -50,7 +44,7 @@ def read_items(
     """
     name = "`items` in the config" if isinstance(source, list) else str(source)
     records = _read_records(source, columns)
-    labelled = any(row.get("label") or row.get("inverse") for _, row in records)
+    labelled = any(row.get(role) for _, row in records for role in _LABEL_HEADERS)
     if citations and not labelled:
         records = _titles_if_citations(name, source, records)
     distinct: dict[tuple[str, str], dict[str, str]] = {}
@@ -80,12 +74,6 @@ def read_items(
         raise UserError(f"{name}: holds no items. Add at least one.")
     if len(distinct) < len(records):
         log.warning("%s: merged %d repeated items", name, len(records) - len(distinct))
-    if any(truth_value(row.get("label", "")) is not None for _, row in records):
-        log.warning(
-            "%s: labels 1, true and yes are read as grounded (real, correct). If they mean the "
-            "opposite, name the column `hallucinated`.",
-            name,
-        )
 
     items = pd.DataFrame(list(distinct.values()), dtype=str)
     items.insert(0, "item_id", list(map(item_id, items["subject"], items["text"])))
@@ -131,21 +119,17 @@ def _read_records(source: str | list[str], columns: Mapping[str, str]) -> list[P
     usual: dict[str, tuple[str, ...]] = {"text": _TEXT_HEADERS, "subject": _SUBJECT_HEADERS}
     if "label" not in named:
         usual |= _LABEL_HEADERS
-    elif _says_the_opposite(columns["label"]):
-        named["inverse"] = named.pop("label")
+    else:
+        roles = {meaning: role for role, meaning in _YES_IS_RIGHT.items()}
+        named[roles[yes_means_right(columns["label"])]] = named.pop("label")
     optional = unnamed(usual, named)
     required = named if "text" in named else {"text": optional.pop("text"), **named}
     return load_entries(source, required, optional)
 
 
-def _says_the_opposite(header: str) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", header).lower()
-    return bool(re.search(_BAD, words)) != bool(re.search(_NEGATED, words))
-
-
 def _label(where: str, row: Mapping[str, str]) -> str:
     try:
-        verdicts = {as_correct(row.get(r), yes_is_right=r == "label") for r in ("label", "inverse")}
+        verdicts = {as_correct(row.get(r), yes_is_right=yes) for r, yes in _YES_IS_RIGHT.items()}
     except BadCell as error:
         raise UserError(f"{where}: {error}. If the column holds no labels, rename it.") from None
     if verdicts >= {True, False}:

@@ -15,7 +15,7 @@ from askagain.inputs.text import one_line
 from askagain.scoring.default import is_wordy
 
 _NO_ANSWER = "(no answer)"
-_ROLES = {"subject": "question", "text": "answer", "answer": "gold", "label": "correct"}
+_ROLES = {"subject": "question", "text": "answer", "answer": "gold", "label": "label"}
 _NAMING = (
     "In a study, use the task's `columns` for that: `subject` is the question, `text` the "
     "model's answer, and `answer` the right one."
