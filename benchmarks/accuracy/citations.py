@@ -9,14 +9,15 @@ import argparse
 import random
 import sys
 import tempfile
+import textwrap
 import time
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 import pandas as pd
 
 from askagain.config.labelling import FileCatalogue
-from askagain.inputs.reference_lists import read_references
+from askagain.inputs.reference_lists import read_references, references_in
 from askagain.labelling.catalogues.local import LocalCatalogue, build_index
 from askagain.labelling.citation_findings import Outcome, find_citations
 from benchmarks.data import public, rows_of
@@ -71,11 +72,24 @@ def anystyle(half, folder, listing):
     is_found = found["finding"] == Outcome.FOUND
     report("In the catalogue, found", found, is_found, ~is_found if listing else None)
     report("In the catalogue, called invented", found, found["label"] == "hallucinated")
+    wrapped(table["citation"][titled], sources)
     absent = checked(table, references, catalogue(public(CATALOGUE), folder))
     flagged = absent["label"] == "hallucinated"
     unflagged = ~flagged[titled] if listing else None
     report("Not in the catalogue, called invented", absent[titled], flagged[titled], unflagged)
     report("Without a title, called invented", absent[~titled], *[flagged[~titled]] * (1 + listing))
+
+
+def wrapped(citations, sources):
+    """In lists of 30 in mixed styles, with no indent or blank line to part them."""
+    found = []
+    for start in range(0, len(citations), 30):
+        whole = {"break_on_hyphens": False, "break_long_words": False}
+        lines = [textwrap.wrap(one, 80, **whole) for one in citations[start : start + 30]]
+        found += find_citations(references_in(list(chain(*lines))), sources)
+    for name, label in (("found", "grounded"), ("called invented", "hallucinated")):
+        count = sum(one.label == label for one in found)
+        print(f"Wrapped, {name}: {count / len(citations):.1%} ({count} of {len(citations)})")
 
 
 def speed(folder):

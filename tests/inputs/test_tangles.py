@@ -56,3 +56,22 @@ def test_a_figure_within_an_entry_spares_that_entry_alone(figure):
     assert accused([*wrapped(CITED[:-1]), first, *figure, *rest]) == TITLES[:1]
     cited = references_of(read_items("refs.txt", columns={}, citations=True))
     assert [one.doubt for one in cited.values()] == [""] * 7 + [TANGLED]
+
+
+def test_a_citation_without_a_number_is_not_lost_in_a_numbered_one():
+    numbered = [f"[{n}] {text}" for n, text in enumerate(CITED[1:4], 1)]
+    assert accused(wrapped([*numbered, CITED[0]])) == TITLES[:1]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        ["changing weather. Notes from 120 northern coasts. In P.", "Roth & I. Ward (Eds.), The "
+         "handbook of birds at night.", "Oslo: Tern, 2011."],
+        ["changing weather: a reply in eleven short chapters to", "Roth's (1997) notes on the "
+         "songs of birds at night.", "Coasts, 4(1), 29-37."],
+    ],
+)  # fmt: skip
+def test_names_at_the_start_of_a_line_do_not_make_an_invented_reference(rest):
+    first = "Lorn, I. (2011). Counting herons by the sound of their calls in"
+    assert accused([*wrapped(CITED[2:], 55), first, *rest]) == []

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 ARXIV = "10.48550/arxiv."
 NOT_CATALOGUED = "catalogues seldom hold web pages, news, manuals, reports or theses"
-TANGLED = "other text seems to be copied into it, as from the next column. Give the PDF itself"
+TANGLED = "it seems to be cut, or mixed with other text. Number the entries, or give the PDF itself"
 MANUAL = re.compile(
     r"(?<!laboratory )(?<!statistical )\b(?:manual|documentation|user(?:.?s)? guide|version \d)",
     re.I,

@@ -1,4 +1,4 @@
-"""Which entries of a copied list may hold other text: that of the next column, or of a figure.
+"""Which entries of a copied list may be cut, or hold other text: the next column's, or a figure's.
 
 Such an entry can still be found. That no catalogue has its title proves nothing.
 """
@@ -10,8 +10,8 @@ from statistics import median
 
 from askagain.comparing.same_title import is_english
 from askagain.inputs.citation_shape import shape_of
-from askagain.inputs.citations import YEAR
-from askagain.inputs.wrapping import Line
+from askagain.inputs.citations import YEAR, is_unfinished
+from askagain.inputs.wrapping import Line, is_ended, is_marked
 
 _INTRUDER = re.compile(
     r"\S \[[^\[\]]*\d[a-z]?\] [A-Z]"  # another entry's label
@@ -33,9 +33,19 @@ def tangled(entries: Sequence[Line]) -> list[bool]:
     filled = [len(line) for entry in entries for line in entry.joined_from[:-1]]
     width, is_wrapped = median(filled or [0]), len(filled) > len(entries) / 2
     signs = [(is_wrapped or len(one.joined_from) > 1) and _has_signs(one, width) for one in entries]
+    cuts = [False, *(is_wrapped and _may_be_one(*two, width) for two in pairwise(entries)), False]
     return [
-        own or sum(signs[max(at - _NEAR, 0) : at + _NEAR + 1]) > 1 for at, own in enumerate(signs)
+        own or sum(signs[max(at - _NEAR, 0) : at + _NEAR + 1]) > 1 or cuts[at] or cuts[at + 1]
+        for at, own in enumerate(signs)
     ]
+
+
+def _may_be_one(above: Line, entry: Line, width: float) -> bool:
+    """Whether only a guess parts them: no marker, no space, and a full line that closes nothing."""
+    lines = above.joined_from or (above.text,)
+    is_full = len(lines[-1]) + len(entry.text.split()[0]) >= width
+    touches = entry.number == above.number + len(lines) and not is_marked(entry.text)
+    return is_full and touches and (not is_ended(above) or is_unfinished(above.text))
 
 
 def _has_signs(entry: Line, width: float) -> bool:

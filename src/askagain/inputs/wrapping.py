@@ -23,7 +23,9 @@ _NUMBER = re.compile(r"\[(\d{1,4})\]|\(?(\d{1,3})(?:[.)](?!\d)|(?= [^\W\d])|$)")
 _BULLET_OR_LABEL = re.compile(r"[-*•] |\[(?!Online|Accessed|cited)")
 _END = re.compile(r"(?:[.)\]\d]|://\S+)[*_”\"]*$")
 _MAY_BE_A_TITLE = re.compile(r"(?!In\b)[A-Z](?:[^\d.:]|: )+\.?")
-_DANGLING = re.compile(r'(?:[,&:-]|\b(?:and|[Ii]n|by)|^\D*\b[A-Z]\.|[.,)] ["“][^"“”]*)$')
+_DANGLING = re.compile(
+    r'(?:[,&:-]|\b(?:and|[Ii]n|by)|(?:^|\b[Ii]n\b)\D*\b[A-Z]\.|[.,)] ["“][^"“”]*)$'
+)
 _MOST_LINES_OF_A_CITATION = 40
 _LINES_THAT_SHOW_THE_LAYOUT = 200
 
@@ -98,7 +100,8 @@ def _may_go_on(run: list[Line], line: Line, wrapped: bool) -> bool:
     if line.indent <= first.indent and _stands_alone(run[-1], text, wrapped):
         return False
     if is_marked(first.text):
-        return len(run) < _MOST_LINES_OF_A_CITATION and not follows(first.text, text)
+        goes_on = len(run) < _MOST_LINES_OF_A_CITATION and not follows(first.text, text)
+        return goes_on and not (line.indent <= first.indent and _is_another(run, line))
     if SAME_AUTHORS.match(text) or (is_marked(text) and number_of(text) in (None, 1)):
         return False
     if line.indent > first.indent:
@@ -109,6 +112,15 @@ def _may_go_on(run: list[Line], line: Line, wrapped: bool) -> bool:
         is_new = _MAY_BE_A_TITLE.fullmatch(text) and parse_citation(above).venue
         return wrapped and not (is_new or (opens_citation(text, surely=True) and _is_whole(text)))
     return wrapped or not _is_whole(text) or bool(is_unfinished(above) or _DANGLING.search(above))
+
+
+def _is_another(run: list[Line], line: Line) -> bool:
+    """Whether a citation with no marker follows one that is whole, down to its venue."""
+    above, text = run[-1].text, line.text
+    if not is_ended(run[-1]) or _DANGLING.search(above[-300:]) or re.match(r"[Ii]n\b", text):
+        return False
+    whole = as_one(run).text if opens_citation(text, surely=True) else ""
+    return bool(year_in(whole) and re.search(r"\d", parse_citation(whole).venue))
 
 
 def _stands_alone(last: Line, text: str, wrapped: bool) -> bool:
