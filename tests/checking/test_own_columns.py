@@ -145,10 +145,20 @@ def test_two_parquet_columns_of_one_name_both_stay(check):
     assert (row["n"], row["n (5)"]) == (1, 2)
 
 
-def test_what_cannot_be_kept_gets_a_message(check, capsys):
-    write_parquet({"clock": pa.array([123456789], pa.time64("ns"))})
-    check("log.parquet", "csv")
-    assert "cut to microseconds" in capsys.readouterr().err
+def test_a_time_of_day_keeps_its_nanoseconds(check):
+    clock, time = pa.time64("ns"), "00:00:00.123456789"
+    kinds = {
+        "at": clock,
+        "laps": pa.list_(pa.struct({"at": clock})),
+        "by": pa.map_(pa.utf8(), clock),
+    }
+    values = {"at": 123456789, "laps": [{"at": 123456789}], "by": [("a", 123456789)]}
+    write_parquet({name: pa.array([values[name]], kinds[name]) for name in kinds})
+    row = check("log.parquet", "jsonl")
+    assert [row[name] for name in kinds] == [time, [{"at": time}], [["a", time]]]
+
+
+def test_what_cannot_be_kept_gets_a_message(check):
     write_parquet({"never": pa.array([2**60], pa.timestamp("ms"))})
     with pytest.raises(SystemExit, match="a value that cannot be read"):
         check("log.parquet", "csv")

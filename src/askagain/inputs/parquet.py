@@ -1,6 +1,5 @@
 """Parquet files, a batch of rows at a time."""
 
-import logging
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,8 +15,6 @@ from askagain.inputs.records import cell_text
 from askagain.storage.files import PathLike
 
 _BATCH_ROWS = 10_000
-
-log = logging.getLogger(__name__)
 
 
 def parquet_records(wanted: Wanted) -> Iterator[PlacedCells]:
@@ -39,8 +36,6 @@ def parquet_records(wanted: Wanted) -> Iterator[PlacedCells]:
                 raise wanted.missing(headers)
             picked = wanted.named(headers)
             needed = None if wanted.whole else sorted(set(picked.values()))
-            if wanted.whole and any("time64[ns]" in str(kind) for kind in file.schema_arrow.types):
-                log.warning("%s: times of day are cut to microseconds. Text would be kept", path)
             # Texts that share their beginnings cannot be measured first, so few are read at once.
             shared = any("DELTA_BYTE_ARRAY" in one.encodings for one in chunks)
             for batch in file.iter_batches(32 if shared else _BATCH_ROWS, columns=needed):
@@ -60,12 +55,26 @@ def parquet_records(wanted: Wanted) -> Iterator[PlacedCells]:
 
 def _parquet_rows(path: PathLike, batch: pa.RecordBatch, first: int) -> Iterator[dict[str, Any]]:
     if _unpacked_size(batch.to_struct_array()) <= 4 * limits.MAX_ROW_CHARACTERS:  # in UTF-8
-        yield from batch.to_pylist()
+        yield from batch.cast(pa.schema(map(_exact, batch.schema))).to_pylist()
     elif half := len(batch) // 2:
         yield from _parquet_rows(path, batch[:half], first)
         yield from _parquet_rows(path, batch[half:], first + half)
     else:
         raise UserError(f"{path}, row {first}: {limits.LONG_ROW}.")
+
+
+def _exact(field: pa.Field) -> pa.Field:
+    """Python's time of day has no nanoseconds, so such a column is read as text."""
+    kind = field.type
+    if kind == pa.time64("ns"):
+        return field.with_type(pa.string())
+    if "time64[ns]" not in str(kind):
+        return field
+    if pa.types.is_struct(kind):
+        return field.with_type(pa.struct(map(_exact, kind)))
+    if pa.types.is_map(kind):
+        return field.with_type(pa.map_(_exact(kind.key_field), _exact(kind.item_field)))
+    return field.with_type(pa.large_list(_exact(kind.value_field)))
 
 
 def _unpacked_size(array: pa.Array) -> int:
