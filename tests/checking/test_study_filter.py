@@ -65,6 +65,16 @@ def test_it_gives_no_verdict_on_one_answer(path):
         Checker("tiny:1b", filter=loaded)
 
 
+def test_a_filter_runs_no_installed_function(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    query = Query(name="iq1", form="indirect", prompt=QUERY.prompt, compare="yaml:safe_dump")
+    items, labels, scores = cell(12, 8)
+    fit(items, labels, {"iq1": scores["dq1"]}, [query], fdr=0.2).write("filter.json")
+    with pytest.raises(UserError, match="`yaml:safe_dump`, whose file is not in"):
+        Filter.load("filter.json").run(["Tides"], server=server.url)
+    assert not server.n_chats
+
+
 def test_a_filter_sends_a_key_only_where_a_config_of_yours_does(tmp_path, monkeypatch):
     hosted = {"url": "https://api.example.org/v1", "model": "m", "key_env": "MY_KEY"}
     config = {"models": [{"name": "m", "openai": hosted}], "tasks": ["airports"]}

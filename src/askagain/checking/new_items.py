@@ -33,6 +33,7 @@ from askagain.pipeline import Pipeline
 from askagain.serving.provide import identify
 from askagain.serving.server import Server
 from askagain.serving.sources import ollama_tags
+from askagain.source_code import module_file
 from askagain.storage.files import PathLike
 
 _STUDY_FOLDER = 3  # above results/{model}/{task}/filter.json
@@ -45,6 +46,13 @@ def run_protocol(
 ) -> pd.DataFrame:
     basis, where = fitted.basis, f"{path}: "
     assert basis.protocol
+    for name in filter(None, (query.own_comparer for query in basis.protocol.queries)):
+        # Otherwise someone else's filter could hand replies to any installed function.
+        if not module_file(Path.cwd(), name.partition(":")[0]):
+            raise UserError(
+                f"{where}names the comparer `{name}`, whose file is not in {Path.cwd()}. Copy it "
+                "there. A filter runs no code from anywhere else."
+            )
     fitted.require(Origin(), where)
     protocol = with_secrets(basis.protocol, basis.prices, path)
     items = _read(inputs, protocol, basis.shows_context)
