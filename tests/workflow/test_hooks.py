@@ -30,6 +30,8 @@ elif program == "sacct" and "--format=JobIdRaw,State" in sys.argv:
     state = state if earlier[-1] == "submitted" else "FAILED"
     print(f"{job}|{state}")
     calls.write_text("\\n".join([*earlier, state]))
+elif program == "squeue" and "--me" in sys.argv:
+    print(Path("queue").read_text())
 """
 # The executor sleeps for 40 seconds at first and for 10 more after a failure, whatever its flags.
 WITHOUT_WAITING = """\
@@ -52,13 +54,14 @@ def labelled_by(expression, folder):
     return Study(folder, tasks=[task | {"direct": {"dq1": {"prompt": "Is {item} real?"}}}])
 
 
-def stand_in_for_slurm(study, states):
+def stand_in_for_slurm(study, states, queue=""):
     (programs := study.folder / "bin").mkdir()
     for name in ("sbatch", "sacct", "sacctmgr", "scancel", "scontrol", "sinfo", "squeue", "srun"):
         (programs / name).write_text(f"#!{sys.executable} -IS\n{SLURM}")
         (programs / name).chmod(0o755)
     study.env["PATH"] = f"{programs}{os.pathsep}{study.env['PATH']}"
     (study.folder / "states").write_text("\n".join(states))
+    (study.folder / "queue").write_text(queue)
     (calls := study.folder / "slurm_calls").touch()
     edit_snakefile(study, before=WITHOUT_WAITING)
     return calls
@@ -92,6 +95,14 @@ def test_a_job_that_slurm_stops_is_submitted_again_at_once(server, tmp_path):
     assert calls.read_text().splitlines() == [x for state in states for x in ("submitted", state)]
 
 
+def test_no_job_is_submitted_beside_those_of_a_killed_run(tmp_path):
+    study = Study(tmp_path)
+    queue = [f"7|{tmp_path}|rule_ask", f"8|{tmp_path}|(null)", f"9|{tmp_path}/other|rule_ask"]
+    calls = stand_in_for_slurm(study, [], "\n".join(queue))
+    assert "scancel 7\n" in study.run(SUBJECTS, *ON_SLURM, succeeds=False)
+    assert not calls.read_text()
+
+
 def test_a_job_that_the_budget_stopped_is_not_retried_and_any_other_is(server, tmp_path):
     endpoint = {"url": f"{server.url}/v1", "model": "tiny:1b"}
     model = {"name": "paid", "openai": endpoint, "price": {"input": 1, "output": 1}}
@@ -114,11 +125,26 @@ def test_routine_lines_stay_in_snakemakes_log(tmp_path):
     assert "Nothing to be done" in study.run(SUBJECTS)
 
 
+@pytest.mark.parametrize("fork", ["0", "1"])
+def test_a_job_that_says_why_it_failed_gets_no_block_from_snakemake(tmp_path, fork):
+    study = labelled_by("1 / 0", tmp_path)
+    study.env["ASKAGAIN_FORK"] = fork
+    shown = study.run(LABELS, succeeds=False).splitlines()
+    assert [line.split()[0] for line in shown] == [
+        "Using",
+        "[tiny-1b/t/label]",
+        "Failed:",
+        "Complete",
+    ]
+    [log] = tmp_path.glob(".snakemake/log/*")
+    assert "Error in rule label:" in log.read_text()
+
+
 def test_a_crash_and_the_users_own_rules_are_still_shown(tmp_path):
     study = labelled_by("__import__('os')._exit(3)", tmp_path)
     edit_snakefile(study, after="rule mine:\n    output: touch('mine')")
     shown = study.run(LABELS, "mine", succeeds=False)
-    assert "rule mine:" in shown and "Error in rule label:" in shown
+    assert "rule mine:" in shown and "Error in rule label:" in shown and "RuleException" in shown
 
 
 REMOVALS = {

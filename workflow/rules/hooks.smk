@@ -9,10 +9,15 @@ from dataclasses import replace
 
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from askagain.running.cluster import fetch_for_nodes, ignore_running_ollama, install_for_nodes
+from askagain.running.cluster import (
+    fetch_for_nodes,
+    ignore_running_ollama,
+    install_for_nodes,
+    refuse_beside_earlier_jobs,
+)
 from askagain.running.display import Display
-from askagain.running.failures import budget_stopped, budget_stopped_a_job, last_words
-from askagain.running.job import RUN_PID
+from askagain.running.failures import budget_stopped, budget_stopped_a_job, has_said_why, last_words
+from askagain.running.job import LOGS, RUN_PID
 from askagain.running.launcher import Launcher, can_fork
 from askagain.running.leftovers import warn_of_replaced
 from askagain.running.stamps import Recipe
@@ -53,12 +58,23 @@ def quieten_snakemake():
     events |= {LogEvent.RESOURCES_INFO, LogEvent.RUN_INFO}
     # These carry no event, and have the same level as "Nothing to be done".
     lines = ("Assuming unrestricted shared", "Building DAG", "Using shell", "Conda environments")
-    lines += ("Select jobs to", "Elapsed time")
+    lines += ("Select jobs to", "Elapsed time", "Activating conda")
+
+    def adds_nothing(record):
+        """To a job's own message. A crash leaves none, and on a cluster Slurm's state matters."""
+        text = str(record.msg)
+        if getattr(record, "event", None) == LogEvent.JOB_ERROR:
+            return not workflow.non_local_exec and has_said_why(record.log, STARTED)
+        if text.startswith("RuleException"):
+            return str(ROOT / "workflow") in text and "exit status 1." in text
+        is_last = text.startswith(("Exiting because", "WorkflowError:\nAt least one job"))
+        return is_last and has_said_why(LOGS.rglob("*.log"), STARTED)
 
     def is_shown(record):
         from_user = getattr(record, "rule_name", "all") not in {"all", "replay", *OUR_RULES}
         is_routine = getattr(record, "event", None) in events or str(record.msg).startswith(lines)
-        if shown := from_user or not (is_routine or budget_stopped_a_job(STUDY, STARTED)):
+        is_hidden = is_routine or adds_nothing(record) or budget_stopped_a_job(STUDY, STARTED)
+        if shown := from_user or not is_hidden:
             DISPLAY.make_room()
         return shown
 
@@ -181,6 +197,7 @@ onstart:
         in_use = {str(file) for job in workflow.dag.jobs for file in (*job.input, *job.output)}
         work = start_run(STUDY, list(map(recipe_of, jobs)), in_use)
         if workflow.non_local_exec:
+            refuse_beside_earlier_jobs()
             install_for_nodes(STUDY, work.to_fetch + work.asked)
         else:
             share_servers(min(workflow.global_resources["loaded_models"].value, len(jobs)))

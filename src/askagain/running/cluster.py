@@ -6,6 +6,7 @@ They speak through the environment, which Slurm hands on to each job.
 import math
 import os
 import shutil
+import subprocess
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -42,6 +43,19 @@ def ignore_running_ollama() -> None:
     """The nodes cannot reach the login node's, and one on a node is someone else's."""
     # An address that no connection is even tried to.
     os.environ["OLLAMA_HOST"] = "none://own-server"
+
+
+def refuse_beside_earlier_jobs() -> None:
+    """They outlive a killed Snakemake, and new ones would hold GPUs while they wait for them."""
+    if not can_submit():
+        return
+    listing = ["squeue", "--me", "--noheader", "--states=PD,CF,R,S", "--format=%i|%Z|%k"]
+    lines = subprocess.run(listing, capture_output=True, text=True).stdout.splitlines()
+    if jobs := [line.partition("|")[0] for line in lines if f"|{Path.cwd()}|rule_" in line]:
+        raise UserError(
+            "Slurm still has jobs of an earlier run in this folder. Wait for them, or end them, "
+            f"which keeps their replies: scancel {' '.join(jobs)}"
+        )
 
 
 def install_for_nodes(study: Study, models: Iterable[Model]) -> None:

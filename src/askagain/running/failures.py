@@ -1,5 +1,6 @@
 """Why a run's jobs have failed, as their logs tell, and what the run then says."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,10 @@ def budget_stopped_a_job(study: Study, start: float) -> bool:
 
 def budget_stopped(log_file: str, start: float) -> bool:
     return _is_the_budget(_failure_in(Path(log_file), start))
+
+
+def has_said_why(log_files: Iterable[str | Path], start: float) -> bool:
+    return any(_failure_in(Path(file), start) for file in log_files)
 
 
 def last_words(study: Study, start: float) -> str:
