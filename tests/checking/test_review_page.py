@@ -107,6 +107,36 @@ def test_thirty_labels_survive_a_reload_and_the_command_shown_fits_a_filter(
     assert (fitted["basis"]["method"]["n_samples"], fitted["rule"]["fdr"]) == (4, 0.3)
 
 
+def test_saved_labels_are_loaded_in_another_browser(checked, tmp_path):
+    def load(file):
+        page.evaluate("loaded.hidden = true")
+        with page.expect_file_chooser() as chooser:
+            page.click("#load")
+        chooser.value.set_files(file)
+        page.wait_for_selector("#loaded")
+        return page.text_content("#loaded")
+
+    page = checked([*MIXED, {"question": 'A "b",\nc?', "answer": "D", "samples": ["D"]}])
+    page.click("#start")
+    label_sample(page, 5, lambda _, answer: answer == "Lima", False)
+    saved, _ = save_labels(page, tmp_path)
+    table = pd.read_csv(saved, dtype=str)
+    page.click("#leave")
+    page.evaluate("localStorage.clear()")
+    page.reload()
+    listed(page)
+    for change, said in [
+        ({"askagain_labels": "1-x"}, "not saved from"),
+        ({"label": "ok"}, "write"),
+    ]:
+        table.assign(**change).to_csv("other.csv", index=False)
+        assert said in load("other.csv") and counts(page).startswith("0 labelled")
+    table[3:].iloc[:, ::-1].to_csv("resaved.csv", sep=";", index=False)
+    assert "loaded 2 of 2" in load("resaved.csv") and "loaded 3 of 5" in load(saved)
+    saved.unlink()
+    assert pd.read_csv(save_labels(page, tmp_path)[0], dtype=str).equals(table)
+
+
 def test_it_opens_with_the_finding_and_lists_every_answer_with_its_place(checked):
     page = checked(MIXED[:3])
     assert texts(page, "h1") == ["1 of 3 answers is doubtful; 1 has no score."]

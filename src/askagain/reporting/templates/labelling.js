@@ -40,12 +40,12 @@ class LabelStore {
     return label ? { label, chosen } : {};
   }
 
-  set(labelling, id, label, chosen) {
+  set(labelling, id, label, chosen, tell = true) {
     const key = LabelStore.key(labelling, id);
     const value = JSON.stringify({ label, chosen, over: (this.given.get(key) ?? []).join() });
     this.made.set(key, value);
     this.attempt(() => localStorage.setItem(key, value));
-    this.onChange();
+    if (tell) this.onChange();
   }
 
   // How many from the top of the random order have been labelled there.
@@ -69,6 +69,36 @@ function labelsFile({ owner, stamp }, rows) {
   const hash = [...text].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 1679609, 0);
   const name = `labels-${owner.replace(/[^\w-]+/g, "_").slice(0, 40)}-${rows.length}-${hash.toString(36)}.csv`;
   return new File(["\ufeff", text], name, { type: "text/csv" });
+}
+
+// The rows of a saved file by its headers, also once a spreadsheet has saved it with semicolons.
+function csvRows(text) {
+  const [rows, mark] = [[[]], /^.*;/.test(text) ? ";" : ","];
+  const cell = new RegExp(`(?:"((?:[^"]|"")*)"|([^${mark}\\r\\n]*))(${mark}|\\r?\\n|$)`, "g");
+  for (const [, quoted, bare, end] of text.matchAll(cell)) {
+    rows.at(-1).push((quoted ?? bare).trim());
+    if (end.endsWith("\n")) rows.push([]);
+  }
+  const [header, ...rest] = rows.filter((row) => row.some(Boolean));
+  return rest.map((row) => Object.fromEntries(row.map((value, at) => [header[at], value])));
+}
+
+// All of the file or none of it. Returns what to tell the person.
+function loadLabels(name, text, parts, store, known) {
+  const labellings = new Map(parts.map(({ labelling }) => [labelling.stamp, labelling]));
+  const rows = csvRows(text);
+  if (!rows.length || rows.some((row) => !labellings.has(row.askagain_labels))) {
+    return `${name} was not saved from this page, so nothing was loaded.`;
+  }
+  const odd = rows.find(({ label, chosen }) => !known.includes(label) || ![AT_RANDOM, BROWSED].includes(chosen));
+  if (odd) return `${name}, ${odd.item_id}: write one of ${known.join(", ")} under label, and keep chosen as it was. Nothing was loaded.`;
+  const fresh = rows.filter((row) => {
+    const { label, chosen } = store.get(labellings.get(row.askagain_labels), row.item_id);
+    return !label || (chosen === BROWSED && row.chosen === AT_RANDOM);
+  });
+  fresh.forEach((row) => store.set(labellings.get(row.askagain_labels), row.item_id, row.label, row.chosen, false));
+  store.onChange();
+  return `${name}: loaded ${number(fresh.length)} of ${number(rows.length)}. Labels that this page already had are kept.`;
 }
 
 // The line that counts one file's labels, saves them, and then says what to run.
@@ -193,6 +223,13 @@ function startLabelling(parts) {
   }
   refresh();
   startSample(parts, store);
+  byId("load").addEventListener("click", () => byId("saved-file").click());
+  byId("saved-file").addEventListener("change", async ({ target }) => {
+    const [[file], known] = [target.files, buttons.map(({ dataset }) => dataset.label)];
+    const textContent = loadLabels(file.name, await file.text(), parts, store, known);
+    Object.assign(byId("loaded"), { textContent, hidden: false });
+    target.value = "";
+  });
 
   const of = (entry) => store.get(entry.part.labelling, entry.id);
   const word = (entry) => buttons.find(({ dataset }) => dataset.label === of(entry).label)?.dataset.word ?? "none";
