@@ -15,6 +15,10 @@ class Note(NamedTuple):
     text: str
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * int(number != 1)}"
+
+
 def distinct(notes: Iterable[Note | None]) -> list[Note]:
     """The notes that there are, with nothing said twice."""
     return list({note.text: note for note in notes if note}.values())

@@ -79,7 +79,7 @@ def generate_items(
     items = typed_table([row for rows, _ in parts for row in rows], columns | shown)
     rounds = typed_table([row for _, rows in parts for row in rows], _ROUNDS | shown)
     log.info(
-        "%d items; %d duplicates dropped; %d subjects gave none",
+        "Items: %d; duplicates dropped: %d; subjects that gave none: %d",
         *(len(items), rounds["n_duplicates"].sum(), len(subjects) - subject_keys(items).nunique()),
     )
     return items, rounds

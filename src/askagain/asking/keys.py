@@ -11,6 +11,7 @@ from askagain.comparing.grading import is_correct
 from askagain.config.prompts import render
 from askagain.config.task_file import WrongAnswers
 from askagain.identity import reading_key
+from askagain.notes import counted
 from askagain.progress import Progress
 from askagain.reading.first_answer import short_answer
 
@@ -59,7 +60,7 @@ def write_wrong_answers(
     wrong = map_calls(sampler, write, clues, progress)
     progress.finish()
     if missing := wrong.count(None) - sum(not len(clue["answers"]) for clue in clues):
-        log.warning("%d clues got no wrong answer, and are left out of that probe", missing)
+        log.warning("Left out of that probe: %s with no wrong answer", counted(missing, "clue"))
     return subjects.assign(wrong=pd.array(wrong, dtype="str"))
 
 

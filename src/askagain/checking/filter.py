@@ -18,7 +18,7 @@ from askagain.comparing.judges import Judge
 from askagain.errors import UserError
 from askagain.filtering.fitted import Fitted
 from askagain.inputs.logs import Log, LogRow
-from askagain.notes import Note, distinct
+from askagain.notes import Note, counted, distinct
 from askagain.scoring.assessment import Assessment
 from askagain.storage.files import PathLike
 
@@ -94,7 +94,7 @@ class Filter:
             table, keep = run_protocol(self._fitted, self._path, inputs, server, journal), "keep"
         else:
             table, keep = checked_table(inputs, Scorer(filter=self._fitted))
-        log.info("Kept %d of %d items", table[keep].sum(), len(table))
+        log.info("Kept %d of %s", table[keep].sum(), counted(len(table), "item"))
         if not kept_only:
             return table
         has_own_index = isinstance(inputs, pd.DataFrame) and not asks

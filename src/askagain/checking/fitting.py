@@ -18,7 +18,7 @@ from askagain.filtering.fitted import Fitted
 from askagain.filtering.notes import too_few_subjects
 from askagain.identity import fingerprint
 from askagain.inputs.logs import Log, LogRow, is_file, log_name, read_log
-from askagain.notes import GRADED, Note
+from askagain.notes import GRADED, Note, counted
 from askagain.scoring.method import Method
 from askagain.storage.files import PathLike
 
@@ -72,7 +72,7 @@ def fit_log(
     )
     if not methods:
         raise UserError(
-            f"{name}: no labelled answer could be scored on {count} samples. "
+            f"{name}: no labelled answer could be scored on {counted(count, 'sample')}. "
             "`askagain check` gives the reason for each."
         )
     [(method, _)] = methods.most_common(1)
@@ -133,12 +133,12 @@ def _labels(checked: Checked) -> Iterator[_Label]:
 
 def _notes(method: Method, n_repeats: int, n_left_out: int, n_graded: int) -> Iterator[Note]:
     if n_repeats:
-        yield Note("repeats", f"{n_repeats:,} rows repeat another, and each counts once.")
+        yield Note("repeats", f"Repeats count once, which leaves out {counted(n_repeats, 'row')}.")
     if n_left_out:
         yield Note(
             "left_out",
-            f"{n_left_out:,} labels are left out, since they have fewer than {method.n_samples} "
-            f"samples, or another score than `{method.name}`.",
+            f"Left out: {counted(n_left_out, 'label')} of answers with fewer than "
+            f"{counted(method.n_samples, 'sample')}, or another score than `{method.name}`.",
         )
     if n_graded:
         yield Note(

@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple, Self
 
-from askagain.checking.outcome import counted
 from askagain.errors import UserError
 from askagain.identity import fingerprint, in_random_order
 from askagain.inputs.cells import BadCell, as_correct
@@ -15,7 +14,7 @@ from askagain.inputs.label_words import AT_RANDOM
 from askagain.inputs.logs import LogRow
 from askagain.inputs.tables import load_records
 from askagain.inputs.text import folded, one_line
-from askagain.notes import Note
+from askagain.notes import Note, counted
 from askagain.reporting.review import LABELS_FORMAT, stamp_of
 from askagain.storage.files import PathLike
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from askagain.checking.gate import UNSCORED, Tally, fault_of
-from askagain.notes import CAVEATS, UNLIKE_FILTER, Note
+from askagain.notes import CAVEATS, UNLIKE_FILTER, Note, counted
 from askagain.scoring.assessment import Assessment
 
 if TYPE_CHECKING:
@@ -96,7 +96,3 @@ class Outcome:
 
 def _is_news(note: Note, found: Assessment) -> bool:
     return note.code not in IN_THE_REASON and note.text != found.evidence.unscored
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -13,6 +13,7 @@ from askagain.checking.cores import on_every_core
 from askagain.comparing.judges import Judge
 from askagain.errors import UserError
 from askagain.inputs.logs import LogRow
+from askagain.notes import counted
 from askagain.progress import Progress
 from askagain.scoring.assessment import Assessment
 from askagain.scoring.cases import assess_case, by_formula
@@ -59,8 +60,8 @@ class Scorer:
             self.filter.require(Origin())
         if self.filter and count not in (None, fitted := self.filter.basis.method.n_samples):
             raise UserError(
-                f"The filter was fitted on answers with {fitted} samples each, not {count}. Leave "
-                f"`samples` out, or fit a filter for {count}."
+                f"The filter was fitted on answers with {counted(fitted, 'sample')} each, not "
+                f"{count}. Leave `samples` out, or fit a filter for {count}."
             )
 
     def check(self, rows: Rows, name: str = "") -> Iterator[Checked]:
@@ -159,8 +160,9 @@ class Scorer:
             fitted = self.filter.basis.method.n_samples
             if offered > fitted > 0 and not self.samples:
                 raise UserError(
-                    f"{name}The filter was fitted on answers with {fitted} samples each, and these "
-                    f"have {offered}. Add --samples {fitted}, or fit a filter for {offered}."
+                    f"{name}The filter was fitted on answers with {counted(fitted, 'sample')} "
+                    f"each, and these have {offered}. Add --samples {fitted}, or fit a filter for "
+                    f"{offered}."
                 )
             return fitted
         if self.samples == 0:
@@ -175,8 +177,8 @@ class Scorer:
             return self.samples or offered or self.asker.usual_samples
         if offered < (self.samples or 0):
             raise UserError(
-                f"{name}Its answers have {offered} samples each, not {self.samples}. Draw more "
-                "with `askagain check --model`, or lower --samples."
+                f"{name}Its answers have {counted(offered, 'sample')} each, not {self.samples}. "
+                "Draw more with `askagain check --model`, or lower --samples."
             )
         return self.samples
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from askagain.checking.gate import fault_of
 from askagain.checking.marked import for_terminal, is_marked_whole, marked_pieces
-from askagain.checking.outcome import Outcome, counted
-from askagain.notes import Note, distinct
+from askagain.checking.outcome import Outcome
+from askagain.notes import Note, counted, distinct
 from askagain.scoring.assessment import Assessment
 
 if TYPE_CHECKING:
@@ -61,5 +61,5 @@ def _row(target: "Target", filter: "Fitted") -> str:
     if target.threshold is not None:
         return f"{start}{target.threshold:>9.3f}{target.kept:>7.0%}{target.wrong:>18.1%}"
     more = target.labels_in_reach(filter.n_labels)
-    why = f"it takes about {more:,} more labels" if more else "it takes better scores"
+    why = f"it takes about {counted(more, 'more label')}" if more else "it takes better scores"
     return f"{start}{'none':>9}{0:>7.0%}  {why}"

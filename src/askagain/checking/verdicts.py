@@ -16,7 +16,7 @@ from askagain.filtering.fitted import Fitted
 from askagain.identity import fingerprint
 from askagain.inputs.logs import LogRow
 from askagain.inputs.text import folded
-from askagain.notes import NO_PROMISE, UNLIKE_FILTER, Note
+from askagain.notes import NO_PROMISE, UNLIKE_FILTER, Note, counted
 from askagain.scoring.assessment import Assessment, Sentence
 from askagain.scoring.cases import by_formula, lacks, method_of
 from askagain.scoring.default import GROUNDING, LOGPROB, P_TRUE, SUPPORT, Formula, Signals
@@ -89,8 +89,8 @@ def why_unlike(
         )
     if SUPPORT in fitted.signals and ours.n_samples != fitted.n_samples:
         return (
-            f"The filter was fitted on answers with {fitted.n_samples} samples each, not "
-            f"{ours.n_samples}. Draw more with --model, or fit a filter for {ours.n_samples}."
+            f"The filter was fitted on answers with {counted(fitted.n_samples, 'sample')} each, "
+            f"not {ours.n_samples}. Draw more with --model, or fit a filter for {ours.n_samples}."
         )
     if GROUNDING in fitted.signals and not case.context:
         return "The filter was fitted on answers with a context. Give this one its `context`."

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from askagain.filtering.basis import Basis
 from askagain.filtering.calibration import FIT_SHARE, LABELS_TO_LEARN
 from askagain.filtering.confidence import Candidates, clean_items_needed, effective_subjects
-from askagain.notes import FEW_LABELS, NO_PROMISE, WEAK_SCORES, Note
+from askagain.notes import FEW_LABELS, NO_PROMISE, WEAK_SCORES, Note, counted
 from askagain.scoring.default import GROUNDING
 
 # Where each bound began to hold in benchmarks/filters/. Only the second allows for subjects.
@@ -50,8 +50,11 @@ def why_nothing_is_kept(
     ]
     text = f"Nothing is kept: {n_labels:,} labels show no group of items to be within {target}."
     if are_few:
-        text = f"Nothing is kept: {n_labels:,} usable labels are too few for {target}."
-        remedies.insert(0, f"about {more:,} more labels like these" if more else "more labels")
+        usable = counted(n_labels, "usable label") + (" is" if n_labels == 1 else " are")
+        text = f"Nothing is kept: {usable} too few for {target}."
+        remedies.insert(
+            0, f"about {counted(more, 'more label')} like these" if more else "more labels"
+        )
     if n_labels < (half if found else tenth):
         text += (
             f" Even a perfect detector needs about {half} labels to keep half of the items, and "

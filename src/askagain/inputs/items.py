@@ -17,6 +17,7 @@ from askagain.inputs.limits import MAX_ITEM_CHARACTERS, MAX_LOADED_BYTES
 from askagain.inputs.reference_lists import references_in
 from askagain.inputs.tables import is_table, listed_entries, load_entries
 from askagain.inputs.text import first_bytes, folded, one_line, quoted, raw_lines
+from askagain.notes import counted
 
 _TEXT_HEADERS = (
     "text", "item", "title", "reference", "claim", "items", "titles", "references", "claims",
@@ -73,7 +74,7 @@ def read_items(
     if not distinct:
         raise UserError(f"{name}: holds no items. Add at least one.")
     if len(distinct) < len(records):
-        log.warning("%s: merged %d repeated items", name, len(records) - len(distinct))
+        log.warning("%s: merged %s", name, counted(len(records) - len(distinct), "repeated item"))
 
     items = pd.DataFrame(list(distinct.values()), dtype=str)
     items.insert(0, "item_id", list(map(item_id, items["subject"], items["text"])))

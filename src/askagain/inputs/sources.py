@@ -20,6 +20,7 @@ from askagain.inputs.kaggle import KAGGLE_DRAW, KAGGLE_HEADERS, kaggle_clues
 from askagain.inputs.limits import MAX_ITEM_CHARACTERS
 from askagain.inputs.subject_columns import is_of_a_benchmark, subject_rows
 from askagain.inputs.text import folded, one_line, quoted
+from askagain.notes import counted
 from askagain.storage.tables import subject_keys
 
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(DIV/0|REF|VALUE|NUM|NULL|SPILL)!|NAME\?)")
@@ -138,8 +139,10 @@ def _distinct(subjects: list[SubjectRow], name: str, *, prune: bool) -> list[Sub
             same = folded(one.text), one.context, *sorted(map(folded, one.answers))
             distinct.setdefault(same, one)
     if (n_merged := len(subjects) - len(distinct)) and not prune:
-        message = "%s: merged %d repeated rows; %d clues got further answers from them"
-        log.warning(message, name, n_merged, len(disputed))
+        message = "%s: merged %s; %s got further answers from them"
+        log.warning(
+            message, name, counted(n_merged, "repeated row"), counted(len(disputed), "clue")
+        )
     return list(distinct.values())
 
 

@@ -12,6 +12,7 @@ from askagain.config.task_file import Columns
 from askagain.errors import UserError
 from askagain.inputs.logs import LogRow, read_log
 from askagain.inputs.text import one_line
+from askagain.notes import counted
 from askagain.scoring.default import is_wordy
 
 _NO_ANSWER = "(no answer)"
@@ -80,7 +81,7 @@ def read_rows(file: str, columns: Columns | None = None) -> list[LogRow]:
         raise UserError(f"{error} {_NAMING}") from None
     answered = [row for row in rows if row.case.answer is not None or not row.values.get("error")]
     if n_failed := len(rows) - len(answered):
-        log.warning("%s: %d rows with an `error` and no answer are left out", file, n_failed)
+        log.warning("%s: left out %s with an `error` and no answer", file, counted(n_failed, "row"))
     rows = answered
     # A request's key may stand in just one of its rows.
     keys = {row.case.request_id: row.gold for row in reversed(rows) if row.gold}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from askagain.notes import Note
+from askagain.notes import Note, counted
 from askagain.reporting import wording
 from askagain.reporting.cells import Cell
 from askagain.reporting.notes import warnings_and_remarks, why_no_auc
@@ -123,9 +123,7 @@ def _finding(cell: Cell) -> Finding:
 def _how_often_wrong(cell: Cell) -> str:
     rate = cell.rate
     author = rate.get("items_by", cell.model)
-    items = f"{count(wording.n_counted(rate))} items" + (
-        "" if author == cell.model else f" by {author}"
-    )
+    items = counted(wording.n_counted(rate), "item") + f" by {author}" * (author != cell.model)
     said = f"{share_of(rate, 'rate', 0)} of {items} are wrong"
     if known(rate.get("checked_rate")):
         checked = share_of(rate, "checked_rate", 0)

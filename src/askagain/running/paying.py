@@ -12,6 +12,7 @@ from askagain.checking.checker import Askers
 from askagain.comparing.judges import Judge, is_nli
 from askagain.config.documents import read_yaml
 from askagain.identity import fingerprint
+from askagain.notes import counted
 from askagain.running.lock import hold_run_lock
 from askagain.running.quickstart import model_entry
 from askagain.serving.budget import Budget, money
@@ -50,7 +51,7 @@ def _cost(rehearsed: Askers, journal: str) -> str:
     askers = list(rehearsed.opened.values())
     costs = [cost for asker in askers for cost in asker.rehearsed]
     calls, price = sum(cost.calls for cost in costs), sum(cost.money for cost in costs)
-    said = f"Still to ask: about {calls:,} calls, for about {money(price)}"
+    said = f"Still to ask: about {counted(calls, 'call')}, for about {money(price)}"
     said += " if each reply fills its token limit." if any(c.guessed for c in costs) else "."
     if askers[0].access.has_budget:
         return f"{said} Spent so far: {Budget(askers[0].access, journal).statement()}."

@@ -21,6 +21,7 @@ from askagain.inputs.sources import items_to_ask, load_supplied
 from askagain.labelling.catalogues.records import Lookup
 from askagain.labelling.catalogues.remote import RemoteCatalogue
 from askagain.labelling.references import references_of
+from askagain.notes import counted
 from askagain.pipeline import Pipeline
 from askagain.running import paths
 from askagain.running.weight_records import digest_at_hand
@@ -65,7 +66,8 @@ def plan(study: Study, access: Access, may_call: bool = True) -> Iterator[str]:
     digests = {model.name: digest_at_hand(model, access.url) for model in models}
     found = _rehearsed(study, access, digests)
     if may_call:
-        yield f"About {found.calls:,} calls are still to be made."
+        verb = "is" if found.calls == 1 else "are"
+        yield f"About {counted(found.calls, 'call')} {verb} still to be made."
     yield from _searches(study, found.items, access.online)
     other = study.with_preset("recommended")
     if found.calls and other.tasks != study.tasks:
