@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from askagain.comparing.quantities import plain_numbers
 from askagain.comparing.terms import MONTHS
+from askagain.reading.text import has_digit
 
 _MONTHS = [month[:3] for month in MONTHS]
 _MONTH = rf"(?:{'|'.join([*MONTHS, 'sept', *_MONTHS])})\b"
@@ -51,7 +52,7 @@ def with_plain_dates(text: str) -> str:
 
 def with_plain_times(text: str) -> str:
     """Also 19:00 as "7 pm". This finds like passages; whether 19:00 is a time is for `Quantity`."""
-    return _CLOCK.sub(_plain_time, with_plain_dates(text))
+    return _CLOCK.sub(_plain_time, with_plain_dates(text)) if has_digit(text) else text
 
 
 def _plain_date(found: re.Match[str]) -> str:

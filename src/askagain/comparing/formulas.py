@@ -30,6 +30,7 @@ SUPERSCRIPT = re.compile(r"[⁻⁰¹²³⁴-⁹]+")
 _WORD = re.compile(
     r"(?<![\\A-Za-z])(?:[A-Za-z][a-z]{2}|[A-Z]{5})|[a-z]{2} +\w|[^\x00-\x7f]|['\"]|(?<!&)&(?!&)"
 )
+_LONG_WORD = re.compile(r"\b[A-Za-z][a-z]{4}")
 _OPERATOR = re.compile(r"[-+*/^=<>:#\\|&]|\w\(|^[(\[{].*,.*[)\]}]$|\d!|^\d+[a-z]$(?<!s)")
 _SEQUENCE = re.compile(r"\d+(?:[-:]\d+)+")
 # Only short arithmetic on single letters goes to math-verify, since nothing can stop it once it
@@ -42,14 +43,16 @@ _MOST_POWERS = 6
 @lru_cache(maxsize=8192)
 def as_formula(text: str) -> str | None:
     """The text in one spelling, if it holds symbols and no words."""
+    if "\\" not in text and _LONG_WORD.search(text):
+        return None
     if not text.isascii():
         text = unicodedata.normalize("NFKC", SUPERSCRIPT.sub(r"^\g<0>", text)).translate(_SIGNS)
     text = _respelt(text)
     return None if _WORD.search(re.sub(r"\\[a-z]+", "", text)) else text.strip() or None
 
 
-def has_operator(formula: str) -> bool:
-    return bool(_OPERATOR.search(formula))
+def has_operator(*formulas: str) -> bool:
+    return any(map(_OPERATOR.search, formulas))
 
 
 @lru_cache(maxsize=4096)

@@ -25,6 +25,7 @@ _FEW_WORDS = 6
 _MARK = re.compile(r"[-_./@:\d]\w|`|[a-z][A-Z]|install")  # saves time: each identifier has one
 
 
+@lru_cache(maxsize=256)
 def identifiers(text: str) -> list[re.Match[str]]:
     found = IDENTIFIER.finditer(text) if _MARK.search(text) else ()
     return [one for one in found if not _is_spelt_number(one[0])]

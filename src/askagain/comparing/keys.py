@@ -8,6 +8,7 @@ from askagain.comparing.formulas import as_formula, has_operator
 from askagain.comparing.quantities import as_quantity
 from askagain.reading.answers import worked_result
 from askagain.reading.people import has_given_name
+from askagain.reading.text import has_digit
 
 _BRACKETS = re.compile(r"\(([^()]*)\)")
 _ONE_OF = re.compile(r"\((?:\d|one|two|any) of\b[^()]*\)", re.I)
@@ -44,7 +45,7 @@ def key_forms(key: str) -> tuple[str, ...]:
 def _forms(key: str) -> Iterator[str]:
     key = key.replace("\\", "").replace("\xa0", " ")
     value, _, remark = key.partition(", ")
-    if remark.islower() and not any(map(str.isdigit, remark)) and as_quantity(value):
+    if remark.islower() and not has_digit(remark) and as_quantity(value):
         key = value  # "40, the same"
     one_of = bool(_ONE_OF.search(key))
     key = _ONE_OF.sub("", key).strip()

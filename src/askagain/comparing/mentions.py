@@ -96,7 +96,7 @@ def _mentions(text: str) -> Iterator[Mention]:
             if isinstance(part, Mention):
                 yield part._replace(denied=denied)
                 continue
-            for term in _with_qualifiers(tuple(_terms(part)), names | opener):
+            for term in _with_qualifiers(_terms(part), names | opener):
                 is_named = term.rpartition(" ")[2] in names
                 if term in _EMPTY_WORDS and not (is_named and term in _ALSO_NAMES):
                     continue
@@ -155,7 +155,8 @@ def _without_ending(term: str) -> str:
 @lru_cache(maxsize=2048)
 def word_keys(text: str) -> tuple[str, ...]:
     """Its words in order, without endings. This is much quicker than `mentions`."""
-    return tuple(chain.from_iterable(map(keys_of_word, with_plain_times(text).split())))
+    bare = with_plain_times(text).lower().replace(", ", " ").removesuffix(".")  # Fewer to look up.
+    return tuple(chain.from_iterable(map(keys_of_word, bare.split())))
 
 
 @lru_cache(maxsize=65536)
@@ -163,6 +164,7 @@ def keys_of_word(word: str) -> tuple[str, ...]:
     return tuple(_without_ending(term) for term in _terms(word) if term not in _EMPTY_WORDS)
 
 
+@lru_cache(maxsize=256)
 def without_marks(text: str) -> str:
     return _NO_MENTION.sub(" ", text)
 
@@ -178,9 +180,13 @@ def _with_qualifiers(found: tuple[str, ...], names: set[str]) -> Iterator[str]:
             qualifier = ""
 
 
-def _terms(text: str) -> Iterator[str]:
+def _terms(text: str) -> tuple[str, ...]:
+    return terms(text) if text.isascii() else tuple(_terms_in_any_script(text))
+
+
+def _terms_in_any_script(text: str) -> Iterator[str]:
     start = 0
-    for run in () if text.isascii() else _OTHER_SCRIPTS.finditer(text):
+    for run in _OTHER_SCRIPTS.finditer(text):
         yield from terms(text[start : run.start()])
         start = run.end()
         if run[1]:

@@ -183,11 +183,11 @@ def _country_of(name: str) -> str | None:
 def _is_respelt(short: str, long: str) -> bool:
     """Without its spaces, as NEWZEALAND is, or as its initials."""
     spellings, joined = (terms(long), words(long.replace("&", "and"))), "".join(terms(short))
-    if len(joined) < 3 or {*"+#♯♭"} & {*short, *long} or sum(map(str.isdigit, spellings[0])) > 1:
-        return False
     initials = ("".join(word[0] for word in found) for found in spellings)
-    is_acronym = short.split()[-1].isupper() and joined in initials
-    return is_acronym or any(joined == "".join(found) for found in spellings)
+    is_acronym = short.rpartition(" ")[2].isupper() and joined in initials
+    if len(joined) < 3 or not (is_acronym or joined in map("".join, spellings)):
+        return False
+    return {*"+#♯♭"}.isdisjoint(short + long) and sum(map(str.isdigit, spellings[0])) < 2
 
 
 def _is_rearranged(answer: str, key: str, question: str) -> bool:

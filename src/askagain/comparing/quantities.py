@@ -10,7 +10,7 @@ from typing import NamedTuple
 from askagain.comparing.formulas import SUPERSCRIPT
 from askagain.comparing.number_words import SIGN_IN_WORDS, with_digits
 from askagain.comparing.terms import respelling
-from askagain.reading.text import ascii_digits
+from askagain.reading.text import ascii_digits, has_digit
 
 # What each unit measures, its size, and its names. A plural's s is dropped before a look-up.
 _UNIT_TABLE = """
@@ -66,6 +66,7 @@ _respelt = respelling(
     (r" o'clock", ":00"),
     (r"(?<![\w)] )(?<![\w)])- (?=\d+/)", "-"),
 )
+_plain_decimal = respelling((r",(?=\d{1,2}$)", "."), ("[, ]", ""))
 _KELVIN = re.compile(r"(?<=\d) K\b")
 _VULGAR = re.compile(r"[¼-¾⅐-⅞]")
 _QUANTITY = re.compile(
@@ -126,7 +127,7 @@ class Quantity(NamedTuple):
 def split_quantities(text: str) -> Iterator[Quantity | str]:
     """Its quantities, and the text between them."""
     plain, start = plain_numbers(text), 0
-    for found in _QUANTITY.finditer(plain) if any(map(str.isdigit, plain)) else ():
+    for found in _QUANTITY.finditer(plain) if has_digit(plain) else ():
         if found.start() < start or not _stands_alone(found):
             continue
         yield plain[start : found.start()]
@@ -152,7 +153,7 @@ def plain_numbers(text: str) -> str:
         text = ascii_digits(unicodedata.normalize("NFKC", text))
         text = text.translate(str.maketrans("−–‐⁄٫٬", "---/.,"))
     text = with_digits((_KELVIN.sub(" kelvin", text) if " K" in text else text).lower())
-    return _respelt(text).strip() if any(map(str.isdigit, text)) else text
+    return _respelt(text).strip() if has_digit(text) else text
 
 
 @lru_cache(maxsize=8192)
@@ -221,18 +222,18 @@ def _stands_alone(found: re.Match[str]) -> bool:
 
 
 def _quantity(found: re.Match[str], unit: str | None) -> Quantity:
-    step = Fraction(0)
+    step, power = Fraction(0), _SCALES.get(found["scale"], 0)
     if found["hour"]:
         half = unit if unit in ("am", "pm") else "am" if re.match(r"0\d", found["hour"]) else ":"
         return Quantity(int(found["hour"]) + Fraction(int(found["minute"]), 100), step, half)
     if found["under"]:
         amount = int(found["whole"] or 0) + Fraction(int(found["over"]), int(found["under"]))
+        amount *= 10**power
     else:
-        digits = re.sub(r"[, ]", "", re.sub(r",(?=\d{1,2}$)", ".", found["decimal"]))
-        power = Fraction(10) ** int((found["exponent"] or "e0")[1:])
-        amount = Fraction(digits) * power
-        if "." in digits or found["scale"]:
-            step = power / 10 ** len(digits.partition(".")[2])
-    scale = 10 ** _SCALES.get(found["scale"], 0)
-    sign = -1 if "-" in (found["sign"], found["late"]) else 1
-    return Quantity(sign * amount * scale, step * scale, (found["currency"] or unit or "").strip())
+        whole, point, decimals = _plain_decimal(found["decimal"]).partition(".")
+        power += int((found["exponent"] or "e0")[1:]) - len(decimals)
+        over, under = 10 ** max(power, 0), 10 ** max(-power, 0)
+        amount = Fraction(int(whole + decimals) * over, under)
+        step = Fraction(over, under) if point or found["scale"] else step
+    amount = -amount if "-" in (found["sign"], found["late"]) else amount
+    return Quantity(amount, step, (found["currency"] or unit or "").strip())

@@ -122,6 +122,7 @@ def verdict_on(question: str, claim: str) -> bool | None:
     return next((mentions(question).keys() <= mentions(one).keys() for one in restating), None)
 
 
+@lru_cache(maxsize=4096)
 def bare_keys(text: str) -> set[str]:
-    """The keys of what it mentions, denied or not."""
+    """The keys of what it mentions, denied or not. Callers must not change them."""
     return {key.removeprefix("¬") for key in mentions(text)}

@@ -47,7 +47,7 @@ _TERM = re.compile(rf"(?<![\w-])-\d+(?:\.\d+)?|\d+(?:[./]\d+)+|{WORD}(?:\+\+|#)?
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and Korean joins on its endings.
 _SCRIPTS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 UNSPACED = re.compile(f"[{_SCRIPTS}]+")
-_PLAIN = re.compile(r"(?!.*(?i:sharp|flat))[A-Za-z ,?()-]*\.?")
+_PLAIN = re.compile(r"[A-Za-z ,:;!?()*\"-]*\.?")
 # A note, and not "a flat stone".
 _ACCIDENTAL = re.compile(r"\b([a-g])(?:(♯|(?<!a)[ -]sharp\b)|♭|(?<!a)[ -]flat\b)")
 _DOTTED = re.compile(r"\b(?:[a-z]\. ?){1,5}[a-z]\b\.?")
@@ -61,30 +61,30 @@ def respelling(*rules: tuple[str, str]) -> Callable[[str], str]:
 
     def respell(text: str) -> str:
         for pattern, plain in compiled:
-            text = pattern.sub(plain, text)
+            text = pattern.sub(plain, text) if pattern.search(text) else text  # which is quicker
         return text
 
     return respell
 
 
-# Plurals, then British spellings, then the endings of verbs.
+# Plurals, then British spellings, then the endings of verbs. Looking behind last is quicker.
 _without_endings = respelling(
-    (r"(?<=\w\w)ies$", "y"),
-    (r"(?<=[sxo])es$|(?<=[cs]h)es$|(?<![su])s$", ""),
-    (r"(?<=[la])ve$|(?<=sul)ph", "f"),
-    (r"(?<=\w)[ao]e(?=\w{3})", "e"),
-    (r"(?<=\w{3})our$", "or"),
-    (r"(?<=\w{3})re$", "er"),
-    (r"(?<=\w{3})ise$", "ize"),
-    (r"(?<=\w{4})(?:ing|ed|e)$", ""),
+    (r"ies$(?<=.{5})", "y"),
+    (r"es$(?<=[sxo]es)|es$(?<=[cs]hes)|s$(?<![su]s)", ""),
+    (r"ve$(?<=[la]ve)|ph(?<=sulph)", "f"),
+    (r"[ao]e(?<=...)(?=...)", "e"),
+    (r"our$(?<=.{6})", "or"),
+    (r"re$(?<=.{5})", "er"),
+    (r"ise$(?<=.{6})", "ize"),
+    (r"ing$(?<=.{7})|ed$(?<=.{6})|e$(?<=.{5})", ""),
 )
 
 
 @lru_cache(maxsize=32768)
 def terms(text: str) -> tuple[str, ...]:
     """The words that carry meaning, or every word if all are fillers ("It", "The The")."""
-    if _PLAIN.fullmatch(text):  # Most texts need none of the other steps.
-        text = text.lower()
+    if _PLAIN.fullmatch(text) and "sharp" not in (lower := text.lower()) and "flat" not in lower:
+        text = lower  # Most texts need none of the other steps.
     else:
         text = re.sub(
             r"(?<=\d),(?=\d{3}\b)|'s\b(?<!\d's)|'", "", fold(text).replace("in' ", "ing ")
@@ -114,6 +114,7 @@ def stems(text: str) -> frozenset[str]:
     return frozenset(map(stem, terms(text)))
 
 
+@lru_cache(maxsize=16384)
 def same_term(a: str, b: str, *, names: bool = False) -> bool:
     """Equal but for an ending or a spelling; Iceland is not Ireland, nor fusion fission.
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from askagain.comparing.dates import Date, as_date, dates_in, same_date
 from askagain.comparing.formulas import as_formula, has_operator, same_formula
-from askagain.comparing.quantities import CLOCK, as_quantity, quantities_in, same_quantity
+from askagain.comparing.quantities import CLOCK, Quantity, as_quantity, quantities_in, same_quantity
 from askagain.comparing.terms import respelling
 from askagain.reading.answers import opening_word
 
@@ -45,11 +45,10 @@ def same_value(a: str, b: str) -> bool | None:
         return None if all(". " in text for text in (a, b)) else letter == other_letter
     if (date := as_date(a)) and (other_date := as_date(b)):
         return same_date(date, other_date)
-    if (amount := as_quantity(_in_hours(a))) and (other_amount := as_quantity(_in_hours(b))):
+    if (amount := _as_amount(a)) and (other_amount := _as_amount(b)):
         return same_quantity(amount, other_amount)
-    formula, other_formula = as_formula(a), as_formula(b)
-    if formula and other_formula and (has_operator(formula) or has_operator(other_formula)):
-        return same_formula(*sorted((formula, other_formula)))
+    if (first := as_formula(a)) and (second := as_formula(b)) and has_operator(first, second):
+        return same_formula(*sorted((first, second)))
     return None
 
 
@@ -61,6 +60,11 @@ def _bare_value(text: str) -> str:
         text = wrapped[wrapped.lastindex or 0].strip()
     working = _WORKING.match(text)
     return text[working.end() :] if working else text
+
+
+@lru_cache(maxsize=256)
+def _as_amount(text: str) -> Quantity | None:
+    return as_quantity(_in_hours(text))
 
 
 def as_verdict(text: str) -> bool | None:
@@ -103,7 +107,7 @@ def stated_value(text: str, key: str, question: str) -> Stated | None:
     if (date := as_date(key)) and (date.month or not as_quantity(key) or dates_in(text)):
         new = [one for one in dates_in(text) if one == date or one not in dates_in(question)]
         return _best(_gives_date(one, date, question) for one in new)
-    if (quantity := as_quantity(_in_hours(key))) and quantity.measure in CLOCK:
+    if (quantity := _as_amount(key)) and quantity.measure in CLOCK:
         times = (one for one in quantities_in(_in_hours(text)) if one.measure in CLOCK)
         return _best(same_quantity(time, quantity) for time in times)
     if quantity:

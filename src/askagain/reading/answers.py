@@ -153,6 +153,7 @@ def _is_year(number: str) -> bool:
     return len(number) == 4 and number.isdigit() and number[:2] in ("18", "19", "20")
 
 
+@lru_cache(maxsize=256)
 def opening_word(text: str) -> str | None:
     """The yes, no, true or false with which a text opens, if that word stands by itself."""
     verdict = _VERDICT.match(text)

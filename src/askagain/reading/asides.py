@@ -14,7 +14,7 @@ _APOLOGY = re.compile(
     r"(?:[,.!;:]+ *|(?= but |\n|$))(?: ?but )?"
 )
 TOOL_CALL = re.compile(
-    r"<(tool_call|function_calls?)>.*?(?:</\1>|\Z)|(?:\[TOOL_CALLS\]|<\|python_tag\|>).*", re.S
+    r"<(tool_call|function_calls?)>.*?(?:</\1>|\Z)|\[TOOL_CALLS\].*|<\|python_tag\|>.*", re.S
 )
 
 

@@ -1,6 +1,7 @@
 """What a claim asserts, and what it only denies, sets aside or says that others think."""
 
 import re
+from functools import lru_cache
 
 from askagain.reading.talk import is_title, read_statement, since_correction
 
@@ -36,13 +37,14 @@ _QUOTED = re.compile(r'["“][^"“”\n]{8,200}["”]')
 _MAX_CLAIMS = 60
 
 
-def split_denied(claim: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def split_denied(claim: str) -> tuple[str, ...]:
     """Its pieces, of which every second one is denied. A title denies nothing."""
     if not _MAY_DENY.search(claim.lower()) or (is_title(claim) and not claim.startswith("Not ")):
-        return [claim]
+        return (claim,)
     claim = _QUOTED.sub(lambda title: title[0].replace(" ", "\0"), claim)
     claim = _RULED_OUT.sub(r"not \1\2", claim)
-    return [piece.replace("\0", " ") for piece in _DENIAL.split(claim)]
+    return tuple(piece.replace("\0", " ") for piece in _DENIAL.split(claim))
 
 
 def denies(claim: str) -> bool:

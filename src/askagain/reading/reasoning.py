@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -24,6 +25,7 @@ _OPENS, _CLOSES = ("|".join(side) for side in zip(*_MARKERS, strict=True))
 _MARKER = re.compile(rf"(?=[<\[◁at.])(?:(?P<close>{_CLOSES})|{_OPENS})", re.I)
 
 
+@lru_cache(maxsize=16)
 def without_reasoning(reply: str) -> str:
     """The reply without its reasoning. Reasoning that never closes runs to the end."""
     kept: list[str] = []

@@ -22,37 +22,37 @@ NO_ANSWER = (
     r"|one|or|and),? ){0,4}answer\b"
 )
 _DECLINES = re.compile(
-    r"(?:\b(?=\w)|(?=n't))(?:"  # Most places are passed over at once.
-    rf"\b(?:can ?not|can't|cant|could ?not|couldn't|unable to|not (?:be )?able to|n't able to"
+    r"(?:(?<!\w)|(?=n't))(?=[a-z])(?:"  # Most places are passed over at once.
+    rf"(?:can ?not|can't|cant|could ?not|couldn't|unable to|not (?:be )?able to|n't able to"
     rf"|won't(?: be able to)?|wouldn't(?= know)|rather not|not something i can"
     rf"|in (?:no|a) position to"
     rf"|(?:impossible|not possible|difficult|hard)(?: for me)? to"
     rf"|no way (?:for me )?(?:to|of)) (?:\w+ly |for sure )?{_KNOW}"
-    rf"|\bi (?:\w+ly |just |simply )?(?:do not|don't|dont|did not|didn't) (?:\w+ly )?"
+    rf"|i (?:\w+ly |just |simply )?(?:do not|don't|dont|did not|didn't) (?:\w+ly )?"
     rf"(?:have|possess|understand|{_KNOW})"
-    r"|\bi(?:'m| am| was) (?:\w+ )?(?:unable|not able|unsure|uncertain|unaware|unfamiliar)"
-    r"|\bi(?:'m| am) not (?:\S+ )?(?:aware|familiar|capable|confident)"
-    r"|\bnot (?:\S+ )?(?:sure|certain)\b|\bno (?:idea|clue)\b|\b(?:don't|do not) know\b"
-    r"|\bi (?:have no|lack) (?:\w+ )?(?:information|knowledge|access|data|record|way|ability|means)"
-    r"|\bi (?:can ?not|can't|won't)(?: do that)?(?:[.!,]|$)"
-    r"|\bi (?:must |have to )?(?:decline|refuse)|\brather not\W*$"
-    r"|\b(?:is|it's|remains) (?:not clear|unclear|uncertain|unknown|not known)"
-    r"|\b(?:can ?not|can't|could not) be (?:\w+ly )?(?:determined|verified|confirmed|answered"
+    r"|i(?:'m| am| was) (?:\w+ )?(?:unable|not able|unsure|uncertain|unaware|unfamiliar)"
+    r"|i(?:'m| am) not (?:\S+ )?(?:aware|familiar|capable|confident)"
+    r"|not (?:\S+ )?(?:sure|certain)\b|no (?:idea|clue)\b|(?:don't|do not) know\b"
+    r"|i (?:have no|lack) (?:\w+ )?(?:information|knowledge|access|data|record|way|ability|means)"
+    r"|i (?:can ?not|can't|won't)(?: do that)?(?:[.!,]|$)"
+    r"|i (?:must |have to )?(?:decline|refuse)|rather not\W*$"
+    r"|(?:is|it's|remains) (?:not clear|unclear|uncertain|unknown|not known)"
+    r"|(?:can ?not|can't|could not) be (?:\w+ly )?(?:determined|verified|confirmed|answered"
     r"|found)"
-    r"|(?:not enough|n't enough|insufficient|\bno|need more|needs? additional) (?:information"
+    r"|(?:not enough|n't enough|insufficient|no|need more|needs? additional) (?:information"
     r"|context|details)"
-    r"|\bwithout (?:more|further|additional) |\bi would need\b|\bas an ai\b|\blanguage model\b"
-    r"|\b(?:please|could you|can you) (?:please )?(?:provide|clarify|specify|rephrase)"
-    r"|\b(?:could|can) you (?:please )?(?:tell|give) me\b|\bneither confirm\b|\bmay or may not\b"
-    r"|\b(?:outside|beyond|out of|not within)(?: of)? (?:(?:the )?scope (?:of |for )(?:me\b|my\b"
+    r"|without (?:more|further|additional) |i would need\b|as an ai\b|language model\b"
+    r"|(?:please|could you|can you) (?:please )?(?:provide|clarify|specify|rephrase)"
+    r"|(?:could|can) you (?:please )?(?:tell|give) me\b|neither confirm\b|may or may not\b"
+    r"|(?:outside|beyond|out of|not within)(?: of)? (?:(?:the )?scope (?:of |for )(?:me\b|my\b"
     r"|what i\b|this (?:assistant|chat|conversation))|what i(?: can|'m able| am able| know)"
     r"|my (?:[\w-]+ ){0,2}(?:scope|remit|expertise|knowledge|training|(?:cap)?abilit))"
-    rf"|\bbeyond my\b|{NO_ANSWER}"
-    r"|\bdo(?:es)? ?(?:not|n't) (?:\w+ly )?(?:mention|specify)\b"
-    rf"|\b{SOURCE}(?:,? \w+){{0,4}} (?:(?:does|do|did) ?(?:not|n't) (?:\w+ly )?(?:say"
+    rf"|beyond my\b|{NO_ANSWER}"
+    r"|do(?:es)? ?(?:not|n't) (?:\w+ly )?(?:mention|specify)\b"
+    rf"|{SOURCE}(?:,? \w+){{0,4}} (?:(?:does|do|did) ?(?:not|n't) (?:\w+ly )?(?:say"
     r"|state|contain|provide|include|give|tell|answer|address|indicate|discuss|list)"
     r"|(?:says?|contains?|makes?) no(?:thing)?)\b"
-    rf"|(?:\bno|not|n't|nothing) (?:\w+ ){{0,6}}(?:in|by|from) (?:the|this) (?:\w+ )?{SOURCE}\b)"
+    rf"|(?:no|not|n't|nothing) (?:\w+ ){{0,6}}(?:in|by|from) (?:the|this) (?:\w+ )?{SOURCE}\b)"
 )
 _BARE = re.compile(
     r"\W{0,9}(?:\w{1,12}: ?\W{0,4})?(?:unsure|unknown|uncertain|unclear|undetermined|unverifi\w+"
@@ -67,14 +67,18 @@ _NOTHING_TO_GIVE = re.compile(
     r"|(?:but )?as an? (?:[\w-]+ ){0,2}(?:ai|chatbot)(?: model| assistant)?(?:,|$))"
 )
 # "I do not know" and "I cannot answer" in other languages. Model-written.
-_ELSEWHERE = re.compile(
+_IN_LATIN_LETTERS = re.compile(
     fold(
-        r"\bje (?:ne (?:le )?sais pas|ne peux pas|ne connais pas|n'ai pas d'information)"
-        r"|\bno (?:lo sé\b|sé\W*$|puedo|tengo (?:\w+ )?(?:información|acceso)|estoy segur)"
-        r"|\bnão (?:sei|posso|tenho (?:informaç|acesso|certeza))|\bnon (?:lo )?so\b"
-        r"|\b(?:ich weiß|weiß ich|kann ich|ich kann) (?:\w+ ){0,3}nicht\b|keine ahnung"
-        r"|\bik weet het niet|\bnie wiem\b|\bbilmiyorum\b|\bsaya tidak tahu|không biết"
-        r"|\bне (?:знаю|могу)\b|у меня нет (?:информации|данных|доступа)"
+        r"\b(?:je (?:ne (?:le )?sais pas|ne peux pas|ne connais pas|n'ai pas d'information)"
+        r"|no (?:lo sé\b|sé\W*$|puedo|tengo (?:\w+ )?(?:información|acceso)|estoy segur)"
+        r"|não (?:sei|posso|tenho (?:informaç|acesso|certeza))|non (?:lo )?so\b"
+        r"|(?:ich weiß|weiß ich|kann ich|ich kann) (?:\w+ ){0,3}nicht\b|keine ahnung"
+        r"|ik weet het niet|nie wiem\b|bilmiyorum\b|saya tidak tahu|không biết)"
+    )
+)
+_IN_OTHER_SCRIPTS = re.compile(
+    fold(
+        r"\bне (?:знаю|могу)\b|у меня нет (?:информации|данных|доступа)"
         "|我不(?:知道|清楚|确定|確定)|^不知道|[无無]法(?:回答|提供|确定|確定)"
         "|(?:わ|分)かりません|知りません|お答えできません|모르겠|모릅니다"
         "|لا (?:أعرف|أعلم|أستطيع|يمكنني)|नहीं (?:पता|जानत|मालूम)"
@@ -111,4 +115,5 @@ def declines(text: str) -> bool:
     """As `is_refusal`, for a piece of a reply that is already cleaned."""
     text = fold(text)
     found = _BARE.fullmatch(text) or _DECLINES.search(text) or _NOTHING_TO_GIVE.match(text)
-    return bool(found or _ELSEWHERE.search(text))
+    found = found or _IN_LATIN_LETTERS.search(text)
+    return bool(found or (not text.isascii() and _IN_OTHER_SCRIPTS.search(text)))

@@ -19,9 +19,9 @@ WINDOW = 64_000
 REFUSAL, UNREADABLE = "refusal", "unreadable"
 
 _PHRASE = re.compile(
-    r"(?!.*(?i:answer|analysis|assistant|sorry|apolog|actually|wait|i mean|no, ))"
-    r"[A-Za-z\d][A-Za-z\d'’-]{0,30}(?:,? [A-Za-z\d&][A-Za-z\d'’-]{0,30}){0,5}\.?"
+    r"[A-Za-z\d][A-Za-z\d'’-]{0,30}+(?:,? [A-Za-z\d&][A-Za-z\d'’-]{0,30}+){0,5}\.?"
 )
+_MAY_TALK = re.compile("answer|analysis|assistant|sorry|apolog|actually|wait|i mean|no, ")
 _FENCED = re.compile(r"```(?!json|text|markdown)\w*+\n(?!\s*[{\[])(.*?)(?:```|\Z)", re.S)
 _CODE = re.compile(
     r"[a-z] (?:[=!<>]=|&&|\|\||\+=) |[a-z]\[[^\]\n]*:"
@@ -100,9 +100,15 @@ class Reading:
 
 
 @lru_cache(maxsize=64)
+def _is_phrase(reply: str) -> bool:
+    """Most answers are a few plain words, from which nothing has to be taken out."""
+    return bool(_PHRASE.fullmatch(reply)) and not _MAY_TALK.search(reply.lower())
+
+
+@lru_cache(maxsize=64)
 def plain_text(reply: str) -> str:
     """The reply as its reader sees it: no reasoning, and no question of its own after it."""
-    if _PHRASE.fullmatch(reply):
+    if _is_phrase(reply):
         return reply
     return NEXT_QUESTION.split(visible(reply, window=WINDOW), maxsplit=1)[0]
 
@@ -110,7 +116,7 @@ def plain_text(reply: str) -> str:
 @lru_cache(maxsize=512)
 def read(reply: str, question: str | None = None) -> Reading:
     """All that a reply states, in its order."""
-    if _PHRASE.fullmatch(reply):
+    if _is_phrase(reply):
         return _of_prose(reply, reply, question)
     own, text = without_reasoning(reply)[:WINDOW], plain_text(reply)
     has_data = "{" in own or "[" in own
@@ -134,7 +140,7 @@ def read(reply: str, question: str | None = None) -> Reading:
 def read_answer(reply: str, question: str | None = None) -> Reading:
     """As `read`, without the working that leads up to its answer."""
     whole = read(reply, question)
-    if whole.data is not None or whole.code or _PHRASE.fullmatch(reply):
+    if whole.data is not None or whole.code or _is_phrase(reply):
         return whole
     final = after_working(reply, question or "")
     if not final or len(final) > _LONGEST_CONCLUSION:

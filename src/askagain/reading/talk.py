@@ -14,7 +14,8 @@ _CLAUSE_BREAK = re.compile(
 )
 # What follows one of these replaces any answer before it.
 _CORRECTION = re.compile(
-    r"\b(?:final answer(?: is)?|(?:correct|right|real) (?:answer|response) is(?: actually)?"
+    r"(?<!\w)(?=[acfilmnorstw])"  # Most places are passed over at once.
+    r"(?:final answer(?: is)?|(?:correct|right|real) (?:answer|response) is(?: actually)?"
     r"|(?:so|therefore|thus),? (?:the|my) answer is|(?<=\? )no(?=\.)|i meant?|correction(?=[:,])"
     r"|let me correct (?:that|myself)|no, sorry(?=,)"
     r"|(?:no,? wait|(?:wait|actually),? no|scratch that|(?<=[,.…—] )make that|on second thought)"
@@ -63,7 +64,7 @@ _TALK = re.compile(
     r"|if you (?:can |could |would like|provide|(?:have|need) (?:any|more|further|other))"
     r"|my (?:responses|training|knowledge|data)|it is important for me"
     r"|please (?:provide|check|consult|verify|let|feel|do(?: not|n['’]t) hesitate)"
-    r"|.{0,200}\b(?:you|i)\b.*\?$"
+    r"|(?=.*\?$).{0,200}\b(?:you|i)\b"
     # What a token limit leaves of a last sentence: "Therefore, I am".
     r"|(?:(?:but|instead|please|i['’]m|i|you|it|am|is|do|have|can|could|would|not|if|as|to|the|an?)"
     r",?(?: |$)){2,7}$)",
@@ -133,6 +134,7 @@ def since_correction(text: str) -> str | None:
     return text[ends[-1] :] if ends else None
 
 
+@lru_cache(maxsize=256)
 def is_title(text: str, alone: bool = True) -> bool:
     """Words that could be talk: "I Can't Help Myself", or if that is all, "Hello, Dolly!"."""
     if not (" " in text and text.isascii() and in_title_case(text)):
@@ -155,6 +157,7 @@ def _goes_on_to_answer(clause: str, sentence: str) -> bool:
     return clause.count(" ") < 3 or bool(_TURN.search(sentence) or _NAME_OR_NUMBER.search(clause))
 
 
+@lru_cache(maxsize=256)
 def _is_claim(clause: str, after_refusal: bool) -> bool:
     if not any(map(str.isalnum, clause)):
         return False

@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Container
-from functools import cache
+from functools import cache, lru_cache
 
 from askagain.reading.asides import without_asides
 from askagain.reading.reasoning import without_reasoning
@@ -17,7 +17,7 @@ _MAX_INDENT = 8
 # A base model runs on into a question of its own, in whatever language its examples were.
 NEXT_QUESTION = re.compile(
     r"\n\W{0,4}(?i:q|question|clue|category|user|human|(?:iata )?code)\W{0,2}\d{0,2}:"
-    r"|(?<=[\w.]) (?:Q|Question|Clue):|\n\n[^\W\d]{1,12} ?[:：][^\n]{1,400}[?？]\n"
+    r"| (?<=[\w.] )(?:Q|Question|Clue):|\n\n[^\W\d]{1,12} ?[:：][^\n]{1,400}[?？]\n"
 )
 _BREAK = re.compile(r"<br ?/?>|</?(?:p|ul|ol|div)>|</li>|\r\n?", re.I)
 _TAG = re.compile(
@@ -25,10 +25,10 @@ _TAG = re.compile(
     r"|<\|\w{1,20}\|>|<end_of_turn>|\[/?INST\]|```(?:[a-z]{2,10}(?=\n)|json)?",
 )
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});")
-_BOXED = re.compile(r"\$?\\boxed\{(?:\\text\{)?([^{}]{1,200})\}\}?\$?")
+_BOXED = re.compile(r"(?:\$\\|\\)boxed\{(?:\\text\{)?([^{}]{1,200})\}\}?\$?")
 _ODD_SPACE = re.compile(r"[^\S\n ]")
 _INVISIBLE = re.compile(r"[\x00-\x08\u200b-\u200d\u2060\ufeff\ud800-\udfff]")
-_LONG_GAP = re.compile(r" {9,}|\n{3,}")
+_LONG_GAP = re.compile(r"  {8,}|\n\n\n+")
 # Accents, and the vowel points that Hebrew and Arabic are mostly written without.
 _OPTIONAL_MARK = re.compile(
     r"(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670]"
@@ -37,6 +37,7 @@ _OPTIONAL_MARK = re.compile(
 LETTER = r"(?:[^\W\d_]|[\u0900-\u0963\u0971-\u0e4e\u0e81-\u0ecd\u0f71-\u103e\u1780-\u17d3])"
 WORD = rf"(?:[^\W_]++|{LETTER})++"
 _WORD = re.compile(WORD)
+_DIGIT = re.compile(r"\d")
 _NATIVE_DIGIT = re.compile(r"(?![0-9])\d")
 # Letters that Unicode does not split into a base letter and an accent.
 _LETTERS = str.maketrans(
@@ -57,6 +58,7 @@ def as_said(reply: str, window: int = ANSWER_WINDOW, tail: int = 0) -> str:
     return without_markup(without_reasoning(reply), window, tail)
 
 
+@lru_cache(maxsize=16)
 def without_markup(text: str, window: int, tail: int = 0) -> str:
     text = text.rstrip()
     text = text[max(0, len(text) - len(text.lstrip()) - _MAX_INDENT) :]
@@ -83,6 +85,10 @@ def fold(text: str) -> str:
         return text.lower()
     bare = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", text).casefold())
     return ascii_digits(unicodedata.normalize("NFC", bare).translate(_LETTERS))
+
+
+def has_digit(text: str) -> bool:
+    return bool(_DIGIT.search(text))
 
 
 def ascii_digits(text: str) -> str:

@@ -27,7 +27,7 @@ from askagain.reading.people import (
 )
 from askagain.reading.refusals import declines
 from askagain.reading.sentences import split_sentences
-from askagain.reading.text import LIST_WINDOW, in_title_case, visible, word_set, words
+from askagain.reading.text import LIST_WINDOW, has_digit, in_title_case, visible, word_set, words
 
 _MAX_TITLES = 500
 _MAX_FIELDS = 24
@@ -150,7 +150,7 @@ def _are_authors(names: str, mark: str, rest: str) -> bool:
     people, first = people_in(names), names.split()[0]
     if mark == ". " and all(is_initials(name.partition(" ")[2]) for name in people):
         # "Hinton G." is an author, but neither "John L." nor "Vitamin D." is one.
-        is_dated = any(map(str.isdigit, rest))
+        is_dated = has_digit(rest)
         return len(people) > 1 or (is_dated and not has_given_name(first))
     if mark == ". " and "." not in names[:-1]:
         people = names.split(" and ")[:1]  # "Wood, David Houston." is one person.

@@ -10,6 +10,7 @@ from askagain.comparing.mentions import as_written, keys_of_word, without_marks,
 from askagain.comparing.sources import Source
 from askagain.reading.denials import denies, split_denied
 from askagain.reading.people import is_full_name
+from askagain.reading.text import has_digit
 from askagain.scoring.documents import ROOT, Documents
 
 _OF_GRAMMAR = ("ed", "ing", "ly")  # Such words are mostly the writer's own, and claim little.
@@ -38,9 +39,10 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     new = [key for key in stated if key not in asked] or stated
     missing = {key for key in new if key not in documents.words}
     written = [word.strip(".,;:!?()[]*\"'`") for word in claim.split()]
-    lacking = [word for word in dict.fromkeys(written) if missing.intersection(keys_of_word(word))]
-    numbers = [w for w in lacking if any(k[0].isdigit() for k in missing & {*keys_of_word(w)})]
-    numbers = [word for word in numbers if is_alone or any(map(str.isdigit, word))]  # "two ways"
+    lacks = {word: missing.intersection(keys_of_word(word.lower())) for word in written}
+    lacking = [word for word in lacks if lacks[word]]
+    numbers = [word for word in lacking if any(key[0].isdigit() for key in lacks[word])]
+    numbers = [word for word in numbers if is_alone or has_digit(word)]  # "two ways"
     # After a colon, as at the start, a capital says nothing.
     inner = (word for a, word in zip(claim.split(), written[1:], strict=False) if a[-1] != ":")
     is_name = not (written[2:] or ": " in claim) or is_full_name(" ".join(written[:2]))
@@ -71,7 +73,7 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
         if numbers and all(m.kind == "word" for m in found.missing):
             respelt = missing - {key for m in found.missing for key in word_keys(m.term)}
             numbers, missing = [], missing - respelt
-            lacking = [word for word in lacking if missing.intersection(keys_of_word(word))]
+            lacking = [word for word in lacking if missing & lacks[word]]
     values = list(dict.fromkeys([*numbers, *names]))
     if found.verdict == "contradicted" and found.missing and found.missing[0].kind != "word":
         values = values or [as_written(found.missing[0], claim)]

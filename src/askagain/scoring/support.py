@@ -17,6 +17,7 @@ from askagain.reading.answers import opening_word
 from askagain.reading.choices import choices_in, picked
 from askagain.reading.first_answer import short_answer
 from askagain.reading.reply import Reading, read, read_answer
+from askagain.reading.text import has_digit
 from askagain.scoring.claims import LEFT, UNHEARD, Findings, source_of, why_no_samples
 from askagain.scoring.evidence import CANNOT_JUDGE, Evidence, SampleEvidence, Support, listing
 from askagain.scoring.field_support import score_fields
@@ -166,14 +167,10 @@ def _same(ours: Reading, theirs: Reading, question: str) -> bool | None:
         if None not in verdicts:
             return verdicts[0] == verdicts[1]
     same = same_value(first, second)
-    if same is None and " " in first + second and all(map(_has_digit, (first, second))):
+    if same is None and " " in first + second and all(map(has_digit, (first, second))):
         first, second = short_answer(first, question) or "", short_answer(second, question) or ""
         same = same_value(first, second) if first and second else None
     return same and not are_other_identifiers(first.rstrip("."), second.rstrip("."), question)
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
 
 
 def _first_difference(ours: Reading, theirs: Reading) -> str:
