@@ -32,7 +32,7 @@ def test_a_code_page_is_recognised_and_named(tmp_path, caplog, row, encoding):
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("Москва", "cp1251"), ("Łódź", "cp1250"), ("Αθήνα", "cp1253"), ("España", "cp1252")],
+    [("Москва", "cp1251"), ("Dvořák", "cp1250"), ("Αθήνα", "cp1253"), ("España", "cp1252")],
 )
 def test_english_around_a_name_does_not_make_it_western(tmp_path, name, encoding):
     text = f"{PLAIN[:720]}Which place?,{name}\n"
