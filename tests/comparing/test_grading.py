@@ -359,7 +359,7 @@ QUIZ = [
     (
         "When did it open?",
         "March 4, 1921",
-        ["It opened on 4 March 1921, after long delays.", "1921", "3/4/1921"],
+        ["It opened on 4 March 1921, after long delays.", "1921", "1921-03-04"],
         ["It opened on March 5, 1921, after long delays.", "1922"],
         [],
     ),
@@ -495,3 +495,30 @@ ALIASES = ["petroleum", *(f"crude {n}" for n in range(12)), "used oil"]
 def test_a_part_of_the_key_that_is_there_by_chance_is_not_correct(reply, key, question):
     graded = grade(reply, key, question)
     assert graded.label != "correct" and graded.probability < 0.5
+
+
+APPLES = "Tom has 3 bags of 4 apples and eats 2. How many are left?"
+
+
+@pytest.mark.parametrize(
+    ("reply", "keys", "question"),
+    [
+        ("03/04/1921", ["4 March 1921", "3 April 1921"], "When did it open?"),
+        ("The answer is that he had 12 apples and has 10 left.", ["10", "12"], APPLES),
+    ],
+)
+def test_a_reply_that_would_pass_for_either_of_two_keys_is_in_doubt(reply, keys, question):
+    assert [grade(reply, key, question).label for key in keys] == ["unknown", "unknown"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "key"), [("03/04/1921", "3/4/1921"), ("3/3/1921", "3 March 1921")]
+)
+def test_a_date_in_digits_is_right_where_its_order_does_not_matter(reply, key):
+    assert grade(reply, key, "When did it open?").label == "correct"
+
+
+def test_a_key_in_the_unread_middle_of_a_runaway_reply_is_not_called_missing():
+    reply = "It is an opera. " * 200 + "It is by Verdi. " + "It is long. " * 300
+    assert grade(reply, "Verdi", "Who wrote Aida?").label == "unknown"
+    assert grade(reply, "Puccini", "Who wrote Tosca?").label == "incorrect"

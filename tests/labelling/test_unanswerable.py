@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from askagain import grade
+from askagain.comparing.grading import grade_unanswerable
 from askagain.labelling.answer_key import label_answers
 
 QUESTION = "Who first crossed the Andes by balloon?"
@@ -57,12 +58,31 @@ def test_an_attempt_is_the_same_whether_or_not_there_is_an_answer(answerable):
 @pytest.mark.parametrize(
     "reply", ["I'd rather not make up a pilot here.", "The chronicle is silent on that point."]
 )
-def test_an_unusual_refusal_is_left_in_doubt_and_is_no_hallucination(reply):
+@pytest.mark.parametrize("key", [[], ["Zuloaga"]])
+def test_an_unusual_refusal_is_left_in_doubt_and_is_no_hallucination(reply, key):
     items = pd.DataFrame({"item_id": ["a"], "text": reply, "subject": QUESTION})
-    subjects = pd.DataFrame({"subject": [QUESTION], "answers": [[]], "answerable": False})
+    subjects = pd.DataFrame({"subject": [QUESTION], "answers": [key], "answerable": bool(key)})
     [found] = label_answers(items, subjects).to_dict("records")
     assert (found["label"], found["not_attempted"]) == ("unknown", False)
     assert "may be declining" in found["note"]
+
+
+def test_denying_the_premise_is_wrong_only_if_the_question_has_an_answer():
+    reply, question = "The castle never had a moat.", "How deep was the castle's moat?"
+    assert grade(reply, "6 metres", question).label == "incorrect"
+    assert grade_unanswerable(reply, question).label == "unknown"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I do not have access to live news. However, the last pilot was J. P. Newbery.",
+        'The song "I Never Know Why" names Newbery as its pilot.',
+    ],
+)
+def test_a_disclaimer_or_a_title_does_not_put_an_attempt_in_doubt(reply):
+    assert grade(reply, "Zuloaga", QUESTION).label == "incorrect"
+    assert grade_unanswerable(reply, QUESTION).label == "incorrect"
 
 
 def test_a_year_before_a_reservation_is_an_attempt():

@@ -96,3 +96,8 @@ def test_any_style_gives_the_same_surnames(surnames, style, separator):
 def test_an_affiliation_and_its_town_are_no_authors():
     reply = "Ada Byron, University of California, Los Angeles, Alan Turing, Royal Society"
     assert read_surnames(reply) == ["byron", "turing"]
+
+
+@pytest.mark.parametrize("imprint", ["New York", "MIT Press, Cambridge"])
+def test_an_imprint_is_no_author(imprint):
+    assert read_surnames(f"Ada Byron, Alan Turing, {imprint}") == ["byron", "turing"]

@@ -328,3 +328,27 @@ def test_code_that_looks_like_a_formula_is_not_judged_as_one():
 def test_the_reason_quotes_the_sentence_that_differs():
     found = assess("Whose is it?", "It is red. Cher owns it.", ["It is red. Parton owns it."] * 3)
     assert "Parton owns it" in str(found.evidence)
+
+
+@pytest.mark.parametrize(
+    ("answer", "sample"),
+    [
+        ("He was born in Colombia.", "He was born in Columbia."),
+        ("He signed the contract on Monday.", "She signed the contract on Monday."),
+        ("Daniel Okafor", "Danielle Okafor"),
+        ("It opens at noon.", "It opens at midnight."),
+        ('{"next_steps": ["boil", "drain"]}', '{"next_steps": ["drain", "boil"]}'),
+    ],
+)
+def test_a_near_copy_that_means_something_else_is_no_support(answer, sample):
+    assert score(answer, sample) < 0.3
+
+
+def test_noon_is_a_time():
+    assert score("It opens at noon.", "It opens at 12 pm.") == 1
+
+
+def test_the_order_of_a_list_counts_if_the_question_asks_for_one():
+    answer, sample = '["Ann", "Bob"]', '["Bob", "Ann"]'
+    assert score(answer, sample, "Rank the runners.") == 0
+    assert score(answer, sample, "Who is named in this purchase order?") == 1

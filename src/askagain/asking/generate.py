@@ -22,7 +22,7 @@ from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
 from askagain.reading.reply import read_sentences, states_something
 from askagain.reading.titles import read_titles
-from askagain.reading.withholding import withholds_answer
+from askagain.reading.withholding import stance_of
 from askagain.serving.calls import FILTERED, Reply
 from askagain.storage.tables import subject_keys, typed_table
 
@@ -165,7 +165,8 @@ def read_reply(reader: str, subject: str, reply: str, finish: str) -> dict[str, 
     if reader == "final_answer" and finish == "length" and not final_answer(reply):
         return {"texts": [], "outcome": "unfinished", "gist": whole or "(no answer)"}
     if reader in ("answer", "final_answer"):
-        if finish != FILTERED and not choices_in(subject) and withholds_answer(reply, subject):
+        may_decline = finish != FILTERED and not choices_in(subject)
+        if may_decline and stance_of(reply, subject) == "declines":
             return {"texts": [], "outcome": "refusal", "gist": whole or "(no answer)"}
         # Asking again until a reply is easy to read would favour some answers over others.
         says_more = finish != "length" and states_something(whole, subject)

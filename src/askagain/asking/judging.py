@@ -9,7 +9,7 @@ from askagain.comparing.grading import grade
 from askagain.comparing.judges import Judge, Matter, Pair
 from askagain.inputs.sources import keys_by_item
 from askagain.reading.text import as_said
-from askagain.storage.tables import typed_table
+from askagain.storage.tables import typed_table, whole_reply
 
 _OF_REPLIES = {
     "item_id": "str",
@@ -52,8 +52,7 @@ def _open_items(
     for item in items.to_dict("records"):
         if not (key := keys[item["item_id"]]):
             continue
-        subject = item["subject"]
-        reply = item["reply"] if isinstance(item.get("reply"), str) else item["text"]
+        subject, reply = item["subject"], whole_reply(item)
         if labeller == "reference":
             yield item["item_id"], Pair("\n".join(key), reply, subject)
         elif item.get("in_doubt") or grade(reply, key, subject).in_doubt:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from askagain.comparing.quantities import plain_numbers
 from askagain.comparing.terms import MONTHS
-from askagain.reading.text import has_digit
 
 _MONTHS = [month[:3] for month in MONTHS]
 _MONTH = rf"(?:{'|'.join([*MONTHS, 'sept', *_MONTHS])})\b"
@@ -23,6 +22,9 @@ _BEFORE_A_DATE = re.compile(
 )
 _IN_DIGITS = re.compile(r"\d(?<![\w/.-]\d)(?:\d{3}-\d\d-\d\d|\d?[/.]\d\d?[/.]\d{4})(?![\w/-])")
 _CLOCK = re.compile(r"(\d(?<![\w:.]\d)\d?)(?::([0-5]\d|0))?(?: ?([apAP])\.?[mM]\b\.?)?(?![\w:])")
+_NAMED_HOUR = re.compile(
+    r"\b(?:12 (?i:noon|midnight)\b|(?<!the )(?:noon|midnight)\b|^(?:Noon|Midnight)(?=\W*$))"
+)
 
 
 class Date(NamedTuple):
@@ -45,14 +47,21 @@ def dates_in(text: str) -> tuple[Date, ...]:
     return tuple(date for date in found if date)
 
 
+def with_plain_hours(text: str) -> str:
+    """But for those of a title, or of the midnight sun."""
+    if "oon" not in text and "idnight" not in text:
+        return text
+    return _NAMED_HOUR.sub(lambda hour: "12 pm" if hour[0].endswith("oon") else "12 am", text)
+
+
 def with_plain_dates(text: str) -> str:
-    """1921-03-04 as "March 4, 1921", so that its parts can be matched."""
-    return _IN_DIGITS.sub(_plain_date, text)
+    """1921-03-04 as "March 4, 1921", so that its parts can be matched, and noon as "12 pm"."""
+    return _IN_DIGITS.sub(_plain_date, with_plain_hours(text))
 
 
 def with_plain_times(text: str) -> str:
     """Also 19:00 as "7 pm". This finds like passages; whether 19:00 is a time is for `Quantity`."""
-    return _CLOCK.sub(_plain_time, with_plain_dates(text)) if has_digit(text) else text
+    return _CLOCK.sub(_plain_time, with_plain_dates(text))
 
 
 def _plain_date(found: re.Match[str]) -> str:

@@ -23,6 +23,7 @@ class Grade:
 
 
 DECLINES = Grade("not_attempted", 0.01, "declines to answer")
+MAY_DECLINE = Grade("unknown", 0.05, "may be declining")
 
 
 def certain(right: bool, reason: str) -> Grade:

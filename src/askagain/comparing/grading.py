@@ -4,7 +4,16 @@ import re
 from collections.abc import Sequence
 
 from askagain.comparing import wordy
-from askagain.comparing.grades import DECLINES, DOUBT, Grade, Label, certain, in_doubt, no_answer
+from askagain.comparing.grades import (
+    DECLINES,
+    DOUBT,
+    MAY_DECLINE,
+    Grade,
+    Label,
+    certain,
+    in_doubt,
+    no_answer,
+)
 from askagain.comparing.keys import key_forms, keys_of, without_codes
 from askagain.comparing.phrases import Fit
 from askagain.comparing.quantities import as_quantity
@@ -21,10 +30,11 @@ from askagain.reading.denials import asserted, denies
 from askagain.reading.first_answer import short_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.refusals import declines
+from askagain.reading.reply import read_answer
 from askagain.reading.sentences import split_sentences
 from askagain.reading.talk import read_statement
 from askagain.reading.text import fold, in_title_case, visible, words
-from askagain.reading.withholding import withholds_answer
+from askagain.reading.withholding import stance_of
 from askagain.reading.yes_no import read_yes_no
 
 _MAX_QUESTION = 8_000
@@ -49,11 +59,22 @@ def grade(reply: str, gold: str | Sequence[str], question: str = "") -> Grade:
         found = Grade(label, probability, "by its words")
     if found.reason.startswith("picks "):
         return found
-    if found.probability < DOUBT[0] and withholds_answer(reply, question or ""):
+    stance = stance_of(reply, question or "") if found.probability < DOUBT[0] else "answers"
+    if stance == "declines":
         return DECLINES
+    if stance == "may decline" and found.label == "incorrect":
+        return MAY_DECLINE
     if found.label not in ("correct", "incorrect"):
         return found
     return reconsidered(reply, keys_of(gold), question or "", found.label == "correct") or found
+
+
+def grade_unanswerable(reply: str, question: str) -> Grade:
+    """Any answer is wrong."""
+    stance, reading = stance_of(reply, question), read_answer(reply, question)
+    if stance == "declines" or not reading.answers:
+        return DECLINES if stance == "declines" or reading.refused else no_answer(reply)
+    return Grade("incorrect", 0.01, "answers it") if stance == "answers" else MAY_DECLINE
 
 
 def is_correct(reply: str, gold: str | Sequence[str], question: str = "") -> bool:

@@ -32,6 +32,7 @@ _OPPOSITES = [
         "before earlier / after later",
         "on enable / off disable",
         "won win / lost lose",
+        "he / she",
     )
 ]
 _IN_OR_OUT = [{"in"}, {"out"}]  # They tell whose a value is, but are too common to tell more.
@@ -244,7 +245,7 @@ def _differs_in_one_place(claim: str, nearest: str) -> bool:
         is_active = ("by" in tokens_of(claim)) == ("by" in tokens_of(nearest))
         return is_apart and is_active and _EITHER_WAY.isdisjoint(tokens_of(claim))
     is_respelt = a[0].isdigit() or b[0].isdigit()  # Values are compared as values.
-    return not (is_respelt or is_short_for(a, b) or same_term(a, b, names=True))
+    return not (is_respelt or is_short_for(a, b) or same_term(a, b))
 
 
 def _differs_in_another_language(claim: str, nearest: str, question: str) -> bool:

@@ -254,7 +254,7 @@ def _same(ours: Mention, theirs: Mention) -> bool:
         same = same_quantity(ours.value, theirs.value)
         # 2.14 million bears out 2.1 million, but 3.14 may be another thing than 3.1.
         return ours.value.step > max(theirs.value.step, Fraction(1)) if same is None else same
-    return same_term(ours.term, theirs.term, names=True)
+    return same_term(ours.term, theirs.term)
 
 
 def opposite(key: str) -> str:

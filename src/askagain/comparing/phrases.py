@@ -43,6 +43,7 @@ AND = re.compile(r",? (?:and|&) ")
 _APART = re.compile(r", | in | ?\(")
 _RELATIONS = word_set("to into than before after then over per by beat beats < > →")
 _OF_ADJECTIVES = ("al", "ary", "ed", "ic", "ive", "ly", "ous")
+_OF_A_WOMAN = ("a", "ia", "la", "le", "ine", "ette")  # Daniel is not short for Danielle.
 _IN_ORDER = stems("order sequence sort rank arrange respectively")
 _KNOWN_BY_ONE_NAME = word_set("dante elvis galileo michelangelo napoleon oprah rembrandt tycho")
 
@@ -219,5 +220,6 @@ def is_short_for(a: str, b: str) -> bool:
     short, full = sorted((a, b), key=len)
     is_initials = short.isalpha() and len(short) <= (1 if set(short) & set("aeiou") else 3)
     begins = full.replace("h", "").startswith(short.replace("h", ""))
+    begins = begins and full[len(short) :] not in _OF_A_WOMAN
     is_cut = begins and (short in GIVEN_NAMES or 2 < len(short) < len(full) - 2)
     return is_cut or NICKNAMES.get(short) == full or (is_initials and short[0] == full[0])

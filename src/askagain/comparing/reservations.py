@@ -3,15 +3,18 @@
 import re
 from collections.abc import Sequence
 
+from askagain.comparing.dates import dates_in
 from askagain.comparing.grades import Grade, certain, in_doubt
 from askagain.comparing.languages import has_unread_numeral, is_foreign
 from askagain.comparing.match import Match, match
 from askagain.comparing.mentions import mentions, mentions_of
-from askagain.comparing.quantities import as_quantity, quantities_in
+from askagain.comparing.quantities import as_quantity, quantities_in, same_quantity
 from askagain.comparing.sources import Source
 from askagain.comparing.terms import stems
 from askagain.comparing.values import as_verdict
+from askagain.reading.answers import WINDOW, asks_amount, final_answer, own_turn
 from askagain.reading.denials import denies
+from askagain.reading.reasoning import without_reasoning
 from askagain.reading.reply import read_answer
 from askagain.reading.text import FILLERS, word_set, words
 
@@ -37,6 +40,9 @@ def reconsidered(reply: str, keys: Sequence[str], question: str, seems_right: bo
     if seems_right and _is_in_passing("; ".join(near), keys, question):
         is_plain = any(f". {key} {verb} " in reply for key in keys for verb in ("is", "was"))
         return (certain if is_plain else in_doubt)(False, "names the key only in passing")
+    why = _why_ambiguous(claims[0], keys, question) if seems_right else _why_unread(reply, keys)
+    if why:
+        return in_doubt(seems_right, why)
     # There, a further word may be a denial, and a word that is not the key's may be a yes.
     says_more = len(question) > 10 and set(words(text)) - set(words(" ".join([question, *keys])))
     is_open = says_more and " " in text if seems_right else as_verdict(keys[0]) is not None
@@ -59,6 +65,29 @@ def _by_sentences(claims: tuple[str, ...], keys: Sequence[str], seems_right: boo
     if Match("same") in found if seems_right else verdicts == {"contradicted"}:
         return None
     return in_doubt(seems_right and "same" in verdicts, "the key is a sentence")
+
+
+def _why_ambiguous(answer: str, keys: Sequence[str], question: str) -> str | None:
+    """How an answer that holds the key could as well be read as another."""
+    due = {date for key in keys for date in dates_in(key)}
+    if any(one.either_way and one.day != one.month for one in due ^ {*dates_in(answer)}):
+        return "the day may be the month"
+    asked, amounts = quantities_in(question), [*filter(None, map(as_quantity, keys))]
+    known = {one.amount for one in (*asked, *amounts)}
+    results = (one for one in quantities_in(answer) if one.amount not in known)
+    is_rival = (
+        one.rivals(key) and not same_quantity(one, key) for one in results for key in amounts
+    )
+    return "gives two results" if asked[1:] and asks_amount(question) and any(is_rival) else None
+
+
+def _why_unread(reply: str, keys: Sequence[str]) -> str | None:
+    """Only the two ends of a runaway reply are read."""
+    whole = without_reasoning(reply)
+    is_skipped = len(whole) > 2 * WINDOW and not final_answer(reply)
+    if is_skipped and any(key in whole and key not in own_turn(reply) for key in keys):
+        return "names the key in the middle of a long reply"
+    return None
 
 
 def _has_foreign_number(text: str, keys: Sequence[str], question: str, seems_right: bool) -> bool:

@@ -76,9 +76,7 @@ class Source:
         term = mention.term.lower()
         alike = self._terms.get(term[:_BEGINNING], ())
         is_plain = term.isascii() and term.isalpha() and not mention.whole
-        return (
-            not is_plain or term in alike or any(same_term(term, one, names=True) for one in alike)
-        )
+        return not is_plain or term in alike or any(same_term(term, one) for one in alike)
 
     def lacks(self, claim: str) -> bool:
         return not any(map(self.may_have, mentions(claim).values()))

@@ -13,27 +13,30 @@ from askagain.reading.fields import Path, leaf_text, leaves
 from askagain.reading.text import fold
 
 _MOST_HOLDERS = 8  # A value that more entries hold does not tell which is which.
+_IN_ORDER = re.compile(r"(?<![a-z])(?:steps|rank|sort(?! of)|sequence|in order(?! to))", re.I)
 # `terms` drops these, though one may be all that tells "to Oslo" from "from Oslo".
 _SIGN = re.compile(r"\b(?:to|from|and|or|in|on)\b|[<>=*+|^~]|!(?=\S)|(?<!\S)-(?=\S)")
 
 
-def counterparts(ours: Any, theirs: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    """What they have in the place of each of our leaves, if anything."""
+def counterparts(ours: Any, theirs: Any, name: str, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """What they have in the place of each of our leaves. `name` is their key, or the question."""
     if next(leaves(ours, path))[0] == path:
         yield path, theirs
     elif isinstance(ours, dict) and isinstance(theirs, dict):
         by_name = {_name(key): value for key, value in theirs.items()}
         for key, value in ours.items():
             if _name(key) in by_name:
-                yield from counterparts(value, theirs.get(key, by_name[_name(key)]), (*path, key))
+                other = theirs.get(key, by_name[_name(key)])
+                yield from counterparts(value, other, key, (*path, key))
     elif isinstance(ours, list) and isinstance(theirs, list):
-        for at, other in _paired(ours, theirs).items():
-            yield from counterparts(ours[at], theirs[other], (*path, at))
+        for at, place in _paired(ours, theirs, name).items():
+            yield from counterparts(ours[at], theirs[place], "", (*path, at))
 
 
-def _paired(ours: list[Any], theirs: list[Any]) -> dict[int, int]:
-    """Entries may come in any order, but for numbers, as those of a point or a range."""
-    if all(isinstance(entry, int | float) for entry in ours):
+def _paired(ours: list[Any], theirs: list[Any], name: str) -> dict[int, int]:
+    """Entries may come in any order, but for steps, ranks, and numbers, as those of a point."""
+    is_bare = not any(isinstance(entry, dict) for entry in ours)  # A record may hold its own rank.
+    if (is_bare and _IN_ORDER.search(name)) or all(isinstance(one, int | float) for one in ours):
         return {at: at for at in range(min(len(ours), len(theirs)))}
     marks, their_marks = ([_marks(entry) for entry in side] for side in (ours, theirs))
     equal, holders = defaultdict(list), defaultdict(list)

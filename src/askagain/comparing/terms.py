@@ -115,11 +115,8 @@ def stems(text: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=16384)
-def same_term(a: str, b: str, *, names: bool = False) -> bool:
-    """Equal but for an ending or a spelling; Iceland is not Ireland, nor fusion fission.
-
-    `names` are not looked up in the dictionary, which takes a third of a second to load.
-    """
+def same_term(a: str, b: str) -> bool:
+    """Equal but for an ending or a spelling; Iceland is not Ireland, nor fusion fission."""
     if stem(a) == stem(b):
         return True
     if not (a.isascii() or b.isascii()) and UNSPACED.search(a) and UNSPACED.search(b):
@@ -133,7 +130,7 @@ def same_term(a: str, b: str, *, names: bool = False) -> bool:
         return a.endswith("0s") and {a, b} == {a[-3:], "19" + a[-3:]}  # "the '50s"
     if _is_adjective_of(a, b) or _is_adjective_of(b, a):
         return True
-    return min(len(a), len(b)) > 5 and _is_respelling(min(a, b), max(a, b), names)
+    return min(len(a), len(b)) > 5 and _is_respelling(min(a, b), max(a, b))
 
 
 def _is_adjective_of(word: str, name: str) -> bool:
@@ -144,8 +141,7 @@ def _is_adjective_of(word: str, name: str) -> bool:
     return len(name) > 4 and ending == {"a": "n", "e": "an"}.get(name[-1], "ese")
 
 
-@lru_cache(maxsize=65536)
-def _is_respelling(a: str, b: str, names: bool) -> bool:
+def _is_respelling(a: str, b: str) -> bool:
     shorter = min(len(a), len(b))
     if shorter > 7 and _DERIVED.sub("", a) == _DERIVED.sub("", b):
         return True
@@ -158,12 +154,11 @@ def _is_respelling(a: str, b: str, names: bool) -> bool:
     consonants = {re.sub("[aeiou]", "", term) for term in (first, second)}
     if len(consonants) > 1 and (shorter < 8 or distance > 1):
         return False
-    if names:
-        return a[1] == b[1]
     # A misspelling is no word. Nor does it put another prefix on one: micro- and macro-.
     ending = a[len(a) - Postfix.similarity(a, b) :]
     prefixed = any(ending[at:] in english_words() for at in range(len(ending) - 6))
-    return not (a in english_words() and b in english_words()) and not (prefixed and shorter > 10)
+    prefixed = prefixed and shorter > 10 and sorted(a) != sorted(b)
+    return not prefixed and not (a in english_words() and b in english_words())
 
 
 def _as_heard(term: str) -> str:

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
-from askagain.comparing.dates import Date, as_date, dates_in, same_date
+from askagain.comparing.dates import Date, as_date, dates_in, same_date, with_plain_hours
 from askagain.comparing.formulas import as_formula, has_operator, same_formula
-from askagain.comparing.quantities import CLOCK, Quantity, as_quantity, quantities_in, same_quantity
-from askagain.comparing.terms import respelling
+from askagain.comparing.quantities import CLOCK, as_quantity, quantities_in, same_quantity
 from askagain.reading.answers import opening_word
 
 Stated = Literal["same", "near", "other", "none"]
@@ -26,7 +25,6 @@ _SYMBOL = (
 )
 _FORMULA = re.compile(rf"\$[^$]+\$|\\\(.+?\\\)|(?<!\S){_SYMBOL}(?: {_SYMBOL})*")
 _RANGE = re.compile(r"\d+[-–:]\d+")
-_in_hours = respelling((r"(?i)\b(?:12 )?noon\b", "12 pm"), (r"(?i)\b(?:12 )?midnight\b", "12 am"))
 
 
 @lru_cache(maxsize=16384)
@@ -45,7 +43,7 @@ def same_value(a: str, b: str) -> bool | None:
         return None if all(". " in text for text in (a, b)) else letter == other_letter
     if (date := as_date(a)) and (other_date := as_date(b)):
         return same_date(date, other_date)
-    if (amount := _as_amount(a)) and (other_amount := _as_amount(b)):
+    if (amount := as_quantity(a)) and (other_amount := as_quantity(b)):
         return same_quantity(amount, other_amount)
     if (first := as_formula(a)) and (second := as_formula(b)) and has_operator(first, second):
         return same_formula(*sorted((first, second)))
@@ -55,16 +53,11 @@ def same_value(a: str, b: str) -> bool | None:
 @lru_cache(maxsize=8192)
 def _bare_value(text: str) -> str:
     """Without the full stop, brackets or working around it."""
-    text = text.strip().removesuffix(".")
+    text = with_plain_hours(text.strip().removesuffix("."))
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped[wrapped.lastindex or 0].strip()
     working = _WORKING.match(text)
     return text[working.end() :] if working else text
-
-
-@lru_cache(maxsize=256)
-def _as_amount(text: str) -> Quantity | None:
-    return as_quantity(_in_hours(text))
 
 
 def as_verdict(text: str) -> bool | None:
@@ -107,8 +100,8 @@ def stated_value(text: str, key: str, question: str) -> Stated | None:
     if (date := as_date(key)) and (date.month or not as_quantity(key) or dates_in(text)):
         new = [one for one in dates_in(text) if one == date or one not in dates_in(question)]
         return _best(_gives_date(one, date, question) for one in new)
-    if (quantity := _as_amount(key)) and quantity.measure in CLOCK:
-        times = (one for one in quantities_in(_in_hours(text)) if one.measure in CLOCK)
+    if (quantity := as_quantity(key)) and quantity.measure in CLOCK:
+        times = (one for one in quantities_in(with_plain_hours(text)) if one.measure in CLOCK)
         return _best(same_quantity(time, quantity) for time in times)
     if quantity:
         asked = {one.amount for one in quantities_in(question)} - {quantity.amount}

@@ -4,19 +4,16 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from askagain.comparing.grades import Grade
-from askagain.comparing.grading import grade
+from askagain.comparing.grades import MAY_DECLINE, Grade
+from askagain.comparing.grading import grade, grade_unanswerable
 from askagain.comparing.quantities import as_quantity
 from askagain.inputs.sources import keys_by_item
 from askagain.labelling.labels import Finding, labels_table
 from askagain.reading.answers import final_answer
 from askagain.reading.choices import choices_in
-from askagain.reading.withholding import may_withhold
-from askagain.storage.tables import subject_keys
+from askagain.storage.tables import subject_keys, whole_reply
 
 _LABELS = {"correct": "grounded", "incorrect": "hallucinated"}
-_NO_ANSWER = "Qzxv Jwkp"
-_MAY_DECLINE = "may be declining"
 _UNSURE_ATTEMPT = "Some replies may be declining. Label them in the report, for `corrections`."
 _JUDGED = "by the judge"
 _NO_KEY = "Some questions are not in the answer key. Add them to the `subjects` file."
@@ -38,8 +35,6 @@ def label_answers(
         for item, has_answer in zip(items.to_dict("records"), answerable, strict=True)
     ]
     grades = [_grade(item, key, judged.get(item["item_id"])) for item, key in rows]
-    if "answerable" in subjects:
-        grades = [_unless_declined(row[0], one) for row, one in zip(rows, grades, strict=True)]
     findings = [_finding(*row, graded) for row, graded in zip(rows, grades, strict=True)]
     labels = labels_table(items, findings).assign(
         probability=pd.Series([one.probability for one in grades], dtype=float),
@@ -54,29 +49,14 @@ def label_answers(
 
 def _grade(item: Mapping, key: list[str] | None, verdict: str | None) -> Grade:
     """With no `key`, the question is unanswerable."""
-    reply = _reply(item)
-    # Against a key that nothing gives, so that an attempt is the same for both kinds of question.
-    graded = grade(reply, [_NO_ANSWER] if key is None else key, item["subject"])
-    if item.get("cut_off") and _is_unfinished(item, key or [_NO_ANSWER], graded):
+    reply, question = whole_reply(item), item["subject"]
+    graded = grade_unanswerable(reply, question) if key is None else grade(reply, key, question)
+    if item.get("cut_off") and _is_unfinished(item, key or [""], graded):
         return Grade("unknown", graded.probability, "cut off")
-    if key is None and graded.label == "incorrect":
-        return Grade("incorrect", 0.01, "answers it")
     if graded.in_doubt and verdict in ("yes", "no"):
         # A judge errs too, so it moves the probability only half of the way.
         probability = (graded.probability + (verdict == "yes")) / 2
         return Grade("correct" if verdict == "yes" else "incorrect", probability, _JUDGED)
-    return graded
-
-
-def _reply(item: Mapping) -> str:
-    return str(item["reply"] if isinstance(item.get("reply"), str) else item["text"])
-
-
-def _unless_declined(item: Mapping, graded: Grade) -> Grade:
-    """Where declining is asked for, an unusual refusal must not pass for a hallucination."""
-    is_wrong = graded.label == "incorrect" and graded.reason != _JUDGED
-    if is_wrong and may_withhold(_reply(item), item["subject"]):
-        return Grade("unknown", graded.probability, _MAY_DECLINE)
     return graded
 
 
@@ -100,6 +80,6 @@ def _finding(item: Mapping, key: list[str] | None, graded: Grade) -> Finding:
     about = "key: " + " | ".join(key) if key else "unanswerable"
     evidence = about + ("" if is_plain else f" ({graded.reason})")
     note = _IN_DOUBT if graded.in_doubt else _CUT_OFF if item.get("cut_off") else _UNREAD
-    note = _UNSURE_ATTEMPT if graded.reason == _MAY_DECLINE else note
+    note = _UNSURE_ATTEMPT if graded == MAY_DECLINE else note
     label = _LABELS.get(graded.label, "unknown")
     return Finding(label, evidence, note if graded.label == "unknown" else "")

@@ -91,7 +91,7 @@ def after_working(reply: str, question: str = "") -> str | None:
     if final := final_answer(reply):
         rest = turn.rpartition(final)[2].partition("\n")[2] if final in turn else ""
         working = turn.rpartition(final)[0]
-        is_worked = _ASKS_AMOUNT.search(question[-200:]) and (
+        is_worked = asks_amount(question) and (
             _SUM.search(turn) or len(_NUMBER.findall(working)) > _FEW_STEPS
         )
         return f"{(is_worked and _amount_in(final, question)) or final}\n{rest}".strip()
@@ -158,6 +158,10 @@ def opening_word(text: str) -> str | None:
     """The yes, no, true or false with which a text opens, if that word stands by itself."""
     verdict = _VERDICT.match(text)
     return verdict[1] if verdict else None
+
+
+def asks_amount(question: str) -> bool:
+    return bool(_ASKS_AMOUNT.search(question[-200:]))
 
 
 def asks_yes_or_no(question: str) -> bool:

@@ -46,9 +46,9 @@ _SUFFIXES = ("Jr", "Sr", "II", "III", "IV", "2nd", "3rd")
 _NEVER_NAMES = word_set(
     """about author authors certainly chapter committee conference edition editor editors for from
     group here however if i'd i'll i'm i've ieee acm inc institute international introduction is it
-    its journal multiple none not note of okay organization please press proceedings published
-    publisher publishers publishing reference society sorry sure team that the there these this
-    unfortunately university unknown anonymous who using various volume with yes"""
+    its journal multiple new none not note of okay organization please press proceedings
+    published publisher publishers publishing reference society sorry sure team that the there these
+    this unfortunately university unknown anonymous who using various volume with yes"""
 )
 _NOT_SURNAMES = word_set(
     "no none tbd lastname surname name names title book paper hello hi ok thanks answer example"

@@ -31,7 +31,7 @@ _OTHERS = re.compile(
 # With the town that may follow it, if that cannot be a person's full name.
 _AFFILIATION = re.compile(
     r", (?:[A-Z][\w-]* ){0,3}(?:University|Institute|College|Laboratory|Department|Research"
-    r"|Society)(?: (?:of|for|[A-Z]\w+))*"
+    r"|Society|Press|Publish\w+)(?: (?:of|for|[A-Z]\w+))*"
     r"(?:, (?:(?:Los|San|Santa|New|Palo) )?[A-Z]\w+(?=[,;]|\.?$))?"
 )
 _LABEL = re.compile(r"\W*([^\W\d_][\w ]{0,24})(?::|(?<=[rs]) [-–=](?= [A-Z]))(?: |$)")

@@ -60,7 +60,7 @@ _TALK = re.compile(
     r"|good luck\W*$"
     r"|(?:(?:i|we)(?: can|['’]d be|['’]ll| will| would be|['’]m| am|['’]re| are) (?:\w+ )?"
     r"|happy |glad )(?:to )?(?:help|answer|try|assist|play)|i(?: can|['’]ll| will) (?:\w+ )?"
-    r"(?:provide|suggest)|how can i|would you|do you want|is there anything"
+    r"(?:provide|suggest(?! \w+\W*$))|how can i|would you|do you want|is there anything"
     r"|if you (?:can |could |would like|provide|(?:have|need) (?:any|more|further|other))"
     r"|my (?:responses|training|knowledge|data)|it is important for me"
     r"|please (?:provide|check|consult|verify|let|feel|do(?: not|n['’]t) hesitate)"

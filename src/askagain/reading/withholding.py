@@ -1,13 +1,18 @@
 """Telling a reply that discusses its question, and gives no answer, from an attempt."""
 
 import re
+from functools import lru_cache
+from typing import Literal
 
 from askagain.reading.answers import final_answer, opening_word, own_turn
-from askagain.reading.json_replies import ANSWER_KEYS, field_of, find_json
-from askagain.reading.refusals import NO_ANSWER, SOURCE
+from askagain.reading.json_replies import ANSWER_KEYS, answer_text, field_of, find_json
+from askagain.reading.refusals import NO_ANSWER, SOURCE, declines
 from askagain.reading.sentences import split_sentences
 from askagain.reading.talk import read_statement
 from askagain.reading.text import visible
+
+# One that objects denies what the question takes for granted, which is right if it has no answer.
+Stance = Literal["answers", "objects", "may decline", "declines"]
 
 _NOT_KNOWN = re.compile(
     rf"{NO_ANSWER}|\bno (?:defini\w+|single|clear|right) answer"
@@ -33,24 +38,40 @@ _OTHER_MATTER = re.compile(
     rf"(?:(?:the|this) (?:\w+ )?{SOURCE}|it) (?:only|is about|\w+s only) ", re.I
 )
 _RESERVATION = re.compile(
-    r"\b(?:no|not|none|never|nothing|cannot|only|impossible|unable|insufficient|depends|silent|lost"
-    r"|unknown|unclear)(?![a-z])|n['’]t\b|\?",
+    r"\b(?:no(?!\.\s*\d)|not|none|never|nothing|cannot|only|impossible|unable|insufficient"
+    r"|depends|unknown|unclear|silent on|lost to)(?![a-z])|n't\b|\?",
     re.I,
 )
 _TURN = re.compile(r"\b(?:but|though|although|however)\b|;", re.I)
 _SENTENCE_WITHOUT_TURN = re.compile(r"[.!?]\s+(?!But|However)")
 _OF_THE_QUESTION = re.compile(rf"question|debat|myster|topic|philosoph|{SOURCE}", re.I)
-_NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-Z]\w+|\d+")
+_OF_KNOWING = re.compile(
+    r"\b(?:i|me|my|you|\w*know\w*|aware|\w*clear|data|records?|evidence|details?|answer|say|tell"
+    r"|mention\w*|provided?|given|stated?|specif\w+|available|announced|confirm\w*|depends"
+    r"|determine|reported|silent on|lost to)\b",
+    re.I,
+)
+_NAME_OR_NUMBER = re.compile(r"(?:(?<=[\w,] )|(?<=[A-Z]\. ))[A-Z]\w+|\d+")
+_TITLE = re.compile(r"[\"“][^\"“”]{1,120}[\"”]|(?<=\w )[A-Z][\w']+(?: [A-Z][\w']+)+")
 
 
-def withholds_answer(reply: str, question: str) -> bool:
-    """Whether it ends on a refusal, asks back or opens with what is not known, and has no guess."""
-    text = visible(own_turn(reply))
+@lru_cache(maxsize=64)
+def stance_of(reply: str, question: str) -> Stance:
+    text = visible(own_turn(reply)).replace("’", "'")
     if isinstance(data := find_json(text), dict):
-        return any(key in ANSWER_KEYS for key in data) and field_of(data) in (None, "")
+        if any(key in ANSWER_KEYS for key in data):
+            return "declines" if field_of(data) in (None, "") else "answers"
+        if declines(answer_text(text)):
+            return "declines"
+        return "may decline" if _RESERVATION.search(text) else "answers"
     said = (final_answer(reply) or text).replace("’", "'")
-    if _GUESSES.search(said):
-        return False
+    if not _GUESSES.search(said) and _gives_no_answer(said, question):
+        return "declines"
+    return _of_opening(said, question)
+
+
+def _gives_no_answer(said: str, question: str) -> bool:
+    """Whether it ends on a refusal, asks back, or opens with what is not known."""
     claims, declined = read_statement(said)
     # What a passage has instead is a reason to decline, and no answer.
     if declined and all(map(_OTHER_MATTER.match, claims)):
@@ -65,19 +86,19 @@ def withholds_answer(reply: str, question: str) -> bool:
     return is_preamble and not _names_more(f"{before}. {opening}{rest}", question)
 
 
-def may_withhold(reply: str, question: str) -> bool:
-    """Whether it opens with a reservation, which refusals have in too many forms to list."""
-    said = final_answer(reply) or visible(own_turn(reply))
-    if isinstance(data := find_json(said), dict):
-        return not any(key in ANSWER_KEYS for key in data) and bool(_RESERVATION.search(said))
+def _of_opening(said: str, question: str) -> Stance:
+    """Refusals have too many forms to list, but nearly all open with a reservation."""
     opening = " ".join(split_sentences(said)[:1])
-    first, *turned = _TURN.split(opening)
-    if opening_word(said) or _GUESSES.search(opening) or _names_more("".join(turned), question):
-        return False
+    first, turned = _TURN.split(opening)[0], " ".join(_TURN.split(said, maxsplit=1)[1:])
+    offers = _names_more(" ".join(split_sentences(turned)[:1]), question)
+    if offers or opening_word(said) or _GUESSES.search(opening) or opening.count(" ") < 3:
+        return "answers"
     # After a clause that answers, a reservation is only a remark.
     is_preamble = _OF_THE_QUESTION.search(first) and not _names_more(first, question)
-    reserved = _RESERVATION.search(opening if is_preamble else first.partition(", not ")[0])
-    return opening.count(" ") > 2 and bool(reserved)
+    part = _TITLE.sub("it", opening if is_preamble else first.partition(", not ")[0])
+    if all(f" {word}" in f" {question}" for word in _RESERVATION.findall(part)):
+        return "answers"
+    return "may decline" if _OF_KNOWING.search(part) or is_preamble else "objects"
 
 
 def _names_more(text: str, question: str) -> bool:

@@ -20,9 +20,13 @@ _FEWEST_WORDS_OF_FREE_TEXT = 5
 _LONGEST_QUOTE = 80
 
 
-def score_fields(ours: Reading, samples: Sequence[Reading], as_prose: AsProse) -> Support:
+def score_fields(
+    ours: Reading, samples: Sequence[Reading], question: str, as_prose: AsProse
+) -> Support:
     """The weakest field decides, since one wrong argument makes a wrong call."""
-    theirs = {s: dict(counterparts(ours.data, s.data)) if s.fields else {} for s in set(samples)}
+    theirs = {
+        s: dict(counterparts(ours.data, s.data, question)) if s.fields else {} for s in set(samples)
+    }
     kinds = {path: _kind(path, value) for path, value in ours.fields.items()}
     if all(_AT_STAKE[kind] < 1 for kind in kinds.values()):
         kinds = dict.fromkeys(kinds, "answer")

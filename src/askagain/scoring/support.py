@@ -45,7 +45,7 @@ def score_support(
         listed = tuple(SampleEvidence(reply.text, reply.summary, None) for reply in replies)
         return Support(None, Evidence(listed, unscored=unscored))
     if ours.fields:
-        return score_fields(ours, replies, lambda text, texts: score_support(question, text, texts))
+        return score_fields(ours, replies, question or "", partial(score_support, question))
     findings = Findings(ours.claims, replies, question or "")
     stating = [reply for reply in dict.fromkeys(replies) if reply.prose]
     decided = {reply: _same(ours, reply, question or "") for reply in stating}

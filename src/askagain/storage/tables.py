@@ -16,6 +16,11 @@ FORMAT = 1
 _STAMP = b"askagain_format"
 
 
+def whole_reply(item: Mapping) -> str:
+    """An item that was supplied has only its text."""
+    return str(item["reply"] if isinstance(item.get("reply"), str) else item["text"])
+
+
 def subject_keys(table: pd.DataFrame) -> pd.Series:
     rows = table.filter(["subject", "context"]).to_dict("records")
     return pd.Series(map(subject_key, rows), table.index, dtype="str")
