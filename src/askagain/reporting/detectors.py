@@ -82,7 +82,7 @@ def without_twins(auc: pd.DataFrame) -> pd.DataFrame:
 
 def _merged(auc: pd.DataFrame) -> pd.DataFrame:
     evidence: dict[str, set[tuple[str, str]]] = {name: set() for name in auc["detector"]}
-    for row in auc[auc["auc"].notna()].to_dict("records"):
+    for row in auc.loc[auc["auc"].notna(), ["model", "detector", "same_as"]].to_dict("records"):
         original = row["same_as"] if known(row["same_as"]) else row["detector"]
         evidence[row["detector"]].add((row["model"], original))
     twins: dict[object, list[str]] = {}

@@ -12,6 +12,7 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 import seaborn as sns
+from fontTools.subset import Options
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -49,6 +50,10 @@ _DASH_DOT, _DASH_DOT_DOT = (0, (5, 1.3, 1, 1.3)), (0, (3, 1.2, 1, 1.2, 1, 1.2))
 # A second reading of the same replies, or one query paired with `iq`, keeps that query's colour.
 _DERIVED = re.compile(r"(.+)_(?:prob|entropy|queries|mean)|iq\+(.+)")
 
+_DPI = 220
+# A PDF places each glyph itself, yet cutting these tables down took half of the time to write one.
+getattr(Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH", "kern"])
+
 _SETTINGS: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
     "font.size": 8,
@@ -70,6 +75,8 @@ _SETTINGS: dict[Any, Any] = {
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "text.parse_math": False,  # a dollar sign in a name is a dollar sign
     "text.usetex": False,
+    "figure.autolayout": False,  # which a user's matplotlibrc may set
+    "figure.constrained_layout.use": False,
 }
 
 
@@ -193,10 +200,14 @@ def state_reason(axes: Axes, heading: str, reason: str, *, width: int, lines: in
 
 
 def save(figure: Figure, paths: Sequence[PathLike]) -> None:
+    figure.set_dpi(_DPI)
+    # Left in place, the layout would cost each file a further pass of drawing.
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     for path in paths:
         kind = Path(path).suffix.removeprefix(".")
         # Without a date in it, the same results give the same file.
         metadata = {"CreationDate": None} if kind == "pdf" else None
         with replacing(path) as draft:
-            figure.savefig(draft, format=kind, dpi=220, metadata=metadata)
-        figure.set_layout_engine("none")  # laying out is the slow part, and once is enough
+            figure.savefig(draft, format=kind, dpi=_DPI, metadata=metadata)
