@@ -10,7 +10,7 @@ run: setup
 	@"$(BIN)/askagain" quickstart $(if $(MODEL),--model "$$MODEL")
 
 test: .venv/.test
-	"$(BIN)/pytest" -n auto --maxprocesses 12 --dist loadgroup -m "not slurm" --durations=25
+	"$(BIN)/pytest" -n auto --maxprocesses 12 --dist loadfile --no-loadscope-reorder -m "not slurm" --durations=25
 
 ## Slow, and needs root and Debian's Slurm packages: see docs/clusters.md.
 test-slurm: .venv/.test

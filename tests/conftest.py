@@ -13,11 +13,18 @@ settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 _BYTES_A_WORKER = 2 * 2**30  # with its studies, a browser or the real model
+_SLOWEST = ["real_model", "replay", "workflow", "release", "reporting", "checking"]
 
 
 def pytest_configure():
     # The workers already fill the cores, and idle threads of BLAS spin.
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+
+def pytest_collection_modifyitems(items):
+    """A worker takes a whole file, and so builds its fixtures once. Quick files fill the end."""
+    ranks = {folder: rank for rank, folder in enumerate(_SLOWEST)}
+    items.sort(key=lambda item: ranks.get(item.path.parent.name, len(ranks)))
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -11,8 +11,6 @@ import yaml
 from logged import logged
 from studies import environment, one_query
 
-pytestmark = pytest.mark.xdist_group("wheel")
-
 CHECKOUT = Path(__file__).resolve().parents[2]
 
 

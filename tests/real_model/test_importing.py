@@ -9,6 +9,7 @@ from pathlib import Path
 import httpx
 import ollama
 import pytest
+from real_model.small_checkpoint import shrink
 from templates import CHATML, HEADERS
 from tokenizers import Tokenizer
 
@@ -25,7 +26,7 @@ from askagain.serving.sources import checkpoint_files, ollama_tag
 from askagain.storage.files import write_json
 from askagain.workspace import RESULTS
 
-pytestmark = [pytest.mark.real_model, pytest.mark.xdist_group("importing")]
+pytestmark = pytest.mark.real_model
 
 QUESTION = [{"role": "user", "content": "What is the capital of France?"}]
 TEXTS = [
@@ -57,6 +58,12 @@ def folder(tmp_path):
     settings.unlink()
     settings.write_text(json.dumps(tokenizer))
     return tmp_path
+
+
+@pytest.fixture
+def small(folder):
+    shrink(folder)
+    return folder
 
 
 def chat(server, tag, messages=QUESTION, **more):
@@ -108,8 +115,15 @@ def test_a_template_that_ollama_drops_is_supplied_and_followed(own, folder, capl
     assert prompt(own, tag).startswith("<|im_start|>system\nYou are a helpful")
     assert is_record_kept(model, weights) and identify(model, own, online=False) == weights
 
+
+def test_an_edited_template_is_imported_anew_and_followed(own, small, monkeypatch):
+    monkeypatch.chdir(small)
+    model = Model(name="mine", path=str(small))
+    weights = identify(model, own, online=False)
+    tag = weights.tag
+    assert is_record_kept(model, weights)
     for text, think in ((HEADERS, False), (CHATML, False), (CHATML, True)):
-        (folder / "chat_template.jinja").write_text(text)
+        (small / "chat_template.jinja").write_text(text)
         assert think or not is_record_kept(model, weights)
         weights = identify(model, own, online=False)
         layout = find_layout(JinjaTemplate(text, "<|im_start|>"), think)
@@ -124,15 +138,15 @@ def put_in_tokenizer(folder, template):
     settings.write_text(json.dumps(json.loads(settings.read_text()) | {"chat_template": template}))
 
 
-def test_a_gguf_files_own_template_is_supplied(own, folder):
-    put_in_tokenizer(folder, HEADERS)
-    weights = identify(Model(name="mine", path=str(as_gguf(own, folder))), own, online=False)
+def test_a_gguf_files_own_template_is_supplied(own, small):
+    put_in_tokenizer(small, HEADERS)
+    weights = identify(Model(name="mine", path=str(as_gguf(own, small))), own, online=False)
     assert prompt(own, weights.tag).startswith("<|im_start|><h>system</h>")
 
 
-def test_a_gguf_file_that_names_no_rule_for_splitting_text_gets_a_note(own, folder, caplog):
-    put_in_tokenizer(folder, HEADERS)
-    model = Model(name="mine", path=str(as_gguf(own, folder)))
+def test_a_gguf_file_that_names_no_rule_for_splitting_text_gets_a_note(own, small, caplog):
+    put_in_tokenizer(small, HEADERS)
+    model = Model(name="mine", path=str(as_gguf(own, small)))
     advise(model, identify(model, own, online=False), own, on_cpu=False)
     assert "splits quotes" in caplog.text
 
@@ -149,23 +163,23 @@ def miscounted(server, tag, folder):
     ]
 
 
-def test_an_import_with_the_wrong_tokenizer_is_replaced(own, folder, caplog, monkeypatch):
-    monkeypatch.chdir(folder)
-    put_in_tokenizer(folder, (folder / "chat_template.jinja").read_text())
-    model = Model(name="mine", path=str(folder))
+def test_an_import_with_the_wrong_tokenizer_is_replaced(own, small, caplog, monkeypatch):
+    monkeypatch.chdir(small)
+    put_in_tokenizer(small, (small / "chat_template.jinja").read_text())
+    model = Model(name="mine", path=str(small))
     old = weight_records.Weights(import_as_it_is(own, model), ollama_tag(model))
-    assert len(miscounted(own, old.tag, folder)) >= 3
+    assert len(miscounted(own, old.tag, small)) >= 3
     assert not is_record_kept(model, old) and not is_record_kept(model, old, own.url())
 
     weights = identify(model, own, online=False)
     assert weights.digest != old.digest and "wrong pre-tokenizer" in caplog.text
-    assert miscounted(own, weights.tag, folder) == []
+    assert miscounted(own, weights.tag, small) == []
     assert is_record_kept(model, weights) and identify(model, own, online=False) == weights
     assert not any("draft" in tag for tag in own.models())
 
 
-def test_two_runs_can_convert_one_checkpoint_at_once(own, folder):
-    model = Model(name="mine", path=str(folder))
+def test_two_runs_can_convert_one_checkpoint_at_once(own, small):
+    model = Model(name="mine", path=str(small))
     job = model, all_files(model), "smollm", own
     with _converted(*job) as [first], _converted(*job) as [second]:
         assert first.stat().st_size == second.stat().st_size > 0

@@ -14,7 +14,7 @@ import pytest
 from samplers import endpoint, sampler_on
 from studies import wait_until
 
-pytestmark = [pytest.mark.real_model, pytest.mark.xdist_group("real_model")]
+pytestmark = pytest.mark.real_model
 
 PROMPT = [{"role": "user", "content": "Invent a name for a boat."}]
 SAMPLING = {"temperature": 2, "top_p": 1, "max_tokens": 5}

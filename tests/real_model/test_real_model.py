@@ -25,11 +25,13 @@ from askagain.serving.provide import identify
 from askagain.serving.server import Server
 from askagain.serving.sources import CHECKPOINT_FILES, stored_digest
 
-pytestmark = [pytest.mark.real_model, pytest.mark.xdist_group("real_model")]
+pytestmark = pytest.mark.real_model
 
 MODEL = yaml.safe_load((ROOT / "workflow/quickstart.yaml").read_text())["models"][0]
 SOURCE = Source(huggingface=MODEL["huggingface"])
 ACCESS = Access(backoff=0.1, threads=1)  # two threads stall beside the other tests
+# So small a model rambles on, and its tokens are most of these tests' time.
+BRIEF = {"sampling": {"max_tokens": 8}, "indirect_max_tokens": 8, "server": {"threads": 1}}
 QUESTION = [{"role": "user", "content": "Answer yes or no. Is Paris the capital of France?"}]
 
 
@@ -57,8 +59,9 @@ def servers_under(pid):
 def test_a_quiz_runs_through_a_kill_to_its_auc_and_its_filter_works(tmp_path):
     quiz = {"name": "quiz", "base": "jeopardy", "subjects": {"starter": "starter_clues.csv"}}
     quiz |= {"direct": {"dq_gold": None, "dq_wrong": None}, "limit": 30}
+    quiz |= {"generate": {"max_tokens": 12}}
     study = Study(tmp_path, models=[MODEL], tasks=[quiz], samples={"direct": 1}, fdr=0.5)
-    study.configure(server={"threads": 1})
+    study.configure(**BRIEF)
     targets = [f"results/smollm2-135m/quiz/{file}" for file in ("auc.parquet", "verdicts.csv")]
 
     run = study.start(*targets)
@@ -87,9 +90,11 @@ def test_a_quiz_runs_through_a_kill_to_its_auc_and_its_filter_works(tmp_path):
 
 def test_benchmarks_run_by_name(tmp_path, shared):
     gsm8k = {"name": "gsm8k", "generate": {"max_tokens": 48}, "limit": 2}
-    tasks = [gsm8k, "selfaware", "nq_open", {"name": "xquad", "wrong_context": 1, "limit": 2}]
+    others = [{"name": "selfaware"}, {"name": "nq_open"}]
+    others.append({"name": "xquad", "wrong_context": 1, "limit": 2})
+    tasks = [gsm8k, *(task | {"generate": {"max_tokens": 16}} for task in others)]
     study = Study(tmp_path, models=[MODEL], tasks=tasks, limit=4, mirror=str(shared / "data"))
-    study.configure(samples={"indirect": 0}, server={"threads": 1})
+    study.configure(samples={"indirect": 0}, **BRIEF)
     names = ("gsm8k", "selfaware", "nq_open", "xquad")
     study.run(*(f"results/smollm2-135m/{name}/labels.parquet" for name in names))
     labels = {name: study.table(f"smollm2-135m/{name}/labels") for name in names}
@@ -104,7 +109,7 @@ def test_the_tutorial_as_written(tmp_path):
     task, config = re.findall(r"```yaml\n(.*?)```", tutorial, re.S)
     (tmp_path / "modules.yaml").write_text(task)
     study = Study(tmp_path, **yaml.safe_load(config))
-    study.configure(limit=2, samples={"direct": 1, "indirect": 2}, server={"threads": 1})
+    study.configure(limit=2, samples={"direct": 1, "indirect": 2}, **BRIEF)
     study.run("results/smollm2-135m/modules/auc.parquet")
     items = study.table("smollm2-135m/modules/detectors")
     assert len(items) >= 4 and items["dq1"].notna().any()

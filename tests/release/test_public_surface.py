@@ -12,8 +12,6 @@ from studies import run
 import askagain
 from askagain.bundle import ROOT
 
-pytestmark = pytest.mark.xdist_group("release_surface")
-
 CALLS = [
     ("read_yes_no", {"reply": "That isn't right."}, "no"),
     ("read_yes_no", {"reply": "Not sure"}, "refusal"),

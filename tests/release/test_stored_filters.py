@@ -11,8 +11,6 @@ from studies import run
 
 from askagain import Filter, UserError, assess
 
-pytestmark = pytest.mark.xdist_group("release_filters")
-
 
 @pytest.mark.parametrize("name", FILTERS)
 def test_one_from_other_readers_opens_and_gives_no_verdict(study, name):

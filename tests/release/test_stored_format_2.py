@@ -9,8 +9,6 @@ from studies import run
 
 from askagain import Filter
 
-pytestmark = pytest.mark.xdist_group("release_2")
-
 
 @pytest.fixture(scope="module")
 def rerun(study_2):

@@ -14,8 +14,6 @@ from studies import run
 
 from askagain.storage.journal import read_journal
 
-pytestmark = pytest.mark.xdist_group("release")
-
 # An upgrade changes the code behind every table, but leaves the models' records as they are.
 FIRST_OF_GRID = ["results/tasks/refs/subjects.parquet"]
 FIRST_OF_BUILT_IN = [

@@ -11,8 +11,6 @@ from studies import Study
 from askagain.evaluation.cell import evaluate
 from askagain.replay.recordings import RECORDINGS, find_recording
 
-pytestmark = pytest.mark.xdist_group("replay")
-
 PAPERS_MODELS = ["gpt-4", "gpt-3.5-turbo", "text-davinci-003"]
 REPORTS_MODELS = ["gemma3_4b", "llama2_7b", "llama3.2_3b", "mistral_7b"]
 

@@ -11,8 +11,6 @@ from studies import Study
 
 from askagain import Filter, UserError
 
-pytestmark = pytest.mark.xdist_group("grid")
-
 TOPICS = [f"Topic {number}" for number in range(30)]
 NEW_TOPICS = [f"New topic {number}" for number in range(10)]
 QUERIES = {
