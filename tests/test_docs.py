@@ -5,8 +5,10 @@ import json
 import re
 
 import pytest
+import yaml
 
 from askagain.bundle import ROOT
+from askagain.config.study import load_study
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -58,3 +60,18 @@ def test_every_key_is_named():
     manual = "\n".join(page.read_text("utf-8") for page in PAGES[2:])
     named = set(re.findall(r"(?<=[`.])\w+(?=`)|\w+(?=:)", manual))
     assert "thinking_tokens" in keys(schemas) and set(keys(schemas)) - named == set()
+
+
+def settings_shown():
+    for page in PAGES:
+        for text in re.findall(r"```yaml\n(.*?)```", page.read_text("utf-8"), re.S):
+            settings = yaml.safe_load(text)
+            if "labeller" in settings:  # of a task
+                settings = {"tasks": [{"name": "airports"} | settings]}
+            if settings.get("tasks") != ["modules.yaml"]:  # the tutorial has a test of its own
+                yield pytest.param(settings, id=page.name)
+
+
+@pytest.mark.parametrize("settings", list(settings_shown()))
+def test_each_config_is_taken(settings):
+    assert load_study({"models": ["llama3.2:3b"], "tasks": ["gsm8k"]} | settings).cells
