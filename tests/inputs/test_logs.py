@@ -216,3 +216,22 @@ def test_the_apostrophe_that_guards_a_formula_is_no_part_of_the_text(tmp_path):
     path = tmp_path / "log.csv"
     path.write_text("question,answer\nSlope?,'-x + 1\nSong?,'Tis Autumn\nWho?,\n")
     assert [entry.case.answer for entry in read_log(path)] == ["-x + 1", "'Tis Autumn", None]
+
+
+@pytest.mark.parametrize(
+    ("key", "gold"),
+    [
+        ({"text": ["Lima", "in Lima"], "answer_start": [3, 0]}, ("Lima", "in Lima")),
+        ({"text": np.array(["Lima"], object), "answer_start": np.array([3], "int32")}, ("Lima",)),
+        ({"value": "Lima", "aliases": ["City of Kings"]}, ("Lima", "City of Kings")),
+        ([{"text": "Lima", "answer_start": 3}], ("Lima",)),
+        ('{"text": "Lima", "lang": "es"}', ('{"text": "Lima", "lang": "es"}',)),
+        ("[2, 5]", ("[2, 5]",)),
+    ],
+)
+def test_a_benchmarks_key_is_the_same_once_saved_as_csv(key, gold, tmp_path):
+    table = pd.DataFrame([{"answer": "Lima", "gold": key}])
+    table.to_csv(tmp_path / "log.csv", index=False)
+    assert [row.gold for log in (table, tmp_path / "log.csv") for row in read_log(log)] == [
+        gold
+    ] * 2

@@ -88,14 +88,20 @@ def _is_unanswerable(where: str, row: Mapping[str, str]) -> bool:
     return flags.get("answerable") is False or bool(flags.get("unanswerable"))
 
 
-def nested_key(cell: str, fields: Collection[str] = _KEY_FIELDS) -> list[str] | None:
+def nested_key(cell: object, fields: Collection[str] = _KEY_FIELDS) -> list[str] | None:
     """The texts under those fields of an object or of a list of them; None if it has no such."""
-    objects = (as_list(cell) or [as_printed_object(cell)]) if "{" in cell[:2] else []
+    is_plain = isinstance(cell, str) and "{" not in cell[:2]
+    objects = [] if is_plain else as_list(cell) or [as_printed_object(cell)]
     values = [value for one in objects if isinstance(one, Mapping) for value in _under(one, fields)]
-    listed = [entry for one in values for entry in (one if isinstance(one, list) else [one])]
+    listed = [entry for one in values for entry in _entries(one)]
     if not values or any(isinstance(entry, list | dict) for entry in listed):
         return None
     return list(dict.fromkeys(filter(None, texts_of(listed))))
+
+
+def _entries(value: object) -> list[object]:
+    entries = None if isinstance(value, str) else as_list(value)
+    return [value] if entries is None else entries
 
 
 def _under(found: Mapping[str, object], fields: Collection[str]) -> Iterator[object]:

@@ -17,6 +17,7 @@ _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _ENTRY = re.compile(rf"{_STRING}|{_NUMBER}(?![\d.])|True|False|None|nan", re.DOTALL)
 _PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_ENTRY.pattern})[\s,]*)*+\]", re.DOTALL)
+_PRINTED_ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", re.DOTALL)
 _GAPS = ("na", "n/a", "#n/a", "nan", "null", "none")
 _AS_TYPED = str.maketrans(",−", ".-")
 _RIGHT = ("correct", "right", "accurate", "supported", "factual")
@@ -104,10 +105,9 @@ def as_object(value: Any) -> Mapping[str, Any]:
     return found if isinstance(found := parsed(value), Mapping) else {}
 
 
-def as_printed_object(cell: str) -> Mapping[str, Any]:
+def as_printed_object(value: Any) -> Mapping[str, Any]:
     """Also one with arrays in it, as pandas writes a Hugging Face table into a CSV file."""
-    plain = re.sub(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", r"\1", cell, flags=re.S)
-    return as_object(plain)
+    return as_object(_PRINTED_ARRAY.sub(r"\1", value) if isinstance(value, str) else value)
 
 
 def as_objects(value: Any) -> list[Mapping[str, Any]]:

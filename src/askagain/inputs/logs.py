@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, TypeVar
 from askagain.case import Case
 from askagain.errors import UserError
 from askagain.identity import fingerprint
+from askagain.inputs.answer_keys import nested_key
 from askagain.inputs.cells import (
     BadCell,
     as_correct,
@@ -55,6 +56,8 @@ T = TypeVar("T")
 _COLUMNS_WITHIN_ROWS = 1000
 _SPREADSHEETS = (".csv", ".tsv", ".xlsx")
 _FORMULA_GUARD = re.compile(r"'\s*[-=+@]")
+# TriviaQA's and SQuAD's keys. Any other object in a text is itself the right answer.
+_OF_A_BENCHMARK = re.compile(r"""["'](aliases|answer_start)["']:""")
 _ROUNDING = 1e-4  # servers report a certain token as slightly above 0
 _COPIES = Note("greedy", "Its further choices are not used, since the temperature was 0.")
 
@@ -232,10 +235,8 @@ def _inverse(value: Any) -> bool | None:
 
 
 def _keys(value: Any) -> tuple[str, ...]:
-    if isinstance(value, Mapping) and "aliases" in value:  # as TriviaQA has it
-        value = [value.get("value"), *required_list(value["aliases"])]
-    elif isinstance(value, Mapping) and "answer_start" in value:  # as SQuAD has it
-        value = value.get("text")
+    if _OF_A_BENCHMARK.search(str(value)) and (nested := nested_key(value)) is not None:
+        return tuple(nested)
     keys = as_list(value)
     # In a cell of text, [2, 5] is an interval.
     if keys is None or (isinstance(value, str) and not all(isinstance(key, str) for key in keys)):
