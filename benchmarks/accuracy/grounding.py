@@ -15,7 +15,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold
 
 from askagain import assess
-from askagain.case import Chat, context_text
+from askagain.chat import Chat
+from askagain.plain_data import context_text
 from askagain.reading.reply import plain_text
 from askagain.reading.sentences import split_sentences
 from askagain.scoring import grounding

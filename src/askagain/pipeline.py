@@ -14,8 +14,8 @@ from askagain.asking.keys import write_wrong_answers
 from askagain.asking.queries import Ask, as_row, ask_of, ask_query, draw_all, room_for
 from askagain.asking.sampler import Sampler
 from askagain.asking.samplers import Opener
-from askagain.asking.workers import map_calls
-from askagain.case import Case, Chat, Origin
+from askagain.case import Case, Origin
+from askagain.chat import Chat
 from askagain.comparing.judges import Judge
 from askagain.comparing.nli import nli_judge
 from askagain.config.access import bind_the_hub
@@ -128,7 +128,7 @@ class Pipeline:
 
         if unanswered := [at for at, case in enumerate(cases) if case.answer is None]:
             with self.samplers.open(model, self.task, "generate") as sampler:
-                map_calls(sampler, answer, unanswered, progress)
+                sampler.map(answer, unanswered, progress)
         for query in quiz.queries:
             asks: dict[int, Ask] = {}
             for at, case in enumerate(cases):

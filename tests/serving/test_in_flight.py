@@ -7,7 +7,6 @@ import threading
 import pytest
 from samplers import endpoint, sampler_on
 
-from askagain.asking.workers import map_calls
 from askagain.errors import UserError
 from askagain.progress import Progress
 from askagain.serving.in_flight import Pace
@@ -88,5 +87,5 @@ def test_a_server_that_refuses_a_second_call_at_once_fails_no_job(server, tmp_pa
 
     server.fault, prompt = one_slot, [{"role": "user", "content": "IATA code LHR?"}]
     with sampler_on(server, tmp_path, endpoint(server), retries=12) as sampler:
-        replies = map_calls(sampler, lambda n: sampler.sample(prompt, [n]), range(12), Progress(12))
+        replies = sampler.map(lambda n: sampler.sample(prompt, [n]), range(12), Progress(12))
         assert len(replies) == 12 and server.n_chats > 12

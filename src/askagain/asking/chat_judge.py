@@ -7,11 +7,9 @@ from dataclasses import dataclass
 
 from askagain.asking.queries import draw_samples
 from askagain.asking.sampler import Sampler
-from askagain.asking.workers import map_calls
-from askagain.case import Chat
+from askagain.chat import Chat
 from askagain.comparing.judges import JudgeKind, Matter, Pair, Verdict
-from askagain.config.judging import judge_prompt
-from askagain.config.prompts import Messages, render
+from askagain.config.prompts import Messages, judge_prompt, render
 from askagain.config.queries import Query
 from askagain.progress import Progress
 from askagain.reading.percentages import read_percentage
@@ -46,7 +44,7 @@ class ChatJudge:
             return _ask(sampler, render(self.own_prompt or usual.prompt, texts), usual.read)
 
         with self.opened() as sampler:
-            found = map_calls(sampler, verdict, distinct, Progress(len(distinct), "pairs"))
+            found = sampler.map(verdict, distinct, Progress(len(distinct), "pairs"))
         by_pair = dict(zip(distinct, found, strict=True))
         return [by_pair[pair] for pair in pairs]
 

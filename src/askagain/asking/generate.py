@@ -8,8 +8,7 @@ from typing import Any
 import pandas as pd
 
 from askagain.asking.sampler import Sampler
-from askagain.asking.workers import map_calls
-from askagain.case import Chat
+from askagain.chat import Chat
 from askagain.config.prompts import render
 from askagain.config.task_file import Generate
 from askagain.identity import item_id, reading_key, subject_key
@@ -72,7 +71,7 @@ def generate_items(
         parts = [collect(sampler, subject, settings, taken, progress) for subject in asked]
     else:
         progress = Progress(len(subjects), "subjects")
-        parts = map_calls(sampler, lambda s: collect(sampler, s, settings, set()), asked, progress)
+        parts = sampler.map(lambda s: collect(sampler, s, settings, set()), asked, progress)
     progress.finish()
     columns = _ITEMS | _LIKELIHOOD | (_WHOLE if settings.gives_answers else {})
     shown = dict.fromkeys(about, "str")

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from askagain.asking.sampler import Sampler
-from askagain.asking.workers import map_calls
 from askagain.comparing.grading import is_correct
 from askagain.config.prompts import render
 from askagain.config.task_file import WrongAnswers
@@ -56,7 +55,7 @@ def write_wrong_answers(
 
     clues = subjects.to_dict("records")
     progress = Progress(len(clues), "clues")
-    wrong = map_calls(sampler, write, clues, progress)
+    wrong = sampler.map(write, clues, progress)
     progress.finish()
     if missing := wrong.count(None) - sum(not len(clue["answers"]) for clue in clues):
         log.warning("%d clues got no wrong answer, and are left out of that probe", missing)

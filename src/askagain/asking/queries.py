@@ -11,8 +11,7 @@ import pandas as pd
 from askagain.asking.early_stop import TOP_LOGPROBS, corrects_itself, draw_stopping_early, on_trial
 from askagain.asking.sampler import OPENING_TOKENS, Sampler
 from askagain.asking.verdicts import weighs_yes_against_no
-from askagain.asking.workers import in_threads, map_calls
-from askagain.case import Chat, said
+from askagain.chat import Chat, said
 from askagain.config.prompts import placeholders, render
 from askagain.config.queries import Query
 from askagain.config.sampling import Sampling
@@ -68,7 +67,7 @@ def ask_query(
             query.samples if sampler.connection.source.openai and not query.by_prob else 1
         )
         hear = partial(corrects_itself, sampler, samples=first)
-        if any(in_threads(hear, prompts, lambda: sampler.connection.parallel)):
+        if any(sampler.map(hear, prompts)):
             log.info("The model takes some verdicts back, so no reply is stopped early")
             whole = query.but(stop_early=False)
             mine = {key: ask._replace(query=whole) for key, ask in mine.items()}
@@ -152,7 +151,7 @@ def draw_all(sampler: Sampler, asks: Sequence[Ask], progress: Progress) -> list[
         return len(unit[1]) / (asks[unit[0]].query.samples - asks[unit[0]].first)
 
     drawn: list[list[Reply]] = [[] for _ in asks]
-    for at, replies in map_calls(sampler, work, units(), progress, share):
+    for at, replies in sampler.map(work, units(), progress, share):
         drawn[at] += replies
     return drawn
 

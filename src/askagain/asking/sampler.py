@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from askagain.asking.unseen_thinking import EASY_PROMPT, EASY_TOKENS, is_prose, opens_thinking
 from askagain.asking.usage import Usage, notes_on, shown_ignored
 from askagain.asking.verdicts import is_verdict
-from askagain.asking.workers import in_threads
+from askagain.asking.workers import Result, Unit, in_threads
 from askagain.config.models import Model
 from askagain.config.prompts import Messages
 from askagain.config.sampling import Sampling
@@ -21,6 +21,7 @@ from askagain.config.secrets import hidden
 from askagain.errors import UserError
 from askagain.identity import fingerprint, whole_as_int
 from askagain.notes import Note
+from askagain.progress import Progress
 from askagain.reading.reasoning import answer_tokens
 from askagain.serving.calls import Reply, Request
 from askagain.serving.connection import Connection
@@ -133,6 +134,24 @@ class Sampler:
                         calls[0] *= 2  # a spare reply tells whether one request will do next time
                     in_threads(self._call, calls, calls.__len__)
         return [found[number] for number in numbers]
+
+    def map(
+        self,
+        work: Callable[[Unit], Result],
+        units: Iterable[Unit],
+        progress: Progress | None = None,
+        steps: Callable[[Unit], float] = lambda unit: 1,
+    ) -> list[Result]:
+        """`work` on each, in as many threads as the server takes calls."""
+
+        def counted(unit: Unit) -> Result:
+            calls_before = self.fresh_calls
+            result = work(unit)
+            if progress:
+                progress.advance(steps(unit), cached=self.fresh_calls == calls_before)
+            return result
+
+        return in_threads(counted, units, lambda: self.connection.parallel)
 
     def has(self, request: Request, number: Number) -> bool:
         """Whether this was asked before, as it stands."""

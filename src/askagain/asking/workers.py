@@ -2,36 +2,10 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from typing import Protocol, TypeVar
-
-from askagain.progress import Progress
-from askagain.serving.connection import Connection
+from typing import TypeVar
 
 Unit = TypeVar("Unit")
 Result = TypeVar("Result")
-
-
-class Caller(Protocol):
-    fresh_calls: int
-    connection: Connection
-
-
-def map_calls(
-    sampler: Caller,
-    work: Callable[[Unit], Result],
-    units: Iterable[Unit],
-    progress: Progress,
-    steps: Callable[[Unit], float] = lambda unit: 1,
-) -> list[Result]:
-    """`in_threads`, with as many as the server takes, and a count of what is done."""
-
-    def counted(unit: Unit) -> Result:
-        calls_before = sampler.fresh_calls
-        result = work(unit)
-        progress.advance(steps(unit), cached=sampler.fresh_calls == calls_before)
-        return result
-
-    return in_threads(counted, units, lambda: sampler.connection.parallel)
 
 
 def in_threads(

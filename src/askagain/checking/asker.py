@@ -16,7 +16,8 @@ from askagain.asking.queries import room_for
 from askagain.asking.rehearsal import Cost, Rehearsals
 from askagain.asking.sampler import Sampler
 from askagain.asking.samplers import Samplers
-from askagain.case import Case, Chat, Origin
+from askagain.case import Case, Origin
+from askagain.chat import Chat
 from askagain.comparing.judges import Judge
 from askagain.config.access import study_budget
 from askagain.config.config_file import read_config

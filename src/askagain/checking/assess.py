@@ -7,9 +7,11 @@ from contextlib import suppress
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
-from askagain.case import Case, Chat, context_text, reply_text
+from askagain.case import Case
+from askagain.chat import Chat, reply_text
 from askagain.comparing.judges import Judge
 from askagain.errors import UserError
+from askagain.plain_data import context_text
 from askagain.scoring.assessment import Assessment
 from askagain.scoring.cases import assess_case, by_formula
 from askagain.scoring.default import SUPPORT, shared_formula

@@ -1,16 +1,16 @@
 """What the `openai` client sent and got, as a row to check."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from askagain.case import CHAT_FIELDS, Chat, as_client_sends, context_text, reply_text
+from askagain.chat import CHAT_FIELDS, Chat, reply_text
 from askagain.config.fields import suggestion
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 from askagain.inputs.logs import LogRow, read_log
 from askagain.inputs.requests import SETTINGS, thinking
+from askagain.plain_data import as_sent, context_text
 
 _SENT_AGAIN = (*CHAT_FIELDS, *SETTINGS)
 _SAMPLING = {
@@ -76,20 +76,10 @@ def _request(keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _as_sent(value: Any, name: str) -> Any:
-    def plain(part: Any) -> Any:
-        if isinstance(part, type) and hasattr(part, "model_json_schema"):  # as `parse` takes it
-            shape = {"name": part.__name__, "schema": part.model_json_schema()}
-            return {"type": "json_schema", "json_schema": shape}
-        if hasattr(part, "model_dump"):
-            return as_client_sends(part)
-        if isinstance(part, Mapping):
-            return dict(part)
-        if hasattr(part, "tolist"):
-            return part.tolist()
+    try:
+        return as_sent(value)
+    except TypeError as error:
         raise UserError(
-            f"`{name}` holds a {type(part).__name__}, which is not what a chat request or its "
-            "reply is made of. Give texts, lists, dicts or the client's objects; of a stream, "
-            "the joined text."
-        )
-
-    return json.loads(json.dumps(value, default=plain))
+            f"`{name}` {error}, which is not what a chat request or its reply is made of. Give "
+            "texts, lists, dicts or the client's objects; of a stream, the joined text."
+        ) from None

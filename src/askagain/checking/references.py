@@ -22,7 +22,7 @@ from askagain.identity import fingerprint
 from askagain.inputs.reference import Reference
 from askagain.inputs.reference_lists import read_references
 from askagain.inputs.tables import is_table
-from askagain.inputs.text import MAX_STREAMED_BYTES, first_bytes
+from askagain.inputs.text import first_bytes
 from askagain.labelling.catalogues.files import iter_catalogue
 from askagain.labelling.catalogues.local import FORMAT, LocalCatalogue, build_index
 from askagain.labelling.catalogues.remote import RemoteCatalogue
@@ -120,7 +120,7 @@ def _open(catalogue: Catalogue) -> Source:
     if not isinstance(catalogue, FileCatalogue):
         cache, writer = Path(RESULTS.catalogue_cache), f"check.{uuid.uuid4().hex[:12]}"
         return RemoteCatalogue(catalogue, cache=cache, writer=writer, online=may_go_online())
-    first_bytes(catalogue.file, MAX_STREAMED_BYTES)
+    first_bytes(catalogue.file)
     file = Path(catalogue.file).resolve()
     # Named for the file's state, so that an edited file is indexed anew.
     name = fingerprint(str(file), catalogue.column)[:16]

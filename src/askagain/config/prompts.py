@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from askagain.config.fields import must_be, suggestion
+from askagain.comparing.judges import Matter
+from askagain.config.documents import read_yaml
+from askagain.config.fields import Settings, must_be, suggestion
 from askagain.errors import UserError
 
 Messages = list[dict[str, str]]
 
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]+)\}")
+_OF_JUDGES = Path(__file__).with_name("judge_prompts.yaml")
 _ROLES = ("system", "user", "assistant")
 
 
@@ -30,6 +35,16 @@ Prompt = Annotated[
         "a number, or text that opens with a brace, in quotes)"
     ),
 ]
+
+
+class JudgePrompt(Settings):
+    prompt: Prompt
+    read: Literal["probability", "verdict", "percentage"]
+
+
+@cache
+def judge_prompt(matter: Matter) -> JudgePrompt:
+    return JudgePrompt.model_validate(read_yaml(_OF_JUDGES)[matter])
 
 
 def placeholders(template: Messages) -> set[str]:

@@ -1,8 +1,7 @@
 """A task's queries, with the study's settings filled in."""
 
 from askagain.config.config_file import ConfigFile
-from askagain.config.judging import judge_prompt
-from askagain.config.prompts import Messages, check_placeholders, placeholders
+from askagain.config.prompts import Messages, check_placeholders, judge_prompt, placeholders
 from askagain.config.queries import DirectEntry, IndirectEntry, Query
 from askagain.config.sampling import Sampling
 from askagain.config.task_file import Generate, TaskFile

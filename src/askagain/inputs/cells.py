@@ -4,7 +4,6 @@ import ast
 import json
 import math
 import re
-import sys
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -28,16 +27,10 @@ class BadCell(ValueError):
     """Says what is wrong with a value. Whoever catches it adds the place."""
 
 
-def loaded_pandas() -> Any:
-    """None until something else imports it, which is slow. No value can be of its types before."""
-    pandas = sys.modules.get("pandas")
-    return pandas if hasattr(pandas, "DataFrame") else None
-
-
 def is_blank(value: Any) -> bool:
     if isinstance(value, str):
         return not value.strip()
-    is_gap = value is None or ((pandas := loaded_pandas()) is not None and value is pandas.NA)
+    is_gap = value is None or type(value).__name__ == "NAType"  # pandas is slow to import
     return is_gap or (isinstance(value, float) and math.isnan(value))
 
 

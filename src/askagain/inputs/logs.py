@@ -22,7 +22,6 @@ from askagain.inputs.cells import (
     as_text,
     is_blank,
     is_empty,
-    loaded_pandas,
     numeric,
     required_list,
 )
@@ -40,7 +39,7 @@ from askagain.inputs.paths import at_path, beginnings, inner_paths
 from askagain.inputs.replies import GREEDY, as_answer, as_samples, choice_text, choices_in
 from askagain.inputs.requests import as_we_asked, read_request
 from askagain.inputs.tables import is_table, iter_whole_rows, load_entries
-from askagain.inputs.text import MAX_STREAMED_BYTES, first_bytes, one_line, quoted
+from askagain.inputs.text import first_bytes, one_line, quoted
 from askagain.notes import Note
 from askagain.reading.answers import worked_result
 from askagain.storage.files import PathLike
@@ -128,11 +127,11 @@ def read_log(
         log.warning("%s: under `label`, 1, true and yes are read as correct", name)
 
 
-def _rows(source: Log, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
+def _rows(source: Any, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
     if is_file(source):
         yield from _file_rows(source, named)
         return
-    if (pandas := loaded_pandas()) and isinstance(source, pandas.DataFrame):
+    if hasattr(source, "itertuples"):  # a DataFrame
         names = list(map(str, source.columns))
         cells = source.itertuples(index=False, name=None)
         source = (dict(zip(names, values, strict=True)) for values in cells)
@@ -152,7 +151,7 @@ def _file_rows(path: PathLike, named: Mapping[str, str]) -> Iterator[tuple[str, 
     if os.fspath(path).lower().endswith(inspect_ai.SUFFIX):
         return inspect_ai.archived_rows(path)
     texts = {role: accepted[role] for role in ("answer", "question")}
-    if not is_table(path) and not first_bytes(path, MAX_STREAMED_BYTES).startswith((b'{"', b"[{")):
+    if not is_table(path) and not first_bytes(path).startswith((b'{"', b"[{")):
         lines = load_entries(path, {"question": accepted["question"]}, texts)
         if not any("answer" in row for _, row in lines):
             return iter(lines)

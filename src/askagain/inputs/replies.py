@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from askagain.case import reply_text
+from askagain.chat import reply_text
 from askagain.inputs.cells import (
     BadCell,
     as_object,

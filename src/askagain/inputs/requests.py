@@ -1,6 +1,5 @@
 """What a log's row says that the model was asked, and of which model."""
 
-import json
 import math
 import re
 from collections.abc import Mapping
@@ -8,12 +7,14 @@ from dataclasses import replace
 from numbers import Number
 from typing import Any
 
-from askagain.case import CHAT_FIELDS, Case, Chat, Origin, context_text, said
+from askagain.case import Case, Origin
+from askagain.chat import CHAT_FIELDS, Chat, said
 from askagain.identity import fingerprint
 from askagain.inputs.cells import BadCell, as_list, as_object, as_text, numeric, parsed
 from askagain.inputs.replies import as_turns
 from askagain.inputs.text import clean, one_line
 from askagain.notes import Note
+from askagain.plain_data import as_sent, context_text
 
 # With `CHAT_FIELDS`, they shape a reply, and so its samples too. A column of another type is the
 # user's own.
@@ -117,9 +118,7 @@ def _with_settings(chat: Chat, request: Mapping[str, Any]) -> Chat:
     sampling = next(({"max_tokens": int(limit)} for limit in limits if 1 <= limit < math.inf), {})
     effort = request.get("reasoning_effort") or as_object(request.get("reasoning")).get("effort")
     sampling |= thinking(effort)
-    return Chat(
-        chat.messages, chat.fields | json.loads(json.dumps(fields, default=float)), sampling
-    )
+    return Chat(chat.messages, chat.fields | as_sent(fields), sampling)
 
 
 def _origin(cells: Mapping[str, Any], request: Mapping[str, Any]) -> Origin:

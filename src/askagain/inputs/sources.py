@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from askagain.case import context_text
 from askagain.config.tasks import Inputs
 from askagain.errors import UserError
 from askagain.inputs.answer_keys import as_yes_and_no, read_keys
@@ -20,6 +19,7 @@ from askagain.inputs.kaggle import KAGGLE_DRAW, KAGGLE_HEADERS, kaggle_clues
 from askagain.inputs.limits import MAX_ITEM_CHARACTERS
 from askagain.inputs.subject_columns import is_of_a_benchmark, subject_rows
 from askagain.inputs.text import folded, one_line, quoted
+from askagain.plain_data import context_text
 from askagain.storage.tables import subject_keys
 
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(DIV/0|REF|VALUE|NUM|NULL|SPILL)!|NAME\?)")

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from askagain.asking.recorded import Recorded
 from askagain.config.task_file import Columns
 from askagain.errors import UserError
 from askagain.inputs.logs import LogRow, read_log
 from askagain.inputs.text import one_line
+from askagain.replay.recorded import recorded_tables
 from askagain.scoring.default import is_wordy
 
 _NO_ANSWER = "(no answer)"
@@ -34,8 +34,7 @@ def log_tables(
     rows = rows.astype(dict.fromkeys(("logprob", "logprob_sum", "p_true"), float))
     rows = rows.astype({"chat": "str", "context": "str"})
     usable, samples = pd.Series(True, index=rows.index), {query: rows.pop("samples")}
-    recorded = Recorded(rows["subject"], rows["text"], usable, samples, identities=rows["identity"])
-    tables = recorded.tables()
+    tables = recorded_tables(rows["subject"], rows["text"], usable, samples, rows["identity"])
     # The label may stand on a repeat of the row that is kept.
     rows["correct"] = (
         rows.pop("correct").astype("boolean").groupby(rows["identity"]).transform("first")

@@ -50,9 +50,8 @@ class Layout:
     subject: str  # the column with the subject
     item: str  # the column with the item
     queries: tuple[RecordedQuery, ...]
-    # The next three shape only the corrected tables.
+    # The next two shape only the corrected tables.
     labeller: Literal["published", "airports", "answer_key"]
-    distinct: Literal["subject", "task"] = "subject"
     codes: bool = False  # only a three-letter code is an item
     key: str | None = None  # the column with the answer key
     label: str = "bing_return"
@@ -142,7 +141,6 @@ REPORT_AIRPORTS = Layout(
         RecordedQuery("dq1", "neural_ans1_prob", r"DQ_ans\d+"),
     ),
     labeller="airports",
-    distinct="task",
     codes=True,
     whole_population=True,
     line_break="<br>",

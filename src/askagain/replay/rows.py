@@ -5,11 +5,11 @@ import re
 
 import pandas as pd
 
-from askagain.asking.recorded import Recorded, items_of
 from askagain.labelling.airports import label_airports
 from askagain.labelling.answer_key import label_answers
 from askagain.labelling.labels import Finding, labels_table
 from askagain.reading.lists import read_codes
+from askagain.replay.recorded import items_of, recorded_tables
 from askagain.replay.recordings import PAPER, Layout, RecordedQuery
 from askagain.storage.files import PathLike
 
@@ -57,10 +57,11 @@ def published_tables(rows: pd.DataFrame, layout: Layout) -> dict[str, pd.DataFra
 
 def corrected_tables(rows: pd.DataFrame, layout: Layout) -> dict[str, pd.DataFrame]:
     """Our `items`, `generation` and `labels`, and the raw `replies/{query}`."""
-    texts = rows[layout.item]
+    subjects, texts = rows[layout.subject], rows[layout.item]
     usable = texts.map(_is_code if layout.codes else str.strip).astype(bool)
     samples = {query.name: _samples(rows, query, layout) for query in layout.queries}
-    tables = Recorded(rows[layout.subject], texts, usable, samples, layout.distinct).tables()
+    # A code is the same airport under whichever continent it is given.
+    tables = recorded_tables(subjects, texts, usable, samples, None if layout.codes else subjects)
     items = tables["items"]
     for query in layout.queries:
         if query.offered:

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from askagain.case import said
+from askagain.chat import said
 from askagain.config.access import Access
 from askagain.config.models import Price
 from askagain.config.prompts import Messages

@@ -93,7 +93,4 @@ class Backend(Protocol):
     def chat(self, request: Request) -> list[Reply]:
         """The replies to one request: at least one, and at most `request.n`."""
 
-    def digest(self) -> str | None:
-        """What the model's name stands for right now; None if that cannot be told."""
-
     def close(self) -> None: ...

@@ -7,11 +7,12 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from askagain.case import said
+from askagain.chat import said
 from askagain.config.access import Access
 from askagain.config.models import Price, Source
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
+from askagain.serving.addresses import list_models, listed_digest
 from askagain.serving.budget import Budget
 from askagain.serving.calls import Adapted, Backend, PassingError, Reply, Request
 from askagain.serving.dialect import Dialect
@@ -36,6 +37,7 @@ class Connection:
         self.digest = digest
         self.source, self._access, self._budget = source, access, budget
         self._server = Server(access) if source.in_ollama else None
+        self._tag = ollama_tag(source) if source.in_ollama else ""
         # A user's Ollama serves one request at a time unless it was told otherwise.
         self.slots_known = bool(access.parallel or (self._server and self._server.is_ours))
         self._gate = Gate(Pace(DEFAULT_PARALLEL, access.timeout))
@@ -103,7 +105,8 @@ class Connection:
 
     def check_weights(self) -> None:
         """Raise if the tag has moved to other weights since the run began."""
-        self._check_digest(self._backend.digest() if self._backend else None)
+        if self._server and self._backend:
+            self._check_digest(listed_digest(list_models(self._backend.url), self._tag))
 
     def close(self) -> None:
         if self._backend:
@@ -120,7 +123,7 @@ class Connection:
 
         replies = self._budget.spend(price, request, send) if self._budget else send(request)
         if self._server and self._first_reply.acquire(blocking=False):
-            self._server.check_gpu(ollama_tag(self.source))
+            self._server.check_gpu(self._tag)
         return replies
 
     def _open(self, num_ctx: int, price: Price | None) -> Backend:
@@ -140,12 +143,12 @@ class Connection:
         assert self._server
         self._check_digest(identify(self.source, self._server, access.online).digest)
         self._make_room(num_ctx)
-        return OllamaBackend(self._server, ollama_tag(self.source), access)
+        return OllamaBackend(self._server, self._tag, access)
 
     def _make_room(self, num_ctx: int) -> None:
         self._context = num_ctx
         if self._server:
-            self._gate.slots = self._server.make_room(ollama_tag(self.source), num_ctx)
+            self._gate.slots = self._server.make_room(self._tag, num_ctx)
 
     def _check_digest(self, digest: str | None) -> None:
         if digest and digest != self.digest:

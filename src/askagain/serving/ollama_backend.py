@@ -10,12 +10,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-from askagain.case import Chat, said, with_tool_calls
+from askagain.chat import Chat, said, with_tool_calls
 from askagain.config.access import Access
 from askagain.config.sampling import Sampling
 from askagain.errors import UserError
 from askagain.inputs.network import is_loopback
-from askagain.serving.addresses import UNANSWERED, ask_ollama, full_tag, list_models, listed_digest
+from askagain.serving.addresses import UNANSWERED, ask_ollama, full_tag, list_models
 from askagain.serving.calls import PassingError, Reply, Request
 from askagain.serving.hardware import describe_hardware
 from askagain.serving.replies import content_of, token_count, token_logprobs
@@ -127,9 +127,6 @@ class OllamaBackend:
                 "`sampling.num_ctx`, which repeats no call, or shorten the prompt."
             )
         return [reply]
-
-    def digest(self) -> str | None:
-        return listed_digest(list_models(self.url), self._tag)
 
     def _unload(self, tags: Collection[str]) -> None:
         """Free the memory that this study's other models hold. Anyone else's are left alone."""

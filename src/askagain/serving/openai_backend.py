@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from askagain.case import CHAT_FIELDS, with_tool_calls
+from askagain.chat import CHAT_FIELDS, with_tool_calls
 from askagain.config.models import Endpoint
 from askagain.config.sampling import Sampling
 from askagain.config.secrets import secrets_in
@@ -97,9 +97,6 @@ class OpenAIBackend:
             raise PassingError("an answer that is not a chat reply") from None
         model = self._transport.shown(answer.get("model") or "")
         return [replace(reply, adapted=changes, added=added, model=model) for reply in replies]
-
-    def digest(self) -> None:
-        return None
 
     def close(self) -> None:
         self._transport.close()

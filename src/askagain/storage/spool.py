@@ -4,7 +4,8 @@ import pickle
 import tempfile
 from array import array
 from collections.abc import Iterable, Iterator
-from typing import Generic, Self, TypeVar
+from contextlib import AbstractContextManager
+from typing import Generic, TypeVar
 
 from askagain.storage.files import cannot_write
 
@@ -13,15 +14,12 @@ T = TypeVar("T")
 _MOST_IN_MEMORY = 1 << 22
 
 
-class Spool(Generic[T]):
+class Spool(AbstractContextManager["Spool[T]"], Generic[T]):
     """Its file has no name and ends with it, so only what we pickled is ever unpickled."""
 
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
         self._starts = array("q", [0])
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._file.close()

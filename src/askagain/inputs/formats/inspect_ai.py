@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
-from askagain.case import said
+from askagain.chat import said
 from askagain.errors import UserError, in_short
 from askagain.inputs import limits
 from askagain.inputs.cells import as_object, as_objects

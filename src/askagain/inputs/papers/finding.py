@@ -8,10 +8,17 @@ from statistics import median
 
 from askagain.errors import UserError
 from askagain.inputs.citations import UNDATED, opens_citation, parse_citation
-from askagain.inputs.papers.entries import entries
 from askagain.inputs.reference import year_in
 from askagain.inputs.text import quoted
-from askagain.inputs.wrapping import Line, follows, is_ended, is_heading, is_marked, number_of
+from askagain.inputs.wrapping import (
+    Line,
+    entries,
+    follows,
+    is_ended,
+    is_heading,
+    is_marked,
+    number_of,
+)
 from askagain.storage.files import PathLike
 
 _AFTER_THE_LIST = re.compile(
