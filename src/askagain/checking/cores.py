@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import TypeVar
 
 from askagain.case import Case
@@ -15,7 +15,7 @@ T = TypeVar("T")
 _SECONDS_TO_TELL = 0.5  # of work here, from which the rest is estimated
 _SECONDS_FOR_A_WORKER = 2.0  # several times its start
 # What each worker is given at a time, which bounds the memory.
-_CASES, _CHARACTERS, _BATCHES = 1000, 4_000_000, 16
+_CASES, _CHARACTERS = 1000, 4_000_000
 
 
 def on_every_core(
@@ -42,12 +42,9 @@ def _spread(
 
     workers = min(most, cpu_count())
     start = {"initializer": _serve, "initargs": (os.getpid(),)}
-    with Parallel(workers, "loky", "generator", batch_size=1, **start) as pool:
+    with Parallel(workers, "loky", "generator", batch_size=32, **start) as pool:
         while window := list(_window(cases, workers)):
-            size = -(-len(window) // (workers * _BATCHES))
-            batches = (window[at : at + size] for at in range(0, len(window), size))
-            results = pool(delayed(_each)(work, batch) for batch in batches)
-            yield from zip(window, chain.from_iterable(results), strict=True)
+            yield from zip(window, pool(map(delayed(work), window)), strict=True)
 
 
 def _serve(parent: int) -> None:
@@ -60,10 +57,6 @@ def _serve(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_it, daemon=True).start()
-
-
-def _each(work: Callable[[Case], T], cases: list[Case]) -> list[T]:
-    return list(map(work, cases))
 
 
 def _window(cases: Iterator[Case], workers: int) -> Iterator[Case]:

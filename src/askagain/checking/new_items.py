@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,7 +25,7 @@ from askagain.errors import UserError
 from askagain.filtering.calibration import Batch
 from askagain.filtering.cell import have_subjects, with_notes
 from askagain.filtering.fitted import Fitted
-from askagain.inputs.cells import as_text
+from askagain.inputs.cells import as_object, as_text
 from askagain.inputs.network import is_loopback
 from askagain.inputs.sources import items_to_ask, load_subjects
 from askagain.inputs.text import quoted
@@ -164,18 +164,13 @@ def with_secrets(
     return protocol.but(model=restored(protocol.model), judge=restored(protocol.judge))
 
 
-def _in_configs(endpoint: Endpoint, folders: list[Path]) -> dict[str, Any]:
+def _in_configs(endpoint: Endpoint, folders: list[Path]) -> Mapping[str, Any]:
     """The user's own entry for this address and model, so that a filter sends no key elsewhere."""
     for folder in folders:
         with suppress(UserError):
-            for written in _endpoints(read_yaml(folder / "config.yaml")):
+            models = (config := read_yaml(folder / "config.yaml")).get("models")
+            for entry in (*(models if isinstance(models, list) else ()), config.get("judge")):
+                written = as_object(as_object(entry).get("openai"))
                 if (written.get("url"), written.get("model")) == (endpoint.url, endpoint.model):
                     return written
     return {}
-
-
-def _endpoints(config: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    models = config.get("models")
-    for entry in (*(models if isinstance(models, list) else ()), config.get("judge")):
-        if isinstance(entry, dict) and isinstance(entry.get("openai"), dict):
-            yield entry["openai"]

@@ -107,19 +107,24 @@ IndirectName = Annotated[
 ]
 
 
-class TaskFile(Labelling):
-    name: TaskName = "task"
-    subjects: Input | None = None
-    items: Input | None = None
-    whole_population: Flag = False
+class Intake(Settings):
+    """How a task's file is read, and which of its rows are taken."""
+
     columns: Columns = Columns.model_construct()
     key_is: KeyIs | None = None
     show_choices: Flag = True
-    show_context: Flag = True
     wrong_context: Annotated[float, Field(strict=True, ge=0, le=1), must_be("from 0 to 1")] = 0
     shuffle: Flag | None = None  # None: if the file has a benchmark's layout
     draw: Count | None = None
     limit: Count | None = None
+
+
+class TaskFile(Intake, Labelling):
+    name: TaskName = "task"
+    subjects: Input | None = None
+    items: Input | None = None
+    whole_population: Flag = False
+    show_context: Flag = True
     samples: Samples = Samples.model_construct()
     generate: Generate | None = None
     reasoning: Flag = False

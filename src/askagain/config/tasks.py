@@ -10,7 +10,7 @@ from askagain.config.labelling import SERVICES, Labelling, looks_like_a_service
 from askagain.config.models import Model
 from askagain.config.prompts import check_placeholders, placeholders
 from askagain.config.queries import Query
-from askagain.config.task_file import Columns, Generate, KeyIs, TaskFile, WrongAnswers
+from askagain.config.task_file import Columns, Generate, Intake, TaskFile, WrongAnswers
 from askagain.config.task_layers import read_task
 from askagain.config.task_queries import resolve_queries
 from askagain.errors import UserError
@@ -25,23 +25,16 @@ _OPTIONS_OF = {
 }
 
 
-class Inputs(Settings):
+class Inputs(Intake):
     """Where a task's subjects, or the items that a user supplies, are read from."""
 
     source: File | list[str]  # a file, or the texts themselves
-    columns: Columns = Columns.model_construct()
-    limit: int | None = None
     citations: bool = False  # of items alone: they are titles, so may come as citations
     # Of subjects alone:
     quiz: bool = False  # they come with a key
     questions: bool = False  # with or without one
-    key_is: KeyIs | None = None
-    show_choices: bool = True
     show_context: bool = False
     needs_context: bool = False  # a prompt has a place for it
-    wrong_context: float = 0
-    shuffle: bool | None = None
-    draw: int | None = None
     seed: int = 0
 
     @property
@@ -115,20 +108,14 @@ def resolve_task(entry: str | Document, config: ConfigFile, origin: str) -> Task
     shows_context, needs_context = _use_of_contexts(task, queries, asks_for_items, where)
     if task.subjects and needs["subjects"]:
         subjects = Inputs(
+            **{key: getattr(task, key) for key in Intake.model_fields},
             source=task.subjects,
-            columns=task.columns,
-            limit=None if supplied else limit,
             quiz=task.has_key,
             questions=bool(task.generate and task.generate.gives_answers),
-            key_is=task.key_is,
-            show_choices=task.show_choices,
             show_context=shows_context,
             needs_context=needs_context,
-            wrong_context=task.wrong_context,
-            shuffle=task.shuffle,
-            draw=task.draw,
             seed=config.analysis_seed,
-        )
+        ).but(limit=None if supplied else limit)
     # `draw` and `limit` take a part, unless a list shows that it is no longer than they allow.
     source = task.items or task.subjects
     cut = any(not isinstance(source, list) or n < len(source) for n in (task.draw, limit) if n)
