@@ -139,6 +139,12 @@ def test_a_name_means_what_it_does_to_the_command(model, source, monkeypatch):
     assert raised.value.args == (source,)
 
 
+@pytest.mark.parametrize("model", ["nli", {"name": "mine", "recording": "log.jsonl"}])
+def test_what_cannot_chat_is_refused(model):
+    with Checker(model) as checker, pytest.raises(UserError, match="Name a chat model"):
+        checker.check(SONG)
+
+
 def test_an_endpoint_is_named_as_in_a_config(server):
     server.script = singer
     entry = {"name": "api", "openai": {"url": f"{server.url}/v1", "model": "tiny:1b"}}

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from askagain.errors import UserError
 from askagain.inputs.cells import as_list, as_printed_object
-from askagain.inputs.grids import PlacedCells
-from askagain.inputs.headers import header_key
+from askagain.inputs.headers import PlacedCells, header_key
 from askagain.inputs.label_words import truth_value
 from askagain.inputs.text import folded, one_line, quoted
 from askagain.reading.answers import worked_result

@@ -9,16 +9,8 @@ from typing import Any
 
 from askagain.errors import UserError
 from askagain.inputs import limits
-from askagain.inputs.grids import (
-    HEADER_WITHIN_ROWS,
-    GridRow,
-    PlacedCells,
-    grid_records,
-    header_rows,
-    refuse_a_title,
-    shortened,
-)
-from askagain.inputs.headers import Wanted
+from askagain.inputs.grids import HEADER_WITHIN_ROWS, GridRow, find_header, grid_records, shortened
+from askagain.inputs.headers import PlacedCells, Wanted
 from askagain.inputs.text import detect_encoding, is_remark, raw_lines
 
 _SEPARATORS = ",;\t|"
@@ -31,11 +23,8 @@ def delimited_records(wanted: Wanted) -> Iterator[PlacedCells]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_CHARACTERS))
     top = shortened(islice(raw_lines(path, encoding), HEADER_WITHIN_ROWS))
     grids = {mark: [_split(line, mark) for line in top] for mark in _SEPARATORS}
-    found = header_rows(grids, wanted)
-    separator = max(found, key=lambda mark: len(grids[mark][found[mark]]))
-    at = found[separator]
+    separator, at = find_header(grids, wanted, are_sheets=False)
     header = grids[separator][at]
-    refuse_a_title(wanted, header, at, grids.values())
     if len(header) == 1:
         separator = _NO_SEPARATOR  # a lone column's commas are text, quoted or not
 

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
 
 from askagain.errors import UserError
-from askagain.inputs.headers import Wanted, distinct_names, header_key
+from askagain.inputs.headers import PlacedCells, Wanted, distinct_names, header_key
 from askagain.inputs.text import clean
 
 GridRow = tuple[int, list[str]]  # its number in the file, and its cells
-PlacedCells = tuple[str, dict[str, str]]  # its place, for messages, and its wanted cells
 
 HEADER_WITHIN_ROWS, _HEADER_WITHIN_CHARACTERS = 50, 200_000
 _END: GridRow = (0, [])
@@ -23,14 +22,25 @@ def _filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def header_rows(tops: Mapping[str, Sequence[list[str]]], wanted: Wanted) -> dict[str, int]:
-    """Where the header is, in each of the grids that has one."""
+def find_header(
+    tops: Mapping[str, Sequence[list[str]]], wanted: Wanted, *, are_sheets: bool
+) -> tuple[str, int]:
+    """Its grid and its row. The grids are sheets, or else one text split at each separator."""
     found = {name: at for name, top in tops.items() if (at := _header_row(top, wanted)) is not None}
     if not found:
         rows = [cells for top in tops.values() for cells in list(filter(_filled, top))[:3]]
         likeliest = max(rows, key=lambda row: (len(wanted.find(row)), _filled(row)), default=[])
         raise wanted.missing(likeliest)
-    return found
+    if are_sheets and len(found) > 1:
+        raise UserError(
+            f"{wanted.path}: the sheets {', '.join(map(repr, found))} all have the columns. "
+            "Hide or delete all but one."
+        )
+    name = max(found, key=lambda name: len(tops[name][found[name]]))
+    at, rivals = found[name], [tops[name]] if are_sheets else tops.values()
+    if _filled(tops[name][at]) == 1 and any(_heads_wider_table(top, at) for top in rivals):
+        raise wanted.missing(tops[name][at])
+    return name, at
 
 
 def _header_row(top: Sequence[list[str]], wanted: Wanted) -> int | None:
@@ -51,13 +61,6 @@ def _is_preamble(top: Sequence[list[str]], at: int, wanted: Wanted) -> bool:
     set_apart = bool(above) and above[-1] == 0 and n_above <= 3
     under_group_names = width > 1 and n_above <= 2
     return set_apart or under_group_names or all(filled < width for filled in above)
-
-
-def refuse_a_title(
-    wanted: Wanted, header: list[str], at: int, tops: Iterable[Sequence[list[str]]]
-) -> None:
-    if _filled(header) == 1 and any(_heads_wider_table(top, at) for top in tops):
-        raise wanted.missing(header)
 
 
 def _heads_wider_table(top: Sequence[list[str]], at: int) -> bool:

@@ -14,6 +14,7 @@ from askagain.inputs.text import clean, quoted
 from askagain.storage.files import PathLike
 
 Columns = Mapping[str, Sequence[str]]
+PlacedCells = tuple[str, dict[str, str]]  # a row's place, for messages, and its wanted cells
 
 
 class MissingColumns(UserError):

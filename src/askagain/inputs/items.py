@@ -11,8 +11,7 @@ from askagain.identity import item_id
 from askagain.inputs.bibliography import is_bibliography, iter_titled_entries
 from askagain.inputs.cells import BadCell, as_correct
 from askagain.inputs.citations import opens_citation, parse_citation
-from askagain.inputs.grids import PlacedCells
-from askagain.inputs.headers import unnamed
+from askagain.inputs.headers import PlacedCells, unnamed
 from askagain.inputs.label_words import truth_value
 from askagain.inputs.limits import MAX_ITEM_CHARACTERS, MAX_LOADED_BYTES
 from askagain.inputs.reference_lists import references_in

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from askagain.inputs.grids import PlacedCells
+from askagain.inputs.headers import PlacedCells
 
 # The 200,000-clue Jeopardy file on Kaggle, as CSV or JSON, is known by these further headers.
 KAGGLE_HEADERS = {"show_number": ["show number"], "air_date": ["air date"]}

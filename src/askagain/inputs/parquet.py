@@ -10,8 +10,7 @@ import pyarrow.parquet as pq
 
 from askagain.errors import UserError
 from askagain.inputs import limits
-from askagain.inputs.grids import PlacedCells
-from askagain.inputs.headers import Wanted, distinct_names
+from askagain.inputs.headers import PlacedCells, Wanted, distinct_names
 from askagain.inputs.records import cell_text
 from askagain.storage.files import PathLike
 

@@ -14,8 +14,7 @@ import ijson
 from askagain.errors import UserError
 from askagain.inputs import limits
 from askagain.inputs.cells import as_text
-from askagain.inputs.grids import PlacedCells
-from askagain.inputs.headers import Wanted
+from askagain.inputs.headers import PlacedCells, Wanted
 from askagain.inputs.text import clean, detect_encoding, is_remark, pieces, raw_lines
 
 _COLUMNS_WITHIN_RECORDS = 1000

@@ -12,8 +12,7 @@ from askagain.inputs.answer_keys import as_yes_and_no, read_keys
 from askagain.inputs.cells import parsed
 from askagain.inputs.choices import SubjectRow, with_choices
 from askagain.inputs.drawing import shuffled, with_wrong_contexts
-from askagain.inputs.grids import PlacedCells
-from askagain.inputs.headers import naming_columns
+from askagain.inputs.headers import PlacedCells, naming_columns
 from askagain.inputs.items import read_items
 from askagain.inputs.kaggle import KAGGLE_DRAW, KAGGLE_HEADERS, kaggle_clues
 from askagain.inputs.limits import MAX_ITEM_CHARACTERS

@@ -7,8 +7,7 @@ from askagain.config.tasks import Inputs
 from askagain.errors import UserError
 from askagain.inputs.answer_keys import FLAG_HEADERS, nested_key
 from askagain.inputs.choices import CHOICE_HEADERS
-from askagain.inputs.grids import PlacedCells
-from askagain.inputs.headers import MissingColumns, unnamed
+from askagain.inputs.headers import MissingColumns, PlacedCells, unnamed
 from askagain.inputs.kaggle import KAGGLE_HEADERS
 from askagain.inputs.paths import beginnings
 from askagain.inputs.tables import is_table, listed_entries, load_entries, load_records

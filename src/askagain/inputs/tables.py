@@ -9,8 +9,7 @@ from typing import Any
 from askagain.errors import UserError
 from askagain.inputs import limits
 from askagain.inputs.delimited import delimited_records
-from askagain.inputs.grids import PlacedCells
-from askagain.inputs.headers import Columns, MissingColumns, Wanted
+from askagain.inputs.headers import Columns, MissingColumns, PlacedCells, Wanted
 from askagain.inputs.records import json_records
 from askagain.inputs.text import first_bytes, numbered_lines, one_line, quoted
 from askagain.inputs.workbook import workbook_records

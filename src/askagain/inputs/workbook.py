@@ -11,15 +11,8 @@ from typing import Any
 
 from askagain.errors import UserError
 from askagain.inputs import limits
-from askagain.inputs.grids import (
-    HEADER_WITHIN_ROWS,
-    PlacedCells,
-    grid_records,
-    header_rows,
-    refuse_a_title,
-    shortened,
-)
-from askagain.inputs.headers import Wanted
+from askagain.inputs.grids import HEADER_WITHIN_ROWS, find_header, grid_records, shortened
+from askagain.inputs.headers import PlacedCells, Wanted
 
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF]|D[89A-F][0-9A-F]{2})_")
 
@@ -49,14 +42,7 @@ def _sheet_with_header(book: Any, wanted: Wanted) -> tuple[Any, int, list[str]]:
         for sheet in book.worksheets
         if sheet.sheet_state == "visible"
     }
-    found = header_rows(tops, wanted)
-    if len(found) > 1:
-        raise UserError(
-            f"{wanted.path}: the sheets {', '.join(map(repr, found))} all have the columns. "
-            "Hide or delete all but one."
-        )
-    [(name, at)] = found.items()
-    refuse_a_title(wanted, tops[name][at], at, [tops[name]])
+    name, at = find_header(tops, wanted, are_sheets=True)
     return book[name], at, tops[name][at]
 
 

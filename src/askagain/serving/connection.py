@@ -140,7 +140,8 @@ class Connection:
         access = self._access
         if self.source.openai:
             return OpenAIBackend(self.source.openai, access.timeout, self._dialect)
-        assert self._server
+        if not self._server:
+            raise UserError("A recording or an NLI judge cannot be asked. Name a chat model.")
         self._check_digest(identify(self.source, self._server, access.online).digest)
         self._make_room(num_ctx)
         return OllamaBackend(self._server, self._tag, access)
