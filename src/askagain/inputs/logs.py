@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, TypeVar
 from askagain.case import Case
 from askagain.errors import UserError
 from askagain.identity import fingerprint
+from askagain.inputs.answer_keys import nested_key
 from askagain.inputs.cells import (
     BadCell,
     as_correct,
@@ -21,7 +22,6 @@ from askagain.inputs.cells import (
     as_text,
     is_blank,
     is_empty,
-    loaded_pandas,
     numeric,
     required_list,
 )
@@ -39,7 +39,7 @@ from askagain.inputs.paths import at_path, beginnings, inner_paths
 from askagain.inputs.replies import GREEDY, as_answer, as_samples, choice_text, choices_in
 from askagain.inputs.requests import as_we_asked, read_request
 from askagain.inputs.tables import is_table, iter_whole_rows, load_entries
-from askagain.inputs.text import MAX_STREAMED_BYTES, first_bytes, one_line, quoted
+from askagain.inputs.text import first_bytes, one_line, quoted
 from askagain.notes import Note
 from askagain.reading.answers import worked_result
 from askagain.storage.files import PathLike
@@ -55,6 +55,8 @@ T = TypeVar("T")
 _COLUMNS_WITHIN_ROWS = 1000
 _SPREADSHEETS = (".csv", ".tsv", ".xlsx")
 _FORMULA_GUARD = re.compile(r"'\s*[-=+@]")
+# TriviaQA's and SQuAD's keys. Any other object in a text is itself the right answer.
+_OF_A_BENCHMARK = re.compile(r"""["'](aliases|answer_start)["']:""")
 _ROUNDING = 1e-4  # servers report a certain token as slightly above 0
 _COPIES = Note("greedy", "Its further choices are not used, since the temperature was 0.")
 
@@ -125,11 +127,11 @@ def read_log(
         log.warning("%s: under `label`, 1, true and yes are read as correct", name)
 
 
-def _rows(source: Log, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
+def _rows(source: Any, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
     if is_file(source):
         yield from _file_rows(source, named)
         return
-    if (pandas := loaded_pandas()) and isinstance(source, pandas.DataFrame):
+    if hasattr(source, "itertuples"):  # a DataFrame
         names = list(map(str, source.columns))
         cells = source.itertuples(index=False, name=None)
         source = (dict(zip(names, values, strict=True)) for values in cells)
@@ -149,7 +151,7 @@ def _file_rows(path: PathLike, named: Mapping[str, str]) -> Iterator[tuple[str, 
     if os.fspath(path).lower().endswith(inspect_ai.SUFFIX):
         return inspect_ai.archived_rows(path)
     texts = {role: accepted[role] for role in ("answer", "question")}
-    if not is_table(path) and not first_bytes(path, MAX_STREAMED_BYTES).startswith((b'{"', b"[{")):
+    if not is_table(path) and not first_bytes(path).startswith((b'{"', b"[{")):
         lines = load_entries(path, {"question": accepted["question"]}, texts)
         if not any("answer" in row for _, row in lines):
             return iter(lines)
@@ -232,10 +234,8 @@ def _inverse(value: Any) -> bool | None:
 
 
 def _keys(value: Any) -> tuple[str, ...]:
-    if isinstance(value, Mapping) and "aliases" in value:  # as TriviaQA has it
-        value = [value.get("value"), *required_list(value["aliases"])]
-    elif isinstance(value, Mapping) and "answer_start" in value:  # as SQuAD has it
-        value = value.get("text")
+    if _OF_A_BENCHMARK.search(str(value)) and (nested := nested_key(value)) is not None:
+        return tuple(nested)
     keys = as_list(value)
     # In a cell of text, [2, 5] is an interval.
     if keys is None or (isinstance(value, str) and not all(isinstance(key, str) for key in keys)):
