@@ -1,5 +1,6 @@
 """Turning what earlier releases stored into today's formats. No other module knows of them."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -122,40 +123,76 @@ def current_filter(stored: dict[str, Any], path: PathLike) -> dict[str, Any]:
         )
     if version == FILTER_FORMAT:
         return fitted
-    if version not in (1, 3):
+    if version == 1:
+        return _studys_filter(fitted, _first_protocol(protocol), protocol["items_have_subjects"])
+    if version != 3:
         raise ValueError("never released")
-    # Scores have changed since, so it gives no verdict. Only what it can show is carried over.
-    return _studys_filter(fitted or {}) if protocol else _logs_filter(fitted)
+    if protocol:
+        return _studys_filter(fitted, protocol, stored["items_have_subjects"])
+    return _logs_filter(fitted)
 
 
 def _logs_filter(old: dict[str, Any]) -> dict[str, Any]:
+    method, kept = dict(old["method"]), ("confidence", "n_labels", "n_correct", "curve", "targets")
+    name, version = method.pop("name"), method.pop("version")
+    signals = ["support"] * bool(method["n_samples"]) + re.findall(r"\+(logprob|p_true)", name)
     graded = any(code == "graded" for code, _ in old["notes"])
-    method = {key: old["method"][key] for key in ("n_samples", "unit")}
     basis = {
-        "method": method | {"base": old["method"]["name"]},
-        "scoring": {},
+        "method": method | {"base": name.partition("+logprob")[0], "signals": signals},
+        "scoring": {"askagain": str(version)},
         "labels": "our grader's labels" if graded else "your labels",
         "refit": f"`askagain fit LOG --fdr {old['fdr']} --confidence {old['confidence']}`",
     }
-    rule = next(target for target in old["targets"] if target["fdr"] == old["fdr"])
-    shown = {
-        name: old[name] for name in ("confidence", "n_labels", "n_correct", "targets", "notes")
+    # It kept only how many reach each threshold, and any promise took 40 subjects or more.
+    reached = [(one["threshold"], one["kept"]) for one in old["targets"] if one["kept"]]
+    return {name: old[name] for name in (*kept, "notes")} | {
+        "basis": basis,
+        "rule": next(target for target in old["targets"] if target["fdr"] == old["fdr"]),
+        "reference": {"reached": reached, "n": min(old["n_labels"], 40)},
     }
-    return shown | {"basis": basis, "rule": rule}
 
 
-def _studys_filter(old: dict[str, Any]) -> dict[str, Any]:
-    """`old` is empty if the study had too few labels."""
+def _studys_filter(old: Any, protocol: dict[str, Any], have_subjects: bool) -> dict[str, Any]:
+    protocol = dict(protocol)
+    digests, versions = protocol.pop("digests"), protocol.pop("versions", {})
+    signals = ["support"] * any(query.get("support") for query in protocol["queries"])
+    if old and old.get("with_logprob"):
+        asked = not old["detector"] and any(q["form"] == "direct" for q in old["queries"])
+        signals += ["logprob"] + ["p_true"] * asked
     basis = {
-        "method": {"base": "its study's", "n_samples": 0},
-        "scoring": {},
+        "method": {"base": "its study's", "n_samples": 0, "signals": signals or ["support"]},
+        "scoring": versions,
         "labels": "its study's labels",
         "refit": "`snakemake` in its study",
+        "origin": {"weights": list(digests.values())},
+        "protocol": protocol,
+        "items_have_subjects": have_subjects,
     }
-    return {
+    if not old:
+        notes = [("few_labels", "It keeps nothing. See the note in verdicts.csv beside it.")]
+        return {
+            "basis": basis,
+            "rule": {"fdr": 0},
+            "confidence": None,
+            "n_labels": 0,
+            "notes": notes,
+        }
+    rule = {name.removeprefix("calibration_"): value for name, value in old["rule"].items()}
+    return {name: old[name] for name in ("detector", "confidence", "seed", "n_labels")} | {
         "basis": basis,
-        "rule": {"fdr": old.get("fdr", 0), "threshold": old.get("rule", {}).get("threshold")},
-        "confidence": old.get("confidence"),
-        "n_labels": old.get("n_labels", 0),
+        "rule": rule | {"fdr": old["fdr"]},
         "notes": [("no_promise", old["no_promise"])] if "no_promise" in old else [],
+    }
+
+
+def _first_protocol(old: dict[str, Any]) -> dict[str, Any]:
+    roles = [role for role in ("model", "judge") if role in old]
+    return {
+        **{r: {"name": r, **old[r]["source"], "sampling": old[r]["sampling"]} for r in roles},
+        "digests": {role: old[role]["digest"] for role in roles},
+        "generate": old["generate"],
+        "queries": [
+            query["ask"] | query["score"] | {"judge_prompt": (query["judge"] or {}).get("prompt")}
+            for query in old["queries"].values()
+        ],
     }
