@@ -522,3 +522,20 @@ def test_a_key_in_the_unread_middle_of_a_runaway_reply_is_not_called_missing():
     reply = "It is an opera. " * 200 + "It is by Verdi. " + "It is long. " * 300
     assert grade(reply, "Verdi", "Who wrote Aida?").label == "unknown"
     assert grade(reply, "Puccini", "Who wrote Tosca?").label == "incorrect"
+
+
+@pytest.mark.parametrize(
+    ("reply", "key", "question", "label"),
+    [
+        ("Death", "Death in Venice", "Name this novella by Thomas Mann", "unknown"),
+        ("Light", "the speed of light", "What did Rømer first estimate?", "unknown"),
+        ("Red", "the Red Sea", "What lies between Egypt and Arabia?", "unknown"),
+        ("Red", "the Red Sea", "Which sea lies between Egypt and Arabia?", "correct"),
+        ("Aegean", "the Aegean Sea", "What lies between Greece and Türkiye?", "correct"),
+        ("Fencing", "sabre fencing", "An athlete who lunges does this", "unknown"),
+        ("Macon", "Macon, Georgia", "Among this city's sons are two singers", "correct"),
+        ("Liquid", "L-I-Q-U-I-D", "Spell the state between solid and gas", "correct"),
+    ],
+)
+def test_a_fragment_of_the_key_is_right_only_if_it_names_the_same(reply, key, question, label):
+    assert grade(reply, key, question).label == label

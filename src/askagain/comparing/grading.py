@@ -20,7 +20,7 @@ from askagain.comparing.quantities import as_quantity
 from askagain.comparing.reservations import reconsidered
 from askagain.comparing.short_answers import SHORT, fit, hedges, is_list, is_short, split_compounds
 from askagain.comparing.sources import verdict_on
-from askagain.comparing.terms import stems, terms
+from askagain.comparing.terms import KINDS, stems, terms
 from askagain.comparing.tolerance import is_within_range
 from askagain.comparing.values import as_verdict, stated_value
 from askagain.logistic import Measures
@@ -119,6 +119,9 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | Mea
         if best != Fit.OPEN:
             return in_doubt(best == Fit.LIKELY, "one is only part of the other")
         forms = [form for form in forms if fit(answer, form, question) == Fit.OPEN]
+        if _is_a_fragment(answer, forms, question):
+            chance = wordy.probability(wordy.measure(answer, forms, question))
+            return in_doubt(chance > 0.5, "one is only part of the other")
         if not final and len(words(text)) > len(words(answer)) + 3:
             text = answer
     return _as_wordy(final if final and answer else text, answer, forms, question)
@@ -169,6 +172,13 @@ def _is_all_that_is_said(answer: str, text: str, question: str) -> bool:
     leads = words(text)[: len(said)] == said and len(words(opening)) <= len(said) + 3
     is_bare = is_name or (len(said) <= 2 and not answer.islower())
     return is_bare and leads and not is_list(text)
+
+
+def _is_a_fragment(answer: str, keys: Sequence[str], question: str) -> bool:
+    """Death, for Death of a Salesman. The fitted model has seen few such, and would pass it."""
+    said = stems(answer) - stems(question)
+    holding = [stems(key) - stems(question) - KINDS for key in keys if said and said <= stems(key)]
+    return bool(holding) and all(2 * len(said) <= len(due) for due in holding)
 
 
 def _only_echoes(answer: str, keys: Sequence[str], question: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from askagain.comparing.terms import KINDS, QUALIFIERS, TITLES, same_term, stem, stems, terms
 from askagain.reading.people import GIVEN_NAMES, NICKNAMES, has_given_name, looks_like_names
-from askagain.reading.text import in_title_case, word_set, words
+from askagain.reading.text import in_title_case, is_everyday, word_set, words
 
 
 class Fit(IntEnum):
@@ -30,6 +30,7 @@ class _Effect(NamedTuple):
 
 _NONE = _Effect(Fit.SAME, Fit.SAME)  # Verdi, Giuseppe Verdi
 _DESCRIBES = _Effect(Fit.SAME, Fit.OPEN)  # fusion, the fusion of hydrogen
+_NAMES = _Effect(Fit.SAME, Fit.LIKELY)  # Grand, Grand Canyon
 _FULLER = _Effect(Fit.LIKELY, Fit.LIKELY)  # John Adams, John Quincy Adams
 _NARROWS = _Effect(Fit.LIKELY, Fit.OTHER)  # Apollo, Apollo 11
 _QUALIFIES = _Effect(Fit.LIKELY, Fit.UNLIKELY)  # acid, citric acid
@@ -40,6 +41,7 @@ _ANOTHER = _Effect(Fit.OTHER, Fit.OTHER)  # Virginia, West Virginia
 Stems = frozenset[str]
 
 AND = re.compile(r",? (?:and|&) ")
+_ASKS_WHO = re.compile(r"(?:^|[.,:] )\W*who|who\W*$", re.I)  # and not "an athlete who has"
 _APART = re.compile(r", | in | ?\(")
 _RELATIONS = word_set("to into than before after then over per by beat beats < > →")
 _OF_ADJECTIVES = ("al", "ary", "ed", "ic", "ive", "ly", "ous")
@@ -55,7 +57,7 @@ def phrase_fit(answer: str, key: str, question: str) -> Fit:
     extra, missing = _beyond(said, wanted), _beyond(wanted, said)
     if len(missing) == len(wanted):
         return Fit.OPEN
-    asked = stems(question)
+    asked = stems(question) - (Stems() if _ASKS_WHO.search(question) else {"who"})
     if not missing:
         if _is_rearranged(answer, key, question):
             return Fit.OTHER
@@ -164,7 +166,9 @@ def _of_words(long: str, kept: list[str], added: list[str], asked: Stems) -> _Ef
     if is_pair and not is_described and not is_asked and added[0] not in TITLES:
         return _QUALIFIES if added[0].endswith(_OF_ADJECTIVES) else _COMPOUND
     if not telling or is_asked:
-        return _NONE
+        # The Aegean is the Aegean Sea, but not all that is grand is a canyon.
+        is_bare = not is_asked and not kept[1:] and kept[0] == whole[0] and is_everyday(kept[0])
+        return _NAMES if is_bare else _NONE
     if words(long)[-2:] == [*kept, *added] == list(whole) and not is_name:
         return _COMPOUND
     # "The rock band Queen" is Queen, but the son of Zeus is not Zeus.
@@ -188,7 +192,7 @@ def _is_respelt(short: str, long: str) -> bool:
     is_acronym = short.rpartition(" ")[2].isupper() and joined in initials
     if len(joined) < 3 or not (is_acronym or joined in map("".join, spellings)):
         return False
-    return {*"+#♯♭"}.isdisjoint(short + long) and sum(map(str.isdigit, spellings[0])) < 2
+    return {*"+#♯♭"}.isdisjoint(short + long) and not joined.isdigit()
 
 
 def _is_rearranged(answer: str, key: str, question: str) -> bool:

@@ -19,7 +19,9 @@ _SENTENCE = re.compile(
     r"\b(?:is|was|are|were|has|have|not|except|it|[a-z]{3,}ed)\b|n['’]t|[a-z] [a-z]+ .*\.$"
 )
 _ASKS_FOR_SEVERAL = re.compile(
-    r"\b(?:are|were|list|include|all|(?:the|which) (?:[2-9]|three|four|five))\b", re.I
+    r"\b(?:(?:what|which|who|where|these)(?: \S+){0,4} (?:are|were)|list|include|all"
+    r"|(?:the|which) (?:[2-9]|three|four|five))\b",
+    re.I,
 )
 _ASKS_FOR = r"(?i:\b(?:which|what|name)(?: (?!do|did)\S+){0,4} |^\S*?)"  # or a field is named
 # What may be asked for, and the shape of an answer that is then an identifier.

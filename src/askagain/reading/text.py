@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Mapping
 from functools import cache, lru_cache
 
 from askagain.reading.asides import without_asides
@@ -13,6 +13,7 @@ from askagain.reading.reasoning import without_reasoning
 ANSWER_WINDOW = 4_000
 LIST_WINDOW = 64_000
 _MAX_INDENT = 8
+_EVERYDAY = 25_000  # which some 2,700 words of the dictionary reach
 
 # A base model runs on into a question of its own, in whatever language its examples were.
 NEXT_QUESTION = re.compile(
@@ -100,10 +101,15 @@ def words(text: str) -> list[str]:
 
 
 @cache
-def english_words() -> Container[str]:
+def english_words() -> Mapping[str, int]:
+    """With how often each was counted."""
     from spellchecker import SpellChecker
 
     return SpellChecker().word_frequency.dictionary
+
+
+def is_everyday(word: str) -> bool:
+    return english_words().get(word, 0) > _EVERYDAY
 
 
 def word_set(listing: str) -> frozenset[str]:
