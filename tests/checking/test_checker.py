@@ -120,25 +120,6 @@ def test_a_filter_sets_the_number_of_samples(open_checker, server):
         open_checker(filter=fitted, samples=9)
 
 
-@pytest.mark.parametrize(
-    ("model", "source"),
-    [
-        ("Org/Model", {"huggingface": "Org/Model"}),
-        ("weights/mine.gguf", {"path": "weights/mine.gguf"}),
-        ("user/model:latest", {"ollama": "user/model:latest"}),
-        ({"name": "user/model"}, {"ollama": "user/model"}),
-    ],
-)
-def test_a_name_means_what_it_does_to_the_command(model, source, monkeypatch):
-    def identify(wanted, *_):
-        raise UserError(wanted.model_dump(exclude_none=True))
-
-    monkeypatch.setattr("askagain.checking.asker.identify", identify)
-    with Checker(model) as checker, pytest.raises(UserError) as raised:
-        checker.check(SONG)
-    assert raised.value.args == (source,)
-
-
 @pytest.mark.parametrize("model", ["nli", {"name": "mine", "recording": "log.jsonl"}])
 def test_what_cannot_chat_is_refused(model):
     with Checker(model) as checker, pytest.raises(UserError, match="Name a chat model"):

@@ -21,7 +21,7 @@ from askagain.chat import Chat
 from askagain.comparing.judges import Judge
 from askagain.config.access import study_budget
 from askagain.config.config_file import read_config
-from askagain.config.models import Model, check_prices, model_entry, resolve_model
+from askagain.config.models import Model, check_prices, resolve_model
 from askagain.config.protocol import Protocol
 from askagain.config.queries import Query
 from askagain.config.tasks import resolve_task
@@ -75,7 +75,6 @@ class Asker:
         rehearse: bool = False,
     ) -> None:
         caps = study_budget(journal, budget)
-        model = model_entry(model) if isinstance(model, str) else model
         given = {"url": server} if isinstance(server, str) else server or {}
         document = {"models": [model], "tasks": [_TASK], "server": given, "budget": caps or None}
         config = read_config(document, _WHERE)

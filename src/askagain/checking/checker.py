@@ -26,7 +26,7 @@ Question = str | Sequence[object]
 class Checker:
     """Holds one connection to `model` in each process, from its first call until `close`.
 
-    `model` is as `--model` or an entry of `models`, and `server` and `budget` as in a config.
+    `model` is as an entry of `models`, and `server` and `budget` as those keys of a config.
     `journal` is a folder that keeps the replies, so that nothing is asked twice. `samples` is the
     number to draw; with 0, an answer is scored by its probability and by the model's verdict on
     it. With `long`, the model answers in its own words, and not in a few.

@@ -1,7 +1,6 @@
 """The entries of `models`."""
 
 import re
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, PlainSerializer, SerializationInfo
@@ -129,16 +128,6 @@ ModelEntry = Annotated[
     BeforeValidator(_named, json_schema_input_type=str | Model),
     must_be("an Ollama tag, or a mapping with `name` and a source"),
 ]
-
-
-def model_entry(model: str) -> str | dict[str, str]:
-    """The entry that one word stands for outside a config."""
-    path = Path(model).expanduser()
-    if path.suffix == ".gguf" or (path / "config.json").exists() or model.startswith(("/", ".")):
-        return {"name": "checkpoint", "path": str(path)}
-    if model.count("/") == 1 and ":" not in model:
-        return {"name": model, "huggingface": model}
-    return model
 
 
 def resolve_model(entry: Model, sampling: Sampling, origin: str) -> Model:

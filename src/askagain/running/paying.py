@@ -11,9 +11,9 @@ from askagain.checking.asker import Asker, Entry
 from askagain.checking.checker import Askers
 from askagain.comparing.judges import Judge, is_nli
 from askagain.config.documents import read_yaml
-from askagain.config.models import model_entry
 from askagain.identity import fingerprint
 from askagain.running.lock import hold_run_lock
+from askagain.running.quickstart import model_entry
 from askagain.serving.budget import Budget, money
 from askagain.serving.openai_backend import OpenAIBackend
 

@@ -9,8 +9,7 @@ from pathlib import Path
 import yaml
 
 from askagain.bundle import ROOT
-from askagain.config.documents import read_yaml
-from askagain.config.models import model_entry
+from askagain.config.documents import Document, read_yaml
 from askagain.errors import UserError
 from askagain.storage.files import write_text
 from askagain.workspace import RESULTS
@@ -78,3 +77,12 @@ def run_quickstart(model: str | None, options: list[str]) -> int:
             again = "make run MODEL=" if by_make else "askagain quickstart --model "
             print(_ADVICE.format(command=f"{again}llama3.2:3b"))
     return status
+
+
+def model_entry(model: str) -> str | Document:
+    path = Path(model).expanduser()
+    if path.suffix == ".gguf" or (path / "config.json").exists() or model.startswith(("/", ".")):
+        return {"name": "checkpoint", "path": str(path)}
+    if model.count("/") == 1 and ":" not in model:
+        return {"name": model, "huggingface": model}
+    return model
