@@ -113,6 +113,7 @@ def _effect(short: str, long: str, added: list[str], asked: Stems) -> _Effect:
             beside = [term for term in added if term in terms(part)]
             effect = _effect(short, part, beside, asked) if beside else _NONE
             is_placed = part is first and not later[1:] and part.istitle()  # Hobart, Tasmania
+            is_placed = is_placed and not is_everyday(part.lower())  # Death in Venice
             return effect if is_placed else effect._replace(lacks=min(effect.lacks, Fit.UNLIKELY))
     if any(term[0].isdigit() for term in telling):
         is_sequel = added == [whole[-1]] and added[0] in ("2", "3", "4") and kept[0].isalpha()
