@@ -4,7 +4,6 @@ import ast
 import json
 import math
 import re
-import sys
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -17,6 +16,7 @@ _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _ENTRY = re.compile(rf"{_STRING}|{_NUMBER}(?![\d.])|True|False|None|nan", re.DOTALL)
 _PRINTED_LIST = re.compile(rf"\[\s*(?:(?:{_ENTRY.pattern})[\s,]*)*+\]", re.DOTALL)
+_PRINTED_ARRAY = re.compile(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", re.DOTALL)
 _GAPS = ("na", "n/a", "#n/a", "nan", "null", "none")
 _AS_TYPED = str.maketrans(",−", ".-")
 _RIGHT = ("correct", "right", "accurate", "supported", "factual")
@@ -27,16 +27,10 @@ class BadCell(ValueError):
     """Says what is wrong with a value. Whoever catches it adds the place."""
 
 
-def loaded_pandas() -> Any:
-    """None until something else imports it, which is slow. No value can be of its types before."""
-    pandas = sys.modules.get("pandas")
-    return pandas if hasattr(pandas, "DataFrame") else None
-
-
 def is_blank(value: Any) -> bool:
     if isinstance(value, str):
         return not value.strip()
-    is_gap = value is None or ((pandas := loaded_pandas()) is not None and value is pandas.NA)
+    is_gap = value is None or type(value).__name__ == "NAType"  # pandas is slow to import
     return is_gap or (isinstance(value, float) and math.isnan(value))
 
 
@@ -104,10 +98,9 @@ def as_object(value: Any) -> Mapping[str, Any]:
     return found if isinstance(found := parsed(value), Mapping) else {}
 
 
-def as_printed_object(cell: str) -> Mapping[str, Any]:
+def as_printed_object(value: Any) -> Mapping[str, Any]:
     """Also one with arrays in it, as pandas writes a Hugging Face table into a CSV file."""
-    plain = re.sub(r"array\((\[.*?\])(?:,\s*dtype=\w+)?\)", r"\1", cell, flags=re.S)
-    return as_object(plain)
+    return as_object(_PRINTED_ARRAY.sub(r"\1", value) if isinstance(value, str) else value)
 
 
 def as_objects(value: Any) -> list[Mapping[str, Any]]:

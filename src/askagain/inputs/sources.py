@@ -6,21 +6,20 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from askagain.case import context_text
 from askagain.config.tasks import Inputs
 from askagain.errors import UserError
 from askagain.inputs.answer_keys import as_yes_and_no, read_keys
 from askagain.inputs.cells import parsed
 from askagain.inputs.choices import SubjectRow, with_choices
 from askagain.inputs.drawing import shuffled, with_wrong_contexts
-from askagain.inputs.grids import PlacedCells
-from askagain.inputs.headers import naming_columns
+from askagain.inputs.headers import PlacedCells, naming_columns
 from askagain.inputs.items import read_items
 from askagain.inputs.kaggle import KAGGLE_DRAW, KAGGLE_HEADERS, kaggle_clues
 from askagain.inputs.limits import MAX_ITEM_CHARACTERS
 from askagain.inputs.subject_columns import is_of_a_benchmark, subject_rows
 from askagain.inputs.text import folded, one_line, quoted
 from askagain.notes import counted
+from askagain.plain_data import context_text
 from askagain.storage.tables import subject_keys
 
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(DIV/0|REF|VALUE|NUM|NULL|SPILL)!|NAME\?)")
