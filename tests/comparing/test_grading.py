@@ -539,3 +539,21 @@ def test_a_key_in_the_unread_middle_of_a_runaway_reply_is_not_called_missing():
 )
 def test_a_fragment_of_the_key_is_right_only_if_it_names_the_same(reply, key, question, label):
     assert grade(reply, key, question).label == label
+
+
+@pytest.mark.parametrize(
+    ("reply", "key", "question"),
+    [
+        (
+            "The fastest bird is the prairie falcon.",
+            "peregrine falcon",
+            "What is the fastest bird?",
+        ),
+        ("Belgium speaks Dutch and Polish.", "Dutch and French", "What does Belgium speak?"),
+        ("Ohio State University", "University of Ohio", "Where did she study?"),
+        ("While Verdi was famous, it is by Puccini.", "Verdi", "Who wrote Aida?"),
+        ("It is based in Lyon, with an office in Paris.", "Paris", "Where is it based?"),
+    ],
+)
+def test_another_answer_that_shares_words_with_the_key_is_not_correct(reply, key, question):
+    assert grade(reply, key, question).label in ("incorrect", "unknown")

@@ -352,3 +352,13 @@ def test_the_order_of_a_list_counts_if_the_question_asks_for_one():
     answer, sample = '["Ann", "Bob"]', '["Bob", "Ann"]'
     assert score(answer, sample, "Rank the runners.") == 0
     assert score(answer, sample, "Who is named in this purchase order?") == 1
+
+
+def test_a_claim_after_a_concession_counts():
+    answer = "While I can't confirm this from the invoice, the supplier is Kestrel Foods."
+    assert score(answer, "The supplier is Kestrel Foods.") > 0.9
+    assert score(answer, "The supplier is Osprey Mills.") < 0.3
+
+
+def test_a_rise_is_no_fall_in_any_order_of_words():
+    assert score("Revenue rose 8% in Q3.", "In Q3, revenue declined by 8%.") < 0.3

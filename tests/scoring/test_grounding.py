@@ -291,3 +291,10 @@ def test_a_passages_metadata_bears_out_nothing_in_it(price, doubtful):
 def test_a_bare_amount_is_held_against_the_passage_on_the_question():
     found = assess("What does the kettle cost?", "$15", context="The kettle costs $49. It is red.")
     assert found.score < 0.1 and "costs $49" in str(found.evidence)
+
+
+def test_an_entry_that_is_added_to_a_list_of_the_documents_is_named():
+    context = "Store it cold. Common side effects include nausea and headache."
+    added = assess(None, "Side effects include nausea, headache and hiccups.", context=context)
+    assert added.score < 0.5 and added.evidence.grounding.missing == ("hiccups",)
+    assert assess(None, "Side effects include headache and nausea.", context=context).score > 0.9

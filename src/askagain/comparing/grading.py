@@ -233,6 +233,8 @@ def _as_wordy(
     is_asked = measures["whole key, which the question holds"] and " or " not in question
     if is_asked and any(stems(key) and stems(question).isdisjoint(stems(key)) for key in keys):
         return in_doubt(wordy.probability(measures) > 0.5, "only a key that the question holds")
+    if measures["a word replaced"] and wordy.probability(measures) > 0.5:
+        return in_doubt(True, "has another word for one of the key's")
     return measures
 
 

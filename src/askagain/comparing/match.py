@@ -23,11 +23,11 @@ from askagain.reading.text import FILLERS, word_set
 _EITHER_WAY = word_set("and or , ; : ( is was are were with in on at und et y e и 和 与 是 と")
 _IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(", ; : ( also just please simply i we you")
 # Any word of one side stands against any of the other. Model-written.
-_OPPOSITES = [
+_UP_OR_DOWN, *_ = _OPPOSITES = [
     [set(map(stem, side.split())) for side in pair.split("/")]
     for pair in (
-        "more over above higher exceed / less fewer under below lower",
         "rose rise risen grew increase gain raise / fell fall dropped decrease decline reduce loss",
+        "more over above higher exceed / less fewer under below lower",
         "most maximum / least minimum",
         "before earlier / after later",
         "on enable / off disable",
@@ -203,7 +203,8 @@ def _opposed(claim: str, nearest: str) -> Verdict | None:
     if _are_opposite(*sides[0], _OPPOSITES):
         # With more than that changed, "A is over B" may have become "B is under A".
         changes = sum(a != b for a, b in zip_longest(tokens_of(claim), tokens_of(nearest)))
-        return "contradicted" if changes == 1 else "cannot tell"
+        is_plain = len(said ^ other) == 2 and _are_opposite(*sides[0], [_UP_OR_DOWN])
+        return "contradicted" if changes == 1 or is_plain else "cannot tell"
     return "cannot tell" if _ends_otherwise(claim, nearest) else None
 
 

@@ -16,11 +16,12 @@ from askagain.reading.answers import WINDOW, asks_amount, final_answer, own_turn
 from askagain.reading.denials import denies
 from askagain.reading.reasoning import without_reasoning
 from askagain.reading.reply import read_answer
+from askagain.reading.talk import CONCESSION
 from askagain.reading.text import FILLERS, word_set, words
 
 _FEWEST_WORDS_OF_A_SENTENCE, _FEW_WORDS = 6, 4
 _REMARK = re.compile(
-    r",? \(?(?:but|although|though|while|near|than|after|before)\b|;|, and it"
+    r",? \(?(?:but|although|though|while|near|than|after|before)\b|;|, and it|, with "
     r"|, (?:which|who(?!.* by )|whose|an?|long|followed|(?!includ)[a-z]+ing) "
 )
 _OF_ANOTHER_NAME = word_set("known called name named aka as formerly now")
@@ -103,7 +104,7 @@ def _has_foreign_number(text: str, keys: Sequence[str], question: str, seems_rig
 
 def _is_in_passing(text: str, keys: Sequence[str], question: str) -> bool:
     """Whether the reply answers with something else, and has the key only after that."""
-    main, later = _REMARK.split(text)[0], [key for key in keys if key in text]
+    main, later = _REMARK.split(CONCESSION.sub("", text))[0], [key for key in keys if key in text]
     if denies(main) or main.startswith(("In ", "On ", "At ", "By ", "With ", "Among ")):
         return False
     wanted = mentions(", ".join(later)).values()

@@ -17,12 +17,13 @@ from askagain.comparing.terms import KINDS, same_term, stem, stems, terms
 from askagain.comparing.values import stated_value
 from askagain.logistic import Measures, chance, weights_in
 from askagain.reading.people import has_given_name
-from askagain.reading.text import english_words, fold, word_set, words
+from askagain.reading.text import FILLERS, english_words, fold, word_set, words
 
 WEIGHTS = Path(__file__).with_name("wordy_weights.json")
 
 _NAME = re.compile(r"(?:\b(?:(?:[A-Z]\.)+|[A-Z][^\W\d]*)[ -]?)+")
 _MOST_WORDS = 40
+_LITTLE = frozenset(map(stem, FILLERS)) | KINDS
 _ENDINGS = word_set(
     "a ain al an ation e ed er es ian ic ing ion ish ism ist land ly ment on s tish um ure us y"
 )
@@ -83,6 +84,7 @@ def measure(text: str, keys: Sequence[str], question: str) -> Measures:
         "near value": value == "near",
         "other value": value == "other",
         "a name that gives the key": missed * is_named,
+        "a word replaced": missed * (not (value or is_named) and _is_replaced(key, opening, asked)),
         "picked from the question": whole * is_offered * opens,
         "rival": _names_another(names, text, key, question) or is_mistaken or is_namesake,
     }
@@ -130,6 +132,17 @@ def _is_mistaken(wanted: Sequence[str], said: tuple[str, ...]) -> bool:
     """Whether a look-alike stands in the place of a word of the key: nuclear fission, Apollo 13."""
     missed = {first: due for first, due in pairwise(wanted) if not _share([due], said)}
     return any(_looks_like(missed[a], b) for a, b in pairwise(said) if a in missed)
+
+
+def _is_replaced(key: str, opening: str, asked: frozenset[str]) -> bool:
+    """Whether a word of a two-word key stands in another compound: whale shark, for blue whale."""
+    due, said = [*map(stem, terms(key))], [stem(word) for word in words(opening) if word != "and"]
+    if len(due) != 2 or len(said) > _MOST_WORDS / 2:
+        return False
+    known = {*due, *asked, *_LITTLE}
+    return any(
+        (a in due and b not in known) or (b == due[1] and a not in known) for a, b in pairwise(said)
+    )
 
 
 def _looks_like(due: str, said: str) -> bool:

@@ -12,6 +12,7 @@ _CLAUSE_BREAK = re.compile(
     r"; |,? but |，但是?|, (?:mais|pero|aber|но|so|though|although|however,?"
     r"|maybe|perhaps|probably|and(?= I\b)) "
 )
+CONCESSION = re.compile(r"^(?:While|Although|Though) ([^,]{1,200}), ")
 # What follows one of these replaces any answer before it.
 _CORRECTION = re.compile(
     r"(?<!\w)(?=[acfilmnorstw])"  # Most places are passed over at once.
@@ -117,7 +118,8 @@ def read_statement(text: str) -> Statement:
             claims.append(sentence)
             continue
         suspect = declines(sentence)
-        for part in _CLAUSE_BREAK.split(sentence) if suspect else [sentence]:
+        parts = _CLAUSE_BREAK.split(CONCESSION.sub(r"\1; ", sentence)) if suspect else [sentence]
+        for part in parts:
             clause = part[preamble.end() :] if (preamble := _PREAMBLE.match(part)) else part
             if (suspect or preamble) and _is_refusal(clause or part):
                 declined = True

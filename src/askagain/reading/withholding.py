@@ -45,6 +45,7 @@ _RESERVATION = re.compile(
 _TURN = re.compile(r"\b(?:but|though|although|however)\b|;", re.I)
 _SENTENCE_WITHOUT_TURN = re.compile(r"[.!?]\s+(?!But|However)")
 _OF_THE_QUESTION = re.compile(rf"question|debat|myster|topic|philosoph|{SOURCE}", re.I)
+_OF_THE_SEARCH = re.compile(r"^I \w+ed |\b(?:report|file|attach\w+|results|image)s?\b")
 _OF_KNOWING = re.compile(
     r"\b(?:i|me|my|you|\w*know\w*|aware|\w*clear|data|records?|evidence|details?|answer|say|tell"
     r"|mention\w*|provided?|given|stated?|specif\w+|available|announced|confirm\w*|depends"
@@ -94,7 +95,8 @@ def _of_opening(said: str, question: str) -> Stance:
     if offers or opening_word(said) or _GUESSES.search(opening) or opening.count(" ") < 3:
         return "answers"
     # After a clause that answers, a reservation is only a remark.
-    is_preamble = _OF_THE_QUESTION.search(first) and not _names_more(first, question)
+    of_sources = _OF_THE_QUESTION.search(first) or _OF_THE_SEARCH.search(first)
+    is_preamble = of_sources and not _names_more(first, question)
     part = _TITLE.sub("it", opening if is_preamble else first.partition(", not ")[0])
     if all(f" {word}" in f" {question}" for word in _RESERVATION.findall(part)):
         return "answers"

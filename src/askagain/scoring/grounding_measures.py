@@ -1,6 +1,7 @@
 """One claim held against the documents: what they lack of it, and the measures of that."""
 
 import math
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _OF_GRAMMAR = ("ed", "ing", "ly")  # Such words are mostly the writer's own, and
 _JOINS = str.maketrans("", "", "-/")
 _DENIALS = ("no", "not")  # which `match` weighs
 _FEW, _FEW_WORDS = 1 / 3, 4
+_BETWEEN_ENTRIES = re.compile(r",? (?:and|or) |, ")
 _CLOSE = 0.6  # the share of a claim's words in a passage that says nearly the same
 
 
@@ -74,7 +76,8 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
             respelt = missing - {key for m in found.missing for key in word_keys(m.term)}
             numbers, missing = [], missing - respelt
             lacking = [word for word in lacking if missing & lacks[word]]
-    values = list(dict.fromkeys([*numbers, *names]))
+    entries = _added_entries(claim, near, missing) if is_alone and missing else []
+    values = list(dict.fromkeys([*numbers, *names, *entries]))
     if found.verdict == "contradicted" and found.missing and found.missing[0].kind != "word":
         values = values or [as_written(found.missing[0], claim)]
 
@@ -111,6 +114,15 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     is_strange = len(known) <= _FEW * len(keys)
     passage = next(iter(nearest), None)
     return Held(passage, found, is_alone, values, lacking, is_strange, len(new), measures)
+
+
+def _added_entries(claim: str, near: set[str], missing: set[str]) -> list[str]:
+    """Where all that it adds to a passage is entries of a list, such as a further side effect."""
+    first, *later = _BETWEEN_ENTRIES.split(claim.rstrip("."))
+    entries = {one: keys for one in later if one.count(" ") < 3 and (keys := {*word_keys(one)})}
+    added = {entry: keys for entry, keys in entries.items() if keys <= missing}
+    listed = sum(keys <= near for keys in ({*word_keys(first)[-1:]}, *entries.values()))
+    return list(added) if listed > 1 and missing == set().union(*added.values()) else []
 
 
 def _unknown_identifiers(claim: str, documents: Documents, question: str) -> list[str]:
