@@ -28,7 +28,7 @@ MISREADINGS = {
     "last clause only": lambda clauses: clauses[-1:],
     "first ten clauses": lambda clauses: clauses[:10],
 }
-_LONGEST_URL, _LARGEST_PAGE = 4094, 100
+_LARGEST_PAGE, _DEEPEST = 100, 10_000
 _STOP_WORDS = set(
     re.findall(
         r"\w+",
@@ -83,6 +83,8 @@ class CatalogueServer:
     those in `xpac` only if asked to. `misreads` is one of MISREADINGS.
     """
 
+    longest_url = 8190  # it was 4,094 in earlier versions of OpenAlex's guide to searching
+
     def __init__(self, service, titles=(), *, fault=None, budget=None, xpac=(), misreads=None):
         self.service, self.fault, self.budget = service, fault, budget
         self.queries, self.requests, self.dois = [], [], []
@@ -122,7 +124,9 @@ class CatalogueServer:
         self.queries.append(query)
         self.requests.append({"parameters": parameters, "headers": headers})
         size = int(parameters.get("per_page", 25))
-        too_large = len(self.url + address) > _LONGEST_URL or size > _LARGEST_PAGE
+        end = size * int(parameters.get("page", 1))
+        too_long = len(self.url + address) > self.longest_url
+        too_large = too_long or size > _LARGEST_PAGE or end > _DEEPEST
         if self.service == "openalex" and (too_large or re.search(r"[,?*!|]", query)):
             return 400, {}, {"error": "Invalid query parameters error."}
         fault = self.fault(query) if callable(self.fault) else self.fault
@@ -148,7 +152,7 @@ class CatalogueServer:
             and (not author or _words(author) <= _words(" ".join(self._works[record[0]][1])))
         ]
         self.counts.append(len(records))
-        found = records[:size] if is_openalex else self._search(records, _words(query))
+        found = records[end - size : end] if is_openalex else self._search(records, _words(query))
         return fault or (200, {}, self._page(found, total=len(records)))
 
     def _work(self, doi):

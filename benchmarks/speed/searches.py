@@ -7,7 +7,9 @@ python -m benchmarks.speed.searches grid [--crowd N]     # the default study, on
 import argparse
 import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 from catalogue_servers import CatalogueServer
@@ -21,21 +23,23 @@ from benchmarks.data import FOLDER, public
 A_DAY_WITH_A_KEY = 1000
 
 
+@patch("askagain.labelling.catalogues.client.time.sleep", lambda _: None)
 def titles(catalogue: CatalogueServer, folder: Path) -> None:
-    label_titles(["Machine Learning"], catalogue.entry, folder)
+    def labelled(titles: Iterable[str], singly: bool = False) -> tuple[pd.Series, int]:
+        catalogue.queries.clear()
+        cache = Path(tempfile.mkdtemp(dir=folder))
+        labels = label_titles(titles, catalogue.entry, cache, singly=singly)["label"]
+        return labels, len(catalogue.queries)
+
+    labelled(["Machine Learning"])
     print(f'"Machine Learning" finds {catalogue.counts[0]:,} works')
     for model, table in recorded_titles(FOLDER).items():
-        labels, searches = [], []
-        for singly in (False, True):
-            catalogue.counts.clear()
-            cache = folder / f"{model}-{singly}"
-            labels.append(label_titles(table["title"], catalogue.entry, cache, singly=singly))
-            searches.append(len(catalogue.counts))
-        differ = (labels[0]["label"] != labels[1]["label"]).sum()
-        print(
-            f"{model}: {searches[0]} searches in batches; {searches[1]} one by one, of which "
-            f"{sum(count > 100 for count in catalogue.counts)} overflow; {differ} labels differ"
-        )
+        expected, singles = labelled(table["title"], singly=True)
+        print(f"{model}: {singles} searches one by one")
+        for how, misreading in ("in batches", None), ("where OR is ignored", "ignores OR"):
+            catalogue.misreads = misreading
+            labels, searches = labelled(table["title"])
+            print(f"  {searches} {how}; {(labels != expected).sum()} labels differ")
 
 
 def grid(catalogue: CatalogueServer, folder: Path) -> None:
@@ -57,9 +61,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["titles", "grid"])
     parser.add_argument("--crowd", type=int, default=10_000, help="made-up works beside the real")
+    parser.add_argument("--longest-url", type=int, default=CatalogueServer.longest_url)
     arguments = parser.parse_args()
     for name in pins():
         public(name)
     works = works_of(recorded_titles(FOLDER), arguments.crowd)
     with CatalogueServer("openalex", works) as stand_in, tempfile.TemporaryDirectory() as scratch:
+        stand_in.longest_url = arguments.longest_url
         (titles if arguments.what == "titles" else grid)(stand_in, Path(scratch))

@@ -20,10 +20,18 @@ from askagain.workspace import RESULTS
 Readings = Iterator[tuple[str, Record]]
 
 FILTER_FORMAT = 4
+ANSWER_FORMAT = 3  # of a catalogue's cached answer
 
 
-def cached_answers(stored: Record, service: str, key_of: Callable[[str], str]) -> Record:
+def cached_answers(
+    stored: Record, service: str, key_of: Callable[[str], str], folder: PathLike
+) -> Record:
     """0.1 asked for titles alone, and left out some 40% of OpenAlex. 0.2 got 50 works at most."""
+    if any(answer.get("format", 1) > ANSWER_FORMAT for answer in stored.values()):
+        raise UserError(
+            f"{folder}: written by a newer askagain. Upgrade to read it, or move the folder away "
+            "to search afresh."
+        )
     is_openalex = service == "openalex"
     lacks = {"lacks": ["authors", "works"] if is_openalex else ["authors"]}
     answers = {key_of(a["query"]): a | lacks for a in stored.values() if "format" not in a} | stored

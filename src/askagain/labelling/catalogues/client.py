@@ -1,6 +1,7 @@
 """Searching one web catalogue politely, and knowing when to stop."""
 
 import json
+import logging
 import os
 import time
 from contextlib import suppress
@@ -21,7 +22,15 @@ _MOST_FAILURES_IN_A_ROW = 8
 _MOST_SECONDS_OF_FAILURE = 20
 _FIRST_BACKOFF_SECONDS = 0.02
 _LONGEST_WAIT_SECONDS = 10
+_NEW_KEYS_WAIT_SECONDS = 300  # OpenAlex paces a new account's first 1,000 searches
+_BATCHES_PER_SECOND = 1
 _RUN_AGAIN = "run the same command again"
+
+log = logging.getLogger(__name__)
+
+
+class _TooSoon(SearchFailed):
+    pass
 
 
 class Client:
@@ -52,22 +61,27 @@ class Client:
         self._http = http_client(self.url, self._timeout, headers)
         return self._http
 
-    def spare_bytes(self, search: Search) -> int:
+    def url_bytes(self, search: Search) -> int:
         parameters = self.service.parameters(search, self._mailto)
-        url = httpx.URL(self.url + self.service.path, params=parameters)
-        return self.service.longest_url - len(str(url))
+        return len(str(httpx.URL(self.url + self.service.path, params=parameters)))
 
-    def search(self, search: Search) -> Page:
-        time.sleep(max(self._not_before - time.monotonic(), 0))
-        started = time.monotonic()
-        self._not_before = started + 1 / self.per_second
-        try:
-            found = self._request(search)
-        except SearchFailed as failure:
-            self._count(failure, started)
-            raise
-        self._failures = 0
-        return found
+    def search(self, search: Search, attempts: int = 1) -> Page:
+        """A request that only came too soon is no attempt."""
+        while True:
+            time.sleep(max(self._not_before - time.monotonic(), 0))
+            started = time.monotonic()
+            per_second = _BATCHES_PER_SECOND if search.page else self.per_second
+            self._not_before = started + 1 / per_second
+            try:
+                found = self._request(search)
+            except SearchFailed as failure:
+                self._count(failure, started)
+                attempts -= not isinstance(failure, _TooSoon)
+                if self.stopped or not attempts:
+                    raise
+            else:
+                self._failures = 0
+                return found
 
     def _request(self, search: Search) -> Page:
         url = self.url + self.service.path
@@ -94,7 +108,8 @@ class Client:
             return Page([], 0)
         if response.status_code != 200:
             self._heed(response, body)
-            raise SearchFailed(f"HTTP {response.status_code}")
+            kind = _TooSoon if response.status_code == 429 else SearchFailed
+            raise kind(f"HTTP {response.status_code}")
         try:
             reply = json.loads(body)
             if search.doi:
@@ -106,18 +121,23 @@ class Client:
     def _heed(self, response: httpx.Response, body: bytearray) -> None:
         """Wait or stop as a refusal asks."""
         name, wait = self.service.name, retry_after(response)
+        patience = _NEW_KEYS_WAIT_SECONDS if b"first_dollar" in body else _LONGEST_WAIT_SECONDS
         if response.status_code == 401:
             key = f"the key in {self.key_env}" if self.key_env else "`key_env`"
             self.stopped = Gap(f"{name} refused access (HTTP 401)", f"check {key} and {_RUN_AGAIN}")
+        elif wait is not None and wait <= patience:  # its text may speak of the budget too
+            self._not_before = time.monotonic() + wait
+            if wait > _LONGEST_WAIT_SECONDS:
+                log.info("%s asks a new key to wait %d seconds.", name, wait)
         elif response.status_code == 429 and b"budget" in body.lower():
             fix = f"{_RUN_AGAIN} after {_clock(wait)}"
             if self.key_env and not self._key:
                 fix += f", or now with a free key in {self.key_env}"
             self.stopped = Gap(f"{name}'s budget for the day is spent", fix)
-        elif wait and wait > _LONGEST_WAIT_SECONDS:
+        elif wait:
             self.stopped = Gap(f"{name} asks for a pause", f"{_RUN_AGAIN} after {_clock(wait)}")
-        elif wait or response.status_code == 429:
-            self._not_before = time.monotonic() + (wait or 1)
+        elif response.status_code == 429:
+            self._not_before = time.monotonic() + 1
 
     def _count(self, failure: SearchFailed, started: float) -> None:
         self._failures += 1

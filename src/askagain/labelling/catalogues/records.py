@@ -12,7 +12,7 @@ from askagain.comparing.same_title import Relation, Title, parse_title, relate
 from askagain.inputs.citations import YEAR
 from askagain.inputs.reference import Reference
 
-_PROOF = (Relation.SAME, Relation.LACKS_SUBTITLE, Relation.LACKS_NAME)
+PROOF = (Relation.SAME, Relation.LACKS_SUBTITLE, Relation.LACKS_NAME)
 
 
 class Record(NamedTuple):
@@ -72,7 +72,7 @@ class Lookup:
 
     def proofs(self) -> list[Record]:
         """The records that settle the title, whatever any other catalogue says, the best first."""
-        relations = _PROOF[:1] if self.exact else _PROOF
+        relations = PROOF[:1] if self.exact else PROOF
         return [record for relation in relations for record in self._related(relation)]
 
     def settled(self) -> bool:

@@ -17,7 +17,7 @@ from askagain.labelling.catalogues.client import Client
 from askagain.labelling.catalogues.query_words import queries_for
 from askagain.labelling.catalogues.records import Gap, Lookup, Record
 from askagain.labelling.catalogues.services import SERVICES, Page, Search, SearchFailed
-from askagain.migrations import cached_answers
+from askagain.migrations import ANSWER_FORMAT, cached_answers
 from askagain.progress import Progress, duration
 from askagain.storage.journal import Journal, read_journal
 
@@ -25,7 +25,6 @@ _ATTEMPTS_PER_TITLE = 4
 # As docs/catalogues.md measures them, the second in a crowded catalogue.
 _SEARCHES_A_TITLE, _BATCHED_A_TITLE = 1.3, 0.15
 _RUN_AGAIN = "run the same command again"
-_FORMAT = 3  # of a cached answer, which says whether it overflowed
 _IN_PART = "-part"  # ends the key of what an overflowing batch showed, which proves no miss
 
 log = logging.getLogger(__name__)
@@ -42,7 +41,9 @@ class RemoteCatalogue:
         crowded = f"{self.name} has more works with some titles' words than it shows"
         self._crowded = Gap(crowded, "look those up yourself", pending=False, cut_short=False)
         self._writer, stored = writer, read_journal(self._folder)
-        self._answers = cached_answers(stored, entry.service, lambda q: self._key(Search(q)))
+        self._answers = cached_answers(
+            stored, entry.service, lambda words: self._key(Search(words)), self._folder
+        )
 
     def recall(self, lookup: Lookup) -> bool:
         """Use the cached answers. True if they leave nothing to ask."""
@@ -115,10 +116,10 @@ class RemoteCatalogue:
         return f"{opening}, in about {searches:,} searches and {took}{offline}"
 
     def _work_through(self, lookups: list[Lookup], journal: Journal) -> None:
-        """Each request is for the first title still open, so that they are settled in order."""
+        """What cannot go into a batch goes in order, so that an outage leaves a fair sample."""
         progress = Progress(len(lookups), "titles")
         known = (record for answer in self._answers.values() for record in self._records(answer))
-        batches = Batches(self._client.spare_bytes, known)
+        batches = Batches(self._client, known)
         wanted = {at: s for at, one in enumerate(lookups) if (s := self._next_search(one))}
         attempts: Counter[int] = Counter()
         chance = random.Random(0)
@@ -127,21 +128,21 @@ class RemoteCatalogue:
             # After a failure some other title goes next, and alone. Otherwise a few titles that the
             # service chokes on would look like an outage, and block the rest on every run.
             places = list(wanted)
-            place = chance.choice(places[1:] or places) if failed else places[0]
-            titles: dict[Search, list[Title]] = {
-                search: []
-                for search in batches.around(wanted[place], () if failed else wanted.values())
-            }
-            asking = [at for at in places if wanted[at] in titles]
+            turn = [chance.choice(places[1:] or places)] if failed else places
+            batch = batches.choose([wanted[at] for at in turn])
+            claims: dict[Search, list[Title]] = {search: [] for search in batch.searches}
+            asking = [at for at in places if wanted[at] in claims]
             for at in asking:
-                titles[wanted[at]].append(lookups[at].title)
+                claims[wanted[at]].append(lookups[at].title)
             try:
-                self._ask(titles, batches, journal)
+                for search, part in batches.answers(batch, claims):
+                    in_part = _IN_PART if len(claims) > 1 and not part.is_whole else ""
+                    self._store(self._key(search) + in_part, search, part, journal)
                 failed = False
             except SearchFailed as failure:
-                failed = True
-                if len(titles) > 1:
-                    batches.failed()
+                failed, place = True, asking[0]
+                if len(claims) > 1:
+                    batches.failed(batch)
                     continue
                 attempts[place] += 1
                 if attempts[place] >= _ATTEMPTS_PER_TITLE and not self._client.stopped:
@@ -157,17 +158,9 @@ class RemoteCatalogue:
             progress.advance(len(places) - len(wanted))
         progress.finish()
 
-    def _ask(self, titles: dict[Search, list[Title]], batches: Batches, journal: Journal) -> None:
-        [first, *others] = titles
-        page = self._client.search(batches.joined(list(titles)) if others else first)
-        for search, part in (batches.shared_out(titles, page) if others else {first: page}).items():
-            key = self._key(search) + (_IN_PART if others and not page.is_whole else "")
-            self._store(key, search, part, journal)
-        batches.remember(page.records)
-
     def _store(self, key: str, search: Search, page: Page, journal: Journal) -> None:
         records = [record[1:] for record in page.records if record.title]
-        answer = {"format": _FORMAT, "query": search.words, "records": records}
+        answer = {"format": ANSWER_FORMAT, "query": search.words, "records": records}
         self._answers[key] = answer | {"overflows": len(page.records) < page.total < math.inf}
         journal.add(key, self._answers[key])
 

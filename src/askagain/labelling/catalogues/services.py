@@ -26,6 +26,7 @@ class Search(NamedTuple):
     author: str = ""
     is_phrase: bool = False
     doi: str = ""  # in place of the others
+    page: int = 0  # counted from 1 in a batch, the only search that is read past its first
 
     @property
     def is_narrowed(self) -> bool:
@@ -114,7 +115,7 @@ class OpenAlex(Service):
     comprehensive = True
     key_env = "OPENALEX_API_KEY"
     per_second = per_second_with_contact = 100
-    longest_url = 4094
+    longest_url = 8190
     per_day = 100, 1000
     doi_path = "/doi:"
     keyed_as = MappingProxyType(
@@ -129,7 +130,7 @@ class OpenAlex(Service):
             "select": "id,display_name,authorships,publication_year,doi,primary_location",
             "per_page": str(PAGE),
             "include_xpac": "true",  # or some 40% of its works are left out
-        }
+        } | ({"page": str(search.page)} if search.page else {})
 
     def count(self, reply: Any) -> float:
         return float(reply["meta"].get("count", math.inf))
