@@ -1,6 +1,7 @@
 """Many titles in one search of OpenAlex: far fewer searches, and the labels of single ones."""
 
 import random
+import re
 from itertools import count
 
 import pandas as pd
@@ -12,7 +13,9 @@ from scripted_server import word
 
 from askagain.checking.references import check_references
 from askagain.config.labelling import ServiceCatalogue
-from askagain.migrations import cached_answers
+from askagain.errors import UserError
+from askagain.migrations import ANSWER_FORMAT, cached_answers
+from askagain.storage.journal import Journal
 
 chance = random.Random(0)
 TITLES = [f"{word(chance)} and {word(chance)} for Machine Learning" for _ in range(160)]
@@ -45,6 +48,15 @@ WORKS = [
 CLAIMS = [*TITLES, *AWKWARD]
 LABELS = ["grounded"] * 60 + ["hallucinated"] * 100 + list(AWKWARD.values())
 
+# Each claim's main title is in 21 works, of which the one that grounds it is ranked last.
+NAMES = [word(chance) for _ in range(40)]
+SUBTITLED = [f"{name}: Modeling" for name in NAMES]
+FIELDS = [
+    *(f"{name} {n}" for name in NAMES for n in range(20)),
+    *(f"{name}: Modelling (Extended Abstract)" for name in NAMES),
+]
+CROWDS = [f"{name} {n}" for name in NAMES for n in range(150)]
+
 
 @pytest.fixture
 def label(tmp_path):
@@ -62,13 +74,35 @@ def batched(server):
     return [query for query in server.queries if " OR " in query]
 
 
+def pages(server):
+    return max(int(one["parameters"].get("page", 1)) for one in server.requests)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_batches_give_the_labels_of_single_searches(label, seed):
     with CatalogueServer("openalex", WORKS) as server:
         assert list(label(CLAIMS, server.entry, seed=seed)["label"]) == LABELS
-        assert len(server.queries) < 30
+        assert len(server.queries) < 15
         assert any(n > 100 for q, n in zip(server.queries, server.counts, strict=True) if "OR" in q)
         assert list(label(CLAIMS, server.entry, singly=True)["label"]) == LABELS
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_titles_that_share_their_words_get_the_labels_of_single_searches(label, seed):
+    chance = random.Random(seed)
+    words = "net nets query queries code coding model models modelling heap heaps of the".split()
+    words += [word(chance) for _ in range(25)]
+
+    def title():
+        parts = [chance.sample(words, chance.randint(1, 4)) for _ in range(chance.randint(1, 2))]
+        return ": ".join(" ".join(part).title() for part in parts)
+
+    works = [title() for _ in range(250)]
+    claims = [*works[:30], *(f"{one.split(':')[0]}: {title()}" for one in works[30:90])]
+    with CatalogueServer("openalex", works) as server:
+        labels = label(claims, server.entry)["label"]
+        assert pages(server) > 1 and set(labels) >= {"grounded", "hallucinated"}
+        assert labels.equals(label(claims, server.entry, singly=True)["label"])
 
 
 @pytest.mark.parametrize("misreads", MISREADINGS)
@@ -84,6 +118,46 @@ def test_batches_that_fail_give_way_to_single_searches(label, fault):
         entry = server.entry | {"timeout": 0.5 if fault == "timeout" else None}
         assert list(label(CLAIMS, entry)["label"]) == LABELS
     assert 1 <= len(batched(server)) <= 4
+
+
+@pytest.mark.parametrize("served", ["page=1", "page=3"])
+def test_pages_that_repeat_or_skip_works_prove_no_miss(label, served):
+    with CatalogueServer("openalex", FIELDS) as server:
+        reply = server.reply
+        server.reply = lambda url, headers: reply(re.sub(r"\bpage=2\b", served, url), headers)
+        assert list(label(SUBTITLED, server.entry)["label"]) == ["grounded"] * 40
+
+
+def test_a_page_that_fails_is_asked_for_again_and_the_others_are_kept(label):
+    faults = iter(["500", "partial"])
+    with CatalogueServer("openalex", FIELDS) as server:
+        label(SUBTITLED, server.entry)
+        usual, server.queries, server.requests = len(server.queries), [], []
+        server.fault = lambda _: pages(server) == 3 and next(faults, None)
+        assert list(label(SUBTITLED, server.entry)["label"]) == ["grounded"] * 40
+    assert len(server.queries) == usual + 2 < 16
+
+
+def test_a_crowd_is_not_read_to_its_end(label):
+    works = [*WORKS, *(f"Owls of Wood {n}" for n in range(9000))]
+    with CatalogueServer("openalex", works) as server:
+        labels = label([*TITLES, "Owls: A Primer", "Larks: A Primer"], server.entry)
+    assert list(labels["label"]) == [*LABELS[:160], "hallucinated", "hallucinated"]
+    assert len(server.queries) < 10
+
+
+def test_where_every_short_title_is_crowded_batches_waste_few_searches(label):
+    with CatalogueServer("openalex", [*TITLES[:9], *CROWDS]) as server:
+        labels = label([*TITLES[:9], *SUBTITLED], server.entry)
+    assert list(labels["label"]) == ["grounded"] * 9 + ["hallucinated"] * 40
+    assert len(batched(server)) <= 4
+
+
+def test_a_service_that_takes_shorter_addresses_still_gets_batches(label):
+    with CatalogueServer("openalex", WORKS) as server:
+        server.longest_url = 4094
+        assert list(label(CLAIMS, server.entry)["label"]) == LABELS
+    assert len(server.queries) < 20
 
 
 @pytest.mark.parametrize("singly", [False, True])
@@ -106,8 +180,19 @@ def test_a_false_author_does_not_hide_a_real_title_behind_a_full_page(label):
 
 def test_a_full_page_in_the_last_releases_cache_proves_no_miss_either():
     stored = {n: {"format": 2, "query": "q", "records": [["W", "T"]] * n} for n in (49, 50)}
-    answers = cached_answers(stored, "openalex", str)
+    answers = cached_answers(stored, "openalex", str, "cache")
     assert [answer["overflows"] for answer in answers.values()] == [False, True]
+
+
+def test_a_cache_from_a_newer_release_is_refused_before_any_search(tmp_path):
+    with CatalogueServer("openalex", WORKS) as server:
+        label_titles(TITLES[:1], server.entry, tmp_path)
+        [folder] = tmp_path.iterdir()
+        with Journal(folder, "newer") as journal:
+            journal.add("key", {"format": ANSWER_FORMAT + 1, "works": []})
+        with pytest.raises(UserError, match=f"{folder.name}: written by a newer askagain. Upgrade"):
+            label_titles(TITLES, server.entry, tmp_path)
+    assert len(server.queries) == 1
 
 
 def test_batches_and_single_searches_share_a_cache(tmp_path):
@@ -131,11 +216,9 @@ def test_a_witness_that_was_withdrawn_is_replaced(tmp_path):
     assert len(server.queries) < 40
 
 
-def test_a_spent_budget_leaves_a_random_sample_to_compare(tmp_path):
-    with CatalogueServer("openalex", WORKS, budget=12) as server:
-        label_titles(TITLES, server.entry, tmp_path)
-        server.budget = 2
-        labels = label_titles(TITLES + [f"{t} Again" for t in TITLES], server.entry, tmp_path)
+def test_a_spent_budget_leaves_a_random_sample_to_compare(label):
+    with CatalogueServer("openalex", [*TITLES[:60], *CROWDS], budget=30) as server:
+        labels = label([*TITLES[:60], *SUBTITLED], server.entry)
     assert 50 < labels["comparable"].sum() < (labels["label"] != "unknown").sum() < len(labels)
 
 
@@ -156,8 +239,9 @@ def test_a_reference_list_is_checked_in_batches(tmp_path, monkeypatch):
 
 
 def test_a_thousand_recorded_titles_take_at_most_60_searches(label, shared):
+    """Of the recording that takes the most."""
     recorded = recorded_titles(shared / "data")
-    titles = recorded["gpt-4"]["title"]
+    titles = recorded["llama3.2"]["title"]
     with CatalogueServer("openalex", works_of(recorded, crowd=10_000)) as server:
         labels = label(titles, server.entry)["label"]
         assert len(server.queries) <= 60 and max(server.counts) > 100

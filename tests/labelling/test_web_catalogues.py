@@ -298,11 +298,28 @@ def test_rate_limits(run, clock, service, mailto, per_second):
     assert ("me@example.org" in server.requests[0]["headers"]["User-Agent"]) == bool(mailto)
 
 
-def test_a_short_pause_is_waited_out(run, clock):
-    faults = iter([(429, {"Retry-After": "3"}, "Slow down")])
+@pytest.mark.parametrize(
+    ("seconds", "body"),
+    [
+        (3, "Slow down"),
+        (1, {"reason": "requests_per_second", "message": "Your daily budget is not affected."}),
+        (240, {"reason": "first_dollar"}),
+    ],
+)
+def test_a_short_pause_is_waited_out(run, clock, seconds, body):
+    faults = iter([(429, {"Retry-After": str(seconds)}, body)])
     with CatalogueServer("openalex", [REAL], fault=lambda _: next(faults, None)) as server:
         labels, _ = run([REAL], server.entry)
-    assert (labels["label"][0], clock.now) == ("grounded", 3)
+    assert (labels["label"][0], clock.now) == ("grounded", seconds)
+
+
+def test_batches_go_once_a_second_and_one_that_came_too_soon_is_sent_again(run, clock):
+    titles = numbered("real", 20) + numbered("invented", 20)
+    faults = iter([None, (429, {"Retry-After": "1"}, {"reason": "broad_boolean_query"})])
+    with CatalogueServer("openalex", titles[:20], fault=lambda _: next(faults, None)) as server:
+        labels, _ = run(titles, server.entry)
+    assert (rate(labels), clock.now) == (0.5, 2)
+    assert server.queries[1:] == [server.queries[1]] * 2
 
 
 def test_a_bad_url_is_named(run):
@@ -315,7 +332,7 @@ def test_the_rate_holds_when_the_budget_ends_halfway(run, tmp_path):
     real, invented, chance = numbered("real", 240), numbered("invented", 360), random.Random(0)
     with CatalogueServer("openalex", real) as server:
         run(real[120:], server.entry, writer="other model")
-        server.budget = 2
+        server.budget = 1
         server.fault = lambda _: "500" if chance.random() < 0.1 else None
         labels, _ = run(real + invented, library(tmp_path, real[:100]), server.entry)
     fair = labels[labels["comparable"]]

@@ -81,7 +81,6 @@ class Batches:
                 spare -= size
         if len(searches) < 2:
             return Batch(searches, searches[0]) if searches else first
-        self._may_lack_witnesses &= bool(witnesses)
         return Batch(searches, Search(any_of([*ends[:1], *clauses, *ends[1:]]), page=1), witnesses)
 
     def answers(self, batch: Batch, claims: Claims) -> Iterator[tuple[Search, Page]]:
@@ -95,6 +94,7 @@ class Batches:
                 self._on_trial[n] = left if page.is_whole else _SINGLES_AFTER_A_CROWD
             yield search, page
             return
+        self._may_lack_witnesses &= bool(batch.witnesses)
         if not (page.is_whole and batch.witnesses):
             hits = {s: own for s, own in self._parts(claims, page) if _proves(own, claims[s])}
             yield from ((search, Page(own, math.inf)) for search, own in hits.items())

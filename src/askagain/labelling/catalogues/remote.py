@@ -16,7 +16,7 @@ from askagain.labelling.catalogues.batches import Batches
 from askagain.labelling.catalogues.client import Client
 from askagain.labelling.catalogues.query_words import queries_for
 from askagain.labelling.catalogues.records import Gap, Lookup, Record
-from askagain.labelling.catalogues.services import SERVICES, Page, Search, SearchFailed
+from askagain.labelling.catalogues.services import PAGE, SERVICES, Page, Search, SearchFailed
 from askagain.migrations import ANSWER_FORMAT, cached_answers
 from askagain.progress import Progress, duration
 from askagain.storage.journal import Journal, read_journal
@@ -161,7 +161,9 @@ class RemoteCatalogue:
     def _store(self, key: str, search: Search, page: Page, journal: Journal) -> None:
         records = [record[1:] for record in page.records if record.title]
         answer = {"format": ANSWER_FORMAT, "query": search.words, "records": records}
-        self._answers[key] = answer | {"overflows": len(page.records) < page.total < math.inf}
+        # A batch may have read more than a page. Its title is still treated as it would be alone.
+        overflows = min(len(page.records), PAGE) < page.total < math.inf
+        self._answers[key] = answer | {"overflows": overflows}
         journal.add(key, self._answers[key])
 
     def _next_search(self, lookup: Lookup) -> Search | None:
