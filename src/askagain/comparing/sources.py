@@ -76,9 +76,7 @@ class Source:
         term = mention.term.lower()
         alike = self._terms.get(term[:_BEGINNING], ())
         is_plain = term.isascii() and term.isalpha() and not mention.whole
-        return (
-            not is_plain or term in alike or any(same_term(term, one, names=True) for one in alike)
-        )
+        return not is_plain or term in alike or any(same_term(term, one) for one in alike)
 
     def lacks(self, claim: str) -> bool:
         return not any(map(self.may_have, mentions(claim).values()))
@@ -122,6 +120,7 @@ def verdict_on(question: str, claim: str) -> bool | None:
     return next((mentions(question).keys() <= mentions(one).keys() for one in restating), None)
 
 
+@lru_cache(maxsize=4096)
 def bare_keys(text: str) -> set[str]:
-    """The keys of what it mentions, denied or not."""
+    """The keys of what it mentions, denied or not. Callers must not change them."""
     return {key.removeprefix("¬") for key in mentions(text)}
