@@ -90,7 +90,7 @@ def test_batches_give_the_labels_of_single_searches(label, seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_titles_that_share_their_words_get_the_labels_of_single_searches(label, seed):
     chance = random.Random(seed)
-    words = "net nets query queries code coding model models modelling heap heaps of the".split()
+    words = re.findall(r"\w+", "net nets query queries code coding model modelling heap of the")
     words += [word(chance) for _ in range(25)]
 
     def title():

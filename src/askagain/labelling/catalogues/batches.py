@@ -16,7 +16,8 @@ from askagain.labelling.catalogues.records import PROOF, Record
 from askagain.labelling.catalogues.services import PAGE, Page, Search
 
 _PLAIN = re.compile(r"[A-Za-z0-9]+(?:(?:[,:]? |-)[A-Za-z0-9]+)*")
-_SHORTEST_URL, _SAFE_URL = 400, 4094  # the second was OpenAlex's limit until 2026
+_SHORTEST_URL = 400
+_SAFE_URL = 4094  # once the documented limit, and the most that is tried again after a failure
 _MOST_PAGES = 50  # a batch that the budget cuts short is lost, so it must fit a day without a key
 _MOST_IN_A_WAVE, _MOST_KNOWN = 2000, 50
 _FEWEST_OF_A_CROWD = 12  # works on a page

@@ -23,7 +23,7 @@ from askagain.storage.journal import Journal, read_journal
 
 _ATTEMPTS_PER_TITLE = 4
 # As docs/catalogues.md measures them, the second in a crowded catalogue.
-_SEARCHES_A_TITLE, _BATCHED_A_TITLE = 1.3, 0.15
+_SEARCHES_A_TITLE, _BATCHED_A_TITLE = 1.3, 0.2
 _RUN_AGAIN = "run the same command again"
 _IN_PART = "-part"  # ends the key of what an overflowing batch showed, which proves no miss
 
@@ -151,8 +151,8 @@ class RemoteCatalogue:
                     lookups[place].gaps.append(gap)
                     del wanted[place]
             for at in () if failed else asking:
-                if search := self._next_search(lookups[at]):
-                    wanted[at] = search
+                if following := self._next_search(lookups[at]):
+                    wanted[at] = following
                 else:
                     del wanted[at]
             progress.advance(len(places) - len(wanted))
