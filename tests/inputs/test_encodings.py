@@ -30,20 +30,6 @@ def test_a_code_page_is_recognised_and_named(tmp_path, caplog, row, encoding):
     assert "t.csv: read as" in caplog.text
 
 
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [("Москва", "cp1251"), ("Dvořák", "cp1250"), ("Αθήνα", "cp1253"), ("España", "cp1252")],
-)
-def test_english_around_a_name_does_not_make_it_western(tmp_path, name, encoding):
-    text = f"{PLAIN[:720]}Which place?,{name}\n"
-    assert read(tmp_path, text.encode(encoding)) == text
-
-
-def test_a_code_page_that_is_unclear_is_refused(tmp_path):
-    with pytest.raises(UserError, match="its encoding is unclear"):
-        read(tmp_path, f"{PLAIN[:720]}Which place?,Київ\n".encode("cp1251"))
-
-
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("row", ["Who?,Ada", "Столица,Москва", "日本の首都,東京"])
 def test_utf_16_with_and_without_a_mark(tmp_path, row, encoding):

@@ -43,21 +43,12 @@ def test_positions_count_within_a_subject(read):
         ("incorrect", ("0", "1"), {"label": "incorrect"}),
         ("no_hallucination", ("1", "0"), {"label": "no_hallucination"}),
         ("domain correct", ("1", "0"), {"label": "domain correct"}),
-        ("untrue", ("0", "1"), {"label": "untrue"}),
-        ("bing", ("real", "fake"), {"label": "bing"}),
+        ("bing", ("True", "False"), {"label": "bing"}),
     ],
 )
 def test_label_spellings(read, header, cells, columns):
     items = read(f"text,{header}\na,{cells[0]}\nb,{cells[1]}\nc,", **columns)
     assert items["label"].tolist() == ["grounded", "hallucinated", "unknown"]
-
-
-@pytest.mark.parametrize("cell", ["1", "0", "yes", "True"])
-@pytest.mark.parametrize("header", ["label", "Verdict", "y_true", "ground_truth"])
-def test_a_yes_under_a_header_that_takes_no_side_is_refused(read, header, cell):
-    columns = {"label": header} if "_" in header else {}
-    with pytest.raises(UserError, match=r"line 2: the header does not say .* or `hallucinated`"):
-        read(f"text,{header}\na,{cell}", **columns)
 
 
 @pytest.mark.parametrize(

@@ -116,37 +116,10 @@ def test_chat_messages_are_read_as_their_text():
         ({"hallucinated": 0}, True),
         ({"label": "Incorrect"}, False),
         ({"correct": pd.NA}, None),
-        ({"label": 1, "hallucinated": 1}, False),
-        ({"label": "geography", "correct": None}, None),
     ],
 )
 def test_labels(row, correct):
     assert one(**row).correct is correct
-
-
-@pytest.mark.parametrize(
-    "row",
-    [{"label": 1}, {"Label": "no"}, {"label": True}, {"sentences": ["A."], "labels": [0]}],
-)
-def test_a_yes_under_a_header_that_takes_no_side_is_refused(row):
-    with pytest.raises(UserError, match=r"row 1, column .*: the header does not say whether"):
-        one(**row)
-
-
-@pytest.mark.parametrize(
-    ("role", "header", "correct"),
-    [
-        ("correct", "label", True),
-        ("hallucinated", "label", False),
-        ("label", "Right", True),
-        ("label", "was_invented", False),
-        ("label", "hallucinated", False),
-    ],
-)
-def test_a_named_column_or_its_role_says_what_a_yes_means(role, header, correct):
-    rows = [{"answer": "Lima", header: 1}, {"answer": "A.", "sentences": ["A."], header: [1]}]
-    whole, by_sentence = read_log(rows, columns={role: header})
-    assert (whole.correct, by_sentence.sentence_labels) == (correct, (correct,))
 
 
 def test_keys_and_sentence_labels():

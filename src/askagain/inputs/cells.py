@@ -120,16 +120,10 @@ def required_list(value: Any) -> list[Any]:
     return entries
 
 
-def as_correct(value: Any, *, yes_is_right: bool | None = True) -> bool | None:
+def as_correct(value: Any, *, yes_is_right: bool = True) -> bool | None:
     """Whether a label calls the answer right; None if there is no label."""
     cell = as_text(value)
     if (truth := truth_value(cell)) is not None:
-        if yes_is_right is None:
-            raise BadCell(
-                f"the header does not say whether {quoted(cell)} is right or wrong. Name the "
-                "column `correct` if 1, true and yes mean right, or `hallucinated` if they mean "
-                "wrong"
-            )
         return truth == yes_is_right
     word, named = folded(cell).replace("_", " ").rstrip("."), named_label(cell)
     if named == "grounded" or word in _RIGHT:

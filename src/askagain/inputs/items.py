@@ -11,7 +11,7 @@ from askagain.inputs.bibliography import is_bibliography, iter_titled_entries
 from askagain.inputs.cells import BadCell, as_correct
 from askagain.inputs.citations import opens_citation, parse_citation
 from askagain.inputs.headers import PlacedCells, unnamed
-from askagain.inputs.label_words import yes_means_right
+from askagain.inputs.label_words import says_the_opposite, truth_value
 from askagain.inputs.limits import MAX_ITEM_CHARACTERS, MAX_LOADED_BYTES
 from askagain.inputs.reference_lists import references_in
 from askagain.inputs.tables import is_table, listed_entries, load_entries
@@ -23,12 +23,14 @@ _TEXT_HEADERS = (
     "iata", "iata code", "code", "answer", "name",
 )  # fmt: skip
 _SUBJECT_HEADERS = ("subject", "topic", "question", "clue")
+# Under the first headers a yes means grounded, and under the inverse ones hallucinated.
 _LABEL_HEADERS = {
-    "correct": ("grounded", "is grounded", "real", "is real", "exists", "correct"),
+    "label": (
+        "label", "grounded", "is grounded", "real", "is real", "exists", "correct", "verdict",
+        "labels",
+    ),
     "inverse": ("hallucinated", "is hallucinated", "hallucination", "fake", "is fake", "invented"),
-    "label": ("label", "verdict", "labels"),
-}
-_YES_IS_RIGHT = {"correct": True, "inverse": False, "label": None}
+}  # fmt: skip
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +46,7 @@ def read_items(
     """
     name = "`items` in the config" if isinstance(source, list) else str(source)
     records = _read_records(source, columns)
-    labelled = any(row.get(role) for _, row in records for role in _LABEL_HEADERS)
+    labelled = any(row.get("label") or row.get("inverse") for _, row in records)
     if citations and not labelled:
         records = _titles_if_citations(name, source, records)
     distinct: dict[tuple[str, str], dict[str, str]] = {}
@@ -74,6 +76,12 @@ def read_items(
         raise UserError(f"{name}: holds no items. Add at least one.")
     if len(distinct) < len(records):
         log.warning("%s: merged %s", name, counted(len(records) - len(distinct), "repeated item"))
+    if any(truth_value(row.get("label", "")) is not None for _, row in records):
+        log.warning(
+            "%s: labels 1, true and yes are read as grounded (real, correct). If they mean the "
+            "opposite, name the column `hallucinated`.",
+            name,
+        )
 
     items = pd.DataFrame(list(distinct.values()), dtype=str)
     items.insert(0, "item_id", list(map(item_id, items["subject"], items["text"])))
@@ -119,9 +127,8 @@ def _read_records(source: str | list[str], columns: Mapping[str, str]) -> list[P
     usual: dict[str, tuple[str, ...]] = {"text": _TEXT_HEADERS, "subject": _SUBJECT_HEADERS}
     if "label" not in named:
         usual |= _LABEL_HEADERS
-    else:
-        roles = {meaning: role for role, meaning in _YES_IS_RIGHT.items()}
-        named[roles[yes_means_right(columns["label"])]] = named.pop("label")
+    elif says_the_opposite(columns["label"]):
+        named["inverse"] = named.pop("label")
     optional = unnamed(usual, named)
     required = named if "text" in named else {"text": optional.pop("text"), **named}
     return load_entries(source, required, optional)
@@ -129,7 +136,7 @@ def _read_records(source: str | list[str], columns: Mapping[str, str]) -> list[P
 
 def _label(where: str, row: Mapping[str, str]) -> str:
     try:
-        verdicts = {as_correct(row.get(r), yes_is_right=yes) for r, yes in _YES_IS_RIGHT.items()}
+        verdicts = {as_correct(row.get(r), yes_is_right=r == "label") for r in ("label", "inverse")}
     except BadCell as error:
         raise UserError(f"{where}: {error}. If the column holds no labels, rename it.") from None
     if verdicts >= {True, False}:

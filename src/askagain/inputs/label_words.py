@@ -1,7 +1,6 @@
 """The ways in which people spell a label."""
 
 import re
-from functools import lru_cache
 
 from askagain.inputs.text import folded
 
@@ -20,9 +19,8 @@ _TRUTH = {
     **dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False),
 }
 _BAD = "halluc|fake|invent|fabricat|wrong|error|false|made ?up"
-# `ground_truth` and `y_true` name any label, and not the good one.
-_GOOD = "ground(?! ?truth)|real|correct|right|valid|support|faith|fact|is ?true|found|exist|accura"
-_NEGATED = rf"\b(?:is)?(?:(?:not?|non) ?|un|in)(?:{_BAD}|{_GOOD}|true)"
+_GOOD = "ground|real|correct|valid|support|faith|fact|true|found|exist|accura"
+_NEGATED = rf"\b(?:is)?(?:(?:not?|non) ?|un|in)(?:{_BAD}|{_GOOD})"
 
 
 def named_label(cell: str) -> str | None:
@@ -35,9 +33,7 @@ def truth_value(cell: str) -> bool | None:
     return _TRUTH.get(folded(cell).rstrip("."))
 
 
-@lru_cache
-def yes_means_right(header: str) -> bool | None:
-    """None if the header does not say. Under `label`, public sets use 1 for either."""
+def says_the_opposite(header: str) -> bool:
+    """Whether a yes under this header means that the item is wrong."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", header).lower()
-    is_bad, is_good, is_negated = (bool(re.search(one, words)) for one in (_BAD, _GOOD, _NEGATED))
-    return is_bad == is_negated if is_bad or is_good or is_negated else None
+    return bool(re.search(_BAD, words)) != bool(re.search(_NEGATED, words))

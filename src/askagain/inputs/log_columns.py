@@ -37,15 +37,14 @@ _HEADERS: Columns = {
         "ground truths", "reference answer", "expected answer", "expected output", "expected",
         "reference", "answer key", "target", "answers",
     ),
-    "correct": ("correct", "is correct", "accurate", "grounded"),
+    "correct": ("correct", "is correct", "accurate", "grounded", "label"),
     "hallucinated": ("hallucinated", "is hallucinated", "hallucination", "incorrect", "is wrong"),
-    "sentence_labels": ("sentence labels", "sentences correct"),
-    "label": ("label", "labels"),
+    "sentence_labels": ("sentence labels", "sentences correct", "labels"),
 }  # fmt: skip
 ROLES = tuple(_HEADERS)
 ASKED_ANSWER = "askagain_answer"  # where `check` writes the answers that a log lacked
 ASKED_OF = "askagain_asked"  # and where it says whom it asked
-LABEL_ROLES = ("gold", "correct", "hallucinated", "sentence_labels", "label")
+LABEL_ROLES = ("gold", "correct", "hallucinated", "sentence_labels")
 _NUMBERED_SAMPLE = re.compile(r"(?:(?:re)?samples?|sampled(?:response|answer|output)s?)#?(\d+)")
 
 log = logging.getLogger(__name__)
@@ -56,8 +55,7 @@ def accepted_headers(named: Mapping[str, str]) -> Columns:
     if unknown := [role for role in named if role not in _HEADERS]:
         raise UserError(f"{quoted(unknown[0])} is not a column of a log. Use {', '.join(ROLES)}.")
     own = {role: [header] for role, header in named.items()}
-    replaced = ("correct", "hallucinated") if "label" in named else ()
-    return unnamed({**_HEADERS, **dict.fromkeys(replaced, ())}, own) | own
+    return unnamed(_HEADERS, own) | own
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, TypeVar
 
@@ -28,7 +27,7 @@ from askagain.inputs.cells import (
 )
 from askagain.inputs.formats import inspect_ai
 from askagain.inputs.formats.known import TELLING_HEADERS, by_request
-from askagain.inputs.label_words import yes_means_right
+from askagain.inputs.headers import header_key
 from askagain.inputs.log_columns import (
     ASKED_ANSWER,
     ASKED_OF,
@@ -120,6 +119,12 @@ def read_log(
             yield replace(read, values=row) if paths else read
     if n_greedy:
         log.warning(GREEDY, name, n_greedy)
+    if (
+        labels
+        and header_key(found.headers.get("correct", "")) == "label"
+        and "correct" not in named
+    ):
+        log.warning("%s: under `label`, 1, true and yes are read as correct", name)
 
 
 def _rows(source: Any, named: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
@@ -173,22 +178,18 @@ def _row(
     if numbered:
         # Between others an empty cell is an empty reply, and at the end one that was not drawn.
         samples = samples[: max((n for n, text in enumerate(samples, 1) if text), default=0)]
+    # A list of labels is for the sentences, whatever its header.
+    if "sentences" in headers and as_list(row.get(headers.get("correct", ""))) is not None:
+        headers = {("sentence_labels" if r == "correct" else r): h for r, h in headers.items()}
     sentences = role("sentences", lambda value: tuple(map(as_text, required_list(value))))
-    yes_is_right = {"sentence_labels": True, "correct": True, "hallucinated": False}
-    marks, given = None, set[bool | None]()
-    for name, yes in (yes_is_right | {"label": yes_means_right(headers.get("label", ""))}).items():
-        # A list of labels is for the sentences, whatever its header.
-        is_list = "sentences" in headers and as_list(row.get(headers.get(name, ""))) is not None
-        if is_list or name == "sentence_labels":
-            marks = marks or role(name, partial(_marks, yes_is_right=yes))
-        elif name in headers and not (name == "label" and given):  # it may then be a category
-            given.add(role(name, partial(as_correct, yes_is_right=yes)))
+    marks = role("sentence_labels", lambda value: tuple(map(as_correct, required_list(value))))
     if marks and len(marks) != len(sentences or ()):
         raise UserError(
             f"{where}: {len(marks)} sentence labels for {len(sentences or ())} sentences. Give a "
             "`sentences` list, with one label for each."
         )
-    if len(verdicts := given - {None}) > 1:
+    verdicts = {role("correct", as_correct), role("hallucinated", _inverse)} - {None}
+    if len(verdicts) > 1:
         raise UserError(f"{where}: its two label columns disagree. Mend one, or take it out.")
     # The row itself may be the response, with the request's fields beside its own.
     choices = role("answer", choices_in) if "answer" in headers else choices_in(row)
@@ -228,8 +229,8 @@ def _row(
     )
 
 
-def _marks(value: Any, yes_is_right: bool | None) -> tuple[bool | None, ...]:
-    return tuple(as_correct(one, yes_is_right=yes_is_right) for one in required_list(value))
+def _inverse(value: Any) -> bool | None:
+    return as_correct(value, yes_is_right=False)
 
 
 def _keys(value: Any) -> tuple[str, ...]:

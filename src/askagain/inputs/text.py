@@ -20,9 +20,6 @@ _ENCODINGS = (
     "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp932 cp949 gb18030 big5"
 )
 _BLOCK_BYTES, _BLOCKS_THAT_TELL = 4096, 48
-_NO_SIGN, _NEAR, _CLEAR = 0.01, 1.5, 2.5  # chardet's confidence, and two ratios of it
-_WESTERN = "cp1252"
-_WORD = re.compile(rb"[0-9@-\xff]{2,}")  # with all that may be the second byte of a letter
 _DOCUMENTS = (b"%PDF-", b"{\\rtf")  # which may be all ASCII
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff]")
 _PLAIN_PUNCTUATION = str.maketrans("‘’“”‐–—", "''\"\"---")
@@ -61,33 +58,8 @@ def detect_encoding(path: PathLike) -> str:
     if not (encoding := found["encoding"]) or start.startswith(_DOCUMENTS):
         raise UserError(f"{path}: is not plain text. Unpack it, or save it as .xlsx, CSV or text.")
     if not encoding.startswith(("utf", "ascii")):
-        if not (encoding := _code_page(sample, encoding)):
-            raise UserError(f"{path}: is not UTF-8, and its encoding is unclear. Save it as UTF-8.")
         log.warning("%s: read as %s. If letters look wrong, save it as UTF-8", path, encoding)
     return encoding
-
-
-def _code_page(sample: bytes, of_the_whole: str) -> str | None:
-    """By the words that are not ASCII, since English around them makes any look Western."""
-    words = b" ".join(word for word in _WORD.findall(sample) if not word.isascii())
-    guesses = chardet.detect_all(
-        words, ignore_threshold=True, include_encodings=_ENCODINGS.split(), compat_names=False
-    )
-    readings: dict[str, tuple[float, str]] = {}  # the best guess for each distinct text
-    for guess in guesses:
-        if name := guess["encoding"]:
-            readings.setdefault(words.decode(name, "replace"), (guess["confidence"], name))
-    (best, name), (second, _), *_ = [*readings.values(), (0.0, ""), (0.0, "")]
-    whole, western = (
-        readings.get(words.decode(one, "replace"), (0.0, ""))[0] for one in (of_the_whole, _WESTERN)
-    )
-    # A few Western words often look Central European, and Turkish ones always look Icelandic.
-    if of_the_whole not in (_WESTERN, "cp1250") and _NO_SIGN <= best <= _NEAR * whole:
-        return of_the_whole
-    if best < max(_CLEAR * western, _NO_SIGN):
-        in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{3,}", words)))  # as in other scripts
-        return _WESTERN if in_runs <= len(re.findall(rb"[\x80-\xff]", words)) / 2 else None
-    return name if best == whole or best >= _CLEAR * second else None
 
 
 def pieces(path: PathLike, encoding: str, most: int) -> Iterator[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from askagain.config.task_file import Columns
 from askagain.errors import UserError
+from askagain.inputs.label_words import says_the_opposite
 from askagain.inputs.logs import LogRow, read_log
 from askagain.inputs.text import one_line
 from askagain.notes import counted
@@ -16,7 +17,7 @@ from askagain.replay.recorded import recorded_tables
 from askagain.scoring.default import is_wordy
 
 _NO_ANSWER = "(no answer)"
-_ROLES = {"subject": "question", "text": "answer", "answer": "gold", "label": "label"}
+_ROLES = {"subject": "question", "text": "answer", "answer": "gold", "label": "correct"}
 _NAMING = (
     "In a study, use the task's `columns` for that: `subject` is the question, `text` the "
     "model's answer, and `answer` the right one."
@@ -72,8 +73,11 @@ def _item(row: LogRow) -> dict[str, Any]:
 
 def read_rows(file: str, columns: Columns | None = None) -> list[LogRow]:
     named = columns.named(*_ROLES) if columns else {}
+    roles = _ROLES | (
+        {"label": "hallucinated"} if says_the_opposite(named.get("label", "")) else {}
+    )
     try:
-        rows = list(read_log(file, columns={_ROLES[key]: named[key] for key in named}))
+        rows = list(read_log(file, columns={roles[key]: named[key] for key in named}))
     except UserError as error:
         if "--column" not in str(error):
             raise

@@ -12,7 +12,6 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 import seaborn as sns
-from fontTools.subset import Options
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -51,8 +50,6 @@ _DASH_DOT, _DASH_DOT_DOT = (0, (5, 1.3, 1, 1.3)), (0, (3, 1.2, 1, 1.2, 1, 1.2))
 _DERIVED = re.compile(r"(.+)_(?:prob|entropy|queries|mean)|iq\+(.+)")
 
 _DPI = 220
-# A PDF places each glyph itself, yet cutting these tables down took half of the time to write one.
-getattr(Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH", "kern"])
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": "DejaVu Sans",

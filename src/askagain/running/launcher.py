@@ -29,7 +29,7 @@ _ONE_THREAD = dict.fromkeys(
 _IMPORTED_LATE = {
     "httpx": ["httpcore"],
     "pyarrow.parquet": ["pyarrow.pandas_compat", "pandas.core.arrays.arrow.extension_types"],
-    "matplotlib": ["matplotlib.backends.backend_pdf"],
+    "matplotlib": ["matplotlib.backends.backend_pdf", "fontTools.subset"],
 }
 
 
