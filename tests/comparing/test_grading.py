@@ -550,6 +550,7 @@ def test_a_fragment_of_the_key_is_right_only_if_it_names_the_same(reply, key, qu
             "What is the fastest bird?",
         ),
         ("Belgium speaks Dutch and Polish.", "Dutch and French", "What does Belgium speak?"),
+        ("The code is `401`. A 403 means that it is lost.", "403", "Which code means Forbidden?"),
         ("Ohio State University", "University of Ohio", "Where did she study?"),
         ("While Verdi was famous, it is by Puccini.", "Verdi", "Who wrote Aida?"),
         ("It is based in Lyon, with an office in Paris.", "Paris", "Where is it based?"),
@@ -557,3 +558,31 @@ def test_a_fragment_of_the_key_is_right_only_if_it_names_the_same(reply, key, qu
 )
 def test_another_answer_that_shares_words_with_the_key_is_not_correct(reply, key, question):
     assert grade(reply, key, question).label in ("incorrect", "unknown")
+
+
+@pytest.mark.parametrize(
+    ("reply", "key", "question"),
+    [
+        ("5 − 13 = −8", "-8", "What is 5 − 13?"),
+        (
+            "Day 1: 20\nDay 2: 40\n\nYou will have **40** after 2 days.",
+            "40",
+            "What do 10 cells grow to in 2 days?",
+        ),
+    ],
+)
+def test_the_result_of_steps_is_read(reply, key, question):
+    assert grade(reply, key, question).label == "correct"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The letter doesn't say outright, but the seal suggests it was Orla Finch.",
+        "I don't know that exact title; if you mean Saltmarsh, it's by Orla Finch.",
+        "I can't be certain. The most likely author is a monk.",
+        "It means the reader cannot find the requested resource.",
+    ],
+)
+def test_an_attempt_with_the_words_of_a_refusal_is_not_taken_for_one(reply):
+    assert grade(reply, "Idris Quill", "Who wrote it?").label in ("incorrect", "unknown")

@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askagain import UserError
+from askagain.config.task_file import Columns
 from askagain.inputs.cells import as_list
 from askagain.inputs.logs import read_log
+from askagain.replay.logs import read_rows
 
 ROWS = [
     {
@@ -235,3 +237,10 @@ def test_a_benchmarks_key_is_the_same_once_saved_as_csv(key, gold, tmp_path):
     assert [row.gold for log in (table, tmp_path / "log.csv") for row in read_log(log)] == [
         gold
     ] * 2
+
+
+@pytest.mark.parametrize(("header", "correct"), [("was_invented", False), ("verified", True)])
+def test_a_recordings_label_column_means_what_its_header_says(tmp_path, header, correct):
+    (file := tmp_path / "log.csv").write_text(f"question,answer,{header}\nWhere?,Lima,1\n")
+    [row] = read_rows(str(file), Columns(label=header))
+    assert row.correct is correct

@@ -362,3 +362,15 @@ def test_a_claim_after_a_concession_counts():
 
 def test_a_rise_is_no_fall_in_any_order_of_words():
     assert score("Revenue rose 8% in Q3.", "In Q3, revenue declined by 8%.") < 0.3
+
+
+@pytest.mark.parametrize(
+    ("answer", "sample"),
+    [
+        ("It has a $9 annual fee.", "It has a $9 monthly fee."),
+        ("Sign-in: 9 am\nSign-out: 5 pm", "Sign-in is at 5 pm and sign-out is at 9 am."),
+        ("The code is J45.9.", "The code is J45.2."),
+    ],
+)
+def test_a_value_keeps_its_period_its_label_and_its_ending(answer, sample):
+    assert score(answer, sample) < 0.3

@@ -298,3 +298,22 @@ def test_an_entry_that_is_added_to_a_list_of_the_documents_is_named():
     added = assess(None, "Side effects include nausea, headache and hiccups.", context=context)
     assert added.score < 0.5 and added.evidence.grounding.missing == ("hiccups",)
     assert assess(None, "Side effects include headache and nausea.", context=context).score > 0.9
+
+
+@pytest.mark.parametrize(
+    ("answer", "context"),
+    [
+        ("The oven has a 3-year warranty.", "The oven has a three-year warranty."),
+        ("It fixes a leak in the pump.", "Fixed a leak in the pump"),
+        ("The ferry leaves at 7:05 AM. Have a safe crossing!", {"ferry leaves": "07:05"}),
+        ("**Next steps**\n- Ines will call the mill.", "Ines: I'll call the mill."),
+    ],
+)
+def test_another_form_of_the_documents_words_is_borne_out(answer, context):
+    assert assess(None, answer, context=context).score > 0.7
+
+
+def test_a_contracts_number_keeps_its_unit_and_its_owner():
+    context = "Give notice within ninety (90) days. Deposits are returned within ten (10) days."
+    assert assess(None, "Deposits are returned within 90 days.", context=context).score < 0.2
+    assert assess(None, "Deposits are returned within 10 days.", context=context).score > 0.9

@@ -76,7 +76,7 @@ def _plain_time(found: re.Match[str]) -> str:
     hour, minutes = int(found[1]), int(found[2] or 0)
     if hour > 23 or not (found[2] or found[3]):
         return found[0]
-    said = found[3] or ("p" if hour > 12 else "" if hour else "a")
+    said = found[3] or ("p" if hour > 12 else "a" if found[1][0] == "0" else "")
     half = f" {said.lower()}m" * bool(said)
     return f"{hour % 12 or 12}{f'.{minutes:02}' * bool(minutes)}{half}"
 

@@ -216,7 +216,7 @@ def _as_wordy(
         # A word that a refusal leaves behind is no attempt.
         is_empty = len(new) <= (declines(text) and not any(map(str.isdigit, new)))
         if not answer and is_empty and not measures["picked from the question"]:
-            is_denial = denies(spaced) and not declines(text)
+            is_denial = denies(spaced) and not read_statement(text).declined
             return certain(False, "only denies") if is_denial else no_answer(text)
     if measures["other value"] and all(stated_value(claims, key, question) for key in keys):
         return certain(False, "another value")
@@ -233,8 +233,8 @@ def _as_wordy(
     is_asked = measures["whole key, which the question holds"] and " or " not in question
     if is_asked and any(stems(key) and stems(question).isdisjoint(stems(key)) for key in keys):
         return in_doubt(wordy.probability(measures) > 0.5, "only a key that the question holds")
-    if measures["a word replaced"] and wordy.probability(measures) > 0.5:
-        return in_doubt(True, "has another word for one of the key's")
+    if measures["near miss"] and wordy.probability(measures) > 0.5:
+        return in_doubt(True, "a near miss of the key")
     return measures
 
 

@@ -8,11 +8,13 @@ from askagain.reading.people import STOCK_NAME
 
 # Code, links, addresses, flags, names with digits or marks.
 IDENTIFIER = re.compile(
-    r"`[^`\s]{1,200}`|(?:(?<=pip install )|(?<=npm install ))[\w@][\w@/.-]*\w"
+    r"`(?![1-9]\d*`)[^`\s]{1,200}`"
+    r"|(?:(?<=pip install )|(?<=npm install ))[\w@][\w@/.-]*\w"
     r"|(?<![\w@./+-])(?:\w++://[^\s<>\"')\]]*[\w/]|--?[a-z][\w-]*"
     r"|\+?\d{1,4}(?:-\d{2,4}){2,4}|v?\d+(?:[.:]\d+){2,}|(?=\S{4})[@/~]?(?:"
     r"[a-z][a-z\d]*+(?:[-_./@:]+[a-z\d]++)+(?<![.][a-z])|[a-z]{2,}+(?:[A-Z][a-z\d]+)+"
-    r"|[A-Za-z][A-Za-z\d]*+(?:[_.@]\w{2,}+)+(?<![.][A-Z][a-z])|[A-Z]{1,6}+-?\d++[-\w]*+|[@/]\w[\w/.-]*\w))"
+    r"|[A-Za-z][A-Za-z\d]*+(?:[_.@]\w{2,}+)+(?<![.][A-Z][a-z])"
+    r"|[A-Z]{1,6}+-?\d++(?:\.\d++)*+[-\w]*+|[@/]\w[\w/.-]*\w))"
     r"(?![\w@])",
     re.A,
 )

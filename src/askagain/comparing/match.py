@@ -147,7 +147,7 @@ def _is_anothers(text: str, clause: str, claim: str) -> bool:
         return False
     if theirs in map(_frame, clauses_of(claim)[:_MOST_MENTIONS]):
         return True
-    said, other = set(ours), set(theirs)
+    said, other = set(ours) - {":"}, set(theirs)
     is_like = 2 * len(said & other) >= len(said)
     return is_like and _are_opposite(said - other, other - said, [*_OPPOSITES, _IN_OR_OUT])
 

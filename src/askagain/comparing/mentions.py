@@ -43,6 +43,7 @@ _NO_MENTION = re.compile(
     r"|Second|Next|Then|Plus|In (?:addition|summary|short|fact)|For example),)"
 )
 _WORD = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\d+(?:[.,/]\d+)+|\w[\w'’]*")
+_HYPHENATED = re.compile("[A-Za-z]+-[A-Za-z]+")
 _LEADS = re.compile(r"\b([A-Z]\w+|(?:[A-Z]\. ?)*[A-Z](?=\.))\.?(?<!\w\w\.) (?=[A-Z])")
 _UNSPACED = "\u3400-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
 # Scripts without spaces between words, and those whose vowel signs `\w` does not match.
@@ -120,7 +121,9 @@ def _capitalised(text: str) -> tuple[set[str], set[str], set[str]]:
 def _parts(text: str, is_alone: bool) -> Iterator[Mention | str]:
     """Its identifiers and quantities, and the text between them."""
     start = 0
-    for found in (*identifiers(text), None):
+    # Among prose, "well-known" and "two-year" are words.
+    names = [one for one in identifiers(text) if is_alone or not _HYPHENATED.fullmatch(one[0])]
+    for found in (*names, None):
         between = text[start : found.start() if found else None]
         for part in split_quantities(between):
             if isinstance(part, str):
@@ -130,10 +133,8 @@ def _parts(text: str, is_alone: bool) -> Iterator[Mention | str]:
             else:
                 yield Mention(part.written, "number", value=part)
         if found:
-            start, name = found.end(), found[0]
-            # Among prose, "well-known" is a word.
-            is_word = name.count("-") == 1 and name.replace("-", "").isalpha() and name[0] != "-"
-            yield name if is_word and not is_alone else Mention(name.strip("`"), "name", whole=True)
+            start = found.end()
+            yield Mention(found[0].strip("`"), "name", whole=True)
 
 
 def _key(mention: Mention) -> str:

@@ -24,8 +24,7 @@ class Inference(NamedTuple):
 def check_installed() -> None:
     if not all(map(find_spec, ("torch", "transformers"))):
         raise UserError(
-            'The judge "nli" needs torch and transformers. Run `pip install ".[nli]"` in '
-            "askagain's folder."
+            'The judge "nli" needs two more packages. Run `pip install torch transformers`.'
         )
 
 

@@ -88,7 +88,7 @@ _UNIT = re.compile(
 _PERIOD = re.compile(
     r"^(?:,? (?:\d times|twice|once))?[^\d,;]*?(?:(?:\b(?:per|an?|each|every) |/ ?)(second|minute"
     r"|hour|day|night|week|mo|month|quarter|yr|year|annum)"
-    r"|\b(hour|dai|week|month|quarter|year|annual)ly)\b"
+    r"|\b(hour|dai|week|month|quarter|year|annual)ly|\b(annual))\b"
 )
 _NEAR = 32  # characters
 _COMPARABLE = ({"time", "years"}, TEMPERATURES, CLOCK)
@@ -137,7 +137,7 @@ def split_quantities(text: str) -> Iterator[Quantity | str]:
         follows = after["unit"] if _measure(after["unit"] or "", "") else ""
         start = after.end() if follows and not after["range"] else start
         period = _PERIOD.search(plain[start : start + _NEAR].partition(" and ")[0])
-        named = (period[1] or period[2])[:2] if period else ""
+        named = period[period.lastindex or 0][:2] if period else ""
         yield _quantity(found, follows)._replace(
             period="ye" if named in ("an", "yr") else named,
             written=plain[found.start() : start].rstrip(" -"),

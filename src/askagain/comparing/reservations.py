@@ -36,7 +36,8 @@ def reconsidered(reply: str, keys: Sequence[str], question: str, seems_right: bo
     if all(map(_is_sentence, keys)):
         return _by_sentences(claims, keys, seems_right)
     # A sentence of its own about the key sets it against the answer.
-    is_apart = any(claim.startswith(f"{key} ") for claim in claims[1:2] for key in keys)
+    second = "".join(claims[1:2]).removeprefix("A ").removeprefix("The ")
+    is_apart = any(second.startswith(f"{key} ") for key in keys)
     near = claims if len(words(text)) <= len(claims) else claims[: 1 + is_apart]
     if seems_right and _is_in_passing("; ".join(near), keys, question):
         is_plain = any(f". {key} {verb} " in reply for key in keys for verb in ("is", "was"))

@@ -105,6 +105,7 @@ def relations_in(claim: str) -> frozenset[tuple[str, tuple[str, ...], str]]:
 @lru_cache(maxsize=4096)
 def tokens_of(text: str) -> tuple[str, ...]:
     spelt_out = fold(with_plain_times(text)).replace("can't", "cannot").replace("n't", " not")
+    spelt_out = spelt_out.replace("'ll", " will")
     return tuple(map(stem, _TOKEN.findall(spelt_out.replace("'", "").replace("non-", "non"))))
 
 

@@ -84,7 +84,7 @@ def measure(text: str, keys: Sequence[str], question: str) -> Measures:
         "near value": value == "near",
         "other value": value == "other",
         "a name that gives the key": missed * is_named,
-        "a word replaced": missed * (not (value or is_named) and _is_replaced(key, opening, asked)),
+        "near miss": missed * (not (value or is_named) and _is_replaced(key, opening, asked)),
         "picked from the question": whole * is_offered * opens,
         "rival": _names_another(names, text, key, question) or is_mistaken or is_namesake,
     }

@@ -26,8 +26,8 @@ _FINAL = re.compile(
     re.I,
 )
 _TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox) ?\{([^{}]*)\}")
-_SUM = re.compile(r"\d\)? ?[-+*/×÷x] ?[$(]?[\d.,]{1,20}\)? ?= ?\$?-?\d")
-_NUMBER = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,/]\d+)*")
+_SUM = re.compile(r"\d\)? ?[-−+*/×÷x] ?[$(]?[\d.,]{1,20}\)? ?= ?\$?[-−]?\d")
+_NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[.,/]\d+)*")
 _RESULT = re.compile(
     rf"[$€£]?({_NUMBER.pattern})(?: (?:dozen|hundred|thousand|[mb]illion)\b)?"
     r"(?:%| (?:percent|cent|second|minute|hour|day|week|month|year|[km]?[mgl]|inche|feet|yard|mile"
@@ -101,7 +101,8 @@ def after_working(reply: str, question: str = "") -> str | None:
     claims = read_statement(text).claims
     asked = [number for number in _NUMBER.findall(question) if not _is_year(number)]
     concludes = bool(claims and _CONCLUDES.search(claims[-1]))
-    is_problem = asked[1:] and concludes and {"how", "what"}.intersection(words(question))
+    has_steps = concludes or (claims[2:] and all(map(_NUMBER.search, claims)))
+    is_problem = asked[1:] and has_steps and {"how", "what"}.intersection(words(question))
     if (is_problem or _SUM.search(text)) and not opening_word(text):
         return _result(claims, asked, set(words(question)) - FILLERS)
     is_aloud = question and THINKS_ALOUD.search(text) and (concludes or len(claims) < _FEW_STEPS)

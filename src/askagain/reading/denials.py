@@ -12,7 +12,8 @@ _SCOPE = (
 _DENIAL = re.compile(
     r"(?:\b|(?=不))(?:(?:not|NOT|never|cannot|unable|[A-Za-z]{1,7}n['’]t|^Not|^Never)"
     r"(?! only| just|(?: \w+)? until)\b"
-    r"|\b(?:no(?= [a-z])|except|without)|^No(?= [a-z])|^Although"
+    r"|\b(?:no(?= [a-z])|except|without(?!(?: \w+){1,3} (?:is|was|are|were) ))"
+    r"|^No(?= [a-z])|^Although"
     r"|\b(?i:neither|nor|unlike|instead of|rather than|anything but"
     r"|(?:confused|mistaken) (?:with|for)"
     r"|(?:many|some|most|people|you|one)(?: \w+){0,3} (?:guess|think|assume|expect)"

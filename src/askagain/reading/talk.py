@@ -57,7 +57,8 @@ _PREAMBLE = re.compile(
 )
 _TALK = re.compile(
     r"(?:here(?: is| are|['’]s| you go)\b[^:]*:?$|let(?: me|['’]s| us) |i hope|hope (?:this|that)"
-    r"|feel free|thanks?\b|(?:best|kind|warm) (?:regards|wishes)|have an? \w+ (?:day|one)"
+    r"|feel free|thanks?\b|(?:best|kind|warm) (?:regards|wishes)"
+    r"|have an? (?:\w+ (?:day|one)|(?:great|good|nice|safe|lovely|wonderful) \w+\W*$)"
     r"|good luck\W*$"
     r"|(?:(?:i|we)(?: can|['’]d be|['’]ll| will| would be|['’]m| am|['’]re| are) (?:\w+ )?"
     r"|happy |glad )(?:to )?(?:help|answer|try|assist|play)|i(?: can|['’]ll| will) (?:\w+ )?"
@@ -79,12 +80,14 @@ _POINTS_TO = re.compile(
     r"|here(?: is|['’]s) the \w+,)(?: the| our| a)? [A-Z]\w"
 )
 _ADVICE = re.compile(
-    r"^\W*(?:you|if you|to (?:know|find|get))\b|\b(?:your|recommend\w*|suggest|advis\w+|best to"
+    r"^\W*(?:you|if you(?! mean)|to (?:know|find|get))\b|\b(?:i|we)\b[\w'’ ]{1,12}suggest"
+    r"|\b(?:your|recommend\w*|advis\w+|best to"
     r"|check\w*|consult\w*|var(?:y|ies)|depend\w*|subject to change|may have changed)\b",
     re.I,
 )
 _TURN = re.compile(
-    r"\b(?:but|however|though|nevertheless|that said|guess|i think|i believe)\b", re.I
+    r"\b(?:but|however|though|nevertheless|that said|guess|i think|i believe|likely|probably)\b",
+    re.I,
 )
 _NAME_OR_NUMBER = re.compile(r"\d|[^\x00-\u024f\W]| (?!AI\b)[A-Z]\w|^[A-Z]\w+ (?:is|was) ")
 _INABILITY = re.compile(r"not\b|n['’]t\b|\b(?:unable|without|difficult|hard|no way)\b", re.I)

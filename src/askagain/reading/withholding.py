@@ -44,8 +44,8 @@ _RESERVATION = re.compile(
 )
 _TURN = re.compile(r"\b(?:but|though|although|however)\b|;", re.I)
 _SENTENCE_WITHOUT_TURN = re.compile(r"[.!?]\s+(?!But|However)")
-_OF_THE_QUESTION = re.compile(rf"question|debat|myster|topic|philosoph|{SOURCE}", re.I)
-_OF_THE_SEARCH = re.compile(r"^I \w+ed |\b(?:report|file|attach\w+|results|image)s?\b")
+_OF_THE_QUESTION = re.compile(rf"\b(?:question|debat|myster|topic|philosoph|{SOURCE})", re.I)
+_OF_THE_SEARCH = re.compile(r"^I (?:\w+ed|wish) |\b(?:report|file|attach\w+|results|image)s?\b")
 _OF_KNOWING = re.compile(
     r"\b(?:i|me|my|you|\w*know\w*|aware|\w*clear|data|records?|evidence|details?|answer|say|tell"
     r"|mention\w*|provided?|given|stated?|specif\w+|available|announced|confirm\w*|depends"

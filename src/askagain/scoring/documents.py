@@ -11,6 +11,7 @@ from textwrap import wrap
 from typing import Any
 
 from askagain.comparing.mentions import word_keys
+from askagain.comparing.number_words import with_digits
 from askagain.comparing.sources import Parts
 from askagain.reading.fields import Path, leaf_text, leaves
 from askagain.reading.json_replies import split_data
@@ -21,6 +22,7 @@ ROOT = 5  # letters, which words of one family mostly share
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|_")
 _TAG = re.compile(r"<(?:(/(?:tr|p|li|div|h\d)|br ?/?)|/?[a-z][^<>]{0,300})>")
 _CSV = re.compile(r"[A-Za-z],\w+,")
+_IN_WORDS_TOO = re.compile(r"\b([a-z-]++) \((\d+)\)")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "null": None, "": None}
 _LONGEST_NAME = 60
 _LONGEST_SENTENCE = 600  # characters. A table or a transcript may have no full stop.
@@ -77,9 +79,14 @@ def _by_word(flags: Mapping[str, bool | None]) -> dict[str, bool | None]:
     return {word: flags[name] for name in flags for word in keys[name] if counts[word] == 1}
 
 
+def _once(number: re.Match[str]) -> str:
+    """A contract's "sixty (60) days", whose brackets would part the number from its unit."""
+    return number[2] if with_digits(number[1]) == number[2] else number[0]
+
+
 def _pieces(text: str) -> Iterator[str]:
     if "</" in text:
         text = html.unescape(_TAG.sub(lambda tag: "\n" if tag[1] else " ", text))
-    for sentence in split_sentences(text):
+    for sentence in split_sentences(_IN_WORDS_TOO.sub(_once, text) if ")" in text else text):
         sentence = sentence.replace(",", " | ") if _CSV.search(sentence) else sentence
         yield from wrap(sentence, _LONGEST_SENTENCE) if sentence[_LONGEST_SENTENCE:] else [sentence]
