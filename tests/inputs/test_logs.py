@@ -241,6 +241,8 @@ def test_a_benchmarks_key_is_the_same_once_saved_as_csv(key, gold, tmp_path):
 
 @pytest.mark.parametrize(("header", "correct"), [("was_invented", False), ("verified", True)])
 def test_a_recordings_label_column_means_what_its_header_says(tmp_path, header, correct):
-    (file := tmp_path / "log.csv").write_text(f"question,answer,{header}\nWhere?,Lima,1\n")
+    (file := tmp_path / "log.csv").write_text(
+        f"question,answer,sample_1,{header}\nQ?,Lima,Rome,1\n"
+    )
     [row] = read_rows(str(file), Columns(label=header))
     assert row.correct is correct

@@ -4,6 +4,7 @@ import logging
 from argparse import Namespace
 from functools import partial
 
+from askagain.checking.exports import WRITERS
 from askagain.checking.filter import Filter
 from askagain.errors import UserError
 from askagain.running.check_command import output_of
@@ -25,6 +26,8 @@ def fit(arguments: Namespace) -> None:
 
 
 def filter_new(arguments: Namespace) -> None:
+    if arguments.output.suffix.lower() in WRITERS.keys() - {".csv"}:
+        raise UserError(f"{arguments.output}: `filter` writes CSV. Name a .csv file with --output.")
     with output_of(arguments.output, arguments.inputs, arguments.filter) as output:
         where = {"server": arguments.server, "journal": arguments.journal}
         saved = Filter.load(arguments.filter)

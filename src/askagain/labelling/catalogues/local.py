@@ -28,6 +28,7 @@ from askagain.errors import UserError
 from askagain.inputs.reference import Reference
 from askagain.labelling.catalogues.files import iter_catalogue
 from askagain.labelling.catalogues.records import Lookup, Record
+from askagain.notes import counted
 from askagain.storage.files import PathLike, replacing
 
 # Raise this whenever the tables, `parse_title` or `title_key` change.
@@ -61,7 +62,7 @@ def build_index(source: PathLike, index: PathLike, column: str | None = None) ->
             ) from error
         if not count:
             raise UserError(f"{source}: no titles found. A catalogue needs at least one.")
-    log.info("%s: indexed %d titles", source, count)
+    log.info("%s: indexed %s", source, counted(count, "title"))
 
 
 class LocalCatalogue:

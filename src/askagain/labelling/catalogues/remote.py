@@ -18,6 +18,7 @@ from askagain.labelling.catalogues.query_words import queries_for
 from askagain.labelling.catalogues.records import Gap, Lookup, Record
 from askagain.labelling.catalogues.services import PAGE, SERVICES, Page, Search, SearchFailed
 from askagain.migrations import ANSWER_FORMAT, cached_answers
+from askagain.notes import counted
 from askagain.progress import Progress, duration
 from askagain.storage.journal import Journal, read_journal
 
@@ -53,7 +54,7 @@ class RemoteCatalogue:
         if not (waiting := [lookup for lookup in lookups if not self.recall(lookup)]):
             return
         if self._may_ask:
-            log.info("%s: looking up %d titles", self.name, len(waiting))
+            log.info("%s: looking up %s", self.name, counted(len(waiting), "title"))
             with Journal(self._folder, self._writer) as journal, self._client.connect():
                 self._work_through(waiting, journal)
         if gap := self._gap:
@@ -97,7 +98,7 @@ class RemoteCatalogue:
 
     def forecast(self, titles: int) -> str:
         """What it takes to look up so many titles that are not in the cache."""
-        client, opening = self._client, f"{self.name}: up to {titles:,} titles to look up"
+        client, opening = self._client, f"{self.name}: up to {counted(titles, 'title')} to look up"
         if not titles:
             return f"{self.name}: no title is left to look up."
         singly = math.ceil(titles * _SEARCHES_A_TITLE)
