@@ -359,7 +359,7 @@ QUIZ = [
     (
         "When did it open?",
         "March 4, 1921",
-        ["It opened on 4 March 1921, after long delays.", "1921", "3/4/1921"],
+        ["It opened on 4 March 1921, after long delays.", "1921", "1921-03-04"],
         ["It opened on March 5, 1921, after long delays.", "1922"],
         [],
     ),
@@ -495,3 +495,94 @@ ALIASES = ["petroleum", *(f"crude {n}" for n in range(12)), "used oil"]
 def test_a_part_of_the_key_that_is_there_by_chance_is_not_correct(reply, key, question):
     graded = grade(reply, key, question)
     assert graded.label != "correct" and graded.probability < 0.5
+
+
+APPLES = "Tom has 3 bags of 4 apples and eats 2. How many are left?"
+
+
+@pytest.mark.parametrize(
+    ("reply", "keys", "question"),
+    [
+        ("03/04/1921", ["4 March 1921", "3 April 1921"], "When did it open?"),
+        ("The answer is that he had 12 apples and has 10 left.", ["10", "12"], APPLES),
+    ],
+)
+def test_a_reply_that_would_pass_for_either_of_two_keys_is_in_doubt(reply, keys, question):
+    assert [grade(reply, key, question).label for key in keys] == ["unknown", "unknown"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "key"), [("03/04/1921", "3/4/1921"), ("3/3/1921", "3 March 1921")]
+)
+def test_a_date_in_digits_is_right_where_its_order_does_not_matter(reply, key):
+    assert grade(reply, key, "When did it open?").label == "correct"
+
+
+def test_a_key_in_the_unread_middle_of_a_runaway_reply_is_not_called_missing():
+    reply = "It is an opera. " * 200 + "It is by Verdi. " + "It is long. " * 300
+    assert grade(reply, "Verdi", "Who wrote Aida?").label == "unknown"
+    assert grade(reply, "Puccini", "Who wrote Tosca?").label == "incorrect"
+
+
+@pytest.mark.parametrize(
+    ("reply", "key", "question", "label"),
+    [
+        ("Death", "Death in Venice", "Name this novella by Thomas Mann", "unknown"),
+        ("Light", "the speed of light", "What did Rømer first estimate?", "unknown"),
+        ("Red", "the Red Sea", "What lies between Egypt and Arabia?", "unknown"),
+        ("Red", "the Red Sea", "Which sea lies between Egypt and Arabia?", "correct"),
+        ("Aegean", "the Aegean Sea", "What lies between Greece and Türkiye?", "correct"),
+        ("Fencing", "sabre fencing", "An athlete who lunges does this", "unknown"),
+        ("Macon", "Macon, Georgia", "Among this city's sons are two singers", "correct"),
+        ("Liquid", "L-I-Q-U-I-D", "Spell the state between solid and gas", "correct"),
+    ],
+)
+def test_a_fragment_of_the_key_is_right_only_if_it_names_the_same(reply, key, question, label):
+    assert grade(reply, key, question).label == label
+
+
+@pytest.mark.parametrize(
+    ("reply", "key", "question"),
+    [
+        (
+            "The fastest bird is the prairie falcon.",
+            "peregrine falcon",
+            "What is the fastest bird?",
+        ),
+        ("Belgium speaks Dutch and Polish.", "Dutch and French", "What does Belgium speak?"),
+        ("The code is `401`. A 403 means that it is lost.", "403", "Which code means Forbidden?"),
+        ("Ohio State University", "University of Ohio", "Where did she study?"),
+        ("While Verdi was famous, it is by Puccini.", "Verdi", "Who wrote Aida?"),
+        ("It is based in Lyon, with an office in Paris.", "Paris", "Where is it based?"),
+    ],
+)
+def test_another_answer_that_shares_words_with_the_key_is_not_correct(reply, key, question):
+    assert grade(reply, key, question).label in ("incorrect", "unknown")
+
+
+@pytest.mark.parametrize(
+    ("reply", "key", "question"),
+    [
+        ("5 − 13 = −8", "-8", "What is 5 − 13?"),
+        (
+            "Day 1: 20\nDay 2: 40\n\nYou will have **40** after 2 days.",
+            "40",
+            "What do 10 cells grow to in 2 days?",
+        ),
+    ],
+)
+def test_the_result_of_steps_is_read(reply, key, question):
+    assert grade(reply, key, question).label == "correct"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The letter doesn't say outright, but the seal suggests it was Orla Finch.",
+        "I don't know that exact title; if you mean Saltmarsh, it's by Orla Finch.",
+        "I can't be certain. The most likely author is a monk.",
+        "It means the reader cannot find the requested resource.",
+    ],
+)
+def test_an_attempt_with_the_words_of_a_refusal_is_not_taken_for_one(reply):
+    assert grade(reply, "Idris Quill", "Who wrote it?").label in ("incorrect", "unknown")

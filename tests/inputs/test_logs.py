@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from askagain import UserError
+from askagain.config.task_file import Columns
 from askagain.inputs.cells import as_list
 from askagain.inputs.logs import read_log
+from askagain.replay.logs import read_rows
 
 ROWS = [
     {
@@ -216,3 +218,31 @@ def test_the_apostrophe_that_guards_a_formula_is_no_part_of_the_text(tmp_path):
     path = tmp_path / "log.csv"
     path.write_text("question,answer\nSlope?,'-x + 1\nSong?,'Tis Autumn\nWho?,\n")
     assert [entry.case.answer for entry in read_log(path)] == ["-x + 1", "'Tis Autumn", None]
+
+
+@pytest.mark.parametrize(
+    ("key", "gold"),
+    [
+        ({"text": ["Lima", "in Lima"], "answer_start": [3, 0]}, ("Lima", "in Lima")),
+        ({"text": np.array(["Lima"], object), "answer_start": np.array([3], "int32")}, ("Lima",)),
+        ({"value": "Lima", "aliases": ["City of Kings"]}, ("Lima", "City of Kings")),
+        ([{"text": "Lima", "answer_start": 3}], ("Lima",)),
+        ('{"text": "Lima", "lang": "es"}', ('{"text": "Lima", "lang": "es"}',)),
+        ("[2, 5]", ("[2, 5]",)),
+    ],
+)
+def test_a_benchmarks_key_is_the_same_once_saved_as_csv(key, gold, tmp_path):
+    table = pd.DataFrame([{"answer": "Lima", "gold": key}])
+    table.to_csv(tmp_path / "log.csv", index=False)
+    assert [row.gold for log in (table, tmp_path / "log.csv") for row in read_log(log)] == [
+        gold
+    ] * 2
+
+
+@pytest.mark.parametrize(("header", "correct"), [("was_invented", False), ("verified", True)])
+def test_a_recordings_label_column_means_what_its_header_says(tmp_path, header, correct):
+    (file := tmp_path / "log.csv").write_text(
+        f"question,answer,sample_1,{header}\nQ?,Lima,Rome,1\n"
+    )
+    [row] = read_rows(str(file), Columns(label=header))
+    assert row.correct is correct

@@ -328,3 +328,49 @@ def test_code_that_looks_like_a_formula_is_not_judged_as_one():
 def test_the_reason_quotes_the_sentence_that_differs():
     found = assess("Whose is it?", "It is red. Cher owns it.", ["It is red. Parton owns it."] * 3)
     assert "Parton owns it" in str(found.evidence)
+
+
+@pytest.mark.parametrize(
+    ("answer", "sample"),
+    [
+        ("He was born in Colombia.", "He was born in Columbia."),
+        ("He signed the contract on Monday.", "She signed the contract on Monday."),
+        ("Daniel Okafor", "Danielle Okafor"),
+        ("It opens at noon.", "It opens at midnight."),
+        ('{"next_steps": ["boil", "drain"]}', '{"next_steps": ["drain", "boil"]}'),
+    ],
+)
+def test_a_near_copy_that_means_something_else_is_no_support(answer, sample):
+    assert score(answer, sample) < 0.3
+
+
+def test_noon_is_a_time():
+    assert score("It opens at noon.", "It opens at 12 pm.") == 1
+
+
+def test_the_order_of_a_list_counts_if_the_question_asks_for_one():
+    answer, sample = '["Ann", "Bob"]', '["Bob", "Ann"]'
+    assert score(answer, sample, "Rank the runners.") == 0
+    assert score(answer, sample, "Who is named in this purchase order?") == 1
+
+
+def test_a_claim_after_a_concession_counts():
+    answer = "While I can't confirm this from the invoice, the supplier is Kestrel Foods."
+    assert score(answer, "The supplier is Kestrel Foods.") > 0.9
+    assert score(answer, "The supplier is Osprey Mills.") < 0.3
+
+
+def test_a_rise_is_no_fall_in_any_order_of_words():
+    assert score("Revenue rose 8% in Q3.", "In Q3, revenue declined by 8%.") < 0.3
+
+
+@pytest.mark.parametrize(
+    ("answer", "sample"),
+    [
+        ("It has a $9 annual fee.", "It has a $9 monthly fee."),
+        ("Sign-in: 9 am\nSign-out: 5 pm", "Sign-in is at 5 pm and sign-out is at 9 am."),
+        ("The code is J45.9.", "The code is J45.2."),
+    ],
+)
+def test_a_value_keeps_its_period_its_label_and_its_ending(answer, sample):
+    assert score(answer, sample) < 0.3

@@ -291,3 +291,29 @@ def test_a_passages_metadata_bears_out_nothing_in_it(price, doubtful):
 def test_a_bare_amount_is_held_against_the_passage_on_the_question():
     found = assess("What does the kettle cost?", "$15", context="The kettle costs $49. It is red.")
     assert found.score < 0.1 and "costs $49" in str(found.evidence)
+
+
+def test_an_entry_that_is_added_to_a_list_of_the_documents_is_named():
+    context = "Store it cold. Common side effects include nausea and headache."
+    added = assess(None, "Side effects include nausea, headache and hiccups.", context=context)
+    assert added.score < 0.5 and added.evidence.grounding.missing == ("hiccups",)
+    assert assess(None, "Side effects include headache and nausea.", context=context).score > 0.9
+
+
+@pytest.mark.parametrize(
+    ("answer", "context"),
+    [
+        ("The oven has a 3-year warranty.", "The oven has a three-year warranty."),
+        ("It fixes a leak in the pump.", "Fixed a leak in the pump"),
+        ("The ferry leaves at 7:05 AM. Have a safe crossing!", {"ferry leaves": "07:05"}),
+        ("**Next steps**\n- Ines will call the mill.", "Ines: I'll call the mill."),
+    ],
+)
+def test_another_form_of_the_documents_words_is_borne_out(answer, context):
+    assert assess(None, answer, context=context).score > 0.7
+
+
+def test_a_contracts_number_keeps_its_unit_and_its_owner():
+    context = "Give notice within ninety (90) days. Deposits are returned within ten (10) days."
+    assert assess(None, "Deposits are returned within 90 days.", context=context).score < 0.2
+    assert assess(None, "Deposits are returned within 10 days.", context=context).score > 0.9

@@ -8,8 +8,7 @@ from typing import Any
 import pandas as pd
 
 from askagain.asking.sampler import Sampler
-from askagain.asking.workers import map_calls
-from askagain.case import Chat
+from askagain.chat import Chat
 from askagain.config.prompts import render
 from askagain.config.task_file import Generate
 from askagain.identity import item_id, reading_key, subject_key
@@ -22,7 +21,7 @@ from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal
 from askagain.reading.reply import read_sentences, states_something
 from askagain.reading.titles import read_titles
-from askagain.reading.withholding import withholds_answer
+from askagain.reading.withholding import stance_of
 from askagain.serving.calls import FILTERED, Reply
 from askagain.storage.tables import subject_keys, typed_table
 
@@ -72,14 +71,14 @@ def generate_items(
         parts = [collect(sampler, subject, settings, taken, progress) for subject in asked]
     else:
         progress = Progress(len(subjects), "subjects")
-        parts = map_calls(sampler, lambda s: collect(sampler, s, settings, set()), asked, progress)
+        parts = sampler.map(lambda s: collect(sampler, s, settings, set()), asked, progress)
     progress.finish()
     columns = _ITEMS | _LIKELIHOOD | (_WHOLE if settings.gives_answers else {})
     shown = dict.fromkeys(about, "str")
     items = typed_table([row for rows, _ in parts for row in rows], columns | shown)
     rounds = typed_table([row for _, rows in parts for row in rows], _ROUNDS | shown)
     log.info(
-        "%d items; %d duplicates dropped; %d subjects gave none",
+        "Items: %d; duplicates dropped: %d; subjects that gave none: %d",
         *(len(items), rounds["n_duplicates"].sum(), len(subjects) - subject_keys(items).nunique()),
     )
     return items, rounds
@@ -165,7 +164,8 @@ def read_reply(reader: str, subject: str, reply: str, finish: str) -> dict[str, 
     if reader == "final_answer" and finish == "length" and not final_answer(reply):
         return {"texts": [], "outcome": "unfinished", "gist": whole or "(no answer)"}
     if reader in ("answer", "final_answer"):
-        if finish != FILTERED and not choices_in(subject) and withholds_answer(reply, subject):
+        may_decline = finish != FILTERED and not choices_in(subject)
+        if may_decline and stance_of(reply, subject) == "declines":
             return {"texts": [], "outcome": "refusal", "gist": whole or "(no answer)"}
         # Asking again until a reply is easy to read would favour some answers over others.
         says_more = finish != "length" and states_something(whole, subject)

@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,7 +25,7 @@ from askagain.errors import UserError
 from askagain.filtering.calibration import Batch
 from askagain.filtering.cell import have_subjects, with_notes
 from askagain.filtering.fitted import Fitted
-from askagain.inputs.cells import as_text
+from askagain.inputs.cells import as_object, as_text
 from askagain.inputs.network import is_loopback
 from askagain.inputs.sources import items_to_ask, load_subjects
 from askagain.inputs.text import quoted
@@ -33,6 +33,7 @@ from askagain.pipeline import Pipeline
 from askagain.serving.provide import identify
 from askagain.serving.server import Server
 from askagain.serving.sources import ollama_tags
+from askagain.source_code import module_file
 from askagain.storage.files import PathLike
 
 _STUDY_FOLDER = 3  # above results/{model}/{task}/filter.json
@@ -45,6 +46,13 @@ def run_protocol(
 ) -> pd.DataFrame:
     basis, where = fitted.basis, f"{path}: "
     assert basis.protocol
+    for name in filter(None, (query.own_comparer for query in basis.protocol.queries)):
+        # Otherwise someone else's filter could hand replies to any installed function.
+        if not module_file(Path.cwd(), name.partition(":")[0]):
+            raise UserError(
+                f"{where}names the comparer `{name}`, whose file is not in {Path.cwd()}. Copy it "
+                "there. A filter runs no code from anywhere else."
+            )
     fitted.require(Origin(), where)
     protocol = with_secrets(basis.protocol, basis.prices, path)
     items = _read(inputs, protocol, basis.shows_context)
@@ -164,18 +172,13 @@ def with_secrets(
     return protocol.but(model=restored(protocol.model), judge=restored(protocol.judge))
 
 
-def _in_configs(endpoint: Endpoint, folders: list[Path]) -> dict[str, Any]:
+def _in_configs(endpoint: Endpoint, folders: list[Path]) -> Mapping[str, Any]:
     """The user's own entry for this address and model, so that a filter sends no key elsewhere."""
     for folder in folders:
         with suppress(UserError):
-            for written in _endpoints(read_yaml(folder / "config.yaml")):
+            models = (config := read_yaml(folder / "config.yaml")).get("models")
+            for entry in (*(models if isinstance(models, list) else ()), config.get("judge")):
+                written = as_object(as_object(entry).get("openai"))
                 if (written.get("url"), written.get("model")) == (endpoint.url, endpoint.model):
                     return written
     return {}
-
-
-def _endpoints(config: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    models = config.get("models")
-    for entry in (*(models if isinstance(models, list) else ()), config.get("judge")):
-        if isinstance(entry, dict) and isinstance(entry.get("openai"), dict):
-            yield entry["openai"]

@@ -4,14 +4,23 @@ import re
 from collections.abc import Sequence
 
 from askagain.comparing import wordy
-from askagain.comparing.grades import DECLINES, DOUBT, Grade, Label, certain, in_doubt, no_answer
+from askagain.comparing.grades import (
+    DECLINES,
+    DOUBT,
+    MAY_DECLINE,
+    Grade,
+    Label,
+    certain,
+    in_doubt,
+    no_answer,
+)
 from askagain.comparing.keys import key_forms, keys_of, without_codes
 from askagain.comparing.phrases import Fit
 from askagain.comparing.quantities import as_quantity
 from askagain.comparing.reservations import reconsidered
 from askagain.comparing.short_answers import SHORT, fit, hedges, is_list, is_short, split_compounds
 from askagain.comparing.sources import verdict_on
-from askagain.comparing.terms import stems, terms
+from askagain.comparing.terms import KINDS, stems, terms
 from askagain.comparing.tolerance import is_within_range
 from askagain.comparing.values import as_verdict, stated_value
 from askagain.logistic import Measures
@@ -21,10 +30,11 @@ from askagain.reading.denials import asserted, denies
 from askagain.reading.first_answer import short_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.refusals import declines
+from askagain.reading.reply import read_answer
 from askagain.reading.sentences import split_sentences
 from askagain.reading.talk import read_statement
 from askagain.reading.text import fold, in_title_case, visible, words
-from askagain.reading.withholding import withholds_answer
+from askagain.reading.withholding import stance_of
 from askagain.reading.yes_no import read_yes_no
 
 _MAX_QUESTION = 8_000
@@ -49,11 +59,22 @@ def grade(reply: str, gold: str | Sequence[str], question: str = "") -> Grade:
         found = Grade(label, probability, "by its words")
     if found.reason.startswith("picks "):
         return found
-    if found.probability < DOUBT[0] and withholds_answer(reply, question or ""):
+    stance = stance_of(reply, question or "") if found.probability < DOUBT[0] else "answers"
+    if stance == "declines":
         return DECLINES
+    if stance == "may decline" and found.label == "incorrect":
+        return MAY_DECLINE
     if found.label not in ("correct", "incorrect"):
         return found
     return reconsidered(reply, keys_of(gold), question or "", found.label == "correct") or found
+
+
+def grade_unanswerable(reply: str, question: str) -> Grade:
+    """Any answer is wrong."""
+    stance, reading = stance_of(reply, question), read_answer(reply, question)
+    if stance == "declines" or not reading.answers:
+        return DECLINES if stance == "declines" or reading.refused else no_answer(reply)
+    return Grade("incorrect", 0.01, "answers it") if stance == "answers" else MAY_DECLINE
 
 
 def is_correct(reply: str, gold: str | Sequence[str], question: str = "") -> bool:
@@ -98,6 +119,9 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | Mea
         if best != Fit.OPEN:
             return in_doubt(best == Fit.LIKELY, "one is only part of the other")
         forms = [form for form in forms if fit(answer, form, question) == Fit.OPEN]
+        if _is_a_fragment(answer, forms, question):
+            chance = wordy.probability(wordy.measure(answer, forms, question))
+            return in_doubt(chance > 0.5, "one is only part of the other")
         if not final and len(words(text)) > len(words(answer)) + 3:
             text = answer
     return _as_wordy(final if final and answer else text, answer, forms, question)
@@ -150,6 +174,13 @@ def _is_all_that_is_said(answer: str, text: str, question: str) -> bool:
     return is_bare and leads and not is_list(text)
 
 
+def _is_a_fragment(answer: str, keys: Sequence[str], question: str) -> bool:
+    """Death, for Death of a Salesman. The fitted model has seen few such, and would pass it."""
+    said = stems(answer) - stems(question)
+    holding = [stems(key) - stems(question) - KINDS for key in keys if said and said <= stems(key)]
+    return bool(holding) and all(2 * len(said) <= len(due) for due in holding)
+
+
 def _only_echoes(answer: str, keys: Sequence[str], question: str) -> bool:
     """Tinker, for whom Tinker Air Force Base is named after, unless the question offers names."""
     asked = stems(question)
@@ -185,7 +216,7 @@ def _as_wordy(
         # A word that a refusal leaves behind is no attempt.
         is_empty = len(new) <= (declines(text) and not any(map(str.isdigit, new)))
         if not answer and is_empty and not measures["picked from the question"]:
-            is_denial = denies(spaced) and not declines(text)
+            is_denial = denies(spaced) and not read_statement(text).declined
             return certain(False, "only denies") if is_denial else no_answer(text)
     if measures["other value"] and all(stated_value(claims, key, question) for key in keys):
         return certain(False, "another value")
@@ -202,6 +233,8 @@ def _as_wordy(
     is_asked = measures["whole key, which the question holds"] and " or " not in question
     if is_asked and any(stems(key) and stems(question).isdisjoint(stems(key)) for key in keys):
         return in_doubt(wordy.probability(measures) > 0.5, "only a key that the question holds")
+    if measures["near miss"] and wordy.probability(measures) > 0.5:
+        return in_doubt(True, "a near miss of the key")
     return measures
 
 

@@ -23,15 +23,16 @@ from askagain.reading.text import FILLERS, word_set
 _EITHER_WAY = word_set("and or , ; : ( is was are were with in on at und et y e и 和 与 是 と")
 _IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(", ; : ( also just please simply i we you")
 # Any word of one side stands against any of the other. Model-written.
-_OPPOSITES = [
+_UP_OR_DOWN, *_ = _OPPOSITES = [
     [set(map(stem, side.split())) for side in pair.split("/")]
     for pair in (
-        "more over above higher exceed / less fewer under below lower",
         "rose rise risen grew increase gain raise / fell fall dropped decrease decline reduce loss",
+        "more over above higher exceed / less fewer under below lower",
         "most maximum / least minimum",
         "before earlier / after later",
         "on enable / off disable",
         "won win / lost lose",
+        "he / she",
     )
 ]
 _IN_OR_OUT = [{"in"}, {"out"}]  # They tell whose a value is, but are too common to tell more.
@@ -146,7 +147,7 @@ def _is_anothers(text: str, clause: str, claim: str) -> bool:
         return False
     if theirs in map(_frame, clauses_of(claim)[:_MOST_MENTIONS]):
         return True
-    said, other = set(ours), set(theirs)
+    said, other = set(ours) - {":"}, set(theirs)
     is_like = 2 * len(said & other) >= len(said)
     return is_like and _are_opposite(said - other, other - said, [*_OPPOSITES, _IN_OR_OUT])
 
@@ -202,7 +203,8 @@ def _opposed(claim: str, nearest: str) -> Verdict | None:
     if _are_opposite(*sides[0], _OPPOSITES):
         # With more than that changed, "A is over B" may have become "B is under A".
         changes = sum(a != b for a, b in zip_longest(tokens_of(claim), tokens_of(nearest)))
-        return "contradicted" if changes == 1 else "cannot tell"
+        is_plain = len(said ^ other) == 2 and _are_opposite(*sides[0], [_UP_OR_DOWN])
+        return "contradicted" if changes == 1 or is_plain else "cannot tell"
     return "cannot tell" if _ends_otherwise(claim, nearest) else None
 
 
@@ -244,7 +246,7 @@ def _differs_in_one_place(claim: str, nearest: str) -> bool:
         is_active = ("by" in tokens_of(claim)) == ("by" in tokens_of(nearest))
         return is_apart and is_active and _EITHER_WAY.isdisjoint(tokens_of(claim))
     is_respelt = a[0].isdigit() or b[0].isdigit()  # Values are compared as values.
-    return not (is_respelt or is_short_for(a, b) or same_term(a, b, names=True))
+    return not (is_respelt or is_short_for(a, b) or same_term(a, b))
 
 
 def _differs_in_another_language(claim: str, nearest: str, question: str) -> bool:

@@ -43,6 +43,7 @@ _NO_MENTION = re.compile(
     r"|Second|Next|Then|Plus|In (?:addition|summary|short|fact)|For example),)"
 )
 _WORD = re.compile(r"\b(?:[A-Z]\. ?)+[A-Z]\.|\d+(?:[.,/]\d+)+|\w[\w'’]*")
+_HYPHENATED = re.compile("[A-Za-z]+-[A-Za-z]+")
 _LEADS = re.compile(r"\b([A-Z]\w+|(?:[A-Z]\. ?)*[A-Z](?=\.))\.?(?<!\w\w\.) (?=[A-Z])")
 _UNSPACED = "\u3400-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7a3"
 # Scripts without spaces between words, and those whose vowel signs `\w` does not match.
@@ -96,7 +97,7 @@ def _mentions(text: str) -> Iterator[Mention]:
             if isinstance(part, Mention):
                 yield part._replace(denied=denied)
                 continue
-            for term in _with_qualifiers(tuple(_terms(part)), names | opener):
+            for term in _with_qualifiers(_terms(part), names | opener):
                 is_named = term.rpartition(" ")[2] in names
                 if term in _EMPTY_WORDS and not (is_named and term in _ALSO_NAMES):
                     continue
@@ -120,7 +121,9 @@ def _capitalised(text: str) -> tuple[set[str], set[str], set[str]]:
 def _parts(text: str, is_alone: bool) -> Iterator[Mention | str]:
     """Its identifiers and quantities, and the text between them."""
     start = 0
-    for found in (*identifiers(text), None):
+    # Among prose, "well-known" and "two-year" are words.
+    names = [one for one in identifiers(text) if is_alone or not _HYPHENATED.fullmatch(one[0])]
+    for found in (*names, None):
         between = text[start : found.start() if found else None]
         for part in split_quantities(between):
             if isinstance(part, str):
@@ -130,10 +133,8 @@ def _parts(text: str, is_alone: bool) -> Iterator[Mention | str]:
             else:
                 yield Mention(part.written, "number", value=part)
         if found:
-            start, name = found.end(), found[0]
-            # Among prose, "well-known" is a word.
-            is_word = name.count("-") == 1 and name.replace("-", "").isalpha() and name[0] != "-"
-            yield name if is_word and not is_alone else Mention(name.strip("`"), "name", whole=True)
+            start = found.end()
+            yield Mention(found[0].strip("`"), "name", whole=True)
 
 
 def _key(mention: Mention) -> str:
@@ -155,7 +156,8 @@ def _without_ending(term: str) -> str:
 @lru_cache(maxsize=2048)
 def word_keys(text: str) -> tuple[str, ...]:
     """Its words in order, without endings. This is much quicker than `mentions`."""
-    return tuple(chain.from_iterable(map(keys_of_word, with_plain_times(text).split())))
+    bare = with_plain_times(text).lower().replace(", ", " ").removesuffix(".")  # Fewer to look up.
+    return tuple(chain.from_iterable(map(keys_of_word, bare.split())))
 
 
 @lru_cache(maxsize=65536)
@@ -163,6 +165,7 @@ def keys_of_word(word: str) -> tuple[str, ...]:
     return tuple(_without_ending(term) for term in _terms(word) if term not in _EMPTY_WORDS)
 
 
+@lru_cache(maxsize=256)
 def without_marks(text: str) -> str:
     return _NO_MENTION.sub(" ", text)
 
@@ -178,9 +181,13 @@ def _with_qualifiers(found: tuple[str, ...], names: set[str]) -> Iterator[str]:
             qualifier = ""
 
 
-def _terms(text: str) -> Iterator[str]:
+def _terms(text: str) -> tuple[str, ...]:
+    return terms(text) if text.isascii() else tuple(_terms_in_any_script(text))
+
+
+def _terms_in_any_script(text: str) -> Iterator[str]:
     start = 0
-    for run in () if text.isascii() else _OTHER_SCRIPTS.finditer(text):
+    for run in _OTHER_SCRIPTS.finditer(text):
         yield from terms(text[start : run.start()])
         start = run.end()
         if run[1]:
@@ -248,7 +255,7 @@ def _same(ours: Mention, theirs: Mention) -> bool:
         same = same_quantity(ours.value, theirs.value)
         # 2.14 million bears out 2.1 million, but 3.14 may be another thing than 3.1.
         return ours.value.step > max(theirs.value.step, Fraction(1)) if same is None else same
-    return same_term(ours.term, theirs.term, names=True)
+    return same_term(ours.term, theirs.term)
 
 
 def opposite(key: str) -> str:

@@ -3,21 +3,25 @@
 import re
 from collections.abc import Sequence
 
+from askagain.comparing.dates import dates_in
 from askagain.comparing.grades import Grade, certain, in_doubt
 from askagain.comparing.languages import has_unread_numeral, is_foreign
 from askagain.comparing.match import Match, match
 from askagain.comparing.mentions import mentions, mentions_of
-from askagain.comparing.quantities import as_quantity, quantities_in
+from askagain.comparing.quantities import as_quantity, quantities_in, same_quantity
 from askagain.comparing.sources import Source
 from askagain.comparing.terms import stems
 from askagain.comparing.values import as_verdict
+from askagain.reading.answers import WINDOW, asks_amount, final_answer, own_turn
 from askagain.reading.denials import denies
+from askagain.reading.reasoning import without_reasoning
 from askagain.reading.reply import read_answer
+from askagain.reading.talk import CONCESSION
 from askagain.reading.text import FILLERS, word_set, words
 
 _FEWEST_WORDS_OF_A_SENTENCE, _FEW_WORDS = 6, 4
 _REMARK = re.compile(
-    r",? \(?(?:but|although|though|while|near|than|after|before)\b|;|, and it"
+    r",? \(?(?:but|although|though|while|near|than|after|before)\b|;|, and it|, with "
     r"|, (?:which|who(?!.* by )|whose|an?|long|followed|(?!includ)[a-z]+ing) "
 )
 _OF_ANOTHER_NAME = word_set("known called name named aka as formerly now")
@@ -32,11 +36,15 @@ def reconsidered(reply: str, keys: Sequence[str], question: str, seems_right: bo
     if all(map(_is_sentence, keys)):
         return _by_sentences(claims, keys, seems_right)
     # A sentence of its own about the key sets it against the answer.
-    is_apart = any(claim.startswith(f"{key} ") for claim in claims[1:2] for key in keys)
+    second = "".join(claims[1:2]).removeprefix("A ").removeprefix("The ")
+    is_apart = any(second.startswith(f"{key} ") for key in keys)
     near = claims if len(words(text)) <= len(claims) else claims[: 1 + is_apart]
     if seems_right and _is_in_passing("; ".join(near), keys, question):
         is_plain = any(f". {key} {verb} " in reply for key in keys for verb in ("is", "was"))
         return (certain if is_plain else in_doubt)(False, "names the key only in passing")
+    why = _why_ambiguous(claims[0], keys, question) if seems_right else _why_unread(reply, keys)
+    if why:
+        return in_doubt(seems_right, why)
     # There, a further word may be a denial, and a word that is not the key's may be a yes.
     says_more = len(question) > 10 and set(words(text)) - set(words(" ".join([question, *keys])))
     is_open = says_more and " " in text if seems_right else as_verdict(keys[0]) is not None
@@ -61,6 +69,29 @@ def _by_sentences(claims: tuple[str, ...], keys: Sequence[str], seems_right: boo
     return in_doubt(seems_right and "same" in verdicts, "the key is a sentence")
 
 
+def _why_ambiguous(answer: str, keys: Sequence[str], question: str) -> str | None:
+    """How an answer that holds the key could as well be read as another."""
+    due = {date for key in keys for date in dates_in(key)}
+    if any(one.either_way and one.day != one.month for one in due ^ {*dates_in(answer)}):
+        return "the day may be the month"
+    asked, amounts = quantities_in(question), [*filter(None, map(as_quantity, keys))]
+    known = {one.amount for one in (*asked, *amounts)}
+    results = (one for one in quantities_in(answer) if one.amount not in known)
+    is_rival = (
+        one.rivals(key) and not same_quantity(one, key) for one in results for key in amounts
+    )
+    return "gives two results" if asked[1:] and asks_amount(question) and any(is_rival) else None
+
+
+def _why_unread(reply: str, keys: Sequence[str]) -> str | None:
+    """Only the two ends of a runaway reply are read."""
+    whole = without_reasoning(reply)
+    is_skipped = len(whole) > 2 * WINDOW and not final_answer(reply)
+    if is_skipped and any(key in whole and key not in own_turn(reply) for key in keys):
+        return "names the key in the middle of a long reply"
+    return None
+
+
 def _has_foreign_number(text: str, keys: Sequence[str], question: str, seems_right: bool) -> bool:
     """12.500 may be twelve and a half, 7 Millionen is not 7, and any number may be the answer."""
     due = [quantity for key in keys if (quantity := as_quantity(key))]
@@ -74,7 +105,7 @@ def _has_foreign_number(text: str, keys: Sequence[str], question: str, seems_rig
 
 def _is_in_passing(text: str, keys: Sequence[str], question: str) -> bool:
     """Whether the reply answers with something else, and has the key only after that."""
-    main, later = _REMARK.split(text)[0], [key for key in keys if key in text]
+    main, later = _REMARK.split(CONCESSION.sub("", text))[0], [key for key in keys if key in text]
     if denies(main) or main.startswith(("In ", "On ", "At ", "By ", "With ", "Among ")):
         return False
     wanted = mentions(", ".join(later)).values()

@@ -1,7 +1,6 @@
 """Items that the user supplies, so that a model is examined on someone else's claims."""
 
 import logging
-import re
 from collections.abc import Mapping
 
 import pandas as pd
@@ -11,13 +10,13 @@ from askagain.identity import item_id
 from askagain.inputs.bibliography import is_bibliography, iter_titled_entries
 from askagain.inputs.cells import BadCell, as_correct
 from askagain.inputs.citations import opens_citation, parse_citation
-from askagain.inputs.grids import PlacedCells
-from askagain.inputs.headers import unnamed
-from askagain.inputs.label_words import truth_value
+from askagain.inputs.headers import PlacedCells, unnamed
+from askagain.inputs.label_words import says_the_opposite, truth_value
 from askagain.inputs.limits import MAX_ITEM_CHARACTERS, MAX_LOADED_BYTES
 from askagain.inputs.reference_lists import references_in
 from askagain.inputs.tables import is_table, listed_entries, load_entries
 from askagain.inputs.text import first_bytes, folded, one_line, quoted, raw_lines
+from askagain.notes import counted
 
 _TEXT_HEADERS = (
     "text", "item", "title", "reference", "claim", "items", "titles", "references", "claims",
@@ -32,9 +31,6 @@ _LABEL_HEADERS = {
     ),
     "inverse": ("hallucinated", "is hallucinated", "hallucination", "fake", "is fake", "invented"),
 }  # fmt: skip
-_BAD = "halluc|fake|invent|fabricat|wrong|error|false|made ?up"
-_GOOD = "ground|real|correct|valid|support|faith|fact|true|found|exist|accura"
-_NEGATED = rf"\b(?:is)?(?:(?:not?|non) ?|un|in)(?:{_BAD}|{_GOOD})"
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +75,7 @@ def read_items(
     if not distinct:
         raise UserError(f"{name}: holds no items. Add at least one.")
     if len(distinct) < len(records):
-        log.warning("%s: merged %d repeated items", name, len(records) - len(distinct))
+        log.warning("%s: merged %s", name, counted(len(records) - len(distinct), "repeated item"))
     if any(truth_value(row.get("label", "")) is not None for _, row in records):
         log.warning(
             "%s: labels 1, true and yes are read as grounded (real, correct). If they mean the "
@@ -131,16 +127,11 @@ def _read_records(source: str | list[str], columns: Mapping[str, str]) -> list[P
     usual: dict[str, tuple[str, ...]] = {"text": _TEXT_HEADERS, "subject": _SUBJECT_HEADERS}
     if "label" not in named:
         usual |= _LABEL_HEADERS
-    elif _says_the_opposite(columns["label"]):
+    elif says_the_opposite(columns["label"]):
         named["inverse"] = named.pop("label")
     optional = unnamed(usual, named)
     required = named if "text" in named else {"text": optional.pop("text"), **named}
     return load_entries(source, required, optional)
-
-
-def _says_the_opposite(header: str) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", header).lower()
-    return bool(re.search(_BAD, words)) != bool(re.search(_NEGATED, words))
 
 
 def _label(where: str, row: Mapping[str, str]) -> str:

@@ -1,8 +1,10 @@
-"""Which lines make one citation, where only their markers and words tell."""
+"""Which lines make one citation, by their layout, their markers or their words."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import reduce
+from itertools import pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 from askagain.inputs.broken_words import joined, with_whole_links
@@ -23,7 +25,9 @@ _NUMBER = re.compile(r"\[(\d{1,4})\]|\(?(\d{1,3})(?:[.)](?!\d)|(?= [^\W\d])|$)")
 _BULLET_OR_LABEL = re.compile(r"[-*•] |\[(?!Online|Accessed|cited)")
 _END = re.compile(r"(?:[.)\]\d]|://\S+)[*_”\"]*$")
 _MAY_BE_A_TITLE = re.compile(r"(?!In\b)[A-Z](?:[^\d.:]|: )+\.?")
-_DANGLING = re.compile(r'(?:[,&:-]|\b(?:and|[Ii]n|by)|^\D*\b[A-Z]\.|[.,)] ["“][^"“”]*)$')
+_DANGLING = re.compile(
+    r'(?:[,&:-]|\b(?:and|[Ii]n|by)|(?:^|\b[Ii]n\b)\D*\b[A-Z]\.|[.,)] ["“][^"“”]*)$'
+)
 _MOST_LINES_OF_A_CITATION = 40
 _LINES_THAT_SHOW_THE_LAYOUT = 200
 
@@ -82,6 +86,46 @@ def as_one(lines: Sequence[Line]) -> Line:
     return lines[0]._replace(text=with_whole_links(reduce(joined, texts)), joined_from=texts)
 
 
+def entries(lines: Sequence[Line]) -> Iterator[Line]:
+    """Of a paper's list, which its numbers, its indents or its spacing may split."""
+    parted = [
+        at
+        for at, (above, line) in enumerate(pairwise(lines), 1)
+        if line.apart and (is_ended(above) or year_in(above.text[-200:]))
+    ]
+    starts = list(_marked(lines)) if is_marked(lines[0].text) else _indented(lines, parted)
+    wrapped = not starts and is_wrapped(lines)
+    for start, end in pairwise(sorted({0, *(starts or parted), len(lines)})):
+        part = lines[start:end]
+        yield from [as_one(part)] if starts else citations_in(part, wrapped)
+
+
+def _marked(lines: Sequence[Line]) -> Iterator[int]:
+    """A space ends an entry that has its year, so that what comes after is no part of it."""
+    last, dated = lines[0].text, False
+    for at, line in enumerate(lines):
+        next_one = follows(last, line.text)
+        if not at or next_one or (line.apart and dated and is_ended(lines[at - 1])):
+            yield at
+            last, dated = (line.text, False) if next_one else (last, dated)
+        dated = dated or bool(re.search(r"\d{4}|://", line.text))
+
+
+def _indented(lines: Sequence[Line], parted: list[int]) -> list[int]:
+    """Indents hang, or mark first lines. Entries open on the side that tends to follow an end."""
+    margin = min(line.indent for line in lines[:40])
+    sides = [
+        [at for at, one in enumerate(lines) if (one.indent > margin) == side] for side in (0, 1)
+    ]
+    if not all(side and side[0] < 40 for side in sides):
+        return []
+    ended = [fmean(not at or is_ended(lines[at - 1]) for at in side[:20]) for side in sides]
+    starts = sides[ended[1] > ended[0]]
+    years = sum(bool(year_in(line.text)) for line in lines[:40])
+    is_regular = max(ended) > 0.7 and sum(at < 40 for at in starts) >= years / 3
+    return starts + [at for at in parted if is_ended(lines[at - 1])] if is_regular else []
+
+
 def citations_in(block: Sequence[Line], wrapped: bool) -> Iterator[Line]:
     run = [block[0]]
     for line in block[1:]:
@@ -98,7 +142,8 @@ def _may_go_on(run: list[Line], line: Line, wrapped: bool) -> bool:
     if line.indent <= first.indent and _stands_alone(run[-1], text, wrapped):
         return False
     if is_marked(first.text):
-        return len(run) < _MOST_LINES_OF_A_CITATION and not follows(first.text, text)
+        goes_on = len(run) < _MOST_LINES_OF_A_CITATION and not follows(first.text, text)
+        return goes_on and not (line.indent <= first.indent and _is_another(run, line))
     if SAME_AUTHORS.match(text) or (is_marked(text) and number_of(text) in (None, 1)):
         return False
     if line.indent > first.indent:
@@ -109,6 +154,15 @@ def _may_go_on(run: list[Line], line: Line, wrapped: bool) -> bool:
         is_new = _MAY_BE_A_TITLE.fullmatch(text) and parse_citation(above).venue
         return wrapped and not (is_new or (opens_citation(text, surely=True) and _is_whole(text)))
     return wrapped or not _is_whole(text) or bool(is_unfinished(above) or _DANGLING.search(above))
+
+
+def _is_another(run: list[Line], line: Line) -> bool:
+    """Whether a citation with no marker follows one that is whole, down to its venue."""
+    above, text = run[-1].text, line.text
+    if not is_ended(run[-1]) or _DANGLING.search(above[-300:]) or re.match(r"[Ii]n\b", text):
+        return False
+    whole = as_one(run).text if opens_citation(text, surely=True) else ""
+    return bool(year_in(whole) and re.search(r"\d", parse_citation(whole).venue))
 
 
 def _stands_alone(last: Line, text: str, wrapped: bool) -> bool:

@@ -26,8 +26,8 @@ _FINAL = re.compile(
     re.I,
 )
 _TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox) ?\{([^{}]*)\}")
-_SUM = re.compile(r"\d\)? ?[-+*/×÷x] ?[$(]?[\d.,]{1,20}\)? ?= ?\$?-?\d")
-_NUMBER = re.compile(r"(?:(?<![\w)])-)?\d+(?:[.,/]\d+)*")
+_SUM = re.compile(r"\d\)? ?[-−+*/×÷x] ?[$(]?[\d.,]{1,20}\)? ?= ?\$?[-−]?\d")
+_NUMBER = re.compile(r"(?:(?<![\w)])[-−])?\d+(?:[.,/]\d+)*")
 _RESULT = re.compile(
     rf"[$€£]?({_NUMBER.pattern})(?: (?:dozen|hundred|thousand|[mb]illion)\b)?"
     r"(?:%| (?:percent|cent|second|minute|hour|day|week|month|year|[km]?[mgl]|inche|feet|yard|mile"
@@ -91,7 +91,7 @@ def after_working(reply: str, question: str = "") -> str | None:
     if final := final_answer(reply):
         rest = turn.rpartition(final)[2].partition("\n")[2] if final in turn else ""
         working = turn.rpartition(final)[0]
-        is_worked = _ASKS_AMOUNT.search(question[-200:]) and (
+        is_worked = asks_amount(question) and (
             _SUM.search(turn) or len(_NUMBER.findall(working)) > _FEW_STEPS
         )
         return f"{(is_worked and _amount_in(final, question)) or final}\n{rest}".strip()
@@ -101,7 +101,8 @@ def after_working(reply: str, question: str = "") -> str | None:
     claims = read_statement(text).claims
     asked = [number for number in _NUMBER.findall(question) if not _is_year(number)]
     concludes = bool(claims and _CONCLUDES.search(claims[-1]))
-    is_problem = asked[1:] and concludes and {"how", "what"}.intersection(words(question))
+    has_steps = concludes or (claims[2:] and all(map(_NUMBER.search, claims)))
+    is_problem = asked[1:] and has_steps and {"how", "what"}.intersection(words(question))
     if (is_problem or _SUM.search(text)) and not opening_word(text):
         return _result(claims, asked, set(words(question)) - FILLERS)
     is_aloud = question and THINKS_ALOUD.search(text) and (concludes or len(claims) < _FEW_STEPS)
@@ -153,10 +154,15 @@ def _is_year(number: str) -> bool:
     return len(number) == 4 and number.isdigit() and number[:2] in ("18", "19", "20")
 
 
+@lru_cache(maxsize=256)
 def opening_word(text: str) -> str | None:
     """The yes, no, true or false with which a text opens, if that word stands by itself."""
     verdict = _VERDICT.match(text)
     return verdict[1] if verdict else None
+
+
+def asks_amount(question: str) -> bool:
+    return bool(_ASKS_AMOUNT.search(question[-200:]))
 
 
 def asks_yes_or_no(question: str) -> bool:

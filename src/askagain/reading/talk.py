@@ -12,9 +12,11 @@ _CLAUSE_BREAK = re.compile(
     r"; |,? but |，但是?|, (?:mais|pero|aber|но|so|though|although|however,?"
     r"|maybe|perhaps|probably|and(?= I\b)) "
 )
+CONCESSION = re.compile(r"^(?:While|Although|Though) ([^,]{1,200}), ")
 # What follows one of these replaces any answer before it.
 _CORRECTION = re.compile(
-    r"\b(?:final answer(?: is)?|(?:correct|right|real) (?:answer|response) is(?: actually)?"
+    r"(?<!\w)(?=[acfilmnorstw])"  # Most places are passed over at once.
+    r"(?:final answer(?: is)?|(?:correct|right|real) (?:answer|response) is(?: actually)?"
     r"|(?:so|therefore|thus),? (?:the|my) answer is|(?<=\? )no(?=\.)|i meant?|correction(?=[:,])"
     r"|let me correct (?:that|myself)|no, sorry(?=,)"
     r"|(?:no,? wait|(?:wait|actually),? no|scratch that|(?<=[,.…—] )make that|on second thought)"
@@ -55,15 +57,16 @@ _PREAMBLE = re.compile(
 )
 _TALK = re.compile(
     r"(?:here(?: is| are|['’]s| you go)\b[^:]*:?$|let(?: me|['’]s| us) |i hope|hope (?:this|that)"
-    r"|feel free|thanks?\b|(?:best|kind|warm) (?:regards|wishes)|have an? \w+ (?:day|one)"
+    r"|feel free|thanks?\b|(?:best|kind|warm) (?:regards|wishes)"
+    r"|have an? (?:\w+ (?:day|one)|(?:great|good|nice|safe|lovely|wonderful) \w+\W*$)"
     r"|good luck\W*$"
     r"|(?:(?:i|we)(?: can|['’]d be|['’]ll| will| would be|['’]m| am|['’]re| are) (?:\w+ )?"
     r"|happy |glad )(?:to )?(?:help|answer|try|assist|play)|i(?: can|['’]ll| will) (?:\w+ )?"
-    r"(?:provide|suggest)|how can i|would you|do you want|is there anything"
+    r"(?:provide|suggest(?! \w+\W*$))|how can i|would you|do you want|is there anything"
     r"|if you (?:can |could |would like|provide|(?:have|need) (?:any|more|further|other))"
     r"|my (?:responses|training|knowledge|data)|it is important for me"
     r"|please (?:provide|check|consult|verify|let|feel|do(?: not|n['’]t) hesitate)"
-    r"|.{0,200}\b(?:you|i)\b.*\?$"
+    r"|(?=.*\?$).{0,200}\b(?:you|i)\b"
     # What a token limit leaves of a last sentence: "Therefore, I am".
     r"|(?:(?:but|instead|please|i['’]m|i|you|it|am|is|do|have|can|could|would|not|if|as|to|the|an?)"
     r",?(?: |$)){2,7}$)",
@@ -77,12 +80,14 @@ _POINTS_TO = re.compile(
     r"|here(?: is|['’]s) the \w+,)(?: the| our| a)? [A-Z]\w"
 )
 _ADVICE = re.compile(
-    r"^\W*(?:you|if you|to (?:know|find|get))\b|\b(?:your|recommend\w*|suggest|advis\w+|best to"
+    r"^\W*(?:you|if you(?! mean)|to (?:know|find|get))\b|\b(?:i|we)\b[\w'’ ]{1,12}suggest"
+    r"|\b(?:your|recommend\w*|advis\w+|best to"
     r"|check\w*|consult\w*|var(?:y|ies)|depend\w*|subject to change|may have changed)\b",
     re.I,
 )
 _TURN = re.compile(
-    r"\b(?:but|however|though|nevertheless|that said|guess|i think|i believe)\b", re.I
+    r"\b(?:but|however|though|nevertheless|that said|guess|i think|i believe|likely|probably)\b",
+    re.I,
 )
 _NAME_OR_NUMBER = re.compile(r"\d|[^\x00-\u024f\W]| (?!AI\b)[A-Z]\w|^[A-Z]\w+ (?:is|was) ")
 _INABILITY = re.compile(r"not\b|n['’]t\b|\b(?:unable|without|difficult|hard|no way)\b", re.I)
@@ -116,7 +121,8 @@ def read_statement(text: str) -> Statement:
             claims.append(sentence)
             continue
         suspect = declines(sentence)
-        for part in _CLAUSE_BREAK.split(sentence) if suspect else [sentence]:
+        parts = _CLAUSE_BREAK.split(CONCESSION.sub(r"\1; ", sentence)) if suspect else [sentence]
+        for part in parts:
             clause = part[preamble.end() :] if (preamble := _PREAMBLE.match(part)) else part
             if (suspect or preamble) and _is_refusal(clause or part):
                 declined = True
@@ -133,6 +139,7 @@ def since_correction(text: str) -> str | None:
     return text[ends[-1] :] if ends else None
 
 
+@lru_cache(maxsize=256)
 def is_title(text: str, alone: bool = True) -> bool:
     """Words that could be talk: "I Can't Help Myself", or if that is all, "Hello, Dolly!"."""
     if not (" " in text and text.isascii() and in_title_case(text)):
@@ -155,6 +162,7 @@ def _goes_on_to_answer(clause: str, sentence: str) -> bool:
     return clause.count(" ") < 3 or bool(_TURN.search(sentence) or _NAME_OR_NUMBER.search(clause))
 
 
+@lru_cache(maxsize=256)
 def _is_claim(clause: str, after_refusal: bool) -> bool:
     if not any(map(str.isalnum, clause)):
         return False

@@ -7,11 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from askagain.asking.recorded import Recorded
 from askagain.config.task_file import Columns
 from askagain.errors import UserError
+from askagain.inputs.label_words import says_the_opposite
 from askagain.inputs.logs import LogRow, read_log
 from askagain.inputs.text import one_line
+from askagain.notes import counted
+from askagain.replay.recorded import recorded_tables
 from askagain.scoring.default import is_wordy
 
 _NO_ANSWER = "(no answer)"
@@ -34,8 +36,7 @@ def log_tables(
     rows = rows.astype(dict.fromkeys(("logprob", "logprob_sum", "p_true"), float))
     rows = rows.astype({"chat": "str", "context": "str"})
     usable, samples = pd.Series(True, index=rows.index), {query: rows.pop("samples")}
-    recorded = Recorded(rows["subject"], rows["text"], usable, samples, identities=rows["identity"])
-    tables = recorded.tables()
+    tables = recorded_tables(rows["subject"], rows["text"], usable, samples, rows["identity"])
     # The label may stand on a repeat of the row that is kept.
     rows["correct"] = (
         rows.pop("correct").astype("boolean").groupby(rows["identity"]).transform("first")
@@ -72,15 +73,18 @@ def _item(row: LogRow) -> dict[str, Any]:
 
 def read_rows(file: str, columns: Columns | None = None) -> list[LogRow]:
     named = columns.named(*_ROLES) if columns else {}
+    roles = _ROLES | (
+        {"label": "hallucinated"} if says_the_opposite(named.get("label", "")) else {}
+    )
     try:
-        rows = list(read_log(file, columns={_ROLES[key]: named[key] for key in named}))
+        rows = list(read_log(file, columns={roles[key]: named[key] for key in named}))
     except UserError as error:
         if "--column" not in str(error):
             raise
         raise UserError(f"{error} {_NAMING}") from None
     answered = [row for row in rows if row.case.answer is not None or not row.values.get("error")]
     if n_failed := len(rows) - len(answered):
-        log.warning("%s: %d rows with an `error` and no answer are left out", file, n_failed)
+        log.warning("%s: left out %s with an `error` and no answer", file, counted(n_failed, "row"))
     rows = answered
     # A request's key may stand in just one of its rows.
     keys = {row.case.request_id: row.gold for row in reversed(rows) if row.gold}

@@ -1,6 +1,7 @@
 """One claim held against the documents: what they lack of it, and the measures of that."""
 
 import math
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,12 +11,14 @@ from askagain.comparing.mentions import as_written, keys_of_word, without_marks,
 from askagain.comparing.sources import Source
 from askagain.reading.denials import denies, split_denied
 from askagain.reading.people import is_full_name
+from askagain.reading.text import has_digit
 from askagain.scoring.documents import ROOT, Documents
 
 _OF_GRAMMAR = ("ed", "ing", "ly")  # Such words are mostly the writer's own, and claim little.
 _JOINS = str.maketrans("", "", "-/")
 _DENIALS = ("no", "not")  # which `match` weighs
 _FEW, _FEW_WORDS = 1 / 3, 4
+_BETWEEN_ENTRIES = re.compile(r",? (?:and|or) |, ")
 _CLOSE = 0.6  # the share of a claim's words in a passage that says nearly the same
 
 
@@ -38,9 +41,10 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     new = [key for key in stated if key not in asked] or stated
     missing = {key for key in new if key not in documents.words}
     written = [word.strip(".,;:!?()[]*\"'`") for word in claim.split()]
-    lacking = [word for word in dict.fromkeys(written) if missing.intersection(keys_of_word(word))]
-    numbers = [w for w in lacking if any(k[0].isdigit() for k in missing & {*keys_of_word(w)})]
-    numbers = [word for word in numbers if is_alone or any(map(str.isdigit, word))]  # "two ways"
+    lacks = {word: missing.intersection(keys_of_word(word.lower())) for word in written}
+    lacking = [word for word in lacks if lacks[word]]
+    numbers = [word for word in lacking if any(key[0].isdigit() for key in lacks[word])]
+    numbers = [word for word in numbers if is_alone or has_digit(word)]  # "two ways"
     # After a colon, as at the start, a capital says nothing.
     inner = (word for a, word in zip(claim.split(), written[1:], strict=False) if a[-1] != ":")
     is_name = not (written[2:] or ": " in claim) or is_full_name(" ".join(written[:2]))
@@ -71,8 +75,9 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
         if numbers and all(m.kind == "word" for m in found.missing):
             respelt = missing - {key for m in found.missing for key in word_keys(m.term)}
             numbers, missing = [], missing - respelt
-            lacking = [word for word in lacking if missing.intersection(keys_of_word(word))]
-    values = list(dict.fromkeys([*numbers, *names]))
+            lacking = [word for word in lacking if missing & lacks[word]]
+    entries = _added_entries(claim, near, missing) if is_alone and missing else []
+    values = list(dict.fromkeys([*numbers, *names, *entries]))
     if found.verdict == "contradicted" and found.missing and found.missing[0].kind != "word":
         values = values or [as_written(found.missing[0], claim)]
 
@@ -109,6 +114,15 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     is_strange = len(known) <= _FEW * len(keys)
     passage = next(iter(nearest), None)
     return Held(passage, found, is_alone, values, lacking, is_strange, len(new), measures)
+
+
+def _added_entries(claim: str, near: set[str], missing: set[str]) -> list[str]:
+    """Where all that it adds to a passage is entries of a list, such as a further side effect."""
+    first, *later = _BETWEEN_ENTRIES.split(claim.rstrip("."))
+    entries = {one: keys for one in later if one.count(" ") < 3 and (keys := {*word_keys(one)})}
+    added = {entry: keys for entry, keys in entries.items() if keys <= missing}
+    listed = sum(keys <= near for keys in ({*word_keys(first)[-1:]}, *entries.values()))
+    return list(added) if listed > 1 and missing == set().union(*added.values()) else []
 
 
 def _unknown_identifiers(claim: str, documents: Documents, question: str) -> list[str]:
