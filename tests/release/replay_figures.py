@@ -29,6 +29,8 @@ CORRECTED = {
     "auc/corrected/airports/mistral_7b/iq*": "A reply that there is no such airport scores 0.",
     "auc/corrected/airports/mistral_7b/learned*": "These are fitted on `iq`, among others.",
     "auc/corrected/airports/gemma3_4b/*/best": "`best` needs 90% coverage, which iq_name lacks.",
+    "rates/*/airports/*/ci_*": "Independent items have Wilson's own interval.",
+    "rates/*/jeopardy/*/ci_*": "Independent items have Wilson's own interval.",
     "rates/published/*/n_duplicates": "Never measured, so null and not 0.",
     "rates/*/n_refused": "Never measured, so null and not 0.",
     "rates/*/n_unanswered": "Never measured, so null and not 0.",
