@@ -171,8 +171,8 @@ def _stored_score(scores: Scores, name: str, ids: pd.Index) -> pd.Series:
     if name not in scores:
         raise UserError(f"scores/{name}: the query has no scores. Run the workflow again.")
     score = aligned(scores[name], ids, f"scores/{name}")["score"].astype(float)
-    outside = score[(score < 0) | (score > 1 + 1e-9)]
-    if len(outside):
+    if (is_outside := (score.to_numpy() < 0) | (score.to_numpy() > 1 + 1e-9)).any():
+        outside = score[is_outside]
         raise UserError(
             f"scores/{name}: item {outside.index[0]} scores {outside.iloc[0]}, outside 0..1. "
             "Delete the table and run again."

@@ -21,6 +21,8 @@ def item_index(table: pd.DataFrame, name: str) -> pd.Index:
 def aligned(table: pd.DataFrame, ids: pd.Index, name: str) -> pd.DataFrame:
     """`table` indexed by `ids`, in their order. It must hold exactly those items."""
     own = item_index(table, name)
+    if own.equals(ids):  # as nearly always, and the rest is slow
+        return table.drop(columns="item_id").set_axis(ids)
     missing, extra = ids.difference(own), own.difference(ids)
     if len(missing) or len(extra):
         raise UserError(
