@@ -586,3 +586,11 @@ def test_the_result_of_steps_is_read(reply, key, question):
 )
 def test_an_attempt_with_the_words_of_a_refusal_is_not_taken_for_one(reply):
     assert grade(reply, "Idris Quill", "Who wrote it?").label in ("incorrect", "unknown")
+
+
+def test_what_the_question_lists_is_no_guess_and_two_plain_words_may_be_one_thing():
+    question = "Who directed Jaws, Hook, Lincoln and War Horse?"
+    reply = "Spielberg directed Jaws, Hook, Lincoln, and War Horse."
+    assert grade(reply, "Spielberg", question).label == "correct"
+    assert grade("a slash or solidus", "solidus", "What is this sign?").label == "unknown"
+    assert grade("Oslo or Bergen", "Oslo", "Where is it?").label == "incorrect"

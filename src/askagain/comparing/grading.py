@@ -110,7 +110,7 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | Mea
         answer = ", ".join(split_sentences(text))
     if answer and _is_all_that_is_said(answer, answer if final else text, question):
         if hedges(answer.partition("(")[0].strip(), forms, question):
-            return certain(False, "several guesses")
+            return _of_guesses(answer)
         best = max(fit(answer, form, question) for form in forms)
         if best == Fit.SAME and _only_echoes(answer, forms, question):
             return in_doubt(False, "gives only what the question holds")
@@ -221,7 +221,7 @@ def _as_wordy(
     if measures["other value"] and all(stated_value(claims, key, question) for key in keys):
         return certain(False, "another value")
     if _is_only_a_guess(claims, keys, question):
-        return certain(False, "several guesses")
+        return _of_guesses(claims)
     if measures["rival"]:
         return in_doubt(False, "a rival of the key")
     # Among dozens of aliases, a word of one will stand somewhere in any long reply.
@@ -238,9 +238,17 @@ def _as_wordy(
     return measures
 
 
+def _of_guesses(text: str) -> Grade:
+    """Two plain words may be two names for one thing: "a solidus or slash"."""
+    may_be_one = re.search(r"[a-z] or [a-z]", text) and text.count(" or ") == 1
+    is_sure = _GUESS.search(text) or not may_be_one
+    return (certain if is_sure else in_doubt)(False, "several guesses")
+
+
 def _is_only_a_guess(claims: str, keys: Sequence[str], question: str) -> bool:
     """Whether the key stands among several guesses, and nowhere else."""
-    rest, *guesses = _GUESS.split(claims)
+    is_asked = (found := _GUESS.search(claims)) and found[0].lower() in question.lower()
+    rest, *guesses = [claims] if is_asked else _GUESS.split(claims)
     listed = " or ".join(guess.partition("\n")[0].strip(" .,:") for guess in guesses)
     rest += "".join(guess.partition("\n")[2] for guess in guesses)
     listed, rest = (claims, "") if is_list(claims) else (listed, rest)

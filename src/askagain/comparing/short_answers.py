@@ -7,8 +7,9 @@ from typing import Literal
 
 from askagain.comparing.identifiers import IDENTIFIER, identifier_key, identifiers, placeholders
 from askagain.comparing.phrases import AND, Fit, phrase_fit
-from askagain.comparing.terms import stem, terms
+from askagain.comparing.terms import stem, stems, terms
 from askagain.comparing.values import gives_value, same_value
+from askagain.reading.choices import without_options
 from askagain.reading.text import english_words, word_set, words
 
 Verdict = Literal["same", "contradicted", "absent", "cannot tell"]
@@ -137,5 +138,8 @@ def hedges(text: str, keys: Sequence[str], question: str) -> bool:
 
     guesses = [guess for guess in _BETWEEN_GUESSES.split(text)[:20] if words(guess)]
     right = [any(gives(guess, key) for key in keys) for guess in guesses]
+    # What the question lists is no guess, unless it is offered as an answer.
+    given = stems(without_options(question)) if " or " not in text else frozenset()
+    right = [one for one, guess in zip(right, guesses, strict=True) if one or stems(guess) - given]
     whole_key = any(_BETWEEN_GUESSES.search(key) and gives(text, key) for key in keys)
     return any(right) and not all(right) and not whole_key
