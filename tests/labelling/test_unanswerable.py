@@ -68,7 +68,7 @@ def test_an_unusual_refusal_is_left_in_doubt_and_is_no_hallucination(reply, key)
 
 
 def test_denying_the_premise_is_wrong_only_if_the_question_has_an_answer():
-    reply, question = "The castle never had a moat.", "How deep was the castle's moat?"
+    reply, question = "The castle had no moat.", "How deep was the northern moat?"
     assert grade(reply, "6 metres", question).label == "incorrect"
     assert grade_unanswerable(reply, question).label == "unknown"
 

@@ -346,12 +346,14 @@ def test_a_near_copy_that_means_something_else_is_no_support(answer, sample):
 
 def test_noon_is_a_time():
     assert score("It opens at noon.", "It opens at 12 pm.") == 1
+    assert grade("12:00 noon", "noon", "When does it open?").label == "correct"
 
 
 def test_the_order_of_a_list_counts_if_the_question_asks_for_one():
     answer, sample = '["Ann", "Bob"]', '["Bob", "Ann"]'
     assert score(answer, sample, "Rank the runners.") == 0
     assert score(answer, sample, "Who is named in this purchase order?") == 1
+    assert score(answer, sample, "What sorts of names are there?") == 1
 
 
 def test_a_claim_after_a_concession_counts():
@@ -374,3 +376,10 @@ def test_a_rise_is_no_fall_in_any_order_of_words():
 )
 def test_a_value_keeps_its_period_its_label_and_its_ending(answer, sample):
     assert score(answer, sample) < 0.3
+
+
+def test_prose_with_numbers_is_no_sum_and_a_bold_answer_is_no_heading():
+    prose = "Mark 2 was built in {}. Mark 3 is made of steel. Mark 3 has 35 seats."
+    question = "What sets Mark 2 apart from Mark 3?"
+    assert score(prose.format("Leeds"), prose.format("Derby"), question) < 0.5
+    assert score("**Leeds**\n- A large city", "**Derby**\n- A large city", "Where is it?") < 0.3

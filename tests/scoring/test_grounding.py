@@ -306,7 +306,7 @@ def test_an_entry_that_is_added_to_a_list_of_the_documents_is_named():
         ("The oven has a 3-year warranty.", "The oven has a three-year warranty."),
         ("It fixes a leak in the pump.", "Fixed a leak in the pump"),
         ("The ferry leaves at 7:05 AM. Have a safe crossing!", {"ferry leaves": "07:05"}),
-        ("**Next steps**\n- Ines will call the mill.", "Ines: I'll call the mill."),
+        ("- Ines will call the mill.", "Ines: I'll call the mill."),
     ],
 )
 def test_another_form_of_the_documents_words_is_borne_out(answer, context):

@@ -23,7 +23,8 @@ _BEFORE_A_DATE = re.compile(
 _IN_DIGITS = re.compile(r"\d(?<![\w/.-]\d)(?:\d{3}-\d\d-\d\d|\d?[/.]\d\d?[/.]\d{4})(?![\w/-])")
 _CLOCK = re.compile(r"(\d(?<![\w:.]\d)\d?)(?::([0-5]\d|0))?(?: ?([apAP])\.?[mM]\b\.?)?(?![\w:])")
 _NAMED_HOUR = re.compile(
-    r"\b(?:12 (?i:noon|midnight)\b|(?<!the )(?:noon|midnight)\b|^(?:Noon|Midnight)(?=\W*$))"
+    r"\b(?:(?:12(?::00)?|twelve) (?i:noon|midnight)\b"
+    r"|(?<!the )(?:noon|midnight)\b|^(?:Noon|Midnight)(?=\W*$))"
 )
 
 

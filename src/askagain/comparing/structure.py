@@ -13,7 +13,7 @@ from askagain.reading.fields import Path, leaf_text, leaves
 from askagain.reading.text import fold
 
 _MOST_HOLDERS = 8  # A value that more entries hold does not tell which is which.
-_IN_ORDER = re.compile(r"(?<![a-z])(?:steps|rank|sort(?! of)|sequence|in order(?! to))", re.I)
+_IN_ORDER = re.compile(r"(?<![a-z])(?:steps|rank|sort(?!s? of)|sequence|in order(?! to))", re.I)
 # `terms` drops these, though one may be all that tells "to Oslo" from "from Oslo".
 _SIGN = re.compile(r"\b(?:to|from|and|or|in|on)\b|[<>=*+|^~]|!(?=\S)|(?<!\S)-(?=\S)")
 

@@ -41,6 +41,7 @@ _CONCLUDES = re.compile(r"\b(?:so|therefore|thus|hence|total|leav\w+|left|remain
 _REASON = re.compile(r"(\d[^\d]{0,40}?)\b(?:because|since|after|out of)\b.*")
 _BREAKDOWN = re.compile(r"(\d[^\d()=*/×+-]{0,60}) \([^()]*\)(?! ?[-+*/×=])")  # 19 in all (16 + 3)
 _SO_THE = re.compile(r"(?:\b(?:so|therefore|thus|hence|the|my|final|correct)\b[,*_ ]*)+$", re.I)
+_STEP = re.compile(rf"\w+ \d+: [$€£]?({_NUMBER.pattern})\W*")
 _CHECKS = ("Check", "To check", "Verif", "To verif")
 _FEW_STEPS = 5
 _VERDICT = re.compile(r"[\s*_\"]*(yes|no|true|false)[*_\"]*(?:[,.!;:\n]| [-–—]|$)(?! ?\d)", re.I)
@@ -101,7 +102,7 @@ def after_working(reply: str, question: str = "") -> str | None:
     claims = read_statement(text).claims
     asked = [number for number in _NUMBER.findall(question) if not _is_year(number)]
     concludes = bool(claims and _CONCLUDES.search(claims[-1]))
-    has_steps = concludes or (claims[2:] and all(map(_NUMBER.search, claims)))
+    has_steps = concludes or _repeats_last_step(claims, asked)
     is_problem = asked[1:] and has_steps and {"how", "what"}.intersection(words(question))
     if (is_problem or _SUM.search(text)) and not opening_word(text):
         return _result(claims, asked, set(words(question)) - FILLERS)
@@ -148,6 +149,13 @@ def _result(claims: Sequence[str], asked: Sequence[str], asked_of: set[str]) -> 
             apart = () if asked else takewhile(lambda claim: "=" not in claim, claims[:at])
             return "\n".join([new[-1][0], *apart, *rest])
     return None
+
+
+def _repeats_last_step(claims: Sequence[str], asked: Sequence[str]) -> bool:
+    """As in "Day 1: 20", "Day 2: 40", and then "You will have 40"."""
+    steps = [_STEP.fullmatch(claim) for claim in claims[:-1]]
+    results = [step[1] for step in steps if step and step[1] not in asked]
+    return len(results) == len(steps) > 1 and results[-1] in claims[-1]
 
 
 def _is_year(number: str) -> bool:

@@ -35,9 +35,7 @@ _CODE = re.compile(
 _LAYOUT = re.compile(
     r"^\|[^\d\n]*\n\|[-:| ]+\n(?=\|)|^(?:Best|Kind|Warm) regards,\n[^\d@\n]{0,60}\Z", re.M
 )
-_HEADING = re.compile(
-    r"^#{1,6} ([^\d\n.!?:]+):?$(?=\s+\S)|^\*\*([^\d\n.!?:*]+):?\*\*:?$(?=\s+(?:[-*•]|1\.) )", re.M
-)
+_HEADING = re.compile(r"^#{1,6} ([^\d\n.!?:]+):?$(?=\s+\S)", re.M)
 # With the word that opens its value. What goes on to "a ..." is a thing, which is then described.
 _BOLD_LABEL = re.compile(
     r"\*\*[A-Z][A-Za-z &-]{1,40}(?::\*\*|\*\*:)(?! [Aa]n? )(?: [A-Z][a-z]+(?= [a-z]))?"
@@ -91,8 +89,8 @@ class Reading:
 
     def as_read(self, sentence: str) -> str:
         """One of its sentences, which by itself may no longer show that it is a heading."""
-        heading = f"{sentence.lower().strip('*:')}:"
-        return heading if heading in self.claims else sentence
+        heading = f"{sentence.lower().removesuffix(':')}:"
+        return heading if "# " in self.text and heading in self.claims else sentence
 
     @property
     def why_unscored(self) -> str | None:
@@ -178,8 +176,8 @@ def stated_in(text: str, question: str | None) -> tuple[str, ...]:
 
 
 def _of_prose(reply: str, text: str, question: str | None) -> Reading:
-    if "# " in text or "**" in text:  # A heading's capitals make no names of its words.
-        text = _HEADING.sub(lambda heading: f"\n{(heading[1] or heading[2]).lower()}:", text)
+    if "# " in text:  # A heading's capitals make no names of its words.
+        text = _HEADING.sub(lambda heading: f"\n{heading[1].lower()}:", text)
     text = without_layout(text)
     return Reading(reply, stated_in(text, question), read_statement(text).declined)
 

@@ -98,7 +98,7 @@ def _of_opening(said: str, question: str) -> Stance:
     of_sources = _OF_THE_QUESTION.search(first) or _OF_THE_SEARCH.search(first)
     is_preamble = of_sources and not _names_more(first, question)
     part = _TITLE.sub("it", opening if is_preamble else first.partition(", not ")[0])
-    if all(f" {word}" in f" {question}" for word in _RESERVATION.findall(part)):
+    if {*_RESERVATION.findall(part)} <= {*_RESERVATION.findall(question)} - {"?", "n't"}:
         return "answers"
     return "may decline" if _OF_KNOWING.search(part) or is_preamble else "objects"
 

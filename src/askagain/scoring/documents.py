@@ -22,7 +22,7 @@ ROOT = 5  # letters, which words of one family mostly share
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|_")
 _TAG = re.compile(r"<(?:(/(?:tr|p|li|div|h\d)|br ?/?)|/?[a-z][^<>]{0,300})>")
 _CSV = re.compile(r"[A-Za-z],\w+,")
-_IN_WORDS_TOO = re.compile(r"\b([a-z-]++) \((\d+)\)")
+_IN_WORDS_TOO = re.compile(r"\b([a-z-]{1,30}+) \((\d+)\)")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False, "null": None, "": None}
 _LONGEST_NAME = 60
 _LONGEST_SENTENCE = 600  # characters. A table or a transcript may have no full stop.
