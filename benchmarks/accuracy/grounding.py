@@ -19,6 +19,7 @@ from askagain.chat import Chat
 from askagain.plain_data import context_text
 from askagain.reading.reply import plain_text
 from askagain.reading.sentences import split_sentences
+from askagain.reading.text import english_words
 from askagain.scoring import grounding
 from benchmarks.data import RAGTRUTH, is_supplied, rows_of
 
@@ -100,6 +101,8 @@ def costs(rows):
     """Of all of `assess`. The last few contexts are remembered."""
     firsts = list({row["subject"]: row for row in rows}.values())
     others = [row for row in rows if row not in firsts]
+    english_words()  # which a process loads at most once
+    gc.collect()
     times = [milliseconds(row["question"], row["answer"], row["context"]) for row in others]
     print(f"{np.mean(times):.1f} ms of CPU time an answer, with five answers to a context")
     times = [milliseconds(row["question"], row["answer"], row["context"]) for row in firsts]

@@ -4,6 +4,7 @@ The method was settled on the even rows of each log (the first, the third, ...).
 """
 
 import argparse
+import gc
 import json
 import re
 import time
@@ -41,6 +42,7 @@ def trivia(rows, judge):
     for row in rows[:5]:
         assess(row["question"], row["answer"], row["samples"][10:], judge=judge)  # Warm up.
     english_words(), country_code("Peru")  # Two tables, which a process loads at most once.
+    gc.collect()  # or its pass over them and over scikit-learn falls into the timing
     table = {}
     for count in (10, 3):
         start = time.process_time()
