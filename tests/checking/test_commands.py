@@ -198,6 +198,8 @@ def test_the_filter_command_does_not_write_over_its_input(askagain):
     write(logged(3))
     with pytest.raises(SystemExit, match="is an input"):
         askagain("filter filter.json log.jsonl --output log.jsonl")
+    with pytest.raises(SystemExit, match="writes CSV"):
+        askagain("filter filter.json log.jsonl --output kept.parquet")
 
 
 @pytest.mark.parametrize("options", ["", "--filter filter.json"])

@@ -73,8 +73,8 @@ def test_a_judge_sees_only_short_answers_that_are_left_in_doubt():
 
 
 @pytest.mark.skipif(HAS_NLI, reason="the nli extra is installed")
-def test_without_the_extra_the_error_names_it():
-    with pytest.raises(UserError, match=r"\[nli\]"):
+def test_without_the_extra_the_error_says_what_to_install():
+    with pytest.raises(UserError, match="pip install torch transformers"):
         assess(None, PASSAGE, SAMPLES, judge="nli")
 
 

@@ -1,5 +1,4 @@
 import json
-from argparse import Namespace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,6 @@ from askagain.filtering.calibration import Batch, calibrate
 from askagain.filtering.fitted import Fitted
 from askagain.filtering.notes import fewest_labels
 from askagain.identity import checksum
-from askagain.running.filter_commands import filter_new
 
 
 def reloaded(fitted, folder):
@@ -142,8 +140,3 @@ def test_other_json_is_refused(stored, tmp_path):
     (path := tmp_path / "filter.json").write_text(json.dumps(stored))
     with pytest.raises(UserError, match="not a saved filter"):
         Fitted.read(path)
-
-
-def test_the_filter_command_does_not_write_csv_under_another_formats_name(tmp_path):
-    with pytest.raises(UserError, match="writes CSV"):
-        filter_new(Namespace(output=tmp_path / "kept.parquet"))

@@ -152,7 +152,8 @@ class Scorer:
             return self.filter.basis.method.signals if self.filter else (SUPPORT,)
         will_have = (row.case.answer is None or row.case.p_true is not None for row in rows)
         asks = self.asker and self.samples == 0
-        return SIGNALS if asks or fmean(will_have) >= least_share(len(rows)) else (SUPPORT, LOGPROB)
+        is_shared = fmean(will_have) >= least_share(P_TRUE, len(rows))
+        return SIGNALS if asks or is_shared else (SUPPORT, LOGPROB)
 
     def _samples_to_use(self, rows: Rows, name: str) -> int | None:
         offered = usual_samples(rows)

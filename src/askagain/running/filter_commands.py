@@ -26,9 +26,9 @@ def fit(arguments: Namespace) -> None:
 
 
 def filter_new(arguments: Namespace) -> None:
-    if arguments.output.suffix.lower() in WRITERS.keys() - {".csv"}:
-        raise UserError(f"{arguments.output}: `filter` writes CSV. Name a .csv file with --output.")
     with output_of(arguments.output, arguments.inputs, arguments.filter) as output:
+        if arguments.output.suffix.lower() in WRITERS.keys() - {".csv"}:
+            raise UserError(f"{arguments.output}: `filter` writes CSV. Name a .csv file.")
         where = {"server": arguments.server, "journal": arguments.journal}
         saved = Filter.load(arguments.filter)
         write_csv(saved.run(arguments.inputs, kept_only=not arguments.all, **where), output)

@@ -14,7 +14,9 @@ Formula = tuple[str, ...]  # the signals that it is made of
 
 DOUBTFUL = 0.7  # of grounding. A false alarm costs a glance, so three in ten is worth a mark.
 NEARLY_ALL = 0.98  # so that one odd row does not take a signal from a thousand
-_FEW_ODD_ROWS = 5  # nor a few from a small batch, unless they are over a tenth of it
+_FEW_ODD_ROWS = (
+    5  # nor may a few take P(True) from a small batch, unless they are over a tenth of it
+)
 _MOST_WORDS_OF_A_SHORT_ANSWER = 10
 
 
@@ -63,8 +65,10 @@ def signals_of(case: Case, support: float | None, grounding: float = math.nan) -
     return Signals(support, probability, p_true, is_wordy(case), grounding)
 
 
-def least_share(n_rows: int) -> float:
-    """Of a batch's answers, that must have a probability for it to count."""
+def least_share(signal: str, n_rows: int) -> float:
+    """Of a batch's answers, that must have the signal for it to count."""
+    if signal != P_TRUE:
+        return NEARLY_ALL
     return min(NEARLY_ALL, max((n_rows - _FEW_ODD_ROWS) / max(n_rows, 1), 0.9))
 
 
@@ -76,7 +80,8 @@ def shared_formula(batch: Iterable[Signals]) -> Formula:
     """
     rows = _answers(batch)
     # A score mostly rests on these two, so they are not given up for a minority without them.
-    least = dict.fromkeys(SIGNALS, least_share(len(rows))) | {SUPPORT: 0.5, GROUNDING: 0.5}
+    least = {name: least_share(name, len(rows)) for name in SIGNALS}
+    least |= {SUPPORT: 0.5, GROUNDING: 0.5}
     shared = tuple(name for name in SIGNALS if _share_with(name, rows) >= least[name])
     by_words = tuple(name for name in shared if name in (SUPPORT, GROUNDING))
     if LOGPROB not in shared or (by_words and fmean(row.wordy for row in rows) > 0.5):
@@ -88,7 +93,8 @@ def left_out(batch: Iterable[Signals], formula: Formula) -> Note | None:
     """Says which signal is unused only because some answers lack it."""
     rows = _answers(batch)
     for name in SIGNALS:
-        if name not in formula and 0 < (share := _share_with(name, rows)) < least_share(len(rows)):
+        share = _share_with(name, rows)
+        if name not in formula and 0 < share < least_share(name, len(rows)):
             use = (
                 "`grounding` can only lower a score"
                 if name == GROUNDING
