@@ -23,7 +23,7 @@ from askagain.reading.text import FILLERS, word_set
 _EITHER_WAY = word_set("and or , ; : ( is was are were with in on at und et y e и 和 与 是 と")
 _IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(", ; : ( also just please simply i we you")
 # Any word of one side stands against any of the other. Model-written.
-_UP_OR_DOWN, *_ = _OPPOSITES = [
+_OPPOSITES = [
     [set(map(stem, side.split())) for side in pair.split("/")]
     for pair in (
         "rose rise risen grew increase gain raise / fell fall dropped decrease decline reduce loss",
@@ -35,6 +35,7 @@ _UP_OR_DOWN, *_ = _OPPOSITES = [
         "he / she",
     )
 ]
+_UP_OR_DOWN = _OPPOSITES[0]  # which, unlike "over" and "under", relate no two things
 _IN_OR_OUT = [{"in"}, {"out"}]  # They tell whose a value is, but are too common to tell more.
 # Of a stem. Only before an adjective does in- deny: not in "inform" or "improve".
 _NEGATIVE = re.compile(
