@@ -67,17 +67,19 @@ def respelling(*rules: tuple[str, str]) -> Callable[[str], str]:
     return respell
 
 
-# Plurals, then British spellings, then the endings of verbs. Looking behind last is quicker.
+# Plurals and the forms of verbs, then British spellings. Porter's stemmer would go on to make
+# "organic" an "organ". Looking behind last is quicker.
 _without_endings = respelling(
-    (r"ies$(?<=.{5})", "y"),
-    (r"es$(?<=[sxo]es)|es$(?<=[cs]hes)|s$(?<![su]s)", ""),
-    (r"ve$(?<=[la]ve)|ph(?<=sulph)", "f"),
+    (r"ie(?:[sd]$(?<=.{5})|$(?<=.{6})|$(?<=vie))", "y"),
+    (r"es$(?:(?<=xes)|(?<=...[so]es)|(?<=[cs]hes)|(?<=^(?:bu|ga)ses))|s$(?<![su]s)", ""),
+    (r"^([^aeiou]*[aeiouy][^aeiouwxy])(?:ed|ing)$", r"\1e"),  # voted, making
+    (r"^([^aeiou]*[aeiouy].+?)(?:(?<=([bgmnpt]))\2)?(?:ed|ing)$", r"\1"),  # asked, stopping
+    (r"re?$(?:(?<=..[tb]re)|(?<=..[tb]r))", "er"),
+    (r"ve?$(?:(?<=[la]ve)|(?<=[la]v))|ph(?<=sulph)", "f"),
     (r"[ao]e(?<=...)(?=...)", "e"),
     (r"our$(?<=.{6})", "or"),
-    (r"re$(?<=.{5})", "er"),
-    (r"ise$(?<=.{6})", "ize"),
-    (r"([bgmnpt])\1(?:ed|ing)$", r"\1"),
-    (r"ing$(?<=.{7})|ed$(?<=.{6})|ed$(?<=[xd]ed)(?<=.{5})|e$(?<=.{5})", ""),
+    (r"se?$(?:(?<=...ise)|(?<=...is))", "z"),
+    (r"e$(?<=.{5})|[lr]$(?<=....(?:ll|rr))", ""),
 )
 
 
