@@ -7,6 +7,7 @@ import argparse
 import gc
 import json
 import time
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -16,12 +17,16 @@ from sklearn.model_selection import GroupKFold
 
 from askagain import assess
 from askagain.chat import Chat
+from askagain.logistic import Logistic
 from askagain.plain_data import context_text
 from askagain.reading.reply import plain_text
 from askagain.reading.sentences import split_sentences
 from askagain.reading.text import english_words
 from askagain.scoring import grounding
+from askagain.scoring.grounding_measures import measures_of
 from benchmarks.data import RAGTRUTH, is_supplied, rows_of
+
+USUAL = 4  # subjects whose answers add a word
 
 
 def answers_of(name):
@@ -43,13 +48,20 @@ def claims_of(row):
 
 
 def fit(claims):
-    measures = pd.DataFrame([one.measures for one in claims.held], dtype=float)
+    """While it is fitted, a word is usual by the other subjects alone, as it is for a new one."""
+    added = claims.groupby("subject").held.agg(lambda held: set().union(*(h.missing for h in held)))
+    counts = Counter(word for words in added for word in words if word.isalpha())
+    usual = frozenset(word for word in counts if counts[word] >= USUAL)
+    barely = {word for word in usual if counts[word] == USUAL}
+    by_others = {subject: usual - (barely & words) for subject, words in added.items()}
+    rows = map(measures_of, claims.held, claims.subject.map(by_others))
+    measures = pd.DataFrame(rows, dtype=float)
     model = LogisticRegression(fit_intercept=False, max_iter=1000).fit(measures, claims.good)
-    return dict(zip(measures, model.coef_[0].round(3).tolist(), strict=True))
+    return Logistic(dict(zip(measures, model.coef_[0].round(3).tolist(), strict=True)), usual)
 
 
-def judged(claims, weights):
-    return [grounding.judged(one, weights) for one in claims.held]
+def judged(claims, fitted):
+    return [grounding.judged(one, fitted) for one in claims.held]
 
 
 def cross_validated(answers):
@@ -63,12 +75,12 @@ def cross_validated(answers):
         columns=["answer", "held", "good"],
     ).join(answers[["set", "subject"]], on="answer")
     labelled, found = claims[claims.set.isin(RAGTRUTH)], {}
-    weights = fit(labelled)
-    found |= dict(zip(claims.index, judged(claims, weights), strict=True))
+    fitted = fit(labelled)
+    found |= dict(zip(claims.index, judged(claims, fitted), strict=True))
     for train, test in GroupKFold(10).split(labelled, groups=labelled.subject):
         tested = labelled.iloc[test]
         found |= dict(zip(tested.index, judged(tested, fit(labelled.iloc[train])), strict=True))
-    return claims.assign(found=pd.Series(found)), weights
+    return claims.assign(found=pd.Series(found)), fitted
 
 
 def report(answers, claims):
@@ -123,9 +135,10 @@ if __name__ == "__main__":
     rows = [row for name in names for row in answers_of(name)]
     costs([row for row in rows if row["set"] in RAGTRUTH])
     answers = pd.DataFrame([row | {"claims": list(claims_of(row))} for row in rows])
-    claims, weights = cross_validated(answers)
+    claims, fitted = cross_validated(answers)
     report(answers, claims)
     if arguments.refit:
         count = claims.set.isin(RAGTRUTH).sum()
-        stored = {"version": 1, "fitted_on": f"{count} sentences of RAGTruth", "weights": weights}
+        stored = {"version": 2, "fitted_on": f"{count} sentences of RAGTruth"}
+        stored |= {"weights": fitted.weights, "usual_words": " ".join(sorted(fitted.usual_words))}
         grounding.WEIGHTS.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")

@@ -5,8 +5,14 @@ import math
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 Measures = Mapping[str, float]
+
+
+class Logistic(NamedTuple):
+    weights: Measures
+    usual_words: frozenset[str]  # which many answers have, though their documents do not
 
 
 def chance(measures: Measures, weights: Measures) -> float:
@@ -14,5 +20,6 @@ def chance(measures: Measures, weights: Measures) -> float:
 
 
 @cache
-def weights_in(file: Path) -> Measures:
-    return dict(json.loads(file.read_text(encoding="utf-8"))["weights"])
+def logistic_in(file: Path) -> Logistic:
+    stored = json.loads(file.read_text(encoding="utf-8"))
+    return Logistic(stored["weights"], frozenset(stored.get("usual_words", "").split()))

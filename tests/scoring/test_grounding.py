@@ -317,3 +317,10 @@ def test_a_contracts_number_keeps_its_unit_and_its_owner():
     context = "Give notice within ninety (90) days. Deposits are returned within ten (10) days."
     assert assess(None, "Deposits are returned within 90 days.", context=context).score < 0.2
     assert assess(None, "Deposits are returned within 10 days.", context=context).score > 0.9
+
+
+def test_words_that_writers_add_to_any_prose_count_less_and_are_named_last():
+    padded = found(f"{TRUE} Delivery generally takes two weeks, which is important.")
+    invented = found(f"{TRUE} Delivery generally takes two weeks, which is kelp.")
+    assert padded.sentences[-1].score > invented.sentences[-1].score
+    assert invented.sentences[-1].evidence.grounding.missing == ("kelp", "generally")

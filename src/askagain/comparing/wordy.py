@@ -15,7 +15,7 @@ from rapidfuzz import fuzz
 from askagain.comparing.phrases import Fit, phrase_fit
 from askagain.comparing.terms import KINDS, same_term, stem, stems, terms
 from askagain.comparing.values import stated_value
-from askagain.logistic import Measures, chance, weights_in
+from askagain.logistic import Measures, chance, logistic_in
 from askagain.reading.people import has_given_name
 from askagain.reading.text import FILLERS, english_words, fold, word_set, words
 
@@ -30,7 +30,7 @@ _ENDINGS = word_set(
 
 
 def probability(measures: Measures) -> float:
-    return chance(measures, weights_in(WEIGHTS))
+    return chance(measures, logistic_in(WEIGHTS).weights)
 
 
 def measure(text: str, keys: Sequence[str], question: str) -> Measures:

@@ -8,9 +8,9 @@ from statistics import fmean, geometric_mean
 from typing import NamedTuple
 
 from askagain.bundle import PACKAGE
-from askagain.comparing.mentions import word_keys
+from askagain.comparing.mentions import keys_of_word, word_keys
 from askagain.comparing.values import as_verdict
-from askagain.logistic import Measures, chance, weights_in
+from askagain.logistic import Logistic, chance, logistic_in
 from askagain.reading.answers import asks_yes_or_no, opening_word
 from askagain.reading.fields import Path, path_name
 from askagain.reading.json_replies import ASIDE
@@ -19,7 +19,7 @@ from askagain.scoring.claims import UNHEARD
 from askagain.scoring.default import DOUBTFUL
 from askagain.scoring.documents import documents_of
 from askagain.scoring.evidence import Grounding
-from askagain.scoring.grounding_measures import Held, hold
+from askagain.scoring.grounding_measures import Held, hold, measures_of
 
 WEIGHTS = PACKAGE / "scoring" / "grounding_weights.json"
 
@@ -72,7 +72,7 @@ def _values(reading: Reading, context: str) -> dict[Path, tuple[str, str]]:
 
 
 def _claims(question: str, texts: Sequence[str], context: str) -> list[Grounding | None]:
-    return [one and judged(one, weights_in(WEIGHTS)) for one in held(question, texts, context)]
+    return [one and judged(one, logistic_in(WEIGHTS)) for one in held(question, texts, context)]
 
 
 def held(question: str | None, texts: Sequence[str], context: str) -> list[Held | None]:
@@ -85,7 +85,7 @@ def held(question: str | None, texts: Sequence[str], context: str) -> list[Held 
     found = [hold(c, documents, question or "", is_alone) if c else None for c in claims]
     stated = list(filter(None, found))
     shares = [one.measures["share of its words missing"] for one in stated]
-    whole = fmean(shares, [one.n_new or 1 for one in stated]) if stated else 0
+    whole = fmean(shares, [len(one.new) or 1 for one in stated]) if stated else 0
     near = [one.measures["share in the nearest passage"] for one in stated]
     for at, one in enumerate(stated):  # What is made up mostly runs on for several sentences.
         beside = (near[max(at - 1, 0)] + near[min(at + 1, len(near) - 1)]) / 2
@@ -125,14 +125,14 @@ def _under(found: Grounding, ceiling: float, is_doubtful: bool = False) -> Groun
     return found._replace(score=score, ceiling=ceiling, is_doubtful=is_doubtful or score < DOUBTFUL)
 
 
-def judged(one: Held, weights: Measures) -> Grounding:
+def judged(one: Held, model: Logistic) -> Grounding:
     """The labels are of long answers with few plain faults, so those also have a ceiling."""
-    verdict, measures, score = one.found.verdict, one.measures, chance(one.measures, weights)
+    verdict, measures = one.found.verdict, measures_of(one, model.usual_words)
     of_a_number = any(mention.value for mention in one.found.missing[:1])
-    is_copied = one.n_new > 2 and measures["share in the nearest passage"] >= (
+    is_copied = len(one.new) > 2 and measures["share in the nearest passage"] >= (
         _CLOSE if of_a_number else 1
     )
-    is_plain = one.n_new <= _SHORT and (one.is_alone or is_copied)
+    is_plain = len(one.new) <= _SHORT and (one.is_alone or is_copied)
     lacks_number = measures["missing numbers, in prose"] > 0
     is_lacking = one.is_alone and (one.values or one.is_strange) and not measures["introduces"]
     if (verdict == "contradicted" and (is_plain or lacks_number)) or (
@@ -145,5 +145,7 @@ def judged(one: Held, weights: Measures) -> Grounding:
         ceiling = UNHEARD
     else:
         verdict, ceiling = "absent", 1.0
-    missing = tuple((one.values or one.words)[:_MOST_NAMED])
-    return _under(Grounding(score, False, verdict, missing, one.nearest), ceiling)
+    words = sorted(one.words, key=lambda word: {*keys_of_word(word.lower())} <= model.usual_words)
+    missing = tuple((one.values or words)[:_MOST_NAMED])
+    found = Grounding(chance(measures, model.weights), False, verdict, missing, one.nearest)
+    return _under(found, ceiling)

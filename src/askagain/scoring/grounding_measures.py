@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Container
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from askagain.comparing.identifiers import identifier_key, identifiers
 from askagain.comparing.match import Match, match
 from askagain.comparing.mentions import as_written, keys_of_word, without_marks, word_keys
 from askagain.comparing.sources import Source
+from askagain.logistic import Measures
 from askagain.reading.denials import denies, split_denied
 from askagain.reading.people import is_full_name
 from askagain.reading.text import has_digit
@@ -29,7 +31,8 @@ class Held(NamedTuple):
     values: list[str]  # its names and numbers that neither the documents nor the question have
     words: list[str]  # and its other such words
     is_strange: bool  # The documents have hardly any of its words.
-    n_new: int  # of its words, without the question's
+    new: list[str]  # the keys of its words, without the question's
+    missing: set[str]  # and those of them that the documents lack
     measures: dict[str, float]
 
 
@@ -113,7 +116,17 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     known = [key for key in keys if key in documents.words or key in respelt or key in reworded]
     is_strange = len(known) <= _FEW * len(keys)
     passage = next(iter(nearest), None)
-    return Held(passage, found, is_alone, values, lacking, is_strange, len(new), measures)
+    return Held(passage, found, is_alone, values, lacking, is_strange, new, missing, measures)
+
+
+def measures_of(one: Held, usual: Container[str]) -> Measures:
+    """Writers add words such as "important" to any prose, so to lack one of those says less."""
+    telling = set() if one.measures["rests on data"] else {k for k in one.new if k not in usual}
+    lacking = len(telling & one.missing)
+    return one.measures | {
+        "missing words that writers seldom add": math.log1p(lacking),
+        "share of such words missing": lacking / (len(telling) or 1),
+    }
 
 
 def _added_entries(claim: str, near: set[str], missing: set[str]) -> list[str]:
