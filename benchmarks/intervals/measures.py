@@ -229,7 +229,12 @@ TABLES: Worlds = {
         "off in one bin": partial(calibration, (0.5, 0.5), lambda p: p - 0.2 * (p > 0.9)),
         "a little too sure both ways": partial(calibration, (1, 1), lambda p: 0.1 + 0.8 * p),
     },
-    "calibrated": {"fitted out of fold": partial(calibrated, (2, 1), overconfident)},
+    "calibrated": {
+        "fitted out of fold": partial(calibrated, (2, 1), overconfident),
+        "a hump": partial(calibrated, (1, 1), lambda p: 0.2 + 0.7 * np.sin(2.4 * p) ** 2),
+        "a step": partial(calibrated, (1, 1), lambda p: 0.15 + 0.7 * (p > 0.6)),
+        "a weak score": partial(calibrated, (2, 2), lambda p: 0.7 + 0.1 * p),
+    },
     "models": {"two models": partial(two_models, (0.6, 0.1, 1.2), (0.5, 0.25, 0.8))},
 }
 ASIDE: Worlds = {
@@ -244,7 +249,11 @@ ASIDE: Worlds = {
         "timid, mostly one way": partial(calibration, (2, 2), timid),
         "says nothing": partial(calibration, (2, 0.7), lambda p: 0.55 + 0 * p),
     },
-    "calibrated": {"a bent curve": partial(calibrated, (0.7, 0.7), lambda p: 0.1 + 0.8 * p**3)},
+    "calibrated": {
+        "a bent curve": partial(calibrated, (0.7, 0.7), lambda p: 0.1 + 0.8 * p**3),
+        "mostly right": partial(calibrated, (3, 0.6), np.sqrt),
+        "confident errors": partial(calibrated, (1, 0.8), lambda p: p - 0.4 * (p > 0.95)),
+    },
     "models": {"two alike": partial(two_models, (0.35, 0.05, 1.5), (0.4, 0.05, 1.4))},
 }
 

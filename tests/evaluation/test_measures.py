@@ -114,12 +114,21 @@ def test_small_gaps_of_one_sign_show_though_no_bin_does():
     assert found.low == pytest.approx(0.075 - 1.96 * error, abs=0.005)
 
 
-def test_the_ece_of_one_bin_has_wilsons_interval_and_a_fitted_one_only_an_upper_bound():
+def test_the_ece_of_one_bin_has_wilsons_interval():
     given = np.full(400, 0.9), np.arange(400) < 240, resamples(400)
     low, high = binomtest(240, 400).proportion_ci(method="wilson")
     assert ece(*given) == pytest.approx((0.3, 0.9 - high, 0.9 - low), abs=0.001)
-    bound = 0.9 - binomtest(240, 400).proportion_ci(0.9, "wilson").low
-    assert ece(*given, out_of_fold=True) == pytest.approx((0.3, 0, bound), abs=0.001)
+
+
+def test_a_curve_that_fits_its_labels_is_off_by_their_noise_on_new_items():
+    fitted = ece(np.full(400, 0.6), np.arange(400) < 240, resamples(400), out_of_fold=True)
+    # 97.5% of a normal variable's sizes lie within 2.24 deviations.
+    assert fitted == pytest.approx((0, 0, 2.24 * np.sqrt(0.6 * 0.4 / 400)), abs=0.002)
+
+
+def test_a_curve_without_a_wrong_item_leaves_doubt():
+    found = ece(np.full(60, 0.97), np.ones(60, bool), resamples(60), out_of_fold=True)
+    assert found.low < 0.01 and found.high > 0.06
 
 
 def test_sure_answers_that_are_all_right_and_a_single_subject_leave_doubt():

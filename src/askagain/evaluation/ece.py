@@ -13,6 +13,8 @@ from askagain.evaluation.resampling import Bootstrap
 
 BINS = 10
 _NORMAL = MultivariateNormalQMC(np.zeros(BINS), seed=0).random(1024).T.copy()
+_ANOTHER_DRAW = np.random.default_rng(0).permutation(_NORMAL.shape[1])
+_MULTIPLES = np.linspace(0, 3, 61)  # of the measured gaps
 _TINY = 1e-12  # for a bin without any error
 
 
@@ -32,8 +34,8 @@ def ece(
     binned = gaps_in(bins_of(claimed))
     value = binned.total
     if out_of_fold:
-        # The fit absorbs the very noise that makes it wrong, so its gaps may all be real.
-        return Measured(value, 0.0, binned.at_most())
+        low, high = np.quantile(binned.on_new_items(), [TAIL, 1 - TAIL]).tolist()
+        return Measured(value, min(low, value), min(max(high, value), 1.0))
     # To pool bins can only lower the ECE, and shows small gaps of one sign that ten bins hide.
     low = max(binned.lowest(), gaps_in(np.zeros_like(rows)).lowest())
     high = max(binned.highest(), with_unseen(value, freedom + 1))
@@ -81,14 +83,21 @@ class _Gaps:
     def highest(self) -> float:
         return self._truth(lambda total: _quantile(self._raised(total), TAIL), self.total, 1.0)
 
-    def at_most(self) -> float:
-        """A one-sided bound, which takes nothing off the gaps for what noise adds on average."""
+    def on_new_items(self) -> NDArray:
+        """Draws of a fitted curve's true total: the gaps that it left, and the noise it took up.
 
-        def shown(total: float) -> float:
-            totals = self._raised(total)
-            return total - (_quantile(totals, 1 - 2 * TAIL) - totals.mean())
-
-        return self._truth(shown, self.total, 1.0)
+        With its level and slope, the curve follows the part of the noise that a line would.
+        """
+        # A bin that happens to hold no error has at least the variance that it claims.
+        variances = self.squares - np.minimum(self.gaps**2, self.gaps * self.slopes)
+        variances = np.maximum(variances, _TINY)
+        noise, shapes = np.sqrt(variances)[:, None] * self.noise, np.vander(self.slopes, 2)
+        weighted = variances[:, None] * shapes
+        taken_up = weighted @ np.linalg.pinv(shapes.T @ weighted) @ shapes.T @ noise
+        # For each draw of the noise, the real gaps are as large as the measured total allows.
+        fits = np.abs(_MULTIPLES[:, None, None] * self.gaps[:, None] + noise).sum(1) <= self.total
+        left = np.outer(self.gaps, (_MULTIPLES[:, None] * fits).max(0))
+        return np.abs(left + taken_up[:, _ANOTHER_DRAW]).sum(0)
 
     def _raised(self, total: float) -> NDArray:
         """What this true total has above the measured one is spread over all items."""
