@@ -11,9 +11,9 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 import askagain
+from askagain import is_correct
 from askagain.comparing.agreement import same_answer
 from askagain.comparing.authors import author_overlap as jaccard
-from askagain.comparing.grading import is_correct
 from askagain.reading.first_answer import short_answer
 from askagain.reading.lists import read_codes, read_list
 from askagain.reading.refusals import is_refusal

@@ -47,7 +47,7 @@ if __name__ == "__main__":
                     "judge says yes": verdict == "yes",
                 }
                 | {"judge agrees": verdict == ("yes" if row.right else "no")}
-                | {"grader agrees": (graded.probability > 0.5) == row.right}
+                | {"grader agrees": graded.is_likely == row.right}
             )
             print(len(rows), *rows[-1].values(), flush=True)
     table = pd.DataFrame(rows)

@@ -10,16 +10,16 @@ if TYPE_CHECKING:
     from askagain.checking.assess import assess as assess
     from askagain.checking.checker import Checker as Checker
     from askagain.checking.filter import Filter as Filter
-    from askagain.comparing.agreement import same_answer as same_answer
+    from askagain.checking.replies import grade as grade
+    from askagain.checking.replies import is_correct as is_correct
+    from askagain.checking.replies import read_surnames as read_surnames
+    from askagain.checking.replies import read_titles as read_titles
+    from askagain.checking.replies import read_yes_no as read_yes_no
+    from askagain.checking.replies import same_answer as same_answer
     from askagain.comparing.grades import Grade as Grade
-    from askagain.comparing.grading import grade as grade
-    from askagain.comparing.grading import is_correct as is_correct
     from askagain.comparing.same_title import same_title as same_title
     from askagain.errors import UserError as UserError
     from askagain.filtering.conformal import select as select
-    from askagain.reading.surnames import read_surnames as read_surnames
-    from askagain.reading.titles import read_titles as read_titles
-    from askagain.reading.yes_no import read_yes_no as read_yes_no
     from askagain.scoring.assessment import Assessment as Assessment
 
 # Imported on first use, since every job of the workflow pays for what is imported here.
@@ -30,12 +30,12 @@ _MODULES = {
     "Grade": "comparing.grades",
     "UserError": "errors",
     "assess": "checking.assess",
-    "grade": "comparing.grading",
-    "is_correct": "comparing.grading",
-    "read_surnames": "reading.surnames",
-    "read_titles": "reading.titles",
-    "read_yes_no": "reading.yes_no",
-    "same_answer": "comparing.agreement",
+    "grade": "checking.replies",
+    "is_correct": "checking.replies",
+    "read_surnames": "checking.replies",
+    "read_titles": "checking.replies",
+    "read_yes_no": "checking.replies",
+    "same_answer": "checking.replies",
     "same_title": "comparing.same_title",
     "select": "filtering.conformal",
 }

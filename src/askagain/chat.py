@@ -1,10 +1,14 @@
 """Requests and replies in the form of OpenAI's chat API."""
 
 import json
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from numbers import Number
 from typing import Any, Self
 
+from askagain.errors import UserError
 from askagain.plain_data import as_data, as_sent
 
 CHAT_FIELDS = ("tools", "tool_choice", "response_format")
@@ -85,3 +89,27 @@ def with_tool_calls(text: str, calls: object) -> str:
     if not calls:
         return text
     return f"{text}<tool_call>{json.dumps(calls, ensure_ascii=False, default=str)}</tool_call>"
+
+
+def is_null(value: Any) -> bool:
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return value is None or is_nan or type(value).__name__ == "NAType"  # pandas is slow to import
+
+
+def as_text(value: Any, name: str) -> str:
+    """A table's cell may hold a number, or nothing."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):  # a message that was stored as JSON
+            if '"assistant"' in value and (text := reply_text(json.loads(value))) is not None:
+                return text
+        return str(value)
+    if (text := reply_text(value)) is not None:
+        return text
+    if is_null(value):
+        return ""
+    if isinstance(value, Number):
+        return str(value)
+    raise UserError(
+        f"`{name}` must be a string, an assistant's message or a chat completion, not "
+        f"{type(value).__name__}."
+    )

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import askagain
+from askagain import grade, is_correct
 from askagain.comparing.agreement import same_answer
-from askagain.comparing.grading import grade, is_correct
 from askagain.reading.facts import read_fact
 from askagain.reading.first_answer import short_answer
 from askagain.reading.lists import read_codes, read_list

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from askagain.asking.sampler import Sampler
-from askagain.comparing.grading import is_correct
+from askagain.comparing.grading import grade
 from askagain.config.prompts import render
 from askagain.config.task_file import WrongAnswers
 from askagain.identity import reading_key
@@ -65,4 +65,4 @@ def write_wrong_answers(
 
 def _is_wrong(text: object, answers: list[str], clue: str) -> bool:
     is_said = isinstance(text, str) and bool(text.strip())
-    return is_said and bool(len(answers)) and not is_correct(str(text), [*answers], clue)
+    return is_said and bool(len(answers)) and not grade(str(text), [*answers], clue).is_likely

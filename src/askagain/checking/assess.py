@@ -1,14 +1,10 @@
 """How far to trust one answer, from samples or documents that the caller already has."""
 
-import json
-import math
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from numbers import Number
 from typing import TYPE_CHECKING, Any
 
 from askagain.case import Case
-from askagain.chat import Chat, reply_text
+from askagain.chat import Chat, as_text, is_null
 from askagain.comparing.judges import Judge
 from askagain.errors import UserError
 from askagain.plain_data import context_text
@@ -42,10 +38,10 @@ def assess(
     parts = None if sentences is None else _as_texts(sentences, "sentences")
     given = _as_list(samples, "samples")
     case = Case(
-        question=chat.question if chat else _as_text(question, "question").strip() or None,
-        answer=_as_text(answer, "answer") or " ".join(parts or ()),
+        question=chat.question if chat else as_text(question, "question").strip() or None,
+        answer=as_text(answer, "answer") or " ".join(parts or ()),
         samples=_as_texts(given, "samples"),
-        n_failed=sum(map(_is_null, given)),
+        n_failed=sum(map(is_null, given)),
         chat=chat,
         context=context_text(context),
         sentences=parts,
@@ -78,28 +74,4 @@ def _as_list(values: Any, name: str) -> list[Any]:
 
 
 def _as_texts(values: Any, name: str) -> tuple[str, ...]:
-    return tuple(_as_text(one, f"{name}[{n}]") for n, one in enumerate(_as_list(values, name)))
-
-
-def _is_null(value: Any) -> bool:
-    is_nan = isinstance(value, float) and math.isnan(value)
-    return value is None or is_nan or type(value).__name__ == "NAType"  # pandas is slow to import
-
-
-def _as_text(value: Any, name: str) -> str:
-    """A table's cell may hold a number, or nothing."""
-    if isinstance(value, str):
-        with suppress(ValueError, RecursionError):  # a message that was stored as JSON
-            if '"assistant"' in value and (text := reply_text(json.loads(value))) is not None:
-                return text
-        return str(value)
-    if (text := reply_text(value)) is not None:
-        return text
-    if _is_null(value):
-        return ""
-    if isinstance(value, Number):
-        return str(value)
-    raise UserError(
-        f"`{name}` must be a string, an assistant's message or a chat completion, not "
-        f"{type(value).__name__}."
-    )
+    return tuple(as_text(one, f"{name}[{n}]") for n, one in enumerate(_as_list(values, name)))

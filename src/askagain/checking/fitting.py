@@ -115,7 +115,7 @@ def _repeat_id(row: LogRow) -> str:
 
 
 def _labels(checked: Checked) -> Iterator[_Label]:
-    from askagain.comparing.grading import is_correct  # slow to import
+    from askagain.comparing.grading import grade  # slow to import
 
     row, case, found = checked
     units = Unit.all_of(row, case, found, by_sentence=bool(row.sentence_labels))
@@ -125,7 +125,7 @@ def _labels(checked: Checked) -> Iterator[_Label]:
                 yield _Label(unit, one.method, correct, False, case)
     elif row.correct is None:
         # The best guess even where the grader is in doubt: leaving those out would bias the rest.
-        correct = is_correct(found.answer, row.gold, case.question or "")
+        correct = grade(found.answer, row.gold, case.question or "").is_likely
         yield _Label(units[0], found.method, correct, True, case)
     else:
         yield _Label(units[0], found.method, row.correct, False, case)

@@ -17,6 +17,10 @@ class Grade:
     reason: str
 
     @property
+    def is_likely(self) -> bool:
+        return self.probability > 0.5
+
+    @property
     def in_doubt(self) -> bool:
         """Whether the reply has an answer that could be right or wrong, for a judge to settle."""
         return self.label == "unknown" and DOUBT[0] < self.probability < DOUBT[1]

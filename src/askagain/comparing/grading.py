@@ -77,11 +77,6 @@ def grade_unanswerable(reply: str, question: str) -> Grade:
     return Grade("incorrect", 0.01, "answers it") if stance == "answers" else MAY_DECLINE
 
 
-def is_correct(reply: str, gold: str | Sequence[str], question: str = "") -> bool:
-    """The best guess, also where `grade` is in doubt."""
-    return grade(reply, gold, question).probability > 0.5
-
-
 def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | Measures:
     """A grade where a rule can tell, and else the measures that the fitted model takes."""
     keys = keys_of(gold)
