@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ class Held(NamedTuple):
     values: list[str]  # its names and numbers that neither the documents nor the question have
     words: list[str]  # and its other such words
     is_strange: bool  # The documents have hardly any of its words.
-    new: list[str]  # the keys of its words, without the question's
+    new: Sequence[str]  # the keys of its words, without the question's
     missing: set[str]  # and those of them that the documents lack
     measures: dict[str, float]
 
