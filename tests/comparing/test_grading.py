@@ -594,3 +594,30 @@ def test_what_the_question_lists_is_no_guess_and_two_plain_words_may_be_one_thin
     assert grade(reply, "Spielberg", question).label == "correct"
     assert grade("a slash or solidus", "solidus", "What is this sign?").label == "unknown"
     assert grade("Oslo or Bergen", "Oslo", "Where is it?").label == "incorrect"
+
+
+@pytest.mark.parametrize(
+    ("reply", "key", "question"),
+    [
+        ("Use `quill-core`.", "quill", "Which package draws it?"),
+        ("They keep a sea horse.", "horse", "Which animal do they keep?"),
+        ("Work began in 1741, and the mill opened in 1744.", "1741", "When was the mill opened?"),
+        ("Il porto non è Genova, è Bari.", "Genova", "Qual è il porto più grande?"),
+        ("7만 명입니다.", "7", "몇 명입니까?"),
+    ],
+)
+def test_a_key_that_stands_in_another_answer_is_in_doubt(reply, key, question):
+    assert grade(reply, key, question).label == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("reply", "label"),
+    [
+        ('```json\n{"paid": true, "town": "RIPON", "oars": 2}\n```', "correct"),
+        ('{"town": "Ripon", "oars": 2, "paid": false}', "incorrect"),
+        ('{"town": "Ripon", "oars": 2}', "incorrect"),
+        ('{"town": "Ripon", "oars": 2, "paid": true, "sails": 9}', "unknown"),
+    ],
+)
+def test_a_key_that_is_a_record_is_compared_field_by_field(reply, label):
+    assert grade(reply, '{"town": "Ripon", "oars": 2, "paid": true}').label == label

@@ -74,6 +74,10 @@ def calling(name, call_id="a", content=None, **arguments):
         ('{"filter": "price > ten"}', '{"filter": "price < ten"}'),
         ("[AIRPORT]", "[AIRPORT]"),
         ("Jane Doe", "Jane Doe"),
+        ("It allows 40 calls per second.", "It allows 40 calls/minute."),
+        ("Oars can be hired.", "Sails and oars cannot be hired for reasons of safety."),
+        ("The lid is oven safe, and it is frost proof.", "It is oven safe, but not frost proof."),
+        ("Rinse it in warm water.", "Rinse it in cold water."),
     ],
 )
 def test_one_claim_that_the_samples_contradict_sinks_the_score(answer, sample):
@@ -90,6 +94,11 @@ def test_one_claim_that_the_samples_contradict_sinks_the_score(answer, sample):
         ("Take it before meals.", "Take it after meals."),
         ("Ripon", "Ripon or Selby"),
         ("horse", "sea horse"),
+        ("He was the chair.", "He was the vice chair."),
+        (
+            "The cook buys fish, and the mate buys rope.",
+            "The mate buys fish, and the cook buys rope.",
+        ),
         ("It needs Python 3.10.", "It needs Python 3.1."),
         ("Use the request library for that.", "Use the requests library for that."),
         ("Use the module called type.", "Use the module called types."),
@@ -130,6 +139,9 @@ def test_what_no_sample_bears_out_keeps_it_from_being_high(answer, sample):
         ("Good news! I'm sorry to hear that. It ships on Monday.", "It ships on Monday."),
         ("I understand your frustration. It ships on Monday.", "It ships on Monday."),
         ("It ships on Monday.\n\nBest regards,\nSupport Team", "It ships on Monday."),
+        ("Hola, it ships on Monday. Just let me know. Enjoy!", "It ships on Monday."),
+        ('Here it is:\n```json\n{"size": 4}\n```\nLet me know if that helps.', '{"size": 4}'),
+        ("Oars are free, but sails aren't.", "Oars are free; sails are not."),
         ("## Short Answer\n\nLite costs $8.", "Lite costs $8."),
         ("Our plans are as follows:\n- Lite: $8\n- Max: $30", "Lite is $8 and Max is $30."),
         ("| Plan | Price |\n|---|---|\n| Lite | $8 |\n| Max | $30 |", "Lite is $8, Max is $30."),
@@ -161,7 +173,15 @@ def test_what_cannot_be_judged_has_no_score_and_says_so(answer, sample):
     assert [note.code for note in found.notes] == ["no_score", "cannot_judge"]
 
 
-@pytest.mark.parametrize("reply", ["The text does not say.", "That is not stated in the passage."])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The text does not say.",
+        "That is not stated in the passage.",
+        "The handbook doesn't cover that.",
+        "The report gives no date.",
+    ],
+)
 def test_a_document_that_does_not_say_is_a_refusal(reply):
     assert str(assess("When?", reply, [reply]).evidence) == "It is a refusal."
     assert grade(reply, "1744", "When?").label == "not_attempted"

@@ -20,6 +20,7 @@ from askagain.comparing.quantities import as_quantity
 from askagain.comparing.reservations import reconsidered
 from askagain.comparing.short_answers import SHORT, fit, hedges, is_list, is_short, split_compounds
 from askagain.comparing.sources import verdict_on
+from askagain.comparing.structure import match_data
 from askagain.comparing.terms import KINDS, stems, terms
 from askagain.comparing.tolerance import is_within_range
 from askagain.comparing.values import as_verdict, stated_value
@@ -30,7 +31,7 @@ from askagain.reading.denials import asserted, denies
 from askagain.reading.first_answer import short_answer
 from askagain.reading.json_replies import answer_text
 from askagain.reading.refusals import declines
-from askagain.reading.reply import read_answer
+from askagain.reading.reply import read, read_answer
 from askagain.reading.sentences import split_sentences
 from askagain.reading.talk import read_statement
 from askagain.reading.text import fold, in_title_case, visible, words
@@ -83,6 +84,8 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | Mea
     question = (question or "")[:_MAX_QUESTION]
     if not keys:
         return Grade("unknown", 0.5, "no key")
+    if found := _grade_record(reply, keys):
+        return found
     text = answer_text(visible(own_turn(reply), window=2_000, tail=2_000))
     # A key such as "Sorry!" or "What Is Love" would otherwise be read as the model's own talk.
     bare = text.removesuffix(".").strip('`*"')
@@ -120,6 +123,17 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | Mea
         if not final and len(words(text)) > len(words(answer)) + 3:
             text = answer
     return _as_wordy(final if final and answer else text, answer, forms, question)
+
+
+def _grade_record(reply: str, keys: list[str]) -> Grade | None:
+    """Against keys that are JSON objects, field by field."""
+    records = [read(key) for key in keys if key[0] + key[-1] == "{}"]
+    if not (records and all(key.fields for key in records) and (ours := read(reply)).fields):
+        return None
+    found = [match_data(key.data, ours.data) for key in records]
+    if "same" in found or "cannot tell" not in found:
+        return certain("same" in found, "by its fields")
+    return in_doubt(True, "a field is worded otherwise")
 
 
 def _grade_choice(final: str | None, text: str, keys: list[str], question: str) -> Grade | None:

@@ -23,6 +23,7 @@ _PLACEHOLDER = re.compile(
     rf"(?<![\w\]])(?:\[[A-Za-z][A-Za-z _']{{2,30}}\](?!\()|<[A-Z_ ]{{3,30}}>|\{{\{{ ?\w+ ?\}}\}})"
     rf"|{STOCK_NAME}|{COMMON_NAME}(?=\.?$)"
 )
+_RATE = re.compile(r"[a-z]+/(?:second|minute|hour|day|week|month|year)")
 _FEW_WORDS = 6
 _MARK = re.compile(r"[-_./@:\d]\w|`|[a-z][A-Z]|install")  # saves time: each identifier has one
 
@@ -30,7 +31,7 @@ _MARK = re.compile(r"[-_./@:\d]\w|`|[a-z][A-Z]|install")  # saves time: each ide
 @lru_cache(maxsize=256)
 def identifiers(text: str) -> list[re.Match[str]]:
     found = IDENTIFIER.finditer(text) if _MARK.search(text) else ()
-    return [one for one in found if not _is_spelt_number(one[0])]
+    return [one for one in found if not (_is_spelt_number(one[0]) or _RATE.fullmatch(one[0]))]
 
 
 def _is_spelt_number(name: str) -> bool:

@@ -8,9 +8,11 @@ from collections.abc import Container, Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
+from askagain.comparing.denied import is_denied
 from askagain.comparing.identifiers import placeholders
 from askagain.comparing.languages import is_foreign
-from askagain.comparing.mentions import Mention, mentions, mentions_of, opposite
+from askagain.comparing.mentions import Mention, mentions, mentions_of
+from askagain.comparing.opposites import IN_OR_OUT, OPPOSITES, UP_OR_DOWN, are_opposite
 from askagain.comparing.phrases import is_short_for
 from askagain.comparing.quantities import CLOCK
 from askagain.comparing.short_answers import Verdict, is_short, match_answers
@@ -22,21 +24,6 @@ from askagain.reading.text import FILLERS, word_set
 # Two things may change places around these.
 _EITHER_WAY = word_set("and or , ; : ( is was are were with in on at und et y e и 和 与 是 と")
 _IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(", ; : ( also just please simply i we you")
-# Any word of one side stands against any of the other. Model-written.
-_OPPOSITES = [
-    [set(map(stem, side.split())) for side in pair.split("/")]
-    for pair in (
-        "rose rise risen grew increase gain raise / fell fall dropped decrease decline reduce loss",
-        "more over above higher exceed / less fewer under below lower",
-        "most maximum / least minimum",
-        "before earlier / after later",
-        "on enable / off disable",
-        "won win / lost lose",
-        "he / she",
-    )
-]
-_UP_OR_DOWN = _OPPOSITES[0]  # which, unlike "over" and "under", relate no two things
-_IN_OR_OUT = [{"in"}, {"out"}]  # They tell whose a value is, but are too common to tell more.
 # Of a stem. Only before an adjective does in- deny: not in "inform" or "improve".
 _NEGATIVE = re.compile(
     r"(?:un|non|i[nmlr](?=\w+(?:bl|a[lrt]|[ae]nt|iv|ct|id|ur|et)$)|dis(?!play|co[uv]))(\w{3,})"
@@ -47,6 +34,7 @@ _NAMED = re.compile(
     r"|\b([A-Za-z]{3,})(?=`? (?:library|package|module)\b)"
     r"|\b(?:library|package|module) (?:called |named )?`?([a-z]{3,})\b"
 )
+_DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
 _MOST_MENTIONS = 60  # of a clause
 _FEW_CLAIMS = 2
 # How alike two clauses must be for a value in one to stand in the place of a value in the other.
@@ -73,7 +61,7 @@ def match(claim: str, source: Source, question: str = "", as_prose: bool = False
     nearest = source.claims[0] if are_short else "".join(source.nearest(claim))
     if not are_short and (replaced := tuple(_replaced(claim, source))):
         return Match("contradicted", tuple(dict.fromkeys((*replaced, *missing))))
-    if not are_short and (_is_denied(claim, nearest) or _is_reversed(claim, source)):
+    if not are_short and (is_denied(claim, source) or _is_reversed(claim, source)):
         return Match("contradicted", missing)
     if not are_short and (opposed := _opposed(claim, nearest)):
         return Match(opposed, missing)
@@ -150,11 +138,7 @@ def _is_anothers(text: str, clause: str, claim: str) -> bool:
         return True
     said, other = set(ours) - {":"}, set(theirs)
     is_like = 2 * len(said & other) >= len(said)
-    return is_like and _are_opposite(said - other, other - said, [*_OPPOSITES, _IN_OR_OUT])
-
-
-def _are_opposite(a: set[str], b: set[str], opposites: list[list[set[str]]]) -> bool:
-    return any((a & up and b & down) or (b & up and a & down) for up, down in opposites)
+    return is_like and are_opposite(said - other, other - said, [*OPPOSITES, IN_OR_OUT])
 
 
 def _rivals(value: Mention, ours: str, theirs: str) -> list[Mention]:
@@ -164,6 +148,7 @@ def _rivals(value: Mention, ours: str, theirs: str) -> list[Mention]:
         if value.value and other.value:
             return value.value.rivals(other.value) or _frame(ours) == _frame(theirs)
         is_alike = value.kind == ("name" if other.opens else other.kind)
+        is_alike = is_alike and (stem(value.term) in _DAYS) == (stem(other.term) in _DAYS)
         return is_alike and value.whole == other.whole and not is_short_for(value.term, other.term)
 
     stated = (m for m in mentions(theirs).values() if not m.denied and is_rival(m))
@@ -173,18 +158,6 @@ def _rivals(value: Mention, ours: str, theirs: str) -> list[Mention]:
 def _frame(text: str) -> list[str]:
     """Between the same words, even what looks like a year is a rival of a count."""
     return [token for token in tokens_of(text) if not token[0].isdigit() and token not in CLOCK]
-
-
-def _is_denied(claim: str, nearest: str) -> bool:
-    """Whether just one of the two denies most of what they share."""
-    ours, theirs = mentions(claim), mentions(nearest)
-    if any(m.denied for m in ours.values()) == any(m.denied for m in theirs.values()):
-        return False
-    flipped = [key for key in ours if key not in theirs and opposite(key) in theirs]
-    flipped = [key for key in flipped if f"non-{ours[key].term}" not in claim + nearest]
-    denied = [key for key in (*ours, *theirs) if key.startswith("¬")]
-    shared = bare_keys(claim) & bare_keys(nearest)
-    return 2 * len(flipped) >= len(denied) > 0 and 2 * len(shared) >= min(len(ours), len(theirs))
 
 
 def _opposed(claim: str, nearest: str) -> Verdict | None:
@@ -201,10 +174,10 @@ def _opposed(claim: str, nearest: str) -> Verdict | None:
         # `stem` takes the e from "unsafe", but not from "safe".
         if any(f"{word}e" in theirs or (word[3:] and word in theirs) for word in negated):
             return "contradicted"
-    if _are_opposite(*sides[0], _OPPOSITES):
+    if are_opposite(*sides[0]):
         # With more than that changed, "A is over B" may have become "B is under A".
         changes = sum(a != b for a, b in zip_longest(tokens_of(claim), tokens_of(nearest)))
-        is_plain = len(said ^ other) == 2 and _are_opposite(*sides[0], [_UP_OR_DOWN])
+        is_plain = len(said ^ other) == 2 and are_opposite(*sides[0], [UP_OR_DOWN])
         return "contradicted" if changes == 1 or is_plain else "cannot tell"
     return "cannot tell" if _ends_otherwise(claim, nearest) else None
 
@@ -243,9 +216,9 @@ def _differs_in_one_place(claim: str, nearest: str) -> bool:
     if other and other != [(b, a)]:  # A label is one place: "Star Wars:" or "Close Encounters:".
         return ours[2:] == theirs[2:] and tokens_of(claim)[2:3] == (":",)
     if other:  # The dog bit the man.
-        is_apart = abs(ours.index(a) - ours.index(b)) > 1
+        first, last = sorted((ours.index(a), ours.index(b)))
         is_active = ("by" in tokens_of(claim)) == ("by" in tokens_of(nearest))
-        return is_apart and is_active and _EITHER_WAY.isdisjoint(tokens_of(claim))
+        return is_active and not _EITHER_WAY.issuperset(ours[first + 1 : last][:1])
     is_respelt = a[0].isdigit() or b[0].isdigit()  # Values are compared as values.
     return not (is_respelt or is_short_for(a, b) or same_term(a, b))
 

@@ -162,6 +162,8 @@ def word_keys(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=65536)
 def keys_of_word(word: str) -> tuple[str, ...]:
+    if word.strip(".,;:!?*").endswith(("n't", "n’t", "cannot")):
+        return ("not",)
     return tuple(_without_ending(term) for term in _terms(word) if term not in _EMPTY_WORDS)
 
 
@@ -174,7 +176,7 @@ def _with_qualifiers(found: tuple[str, ...], names: set[str]) -> Iterator[str]:
     """West Virginia is not Virginia."""
     qualifier = ""
     for term, following in zip(found, [*found[1:], ""], strict=False):
-        if term in QUALIFIERS and term in names and following in names:
+        if following and (term == "vice" or (term in QUALIFIERS and {term, following} <= names)):
             qualifier += f"{term} "
         else:
             yield qualifier + term

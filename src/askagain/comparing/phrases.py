@@ -164,10 +164,10 @@ def _of_words(long: str, kept: list[str], added: list[str], asked: Stems) -> _Ef
     written = {term: word for word in long.split() for term in terms(word)}
     is_name = all(not written.get(term, term).islower() for term in kept)
     is_described = is_name and all(written.get(term, "").islower() for term in added)
-    is_pair = len(whole) == 2 and " " in long and whole[0] in added and words(long)[-2:-1] == added
-    is_asked = not _beyond(added, list(asked))
-    if is_pair and not is_described and not is_asked and added[0] not in TITLES:
-        return _QUALIFIES if added[0].endswith(_OF_ADJECTIVES) else _COMPOUND
+    new = _beyond(added, list(asked))
+    is_pair, is_asked = long.lower().split()[-2:] == [*new, *kept], not new
+    if is_pair and len(new) == len(kept) == 1 and not is_described and new[0] not in TITLES:
+        return _QUALIFIES if new[0].endswith(_OF_ADJECTIVES) else _COMPOUND
     if not telling or is_asked:
         # The Aegean is the Aegean Sea, but not all that is grand is a canyon.
         is_bare = not is_asked and not kept[1:] and kept[0] == whole[0] and is_everyday(kept[0])

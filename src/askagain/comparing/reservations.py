@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from askagain.comparing.dates import dates_in
 from askagain.comparing.grades import Grade, certain, in_doubt
+from askagain.comparing.identifiers import identifier_key, identifiers
 from askagain.comparing.languages import has_unread_numeral, is_foreign
 from askagain.comparing.match import Match, match
 from askagain.comparing.mentions import mentions, mentions_of
 from askagain.comparing.quantities import as_quantity, quantities_in, same_quantity
-from askagain.comparing.sources import Source
+from askagain.comparing.sources import Source, clauses_of
 from askagain.comparing.terms import stems
 from askagain.comparing.values import as_verdict
 from askagain.reading.answers import WINDOW, asks_amount, final_answer, own_turn
@@ -71,6 +72,10 @@ def _by_sentences(claims: tuple[str, ...], keys: Sequence[str], seems_right: boo
 
 def _why_ambiguous(answer: str, keys: Sequence[str], question: str) -> str | None:
     """How an answer that holds the key could as well be read as another."""
+    if any(_is_in_a_longer_name(key, answer) for key in keys if answer.count(key) == 1):
+        return "the key is part of a longer name"
+    if any(_is_of_another_thing(key, answer, question) for key in keys):
+        return "gives another value for what was asked"
     due = {date for key in keys for date in dates_in(key)}
     if any(one.either_way and one.day != one.month for one in due ^ {*dates_in(answer)}):
         return "the day may be the month"
@@ -81,6 +86,21 @@ def _why_ambiguous(answer: str, keys: Sequence[str], question: str) -> str | Non
         one.rivals(key) and not same_quantity(one, key) for one in results for key in amounts
     )
     return "gives two results" if asked[1:] and asks_amount(question) and any(is_rival) else None
+
+
+def _is_in_a_longer_name(key: str, answer: str) -> bool:
+    names = (identifier_key(one[0]) for one in identifiers(answer))
+    return any(key != name and key in name.split("-") for name in names)
+
+
+def _is_of_another_thing(key: str, answer: str, question: str) -> bool:
+    """Of two like values, the answer is the one that stands with the question's words."""
+    if not (due := as_quantity(key)):
+        return False
+    shared = {part: len(stems(part) & stems(question)) for part in clauses_of(answer)}
+    with_key = [count for part, count in shared.items() if key in part]
+    asked = {one for part in shared if shared[part] > 1 for one in quantities_in(part)}
+    return with_key == [0] and any(map(due.rivals, asked - {*quantities_in(question)}))
 
 
 def _why_unread(reply: str, keys: Sequence[str]) -> str | None:

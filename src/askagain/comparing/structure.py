@@ -9,7 +9,7 @@ from askagain.comparing.identifiers import IDENTIFIER, identifier_key, placehold
 from askagain.comparing.short_answers import Verdict, are_other_identifiers, match_answers
 from askagain.comparing.terms import terms
 from askagain.comparing.values import same_value
-from askagain.reading.fields import Path, leaf_text, leaves
+from askagain.reading.fields import Path, leaf_text, leaves, path_name
 from askagain.reading.text import fold
 
 _MOST_HOLDERS = 8  # A value that more entries hold does not tell which is which.
@@ -70,6 +70,16 @@ def _marks(entry: Any) -> frozenset[tuple[tuple[str, ...], str]]:
 
 def _name(key: str) -> str:
     return "".join(filter(str.isalnum, fold(key))) or key
+
+
+def match_data(ours: Any, theirs: Any) -> Verdict:
+    """The worst verdict on any leaf of ours. Further leaves of theirs leave it in doubt."""
+    fields, found = dict(leaves(ours)), dict(counterparts(ours, theirs, ""))
+    verdicts = {match_leaves(fields[path], value, path_name(path)) for path, value in found.items()}
+    if len(found) < len(fields) or "contradicted" in verdicts:
+        return "contradicted"
+    is_all = len(dict(leaves(theirs))) == len(found)
+    return "same" if is_all and verdicts == {"same"} else "cannot tell"
 
 
 def match_leaves(ours: Any, theirs: Any, name: str) -> Verdict:

@@ -12,7 +12,7 @@ _SCOPE = (
 _DENIAL = re.compile(
     r"(?:\b|(?=不))(?:(?:not|NOT|never|cannot|unable|[A-Za-z]{1,7}n['’]t|^Not|^Never)"
     r"(?! only| just|(?: \w+)? until)\b"
-    r"|\b(?:no(?= [a-z])|except|without(?!(?: \w+){1,3} (?:is|was|are|were) ))"
+    r"|\b(?:no(?= [a-z])(?! \w+ than)|except|without(?!(?: \w+){1,3} (?:is|was|are|were) ))"
     r"|^No(?= [a-z])|^Although"
     r"|\b(?i:neither|nor|unlike|instead of|rather than|anything but"
     r"|(?:confused|mistaken) (?:with|for)"
@@ -23,7 +23,8 @@ _DENIAL = re.compile(
 )
 # Here the denial comes after what it denies: "Sydney is wrong", "Sydney is not the capital".
 _RULED_OUT = re.compile(
-    r"(?:^|(?<=[,;] )|(?<=but )|(?<=and ))([^,;]{1,60}?) (?:(?:is|was|are|would be) (?:\w+ly )?"
+    r"(?:^|(?<=[,;] )|(?<=but )|(?<=and ))(?!but |and )([^,;]{1,60}?) "
+    r"(?:(?:is|was|are|would be) (?:\w+ly )?"
     r"(?:wrong|incorrect|an? (?:common|popular|tempting) (?:\w+ )?(?:guess|mistake|answer))"
     r"|(?:is|was|are|were|did|does)(?: not|n['’]t)(?= the |(?: \w+)? it\b| correct| right|\W*$))"
     r"|^(.{1,80}?),? but (?:that|this)(?: is|['’]s| would be) "

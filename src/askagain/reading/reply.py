@@ -22,7 +22,8 @@ _PHRASE = re.compile(
     r"[A-Za-z\d][A-Za-z\d'’-]{0,30}+(?:,? [A-Za-z\d&][A-Za-z\d'’-]{0,30}+){0,5}\.?"
 )
 _MAY_TALK = re.compile("answer|analysis|assistant|sorry|apolog|actually|wait|i mean|no, ")
-_FENCED = re.compile(r"```(?!json|text|markdown)\w*+\n(?!\s*[{\[])(.*?)(?:```|\Z)", re.S)
+# Other blocks are matched too, or their closing fence would open one of code.
+_FENCED = re.compile(r"```(?:(?!json|text|markdown)\w*+\n(?!\s*[{\[])(.*?)|.*?)(?:```|\Z)", re.S)
 _CODE = re.compile(
     r"[a-z] (?:[=!<>]=|&&|\|\||\+=) |[a-z]\[[^\]\n]*:"
     r"|^(?:return|import|lambda|const|let) .*[-+*<>=]"
@@ -122,7 +123,7 @@ def read(reply: str, question: str | None = None) -> Reading:
     has_data = "{" in own or "[" in own
     if has_data and (calls := tool_calls(own)):
         return replace(_of_prose(reply, text, question), data={CALLS: calls})
-    code = "\n".join(_FENCED.findall(own))
+    code = "\n".join(filter(None, _FENCED.findall(own)))
     data, around = split_data(visible(reply, WINDOW)) if has_data and not code else (None, text)
     if data is None or (_CODE.search(text) and around.strip()):
         code = code or (text if _CODE.search(text) else "")

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from askagain.reading.refusals import declines
+from askagain.reading.refusals import DOCUMENT, declines
 from askagain.reading.sentences import split_sentences
 from askagain.reading.text import in_title_case, words
 
@@ -43,23 +43,24 @@ _PREAMBLE = re.compile(
     r"|(?:sure(?: thing)?|certainly|of course|okay|ok|well|hmm+|ah|oh|alright|absolutely|however"
     r"|unfortunately|nevertheless|therefore|so|actually|(?:no,? |but )?wait|thus|no problem"
     r"|(?:i['’]m |i am )?sorry|i apologi[sz]e|my apologies|désolée?|lo siento|извините"
-    r"|(?:hi|hello|hey|dear|greetings|welcome|good (?:morning|afternoon|evening|day))"
+    r"|(?:hi|hello|hey|dear|greetings|welcome|good (?:morning|afternoon|evening|day)"
+    r"|bonjour ?|hola|hallo|guten tag|ciao|olá|здравствуйте)"
     r"(?: there| again|,?(?-i: [A-Z]\w+\.?){1,2}(?=[,!]))?"
     r"|(?:and )?thanks?(?: you)?(?: for [^,\d]{1,50})?"
     r"|(?:(?:that['’]s|that is|what) an? (?:\w+ )?\w+|great|good|excellent|easy|tough|interesting)"
     r" (?:question|one)"
     r"|(?:good|great|bad) news|i(?:['’]m| am)? (?:\w+ly |so )?(?:understand|appreciate|sorry|glad)"
-    r"(?: to hear)? (?:that|this|it|your (?:\w+ion|concerns?|patience))"
+    r"(?: to hear)? (?:that|this|it|(?:the|your) (?:\w+ion|concerns?|patience))"
     r"|to answer (?:your|the) question)(?:,|[.!]+(?= |$)| [-–—] |$)"
     r"|很?抱歉，|对不起，|申し訳ありませんが、"
     r"|(?:final )?answer\W{0,2}:|i (?:can tell you|think|believe|would say)(?: that)?(?= ))\W? *)+",
     re.I,
 )
 _TALK = re.compile(
-    r"(?:here(?: is| are|['’]s| you go)\b[^:]*:?$|let(?: me|['’]s| us) |i hope|hope (?:this|that)"
-    r"|feel free|thanks?\b|(?:best|kind|warm) (?:regards|wishes)"
+    r"(?:just |and )?(?:here(?: is| are|['’]s| you go)\b[^:]*:?$|let(?: me|['’]s| us) |i hope"
+    r"|hope (?:this|that)|feel free|thanks?\b|(?:best|kind|warm) (?:regards|wishes)"
     r"|have an? (?:\w+ (?:day|one)|(?:great|good|nice|safe|lovely|wonderful) \w+\W*$)"
-    r"|good luck\W*$"
+    r"|(?:good luck|enjoy(?: your \w+)?|happy \w+ing)\W*$"
     r"|(?:(?:i|we)(?: can|['’]d be|['’]ll| will| would be|['’]m| am|['’]re| are) (?:\w+ )?"
     r"|happy |glad )(?:to )?(?:help|answer|try|assist|play)|i(?: can|['’]ll| will) (?:\w+ )?"
     r"(?:provide|suggest(?! \w+\W*$))|how can i|would you|do you want|is there anything"
@@ -95,7 +96,7 @@ _INABILITY = re.compile(r"not\b|n['’]t\b|\b(?:unable|without|difficult|hard|no
 _OF_THE_SPEAKER = re.compile(
     r"\b(?:i|me|my|please|it(?: is|['’]s)|there(?: is|['’]s)|unclear|unknown|known?|be \w+ed"
     r"|information|context|not sure|no idea|say|tell|answer|determine|confirm|verify|mention\w*"
-    r"|specif\w+|stated?|contain|documents?|passages?|text|(?:can|could) you)\b"
+    rf"|specif\w+|stated?|contain|documents?|passages?|text|{DOCUMENT} d\w+|(?:can|could) you)\b"
     r"|^\W*(?:un(?!fort)|can|no|impossible)",
     re.I,
 )
