@@ -185,6 +185,30 @@ TABLE = "<table><tr><td>Lite</td><td>$8</td></tr><tr><td>Max</td><td>$30</td></t
             '{"date": "2024-05-03"}',
             '{"date": "2024-05-04"}',
         ),
+        (
+            None,
+            "The hoist lifts the left boat.",
+            "It lifts the left boat.",
+            "It lifts the right boat.",
+        ),
+        (
+            "What if I am late?",
+            "If you are late, do not pay the full fee; call the yard.",
+            "Call the yard.",
+            "You should pay the full fee.",
+        ),
+        (
+            "Who mends the sail?",
+            "Tamsin will mend the sail by Friday. Idris will paint the hull.",
+            "Tamsin will mend the sail by Friday.",
+            "Idris will mend the sail by Friday.",
+        ),
+        (
+            "Tell me about the yard.",
+            f"{TRUE} The yard became a museum in 1994. Hire ended in 1988.",
+            f"{TRUE} The yard became a museum in 1994.",
+            f"{TRUE} The yard became a museum in 1988.",
+        ),
         ("Extract it.", {"paid": False}, '{"paid": false}', '{"paid": true}'),
         (
             "How?",
@@ -307,6 +331,11 @@ def test_an_entry_that_is_added_to_a_list_of_the_documents_is_named():
         ("It fixes a leak in the pump.", "Fixed a leak in the pump"),
         ("The ferry leaves at 7:05 AM. Have a safe crossing!", {"ferry leaves": "07:05"}),
         ("- Ines will call the mill.", "Ines: I'll call the mill."),
+        ("Oars aren't lent. The notes don't say why.", "Oars are not lent."),
+        ("It has Wi-Fi.", {"wifi": True}),
+        ("On Sundays, Kessa opens at 9 AM.", {"name": "Kessa", "opens": {"Sunday": "09:00"}}),
+        ("A load is up to 90 kg.", "A load is no more than 90 kg."),
+        ("Rope for the mate and fish for the cook.", "The mate has rope; the cook has fish."),
     ],
 )
 def test_another_form_of_the_documents_words_is_borne_out(answer, context):

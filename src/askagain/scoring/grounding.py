@@ -135,10 +135,13 @@ def judged(one: Held, model: Logistic) -> Grounding:
     is_plain = len(one.new) <= _SHORT and (one.is_alone or is_copied)
     lacks_number = measures["missing numbers, in prose"] > 0
     is_lacking = one.is_alone and (one.values or one.is_strange) and not measures["introduces"]
+    is_opposed = measures["a word replaced"] or (one.is_alone and verdict == "contradicted")
     if (verdict == "contradicted" and (is_plain or lacks_number)) or (
         one.is_alone and measures["goes against a field"]
     ):
         verdict, ceiling = "contradicted", _CONTRADICTED
+    elif is_opposed and not lacks_number:
+        verdict, ceiling = "cannot tell", _LACKING if is_lacking else UNHEARD
     elif is_lacking or lacks_number:
         verdict, ceiling = "absent", _LACKING if is_lacking else UNHEARD
     elif one.found.unread or (is_plain and verdict == "cannot tell"):

@@ -15,6 +15,7 @@ from askagain.reading.denials import denies, split_denied
 from askagain.reading.people import is_full_name
 from askagain.reading.text import has_digit
 from askagain.scoring.documents import ROOT, Documents
+from askagain.scoring.substitutions import substituted
 
 _OF_GRAMMAR = ("ed", "ing", "ly")  # Such words are mostly the writer's own, and claim little.
 _JOINS = str.maketrans("", "", "-/")
@@ -38,7 +39,7 @@ class Held(NamedTuple):
 
 def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Held:
     """The question's words are neither missing nor borne out, unless the claim has no others."""
-    claim = without_marks(claim)
+    claim = _as_spelt(without_marks(claim), documents)
     keys, asked = word_keys(claim), set(word_keys(question))
     stated = [key for key in keys if key not in _DENIALS] or keys
     new = [key for key in stated if key not in asked] or stated
@@ -47,12 +48,13 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     lacks = {word: missing.intersection(keys_of_word(word.lower())) for word in written}
     lacking = [word for word in lacks if lacks[word]]
     numbers = [word for word in lacking if any(key[0].isdigit() for key in lacks[word])]
-    numbers = [word for word in numbers if is_alone or has_digit(word)]  # "two ways"
+    # Among many claims, a number in words mostly counts the writer's own points: "two ways".
+    numbers = [word for word in numbers if has_digit(word) or (is_alone and word != "one")]
     # After a colon, as at the start, a capital says nothing.
-    inner = (word for a, word in zip(claim.split(), written[1:], strict=False) if a[-1] != ":")
+    inner = (word for a, word in zip(claim.split(), written[1:], strict=False) if a[-1] not in ":|")
     is_name = not (written[2:] or ": " in claim) or is_full_name(" ".join(written[:2]))
     capitals = [word for word in (written if is_name else inner) if word[1:] and word[0].isupper()]
-    names = [word for word in lacking if word in capitals and word not in numbers]
+    names = [word for word in lacking if word in capitals and word not in (*numbers, "AM", "PM")]
     names += _unknown_identifiers(claim, documents, question)
 
     # A bare number that the documents lack has only the question to show where it belongs.
@@ -62,8 +64,8 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
     covered = sum(key in near for key in new) / (len(new) or 1)
     if is_alone:
         # Anna Berg and Tom Reed do not bear out Anna Reed.
-        pairs_of_names = (pair for pair in pairwise(written) if {*pair} <= {*capitals})
-        names += (" ".join(p) for p in pairs_of_names if not missing and _are_apart(p, documents))
+        full = (" ".join(pair) for pair in pairwise(written) if {*pair} <= {*capitals})
+        names += (n for n in full if not missing and n in claim and _are_apart(n, documents))
     respelt: set[str] = set()
     found, named = Match("absent"), [key for key in keys if key in documents.flags]
     # Lining up takes most of the time, and finds only other values and denials.
@@ -72,15 +74,20 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
         nearest, found = [rival], Match("contradicted")
     elif nearest and (numbers or not named) and (is_alone or numbers or may_differ):
         passages = documents.sentences.nearest(sought, 1 + is_alone)
-        passages += documents.sentences.nearest(set(keys) - near)
+        passages += documents.sentences.nearest(set(keys) - near - missing)
         found = match(claim, Source(tuple(dict.fromkeys(passages))), question, as_prose=True)
         # An amount may be there in other units.
         if numbers and all(m.kind == "word" for m in found.missing):
             respelt = missing - {key for m in found.missing for key in word_keys(m.term)}
             numbers, missing = [], missing - respelt
             lacking = [word for word in lacking if missing & lacks[word]]
+    changed = substituted(claim, nearest[0], documents, is_alone) if nearest else {}
+    changed = {key: verdict for key, verdict in changed.items() if key not in respelt}
+    replaced = [word for word in written if changed and changed.keys() & keys_of_word(word.lower())]
+    if replaced and found.verdict != "contradicted":
+        found = Match("contradicted" if "contradicted" in changed.values() else "cannot tell")
     entries = _added_entries(claim, near, missing) if is_alone and missing else []
-    values = list(dict.fromkeys([*numbers, *names, *entries]))
+    values = list(dict.fromkeys([*replaced, *numbers, *names, *entries]))
     if found.verdict == "contradicted" and found.missing and found.missing[0].kind != "word":
         values = values or [as_written(found.missing[0], claim)]
 
@@ -104,6 +111,7 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
         "has a name": bool(capitals),
         "share in the nearest passage": covered,
         "contradicted": found.verdict == "contradicted",
+        "a word replaced": bool(replaced),
         "goes against a field": math.log1p(len(against)),
         "names an empty field": math.log1p(sum(documents.flags[key] is None for key in named)),
         "length": math.log(len(keys) or 1),
@@ -127,6 +135,14 @@ def measures_of(one: Held, usual: Container[str]) -> Measures:
         "missing words that writers seldom add": math.log1p(lacking),
         "share of such words missing": lacking / (len(telling) or 1),
     }
+
+
+def _as_spelt(claim: str, documents: Documents) -> str:
+    """Their "wifi" is its "Wi-Fi"."""
+    joined = {word: word.replace("-", "") for word in claim.split() if "-" in word}
+    for word in (word for word in joined if joined[word].strip(".,").lower() in documents.words):
+        claim = claim.replace(word, joined[word]) if word[0].isalpha() else claim
+    return claim
 
 
 def _added_entries(claim: str, near: set[str], missing: set[str]) -> list[str]:
@@ -156,8 +172,8 @@ def _holds(text: str, name: str) -> bool:
     return name in text and any(not after[:1].isalnum() for after in text.split(name)[1:])
 
 
-def _are_apart(words: tuple[str, str], documents: Documents) -> bool:
-    keys = set(word_keys(" ".join(words)))
+def _are_apart(name: str, documents: Documents) -> bool:
+    keys = set(word_keys(name))
     return keys <= documents.words and not keys <= {
         *word_keys("".join(documents.sentences.nearest(keys)))
     }
