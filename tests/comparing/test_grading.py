@@ -600,6 +600,7 @@ def test_what_the_question_lists_is_no_guess_and_two_plain_words_may_be_one_thin
     ("reply", "key", "question"),
     [
         ("Use `quill-core`.", "quill", "Which package draws it?"),
+        ("Use `quill-core-extras`.", "quill-core", "Which package draws it?"),
         ("They keep a sea horse.", "horse", "Which animal do they keep?"),
         ("Work began in 1741, and the mill opened in 1744.", "1741", "When was the mill opened?"),
         ("Il porto non è Genova, è Bari.", "Genova", "Qual è il porto più grande?"),

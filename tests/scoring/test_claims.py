@@ -142,6 +142,7 @@ def test_what_no_sample_bears_out_keeps_it_from_being_high(answer, sample):
         ("Hola, it ships on Monday. Just let me know. Enjoy!", "It ships on Monday."),
         ('Here it is:\n```json\n{"size": 4}\n```\nLet me know if that helps.', '{"size": 4}'),
         ("Oars are free, but sails aren't.", "Oars are free; sails are not."),
+        ("You can hire it for up to three days.", "Yes, you can hire it for up to 3 days."),
         ("## Short Answer\n\nLite costs $8.", "Lite costs $8."),
         ("Our plans are as follows:\n- Lite: $8\n- Max: $30", "Lite is $8 and Max is $30."),
         ("| Plan | Price |\n|---|---|\n| Lite | $8 |\n| Max | $30 |", "Lite is $8, Max is $30."),

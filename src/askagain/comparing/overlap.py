@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from askagain.comparing.mentions import Mention, Mentions, mentions, mentions_of
 from askagain.comparing.sources import Source
+from askagain.reading.answers import opening_word
 from askagain.reading.choices import without_options
 
 _ASIDE = re.compile(r"[;(]|, (?!\d)| (?:but|although|while|whereas|because|which|who) ")
@@ -81,9 +82,10 @@ def _weights(reply: Source, given: Mentions) -> Weights:
     weights: dict[Mention, float] = {}
     scale = 1.0
     for claim in reply.claims:
-        before = len(weights)
+        before, verdict = len(weights), (opening_word(claim) or "").lower()
         for key, mention in mentions(claim).items():
             is_first = reply.mentions.by_key[key] == mention and mention not in weights
+            is_first = is_first and mention.term != verdict  # which is no rival of a name
             if is_first and len(weights) < _MAX_MENTIONS and not given.find(key, mention):
                 weights[mention] = scale * mention.weight
                 scale *= _PER_MENTION**mention.weight

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from askagain.comparing.terms import KINDS, QUALIFIERS, TITLES, same_term, stem, stems, terms
 from askagain.reading.people import GIVEN_NAMES, NICKNAMES, has_given_name, looks_like_names
-from askagain.reading.text import in_title_case, is_everyday, word_set, words
+from askagain.reading.text import FILLERS, in_title_case, is_everyday, word_set, words
 
 
 class Fit(IntEnum):
@@ -164,10 +164,11 @@ def _of_words(long: str, kept: list[str], added: list[str], asked: Stems) -> _Ef
     written = {term: word for word in long.split() for term in terms(word)}
     is_name = all(not written.get(term, term).islower() for term in kept)
     is_described = is_name and all(written.get(term, "").islower() for term in added)
+    *_, opener, modifier, head = "a", "a", *long.lower().split()
     new = _beyond(added, list(asked))
-    is_pair, is_asked = long.lower().split()[-2:] == [*new, *kept], not new
-    if is_pair and len(new) == len(kept) == 1 and not is_described and new[0] not in TITLES:
-        return _QUALIFIES if new[0].endswith(_OF_ADJECTIVES) else _COMPOUND
+    is_pair, is_asked = opener in FILLERS and modifier in new and [head] == kept, not new
+    if is_pair and not (is_described or head.isdigit()) and modifier not in TITLES:
+        return _QUALIFIES if modifier.endswith(_OF_ADJECTIVES) else _COMPOUND
     if not telling or is_asked:
         # The Aegean is the Aegean Sea, but not all that is grand is a canyon.
         is_bare = not is_asked and not kept[1:] and kept[0] == whole[0] and is_everyday(kept[0])

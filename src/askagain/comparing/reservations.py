@@ -7,7 +7,7 @@ from askagain.comparing.dates import dates_in
 from askagain.comparing.grades import Grade, certain, in_doubt
 from askagain.comparing.identifiers import identifier_key, identifiers
 from askagain.comparing.languages import has_unread_numeral, is_foreign
-from askagain.comparing.match import Match, match
+from askagain.comparing.match import match
 from askagain.comparing.mentions import mentions, mentions_of
 from askagain.comparing.quantities import as_quantity, quantities_in, same_quantity
 from askagain.comparing.sources import Source, clauses_of
@@ -35,7 +35,7 @@ def reconsidered(reply: str, keys: Sequence[str], question: str, seems_right: bo
     if not claims or any(words(text) == words(key) for key in keys):
         return None
     if all(map(_is_sentence, keys)):
-        return _by_sentences(claims, keys, seems_right)
+        return _by_sentences(claims, keys, question, seems_right)
     # A sentence of its own about the key sets it against the answer.
     second = "".join(claims[1:2]).removeprefix("A ").removeprefix("The ")
     is_apart = any(second.startswith(f"{key} ") for key in keys)
@@ -61,11 +61,15 @@ def _is_sentence(key: str) -> bool:
     return is_long and (key.endswith((".", "。")) or "\n" in key or "=" in key)
 
 
-def _by_sentences(claims: tuple[str, ...], keys: Sequence[str], seems_right: bool) -> Grade | None:
+def _by_sentences(
+    claims: tuple[str, ...], keys: Sequence[str], question: str, seems_right: bool
+) -> Grade | None:
     """None if the match is plain: the reply says all that a key does, or contradicts each."""
     found = [match(key, Source(claims)) for key in keys]
     verdicts = {one.verdict for one in found}
-    if Match("same") in found if seems_right else verdicts == {"contradicted"}:
+    same = (one.missing for one in found if one.verdict == "same")
+    is_whole = any(all(map(mentions_of(question).holds, missing)) for missing in same)
+    if is_whole if seems_right else verdicts == {"contradicted"}:
         return None
     return in_doubt(seems_right and "same" in verdicts, "the key is a sentence")
 
@@ -90,7 +94,7 @@ def _why_ambiguous(answer: str, keys: Sequence[str], question: str) -> str | Non
 
 def _is_in_a_longer_name(key: str, answer: str) -> bool:
     names = (identifier_key(one[0]) for one in identifiers(answer))
-    return any(key != name and key in name.split("-") for name in names)
+    return any(key != name and f"-{key}-" in f"-{name}-" for name in names)
 
 
 def _is_of_another_thing(key: str, answer: str, question: str) -> bool:
