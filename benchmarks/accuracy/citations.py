@@ -90,6 +90,9 @@ def wrapped(citations, sources):
     for name, label in (("found", "grounded"), ("called invented", "hallucinated")):
         count = sum(one.label == label for one in found)
         print(f"Wrapped, {name}: {count / len(citations):.1%} ({count} of {len(citations)})")
+    openings = {one.reference.written[:20] for one in found}
+    hidden = sum(" ".join(one.split())[:20] not in openings for one in citations)
+    print(f"Wrapped, opening no row: {hidden / len(citations):.1%}")
 
 
 def speed(folder):

@@ -11,6 +11,7 @@ from askagain.checking.references import check_references
 from askagain.config.labelling import FileCatalogue
 from askagain.inputs.items import read_items
 from askagain.inputs.reference import TANGLED
+from askagain.inputs.reference_lists import references_in
 from askagain.labelling.references import references_of
 
 NAMES = ["Lorn", "Vask", "Okafor", "Brandt", "Ortega", "Fenwick", "Roth", "Castellano", "Ward"]
@@ -75,3 +76,16 @@ def test_a_citation_without_a_number_is_not_lost_in_a_numbered_one():
 def test_names_at_the_start_of_a_line_do_not_make_an_invented_reference(rest):
     first = "Lorn, I. (2011). Counting herons by the sound of their calls in"
     assert accused([*wrapped(CITED[2:], 55), first, *rest]) == []
+
+
+def test_a_citation_that_may_be_the_end_of_another_gets_a_row_and_is_never_accused():
+    lines = [
+        "[7] P. Vask, Sands of the Southern Shore and the Bay, Harbour",
+        "and Sons Press, 2003.",
+        "Voss, Maren. Winds over the Eastern Marshes and the Far",
+        "Lowlands. Selby: Reed Books, 2010.",
+        "Lorn, I., & Vask, P. (2019). Tides of the north and their",
+        "causes. Coasts, 4, 11-19.",
+    ]
+    found = [(one.id, one.doubt) for one in references_in(lines)]
+    assert found == [("line 1", ""), ("line 3", TANGLED), ("line 5", "")]

@@ -28,6 +28,7 @@ _MAY_BE_A_TITLE = re.compile(r"(?!In\b)[A-Z](?:[^\d.:]|: )+\.?")
 _DANGLING = re.compile(
     r'(?:[,&:-]|\b(?:and|[Ii]n|by)|(?:^|\b[Ii]n\b)\D*\b[A-Z]\.|[.,)] ["“][^"“”]*)$'
 )
+_GOES_ON = re.compile(r"[a-z(]|In\b|Available|Retrieved|Accessed|Reprint|Proc|URL|DOI")
 _MOST_LINES_OF_A_CITATION = 40
 _LINES_THAT_SHOW_THE_LAYOUT = 200
 
@@ -41,6 +42,7 @@ class Line(NamedTuple):
     heading: bool = False  # it is marked as one
     size: float = 0  # of its type, where that is known
     joined_from: tuple[str, ...] = ()  # of an entry, the lines that it was wrapped over
+    is_guessed: bool = False  # It may also be the end of the entry above.
 
 
 def is_heading(text: str) -> bool:
@@ -127,6 +129,37 @@ def _indented(lines: Sequence[Line], parted: list[int]) -> list[int]:
 
 
 def citations_in(block: Sequence[Line], wrapped: bool) -> Iterator[Line]:
+    """Where only their words part them, one that may hold a second must not pass for both."""
+    found = list(_likely_citations(block, wrapped))
+    is_bare = wrapped and found[1:] and len({line.indent for line in block}) == 1
+    if not is_bare or all(is_marked(one.text) for one in found):
+        yield from found
+        return
+    lines = iter(block)
+    for entry in found:
+        yield from _halves([next(lines) for _ in entry.joined_from or [entry]])
+
+
+def _halves(run: list[Line]) -> Iterator[Line]:
+    for at in range(1, min(len(run), _MOST_LINES_OF_A_CITATION)):
+        if _may_open(run[:at], " ".join(line.text for line in run[at:])):
+            second, *others = _halves(run[at:])
+            yield from (as_one(run[:at]), second._replace(is_guessed=True), *others)
+            return
+    yield as_one(run)
+
+
+def _may_open(above: list[Line], text: str) -> bool:
+    """After a citation that is whole, down to its venue."""
+    whole = " ".join(line.text for line in above)
+    if _DANGLING.search(above[-1].text[-300:]) or _GOES_ON.match(text) or not _is_dated(whole):
+        return False
+    has_title = bool(parse_citation(text).title)
+    signs = is_ended(above[-1]), opens_citation(text), bool(year_in(text))
+    return sum(signs) > 1 and (has_title or signs[1]) and bool(parse_citation(whole).venue)
+
+
+def _likely_citations(block: Sequence[Line], wrapped: bool) -> Iterator[Line]:
     run = [block[0]]
     for line in block[1:]:
         if _may_go_on(run, line, wrapped):
