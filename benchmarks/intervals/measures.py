@@ -119,7 +119,7 @@ def calibrated(shape, chance_at):
             on_new.append(np.interp(everyone, *np.transpose(curve)))
         truths = true_errors(np.concatenate(on_new), np.tile(chance_at(everyone), len(on_new)))
         given = probability, grounded, resamples
-        found = ece(*given, out_of_fold=True), brier(*given)
+        found = ece(*given, out_of_fold=True), brier(*given, out_of_fold=True)
         return dict(zip(("ECE", "Brier"), map(holds, found, truths), strict=True))
 
     return trial

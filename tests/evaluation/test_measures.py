@@ -131,6 +131,15 @@ def test_a_curve_without_a_wrong_item_leaves_doubt():
     assert found.low < 0.01 and found.high > 0.06
 
 
+def test_a_curve_that_had_barely_enough_wrong_items_may_have_fewer_on_new_ones():
+    def lows(wrong):
+        given = np.full(80, 1 - wrong / 80), np.arange(80) >= wrong, resamples(80)
+        return brier(*given, out_of_fold=True).low, brier(*given).low
+
+    assert lows(10)[0] < 0.001 < 0.05 < lows(10)[1]
+    assert lows(35)[0] == pytest.approx(lows(35)[1], rel=0.001)
+
+
 def test_sure_answers_that_are_all_right_and_a_single_subject_leave_doubt():
     sure, right = np.ones(30), np.ones(30, bool)
     assert brier(0.95 * sure, right, resamples(30)).high > 0.95 * 0.05

@@ -85,10 +85,8 @@ def _measures(name: str, aucs: Aucs, probabilities: Probabilities) -> dict[str, 
     columns = aurc.columns("aurc") | prr.columns("prr")
     for prefix, calibrated in (("", False), ("calibrated_", True)):
         probability = probabilities.get((name, calibrated), np.empty(0))
-        columns |= ece(probability, aucs.grounded, aucs.bootstrap, calibrated).columns(
-            f"{prefix}ece"
-        )
-        columns |= brier(probability, aucs.grounded, aucs.bootstrap).columns(f"{prefix}brier")
+        given = probability, aucs.grounded, aucs.bootstrap, calibrated
+        columns |= ece(*given).columns(f"{prefix}ece") | brier(*given).columns(f"{prefix}brier")
     return columns
 
 

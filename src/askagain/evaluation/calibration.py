@@ -5,12 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.optimize import brentq
+from scipy.stats import binom
 
 from askagain.evaluation.comparisons import Aucs
 from askagain.evaluation.ece import bins_of
 from askagain.evaluation.features import folds
-from askagain.evaluation.intervals import Measured, auc_interval, measured_share, with_unseen
-from askagain.evaluation.learned import enough_labels
+from askagain.evaluation.intervals import TAIL, Measured, auc_interval, measured_share, with_unseen
+from askagain.evaluation.learned import MIN_PER_LABEL, enough_labels
 from askagain.evaluation.probability import probability_curve
 from askagain.evaluation.resampling import Bootstrap
 from askagain.storage.tables import typed_table
@@ -34,12 +36,27 @@ def out_of_fold(score: NDArray, grounded: NDArray, subjects: NDArray, seed: int)
     return probability
 
 
-def brier(probability: NDArray, grounded: NDArray, bootstrap: Bootstrap) -> Measured:
+def brier(
+    probability: NDArray, grounded: NDArray, bootstrap: Bootstrap, out_of_fold: bool = False
+) -> Measured:
     if not len(rows := np.flatnonzero(~np.isnan(probability))):
         return Measured()
     found = bootstrap.share(rows, (grounded[rows] - probability[rows]) ** 2)
     low, high = auc_interval(found)
+    if out_of_fold:
+        rarer = min(grounded[rows].sum(), (~grounded[rows]).sum())
+        low *= _lowest_share(rarer, len(rows), MIN_PER_LABEL) / _lowest_share(rarer, len(rows), 0)
     return Measured(found.value, low, max(high, with_unseen(found.value, len(rows))))
+
+
+def _lowest_share(count: int, n: int, fewest: int) -> float:
+    """A share's lower end, if counts under `fewest` get no curve: those that do were lucky."""
+
+    def tail(share: float) -> float:
+        return binom.sf(count - 1, n, share) / binom.sf(fewest - 1, n, share) - TAIL
+
+    least = 0.01 / n
+    return brentq(tail, least, 1) if tail(least) < 0 else least
 
 
 def reliability_table(probabilities: Probabilities, aucs: Aucs) -> pd.DataFrame:

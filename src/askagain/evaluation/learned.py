@@ -23,8 +23,8 @@ from askagain.evaluation.resampling import ENOUGH_SUBJECTS
 Columns = Mapping[str, NDArray[np.float64]]
 
 _MIN_LABELS = 50
-_MIN_PER_LABEL = 10
-_MIN_PER_LABEL_TO_FIT = 5
+MIN_PER_LABEL = 10
+MIN_PER_LABEL_TO_FIT = 5
 _INVERSE_PENALTY = 0.1  # strong shrinkage, since a filter may fit on only 30 items
 
 
@@ -73,13 +73,13 @@ class LinearDetector:
 
 
 def can_fit(grounded: NDArray[np.bool_]) -> bool:
-    return bool(min(grounded.sum(), (~grounded).sum()) >= _MIN_PER_LABEL_TO_FIT)
+    return bool(min(grounded.sum(), (~grounded).sum()) >= MIN_PER_LABEL_TO_FIT)
 
 
 def enough_labels(grounded: NDArray[np.bool_]) -> bool:
     """To judge a fit out of fold."""
     rarer = min(grounded.sum(), (~grounded).sum())
-    return bool(len(grounded) >= _MIN_LABELS and rarer >= _MIN_PER_LABEL)
+    return bool(len(grounded) >= _MIN_LABELS and rarer >= MIN_PER_LABEL)
 
 
 def as_columns(table: pd.DataFrame) -> Columns:
@@ -136,7 +136,7 @@ def _too_few(grounded: NDArray[np.bool_], by_fold: Sequence[NDArray[np.bool_]]) 
     if not enough_labels(grounded):
         return (
             f"Too few labels to learn from: {n_grounded} grounded and {n_hallucinated} "
-            f"hallucinated items have a score. It takes {_MIN_LABELS}, with {_MIN_PER_LABEL} "
+            f"hallucinated items have a score. It takes {_MIN_LABELS}, with {MIN_PER_LABEL} "
             "of each."
         )
     if not all(map(can_fit, by_fold)):
