@@ -77,6 +77,14 @@ def calling(name, call_id="a", content=None, **arguments):
         ("It allows 40 calls per second.", "It allows 40 calls/minute."),
         ("Oars can be hired.", "Sails and oars cannot be hired for reasons of safety."),
         ("The lid is oven safe, and it is frost proof.", "It is oven safe, but not frost proof."),
+        ("Dogs cost $9 per stay.", "Dogs cost $9 per night."),
+        ("The lid is *not* frost-proof.", "The lid is frost-proof."),
+        (
+            "- **Lark**\n  - Mass: 9 kg\n  - Range: 70 km\n"
+            "- **Wren**\n  - Mass: 7 kg\n  - Range: 50 km",
+            "| Lark | 9 kg | 50 km |\n| Wren | 7 kg | 70 km |",
+        ),
+        ('{"mail": "<mail address>"}', '{"mail": "<mail address>"}'),
         ("Rinse it in warm water.", "Rinse it in cold water."),
     ],
 )
@@ -94,6 +102,8 @@ def test_one_claim_that_the_samples_contradict_sinks_the_score(answer, sample):
         ("Take it before meals.", "Take it after meals."),
         ("Ripon", "Ripon or Selby"),
         ("horse", "sea horse"),
+        ("Saturday: 9 am\nSunday: 11 am", "Saturday: 11 am\nSunday: 9 am"),
+        ("Idris will mend the sail.", "Idris will fish, and Tamsin will mend the sail."),
         ("He was the chair.", "He was the vice chair."),
         (
             "The cook buys fish, and the mate buys rope.",
@@ -143,6 +153,10 @@ def test_what_no_sample_bears_out_keeps_it_from_being_high(answer, sample):
         ('Here it is:\n```json\n{"size": 4}\n```\nLet me know if that helps.', '{"size": 4}'),
         ("Oars are free, but sails aren't.", "Oars are free; sails are not."),
         ("You can hire it for up to three days.", "Yes, you can hire it for up to 3 days."),
+        ("So sorry — I understand how hard it is. It ships on Monday.", "It ships on Monday."),
+        ("**TL;DR:** It has 6 rooms [cite: 7, 9]. Does that help?", "It has 6 rooms."),
+        ("What a fine inn! It has 6 rooms. Have fun!", "It has 6 rooms."),
+        ("Sales were $4.2 million, up 5%.", r"Sales were USD 4.2 million, up $5\%$."),
         ("## Short Answer\n\nLite costs $8.", "Lite costs $8."),
         ("Our plans are as follows:\n- Lite: $8\n- Max: $30", "Lite is $8 and Max is $30."),
         ("| Plan | Price |\n|---|---|\n| Lite | $8 |\n| Max | $30 |", "Lite is $8, Max is $30."),

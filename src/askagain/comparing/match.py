@@ -17,13 +17,15 @@ from askagain.comparing.phrases import is_short_for
 from askagain.comparing.quantities import CLOCK
 from askagain.comparing.short_answers import Verdict, is_short, match_answers
 from askagain.comparing.sources import Source, bare_keys, clauses_of, relations_in, tokens_of
-from askagain.comparing.terms import KINDS, same_term, stem, stems
+from askagain.comparing.terms import DAYS, KINDS, same_term, stem, stems
 from askagain.reading.people import has_given_name
 from askagain.reading.text import FILLERS, word_set
 
 # Two things may change places around these.
 _EITHER_WAY = word_set("and or , ; : ( is was are were with in on at und et y e и 和 与 是 と")
-_IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(", ; : ( also just please simply i we you")
+_IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(
+    ", ; : ( also just please simply i we you will"
+)
 # Of a stem. Only before an adjective does in- deny: not in "inform" or "improve".
 _NEGATIVE = re.compile(
     r"(?:un|non|i[nmlr](?=\w+(?:bl|a[lrt]|[ae]nt|iv|ct|id|ur|et)$)|dis(?!play|co[uv]))(\w{3,})"
@@ -34,7 +36,7 @@ _NAMED = re.compile(
     r"|\b([A-Za-z]{3,})(?=`? (?:library|package|module)\b)"
     r"|\b(?:library|package|module) (?:called |named )?`?([a-z]{3,})\b"
 )
-_DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
+_OPENS_WITH_A_NAME = re.compile("[A-Z][a-z]+ [a-z]")
 _MOST_MENTIONS = 60  # of a clause
 _FEW_CLAIMS = 2
 # How alike two clauses must be for a value in one to stand in the place of a value in the other.
@@ -70,7 +72,9 @@ def match(claim: str, source: Source, question: str = "", as_prose: bool = False
     if are_short:  # Mentions also see through the case endings of other languages.
         is_inflected = verdict == "absent" and ours.keys() == mentions(nearest).keys()
         return Match("same" if is_inflected else verdict, missing)
-    if _differs_in_one_place(claim, nearest) or _is_a_guess(claim, nearest):
+    # A first word may be a name, which a later clause shows to be another's: "..., and Tom did".
+    parts = (nearest, *filter(_OPENS_WITH_A_NAME.match, clauses_of(nearest)[1:_MOST_MENTIONS]))
+    if any(_differs_in_one_place(claim, part) for part in parts) or _is_a_guess(claim, nearest):
         return Match("cannot tell", missing)
     is_absent = any(m.kind != "word" for m in missing) or 2 * len(missing) > len(ours)
     return Match("absent" if is_absent else "same", missing)
@@ -148,7 +152,7 @@ def _rivals(value: Mention, ours: str, theirs: str) -> list[Mention]:
         if value.value and other.value:
             return value.value.rivals(other.value) or _frame(ours) == _frame(theirs)
         is_alike = value.kind == ("name" if other.opens else other.kind)
-        is_alike = is_alike and (stem(value.term) in _DAYS) == (stem(other.term) in _DAYS)
+        is_alike = is_alike and (stem(value.term) in DAYS) == (stem(other.term) in DAYS)
         return is_alike and value.whole == other.whole and not is_short_for(value.term, other.term)
 
     stated = (m for m in mentions(theirs).values() if not m.denied and is_rival(m))

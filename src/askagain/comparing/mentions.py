@@ -16,13 +16,16 @@ from askagain.comparing.quantities import (
     same_quantity,
     split_quantities,
 )
-from askagain.comparing.terms import QUALIFIERS, TITLES, same_term, stem, terms
+from askagain.comparing.terms import DAYS, QUALIFIERS, TITLES, same_term, stem, terms
 from askagain.reading.denials import split_denied
+from askagain.reading.people import GIVEN_NAMES
 from askagain.reading.text import FILLERS, word_set
 
 Kind = Literal["name", "number", "word"]
 
 _OBJECTS = ("the", "a", "an", "it", "your")
+_ALWAYS_NAMES = GIVEN_NAMES | DAYS
+_VERDICTS = ("yes", "yep", "no", "nope")
 _ALSO_NAMES = ("a", "may")  # vitamin A, 4 May
 _EMPTY_WORDS = FILLERS | word_set(
     """has have had having been being do does did will would can could may might must should shall
@@ -35,9 +38,10 @@ _EMPTY_WORDS = FILLERS | word_set(
 # Citation marks, and pronouns that `terms` would take for a numeral and a country.
 _NO_MENTION = re.compile(
     r"(?=[\[【⁰¹²³⁴-⁹A-Zpsdu])(?:(?<!\w)|(?=[\[【]))(?:"  # Most places are passed over at once.
-    r"\[(?:\^|(?i:doc|source|ref)\w* ?:? ?)?\d{1,3}(?:, ?\d{1,3})*\](?<!^\[\d\])|【[^】]{1,40}】"
+    r"\[(?:\^|(?i:doc|source|ref|cite)\w* ?:? ?)?\d{1,3}(?:, ?\d{1,3})*\](?<!^\[\d\])"
+    r"|【[^】]{1,40}】|I['’][mdlv]\w*"
     r"|\b(?i:passage|source|document)s? \d\d?(?:(?:,|,? and) \d\d?)*\b|(?<=[.,!?])[⁰¹²³⁴-⁹]+|\bus\b"
-    r"|(?:^|(?<=[,.] )|(?<=\b[a-z]{2} )|(?<=\b[a-z]{3} )|(?<=[a-z]{6} ))I(?= [a-z])|I['’][mdlv]\w*"
+    r"|(?:^|(?<=[,.–—] )|(?<=—)|(?<=\b[a-z]{2} )|(?<=\b[a-z]{3} )|(?<=[a-z]{6} ))I(?= [a-z])"
     r"|(?:Can|Could|Do|Did|Should|May|Must|Will|Would|Am|Have) I\b"
     r"|^(?:[A-Z][a-z]+ly(?=, [a-z])|\w{6,}ly|Moreover|Furthermore|Also|Meanwhile|Overall|First"
     r"|Second|Next|Then|Plus|In (?:addition|summary|short|fact)|For example),)"
@@ -102,7 +106,7 @@ def _mentions(text: str) -> Iterator[Mention]:
                 if term in _EMPTY_WORDS and not (is_named and term in _ALSO_NAMES):
                     continue
                 opens, leads = term in opener and not is_named, term in leading and is_named
-                is_named = is_named and not (leads and term in TITLES)
+                is_named = is_named and not (leads and term in TITLES) and term not in _VERDICTS
                 kind: Kind = "number" if term[0].isdigit() else "name" if is_named else "word"
                 yield Mention(term, kind, denied, opens=opens, leads=leads)
 
@@ -112,6 +116,8 @@ def _capitalised(text: str) -> tuple[set[str], set[str], set[str]]:
     written = _WORD.findall(text)
     opens = len(written) > 1 and written[0].istitle()
     opens = opens and (not written[1][0].isupper() or text.startswith(("Yes, ", "No, ")))
+    is_name = opens and written[0].lower() in _ALWAYS_NAMES and written[1] not in _OBJECTS
+    opens = opens and not is_name
     names = {term for word in written[opens:] if word[0].isupper() for term in terms(word)}
     leading = {term for word in _LEADS.findall(text) for term in terms(word)}
     is_command = opens and (written[1] in _OBJECTS or f"{written[0]} `" in text)

@@ -61,7 +61,12 @@ def phrase_fit(answer: str, key: str, question: str) -> Fit:
     if not missing:
         if _is_rearranged(answer, key, question):
             return Fit.OTHER
-        if extra and in_title_case(answer) and wanted[1:] and said[-1] == wanted[0]:
+        if (
+            extra
+            and wanted[1:]
+            and said[-1] == wanted[0]
+            and " ".join(answer.split()[-3:]).istitle()
+        ):
             return Fit.LIKELY  # Ohio State University, for the University of Ohio
         return _effect(key, answer, extra, asked).adds if extra else Fit.SAME
     if AND.search(key):

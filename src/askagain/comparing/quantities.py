@@ -44,6 +44,7 @@ CLOCK = {"am", "pm", "pair"}
 _SCALES = {"thousand": 3, "k": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
 _SCALES |= {"lakh": 5, "crore": 7}
 _respelt = respelling(
+    (r"\$(?=[^$\s]*\\)([^$]{1,60})\$", r"\1"),  # These dollars enclose LaTeX.
     (r"\\[dt]?frac ?(?:\{(-?\d+)\}|(\d)) ?(?:\{(\d+)\}|(\d))", r" \1\2/\3\4"),
     (r"\\(?:text|mathrm) ?\{([^{}]*)\}", r" \1"),
     (r"\{,\}|,\\!|(?<=\d)(?:\\,|['_])(?=\d{3})", ","),
@@ -59,7 +60,7 @@ _respelt = respelling(
     (r"\bcubic ([a-z]+)", r"\1^3"),
     (r" {2,}(?=[a-z])", " "),
     (r"\bper cent\b", "%"),
-    (r"\b(eur|usd|gbp) ?(\d[\d.,]*\d|\d)", r"\2 \1"),
+    (r"\b(eur|usd|gbp) ?((?:\d[\d.,]*\d|\d)(?: [mb]illion)?)", r"\2 \1"),
     (r"([$£€][\d.]+)([mb])\b", r"\1 \2illion"),
     (r"\b(?:(m)iles|(k)(?:m|ilomet\w+)) (?:per|an) hour", r"\1\2ph"),
     (r"\b([abp])\. ?([cdm])\b\.?(?:e\.)?", r"\1\2"),
@@ -136,8 +137,9 @@ def split_quantities(text: str) -> Iterator[Quantity | str]:
         assert after  # It matches the empty string.
         follows = after["unit"] if _measure(after["unit"] or "", "") else ""
         start = after.end() if follows and not after["range"] else start
-        period = _PERIOD.search(plain[start : start + _NEAR].partition(" and ")[0])
-        named = period[period.lastindex or 0][:2] if period else ""
+        period = _PERIOD.search(near := plain[start : start + _NEAR].partition(" and ")[0])
+        each = "each" * near.lstrip().startswith("per ")  # stay, person or item
+        named = period[period.lastindex or 0][:2] if period else each
         yield _quantity(found, follows)._replace(
             period="ye" if named in ("an", "yr") else named,
             written=plain[found.start() : start].rstrip(" -"),

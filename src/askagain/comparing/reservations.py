@@ -9,6 +9,7 @@ from askagain.comparing.identifiers import identifier_key, identifiers
 from askagain.comparing.languages import has_unread_numeral, is_foreign
 from askagain.comparing.match import match
 from askagain.comparing.mentions import mentions, mentions_of
+from askagain.comparing.phrases import Fit, phrase_fit
 from askagain.comparing.quantities import as_quantity, quantities_in, same_quantity
 from askagain.comparing.sources import Source, clauses_of
 from askagain.comparing.terms import stems
@@ -22,9 +23,10 @@ from askagain.reading.text import FILLERS, word_set, words
 
 _FEWEST_WORDS_OF_A_SENTENCE, _FEW_WORDS = 6, 4
 _REMARK = re.compile(
-    r",? \(?(?:but|although|though|while|near|than|after|before)\b|;|, and it|, with "
+    r",? \(?(?:but|although|though|while|near|than|ahead of|after|before)\b|;|, and it|, with "
     r"|, (?:which|who(?!.* by )|whose|an?|long|followed|(?!includ)[a-z]+ing) "
 )
+_LAST_PAIR = re.compile(r"\ban? ([a-z]+ ([a-z]+))\W*$")
 _OF_ANOTHER_NAME = word_set("known called name named aka as formerly now")
 
 
@@ -76,7 +78,9 @@ def _by_sentences(
 
 def _why_ambiguous(answer: str, keys: Sequence[str], question: str) -> str | None:
     """How an answer that holds the key could as well be read as another."""
-    if any(_is_in_a_longer_name(key, answer) for key in keys if answer.count(key) == 1):
+    said = [key for key in keys if key.lower() in answer.lower()]
+    within = [answer.count(k) == 1 and _is_in_a_longer_name(k, answer, question) for k in said]
+    if within and all(within):
         return "the key is part of a longer name"
     if any(_is_of_another_thing(key, answer, question) for key in keys):
         return "gives another value for what was asked"
@@ -92,9 +96,13 @@ def _why_ambiguous(answer: str, keys: Sequence[str], question: str) -> str | Non
     return "gives two results" if asked[1:] and asks_amount(question) and any(is_rival) else None
 
 
-def _is_in_a_longer_name(key: str, answer: str) -> bool:
+def _is_in_a_longer_name(key: str, answer: str, question: str) -> bool:
+    """In that of another package, or in a compound such as "a sea horse"."""
     names = (identifier_key(one[0]) for one in identifiers(answer))
-    return any(key != name and f"-{key}-" in f"-{name}-" for name in names)
+    if any(key != name and f"-{key}-" in f"-{name}-" for name in names):
+        return True
+    last = _LAST_PAIR.search(answer)
+    return bool(last and last[2] == key and phrase_fit(last[1], key, question) == Fit.UNLIKELY)
 
 
 def _is_of_another_thing(key: str, answer: str, question: str) -> bool:

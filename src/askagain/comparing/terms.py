@@ -11,6 +11,7 @@ from askagain.reading.text import FILLERS, WORD, english_words, fold, word_set
 
 _YEAR = "january february march april may june july august september october november december"
 MONTHS = _YEAR.split()
+DAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi xxii xxiii"
 _ALIASES = (
     {numeral: str(n) for n, numeral in enumerate(_ROMAN.split(), 1)}

@@ -62,7 +62,7 @@ def _bare_value(text: str) -> str:
 
 def as_verdict(text: str) -> bool | None:
     word = opening_word(text)
-    return word.lower() in ("yes", "true") if word else None
+    return word.lower() in ("yes", "yep", "true") if word else None
 
 
 def _as_letter(text: str) -> str | None:

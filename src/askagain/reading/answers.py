@@ -44,7 +44,9 @@ _SO_THE = re.compile(r"(?:\b(?:so|therefore|thus|hence|the|my|final|correct)\b[,
 _STEP = re.compile(rf"\w+ \d+: [$€£]?({_NUMBER.pattern})\W*")
 _CHECKS = ("Check", "To check", "Verif", "To verif")
 _FEW_STEPS = 5
-_VERDICT = re.compile(r"[\s*_\"]*(yes|no|true|false)[*_\"]*(?:[,.!;:\n]| [-–—]|$)(?! ?\d)", re.I)
+_VERDICT = re.compile(
+    r"[\s*_\"]*(yes|yep|no|nope|true|false)[*_\"]*(?:[,.!;:\n]| [-–—]|$)(?! ?\d)", re.I
+)
 _ASKS_YES_OR_NO = re.compile(
     r"(?:^|[.:?\n] ?)(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should)\b"
     r"(?:(?! or )[^.?])*\??\s*$|\b(?:yes or no|true or false|yes/no|true/false)\b",

@@ -41,6 +41,12 @@ _HEADING = re.compile(r"^#{1,6} ([^\d\n.!?:]+):?$(?=\s+\S)", re.M)
 _BOLD_LABEL = re.compile(
     r"\*\*[A-Z][A-Za-z &-]{1,40}(?::\*\*|\*\*:)(?! [Aa]n? )(?: [A-Z][a-z]+(?= [a-z]))?"
 )
+# A name alone on its line, with its values listed under it
+_OWNED = re.compile(
+    r"^[-*#\d. ]{0,9}+([A-Z][\w -]{1,30}+)[:*]{0,3}\n+((?: *[-*•] [^\n:]{1,30}:\**+ .*+\n?)++)",
+    re.M,
+)
+_BULLET = re.compile(r"^ *[-*•] ", re.M)
 _LONGEST_CONCLUSION = 1_500  # Beyond that, `after_working` may have skipped some of it.
 
 
@@ -177,10 +183,16 @@ def stated_in(text: str, question: str | None) -> tuple[str, ...]:
 
 
 def _of_prose(reply: str, text: str, question: str | None) -> Reading:
+    if ":" in text and _OWNED.findall(text)[1:]:
+        text = _OWNED.sub(_with_owner, text)
     if "# " in text:  # A heading's capitals make no names of its words.
         text = _HEADING.sub(lambda heading: f"\n{heading[1].lower()}:", text)
     text = without_layout(text)
     return Reading(reply, stated_in(text, question), read_statement(text).declined)
+
+
+def _with_owner(found: re.Match[str]) -> str:
+    return _BULLET.sub(lambda bullet: f"{bullet[0]}{found[1]} ", found[2].replace("**", ""))
 
 
 def _as_label(label: re.Match[str]) -> str:

@@ -42,7 +42,7 @@ _PREAMBLE = re.compile(
     r"(?: (?:in|on) \w+ \d{4},)?|as of (?:\w+ )?20\d\d,"
     r"|(?:sure(?: thing)?|certainly|of course|okay|ok|well|hmm+|ah|oh|alright|absolutely|however"
     r"|unfortunately|nevertheless|therefore|so|actually|(?:no,? |but )?wait|thus|no problem"
-    r"|(?:i['’]m |i am )?sorry|i apologi[sz]e|my apologies|désolée?|lo siento|извините"
+    r"|(?:i['’]m |i am )?(?:so )?sorry|i apologi[sz]e|my apologies|désolée?|lo siento|извините"
     r"|(?:hi|hello|hey|dear|greetings|welcome|good (?:morning|afternoon|evening|day)"
     r"|bonjour ?|hola|hallo|guten tag|ciao|olá|здравствуйте)"
     r"(?: there| again|,?(?-i: [A-Z]\w+\.?){1,2}(?=[,!]))?"
@@ -53,14 +53,17 @@ _PREAMBLE = re.compile(
     r"(?: to hear)? (?:that|this|it|(?:the|your) (?:\w+ion|concerns?|patience))"
     r"|to answer (?:your|the) question)(?:,|[.!]+(?= |$)| [-–—] |$)"
     r"|很?抱歉，|对不起，|申し訳ありませんが、"
-    r"|(?:final )?answer\W{0,2}:|i (?:can tell you|think|believe|would say)(?: that)?(?= ))\W? *)+",
+    r"|(?:(?:final |short )?answer|tl;dr)\W{0,2}:"
+    r"|i (?:can tell you|think|believe|would say)(?: that)?(?= ))\W? *)+",
     re.I,
 )
 _TALK = re.compile(
     r"(?:just |and )?(?:here(?: is| are|['’]s| you go)\b[^:]*:?$|let(?: me|['’]s| us) |i hope"
     r"|hope (?:this|that)|feel free|thanks?\b|(?:best|kind|warm) (?:regards|wishes)"
     r"|have an? (?:\w+ (?:day|one)|(?:great|good|nice|safe|lovely|wonderful) \w+\W*$)"
-    r"|(?:good luck|enjoy(?: your \w+)?|happy \w+ing)\W*$"
+    r"|(?:good luck|enjoy(?: your \w+)?|happy \w+ing|easy!)\W*$|have fun|what an? .*!"
+    r"|you['’]re (?:\w+ly )?(?:right|welcome)\b[^,:;]*$|does th\w+ (?:answer|help)"
+    r"|i(?:['’]m| am)? (?:\w+ )?(?:sorry (?:for|about)|understand how)[^,:;]*$"
     r"|(?:(?:i|we)(?: can|['’]d be|['’]ll| will| would be|['’]m| am|['’]re| are) (?:\w+ )?"
     r"|happy |glad )(?:to )?(?:help|answer|try|assist|play)|i(?: can|['’]ll| will) (?:\w+ )?"
     r"(?:provide|suggest(?! \w+\W*$))|how can i|would you|do you want|is there anything"
@@ -100,6 +103,7 @@ _OF_THE_SPEAKER = re.compile(
     r"|^\W*(?:un(?!fort)|can|no|impossible)",
     re.I,
 )
+_ITALIC = re.compile(r"(?<![^\s(])([*_])([^\W_][^*_\n]{0,80}(?<! ))\1(?!\w)")
 _SHORTEST_ECHO = 4
 
 
@@ -114,7 +118,8 @@ def read_statement(text: str) -> Statement:
     claims: list[str] = []
     declined = False
     is_words = text.replace(" ", "").isalpha()
-    sentences = [text.strip()] if is_words else split_sentences(text.replace("**", ""))
+    plain = _ITALIC.sub(r"\2", text.replace("**", "")) if "*" in text or "_" in text else text
+    sentences = [text.strip()] if is_words else split_sentences(plain)
     if not sentences and 0 < len(text) < 4 and text.strip(".?!-…*_"):
         return Statement((text,), False)  # A sign, such as "€".
     for sentence in sentences:
