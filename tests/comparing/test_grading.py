@@ -614,6 +614,13 @@ def test_a_key_that_stands_in_another_answer_is_in_doubt(reply, key, question):
     assert grade(reply, key, question).label == "unknown"
 
 
+def test_the_terms_of_a_yes_count_and_either_is_a_guess():
+    key, question = "Yes, within 14 days", "Can I swap it?"
+    assert grade("Yes, you can swap it within 60 days.", key, question).label == "incorrect"
+    assert grade("Yes, you can swap it within two weeks.", key, question).label == "correct"
+    assert grade("It could be either oak or elm.", "oak", "Which wood is it?").label != "correct"
+
+
 @pytest.mark.parametrize(
     ("reply", "label"),
     [

@@ -157,6 +157,7 @@ def test_what_no_sample_bears_out_keeps_it_from_being_high(answer, sample):
         ("**TL;DR:** It has 6 rooms [cite: 7, 9]. Does that help?", "It has 6 rooms."),
         ("What a fine inn! It has 6 rooms. Have fun!", "It has 6 rooms."),
         ("Sales were $4.2 million, up 5%.", r"Sales were USD 4.2 million, up $5\%$."),
+        ("Dear customer,\n\nIt ships on Monday.", "It ships on Monday."),
         ("## Short Answer\n\nLite costs $8.", "Lite costs $8."),
         ("Our plans are as follows:\n- Lite: $8\n- Max: $30", "Lite is $8 and Max is $30."),
         ("| Plan | Price |\n|---|---|\n| Lite | $8 |\n| Max | $30 |", "Lite is $8, Max is $30."),

@@ -38,6 +38,9 @@ def reconsidered(reply: str, keys: Sequence[str], question: str, seems_right: bo
         return None
     if all(map(_is_sentence, keys)):
         return _by_sentences(claims, keys, question, seems_right)
+    with_terms = [key for key in keys if as_verdict(key) is not None and quantities_in(key)]
+    if any(match(key, Source(claims)).verdict == "contradicted" for key in with_terms):
+        return certain(False, "gives other terms than the key")
     # A sentence of its own about the key sets it against the answer.
     second = "".join(claims[1:2]).removeprefix("A ").removeprefix("The ")
     is_apart = any(second.startswith(f"{key} ") for key in keys)
@@ -102,7 +105,7 @@ def _is_in_a_longer_name(key: str, answer: str, question: str) -> bool:
     if any(key != name and f"-{key}-" in f"-{name}-" for name in names):
         return True
     last = _LAST_PAIR.search(answer)
-    return bool(last and last[2] == key and phrase_fit(last[1], key, question) == Fit.UNLIKELY)
+    return bool(last and last[2] == key and phrase_fit(last[1], key, question) < Fit.SAME)
 
 
 def _is_of_another_thing(key: str, answer: str, question: str) -> bool:

@@ -30,7 +30,7 @@ _BARE_IDENTIFIERS = {
     re.compile(rf"{_ASKS_FOR}(?i:package|librar|module|dependenc)"): re.compile("[a-z]+"),
     re.compile(rf"{_ASKS_FOR}(?i:version)"): re.compile(r"\d+\.\d*[1-9]0*"),
 }
-_BETWEEN_GUESSES = re.compile(r",? (?:or|and) |[,;] |\n")
+_BETWEEN_GUESSES = re.compile(r",? (?:or|and) |[,;] |\n|\b[Ee]ither ")
 _PREPOSITIONS = word_set("in on at near from by to with as for during after before")
 
 

@@ -43,7 +43,7 @@ _PREAMBLE = re.compile(
     r"|(?:sure(?: thing)?|certainly|of course|okay|ok|well|hmm+|ah|oh|alright|absolutely|however"
     r"|unfortunately|nevertheless|therefore|so|actually|(?:no,? |but )?wait|thus|no problem"
     r"|(?:i['’]m |i am )?(?:so )?sorry|i apologi[sz]e|my apologies|désolée?|lo siento|извините"
-    r"|(?:hi|hello|hey|dear|greetings|welcome|good (?:morning|afternoon|evening|day)"
+    r"|(?:hi|hello|hey|dear(?: (?-i:[a-z]+))?|greetings|welcome|good (?:morning|afternoon|evening|day)"
     r"|bonjour ?|hola|hallo|guten tag|ciao|olá|здравствуйте)"
     r"(?: there| again|,?(?-i: [A-Z]\w+\.?){1,2}(?=[,!]))?"
     r"|(?:and )?thanks?(?: you)?(?: for [^,\d]{1,50})?"
