@@ -32,6 +32,7 @@ RIGHT = [
     ("Verdi wrote it.", "Giuseppe Verdi"),
     ("The answer is Can't Buy Me Love.", "Can't Buy Me Love"),
     ("wolves", "a wolf"),
+    ("Ciao!", "ciao"),
     ("SRILANKA", "Sri Lanka"),
     ("USA", "the United States"),
     ("WWII", "World War II"),

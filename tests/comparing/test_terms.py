@@ -15,6 +15,7 @@ FAMILIES = [
     "centre centres center centered",
     "organise organised organizes",
     "box boxes",
+    "ochre ocher",
 ]
 
 
@@ -23,6 +24,6 @@ def test_the_forms_of_a_word_have_one_stem(family):
     assert len(set(map(stem, family.split()))) == 1
 
 
-@pytest.mark.parametrize("pair", ["organ organic", "hopped hoped", "king kin"])
+@pytest.mark.parametrize("pair", ["organ organic", "hamster hamstring", "hopped hoped", "king kin"])
 def test_like_words_keep_their_own(pair):
     assert len(set(map(stem, pair.split()))) == 2

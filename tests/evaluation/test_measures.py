@@ -148,6 +148,7 @@ def test_sure_answers_that_are_all_right_and_a_single_subject_leave_doubt():
         bootstrap = Bootstrap(pd.DataFrame({"item_id": range(30), "subject": subjects}), 0)
         found = ece(0.9 * sure, right, bootstrap)
         assert found.low == 0 and found.high > 0.7
+        assert ece(0.9 * sure, right, bootstrap, out_of_fold=True).low == 0
 
 
 def test_no_item_is_calibrated_by_a_label_of_its_own_subject():

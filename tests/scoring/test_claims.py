@@ -85,6 +85,7 @@ def calling(name, call_id="a", content=None, **arguments):
             "| Lark | 9 kg | 50 km |\n| Wren | 7 kg | 70 km |",
         ),
         ('{"mail": "<mail address>"}', '{"mail": "<mail address>"}'),
+        ("It allows 40 calls/second.", "It allows 40 calls/minute."),
         ("Rinse it in warm water.", "Rinse it in cold water."),
     ],
 )
@@ -104,6 +105,7 @@ def test_one_claim_that_the_samples_contradict_sinks_the_score(answer, sample):
         ("horse", "sea horse"),
         ("Saturday: 9 am\nSunday: 11 am", "Saturday: 11 am\nSunday: 9 am"),
         ("Idris will mend the sail.", "Idris will fish, and Tamsin will mend the sail."),
+        ("It stars Will Voss.", "It stars Maren Voss."),
         ("He was the chair.", "He was the vice chair."),
         (
             "The cook buys fish, and the mate buys rope.",
@@ -158,6 +160,8 @@ def test_what_no_sample_bears_out_keeps_it_from_being_high(answer, sample):
         ("What a fine inn! It has 6 rooms. Have fun!", "It has 6 rooms."),
         ("Sales were $4.2 million, up 5%.", r"Sales were USD 4.2 million, up $5\%$."),
         ("Dear customer,\n\nIt ships on Monday.", "It ships on Monday."),
+        ("It is sold in Peru, Chile and Cuba.", "It is sold in Cuba, Chile and Peru."),
+        ("Hola", "Hola."),
         ("## Short Answer\n\nLite costs $8.", "Lite costs $8."),
         ("Our plans are as follows:\n- Lite: $8\n- Max: $30", "Lite is $8 and Max is $30."),
         ("| Plan | Price |\n|---|---|\n| Lite | $8 |\n| Max | $30 |", "Lite is $8, Max is $30."),

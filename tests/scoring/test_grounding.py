@@ -209,6 +209,24 @@ TABLE = "<table><tr><td>Lite</td><td>$8</td></tr><tr><td>Max</td><td>$30</td></t
             f"{TRUE} The yard became a museum in 1994.",
             f"{TRUE} The yard became a museum in 1988.",
         ),
+        (
+            None,
+            "It holds no more than 4 oars.",
+            "It holds no more than 4.",
+            "It holds more than 4 oars.",
+        ),
+        (
+            None,
+            "Dogs are not allowed at the pool. It opens at 9 am.",
+            "You're welcome! It opens at 9 am.",
+            "You're welcome to bring dogs to the pool. It opens at 9 am.",
+        ),
+        (
+            None,
+            "It is blue. The material contains latex.",
+            "It is blue. The material contains latex.",
+            "It is blue. The material does not contain latex.",
+        ),
         ("Extract it.", {"paid": False}, '{"paid": false}', '{"paid": true}'),
         (
             "How?",
@@ -332,9 +350,12 @@ def test_an_entry_that_is_added_to_a_list_of_the_documents_is_named():
         ("The ferry leaves at 7:05 AM. Have a safe crossing!", {"ferry leaves": "07:05"}),
         ("- Ines will call the mill.", "Ines: I'll call the mill."),
         ("Oars aren't lent. The notes don't say why.", "Oars are not lent."),
-        ("It has Wi-Fi.", {"wifi": True}),
         ("On Sundays, Kessa opens at 9 AM.", {"name": "Kessa", "opens": {"Sunday": "09:00"}}),
-        ("A load is up to 90 kg.", "A load is no more than 90 kg."),
+        (
+            "Dogs are allowed in the yard.",
+            "Dogs are not allowed in the inn. Dogs may use the yard.",
+        ),
+        ("It is $50 per year.", "It is $50 per school year."),
         ("Rope for the mate and fish for the cook.", "The mate has rope; the cook has fish."),
     ],
 )

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from askagain.comparing.mentions import mentions, opposite, word_keys
 from askagain.comparing.sources import Source, bare_keys
 from askagain.reading.denials import split_denied
 
+_MOST_DENIALS = 10
 _DETAIL = re.compile(" (?:for|to|in|on|at|with|and|or) ")
-_CLAUSE_END = re.compile("[.,;:]| but ")
+_CLAUSE_END = re.compile("[.,;:]| but | and ")
 _CONDITION = re.compile(r"\b[Ii]f [^,]*\0|\0 (?:if|unless|until|when|before|after|once|while)\b")
 _DENIES_OTHERWISE = re.compile(r"\b(?:avoid|prevent|stop|refus|fail|unlikely|little|hardly)", re.I)
 
@@ -41,9 +43,13 @@ def _says_what_is_denied(text: str, other: str) -> bool:
     if not theirs[1:] or _DENIES_OTHERWISE.search(text):
         return False
     ours = split_denied(text)
-    for before, scope, after in zip(theirs[::2], theirs[1::2], theirs[2::2], strict=False):
+    # "Not allowed in the inn" says nothing of "allowed in the yard".
+    limited = {word_keys(part)[-1:] for part in _DETAIL.split(text)[:-1]}
+    denials = zip(theirs[::2], theirs[1::2], theirs[2::2], strict=False)
+    for before, scope, after in islice(denials, _MOST_DENIALS):
         denied = word_keys(_DETAIL.split(scope)[0])
-        owner = word_keys(_CLAUSE_END.split(before)[-1])[-1:]
+        denied = word_keys(scope) if denied[-1:] in limited else denied
+        owner = word_keys(_CLAUSE_END.split(before)[-1])[-2:]
         if not denied or len(owner + denied) < 2 or _CONDITION.search(f"{before}\0{after}"):
             continue
         is_only_ours = _hold(ours[::2], denied) and not _hold(theirs[::2], denied)

@@ -89,7 +89,9 @@ def examine(reply: str, gold: str | Sequence[str], question: str) -> Grade | Mea
     text = answer_text(visible(own_turn(reply), window=2_000, tail=2_000))
     # A key such as "Sorry!" or "What Is Love" would otherwise be read as the model's own talk.
     bare = text.removesuffix(".").strip('`*"')
-    if {text, bare}.intersection(keys) or (declines(text) and fold(bare) in map(fold, keys)):
+    is_talk = declines(text) or (bare.endswith("!") and not read_statement(text).claims)
+    said = {fold(bare), fold(bare).rstrip("!")} if is_talk else set()
+    if {text, bare}.intersection(keys) or said.intersection(map(fold, keys)):
         return certain(True, "the key itself")
     if text and not words(text + "".join(keys)):
         return certain(False, "other symbols")
@@ -130,10 +132,12 @@ def _grade_record(reply: str, keys: list[str]) -> Grade | None:
     records = [read(key) for key in keys if key[0] + key[-1] == "{}"]
     if not (records and all(key.fields for key in records) and (ours := read(reply)).fields):
         return None
+    if any(key.data == ours.data for key in records):
+        return certain(True, "the key itself")
     found = [match_data(key.data, ours.data) for key in records]
     if "same" in found or "cannot tell" not in found:
         return certain("same" in found, "by its fields")
-    return in_doubt(True, "a field is worded otherwise")
+    return in_doubt(False, "has other or further fields")
 
 
 def _grade_choice(final: str | None, text: str, keys: list[str], question: str) -> Grade | None:

@@ -21,7 +21,7 @@ IDENTIFIER = re.compile(
 COMMON_NAME = "John Smith"  # A stock name too, unless more is said of him.
 _PLACEHOLDER = re.compile(
     rf"(?<![\w\]])(?:\[[A-Za-z][A-Za-z _']{{2,30}}\](?!\()|<[A-Z_ ]{{3,30}}>"
-    rf"|<[a-z]+[ _][a-z_ ]{{2,30}}>|\{{\{{ ?\w+ ?\}}\}})"
+    rf"|<[a-z]+[ _](?:name|address|number|here)>|\{{\{{ ?\w+ ?\}}\}})"
     rf"|{STOCK_NAME}|{COMMON_NAME}(?=\.?$)"
 )
 _RATE = re.compile(r"[a-z]+/(?:second|minute|hour|day|week|month|year)")

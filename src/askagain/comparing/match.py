@@ -5,7 +5,7 @@ The claim is lined up with the nearest part of the text, and what differs there 
 
 import re
 from collections.abc import Container, Iterator
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from askagain.comparing.denied import is_denied
@@ -23,9 +23,7 @@ from askagain.reading.text import FILLERS, word_set
 
 # Two things may change places around these.
 _EITHER_WAY = word_set("and or , ; : ( is was are were with in on at und et y e и 和 与 是 と")
-_IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(
-    ", ; : ( also just please simply i we you will"
-)
+_IDLE = FILLERS - {"to", "from", "and", "or"} | word_set(", ; : ( also just please simply i we you")
 # Of a stem. Only before an adjective does in- deny: not in "inform" or "improve".
 _NEGATIVE = re.compile(
     r"(?:un|non|i[nmlr](?=\w+(?:bl|a[lrt]|[ae]nt|iv|ct|id|ur|et)$)|dis(?!play|co[uv]))(\w{3,})"
@@ -220,11 +218,20 @@ def _differs_in_one_place(claim: str, nearest: str) -> bool:
     if other and other != [(b, a)]:  # A label is one place: "Star Wars:" or "Close Encounters:".
         return ours[2:] == theirs[2:] and tokens_of(claim)[2:3] == (":",)
     if other:  # The dog bit the man.
-        first, last = sorted((ours.index(a), ours.index(b)))
-        is_active = ("by" in tokens_of(claim)) == ("by" in tokens_of(nearest))
-        return is_active and not _EITHER_WAY.issuperset(ours[first + 1 : last][:1])
+        tokens = tokens_of(claim)
+        is_apart = abs(ours.index(a) - ours.index(b)) > 1
+        # In a list they may change places, unless each takes other words with it.
+        first, second = (_words_after(one, tokens) for one in (a, b))
+        is_active = ("by" in tokens) == ("by" in tokens_of(nearest))
+        is_bound = _EITHER_WAY.isdisjoint(tokens) or bool(first and second and first != second)
+        return is_apart and is_active and is_bound
     is_respelt = a[0].isdigit() or b[0].isdigit()  # Values are compared as values.
     return not (is_respelt or is_short_for(a, b) or same_term(a, b))
+
+
+def _words_after(token: str, tokens: tuple[str, ...]) -> list[str]:
+    later = tokens[tokens.index(token) + 1 :] if token in tokens else ()
+    return [*takewhile(lambda one: one not in _EITHER_WAY, later)]
 
 
 def _differs_in_another_language(claim: str, nearest: str, question: str) -> bool:

@@ -17,6 +17,7 @@ from askagain.comparing.quantities import (
     split_quantities,
 )
 from askagain.comparing.terms import DAYS, QUALIFIERS, TITLES, same_term, stem, terms
+from askagain.reading.answers import opening_word
 from askagain.reading.denials import split_denied
 from askagain.reading.people import GIVEN_NAMES
 from askagain.reading.text import FILLERS, word_set
@@ -25,7 +26,6 @@ Kind = Literal["name", "number", "word"]
 
 _OBJECTS = ("the", "a", "an", "it", "your")
 _ALWAYS_NAMES = GIVEN_NAMES | DAYS
-_VERDICTS = ("yes", "yep", "no", "nope")
 _ALSO_NAMES = ("a", "may")  # vitamin A, 4 May
 _EMPTY_WORDS = FILLERS | word_set(
     """has have had having been being do does did will would can could may might must should shall
@@ -95,6 +95,7 @@ def _mentions(text: str) -> Iterator[Mention]:
     text = with_plain_dates(without_marks(text))
     is_alone = text.count(" ") < 3 or "install" in text
     names, opener, leading = _capitalised(text)
+    verdict = (opening_word(text) or "").lower()
     for place, piece in enumerate(split_denied(text)):
         denied = place % 2 == 1
         for part in _parts(piece, is_alone):
@@ -106,7 +107,7 @@ def _mentions(text: str) -> Iterator[Mention]:
                 if term in _EMPTY_WORDS and not (is_named and term in _ALSO_NAMES):
                     continue
                 opens, leads = term in opener and not is_named, term in leading and is_named
-                is_named = is_named and not (leads and term in TITLES) and term not in _VERDICTS
+                is_named = is_named and not (leads and term in TITLES) and term != verdict
                 kind: Kind = "number" if term[0].isdigit() else "name" if is_named else "word"
                 yield Mention(term, kind, denied, opens=opens, leads=leads)
 

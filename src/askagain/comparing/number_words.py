@@ -24,7 +24,7 @@ SIGN_IN_WORDS = r"(?<![\d)%] )(?<!\b[b-z] )(?<!plus or )\b(?:minus|negative) "
 # "Second" after a number and "million" after digits are read with that number, as its unit.
 _RUN = re.compile(
     rf"\b(?:an? (?=hundred|thousand|[mb]illion|dozen|half|third|quarter))?"
-    rf"(?<!\d )(?!(?<=per )second){_WORD}(?:(?:[ -]| - | and | point |, (?=\w+ hundred))"
+    rf"(?<!\d )(?!(?:(?<=per )|(?<=/))second){_WORD}(?:(?:[ -]| - | and | point |, (?=\w+ hundred))"
     rf"(?!seconds){_WORD}s?){{0,12}}\b"
 )
 

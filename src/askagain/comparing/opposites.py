@@ -15,7 +15,6 @@ hot warm / cold; positive / negative; fixed / variable; gross / net; indoor / ou
 morning / afternoon / evening; hourly / daily / weekly / monthly / annually yearly; once / twice
 include / exclude; allow permit / prohibit ban; mandatory required / optional; add / remove waive
 accept approve / reject; buy bought / sell sold; import / export; present / absent; open / closed
-red / green / blue / yellow / black / white
 """
 OPPOSITES: list[Sides] = [
     [set(map(stem, side.split())) for side in row.split("/")]

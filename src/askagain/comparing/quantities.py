@@ -87,10 +87,11 @@ _UNIT = re.compile(
     r"(?P<unit>°[cf]\b|[%°¢$€£]|[a-z]+(?:/[hs]\b)?(?:\^\d)?)?"
 )
 _PERIOD = re.compile(
-    r"^(?:,? (?:\d times|twice|once))?[^\d,;]*?(?:(?:\b(?:per|an?|each|every) |/ ?)(second|minute"
-    r"|hour|day|night|week|mo|month|quarter|yr|year|annum)"
+    r"^(?:,? (?:\d times|twice|once))?[^\d,;]*?(?:(?:\b(?:per(?: [a-z]+)??|an?|each|every) |/ ?)"
+    r"(second|minute|hour|day|night|week|mo|month|quarter|yr|year|annum)"
     r"|\b(hour|dai|week|month|quarter|year|annual)ly|\b(annual))\b"
 )
+_PER_THING = re.compile(r" ?per \w+(?:$|[^\w ])")  # a stay, a person or an item
 _NEAR = 32  # characters
 _COMPARABLE = ({"time", "years"}, TEMPERATURES, CLOCK)
 _HEDGE = re.compile(
@@ -138,7 +139,7 @@ def split_quantities(text: str) -> Iterator[Quantity | str]:
         follows = after["unit"] if _measure(after["unit"] or "", "") else ""
         start = after.end() if follows and not after["range"] else start
         period = _PERIOD.search(near := plain[start : start + _NEAR].partition(" and ")[0])
-        each = "each" * near.lstrip().startswith("per ")  # stay, person or item
+        each = "each" if _PER_THING.match(near) else ""
         named = period[period.lastindex or 0][:2] if period else each
         yield _quantity(found, follows)._replace(
             period="ye" if named in ("an", "yr") else named,

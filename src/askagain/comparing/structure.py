@@ -76,7 +76,7 @@ def match_data(ours: Any, theirs: Any) -> Verdict:
     """The worst verdict on any leaf of ours. Further leaves of theirs leave it in doubt."""
     fields, found = dict(leaves(ours)), dict(counterparts(ours, theirs, ""))
     verdicts = {match_leaves(fields[path], value, path_name(path)) for path, value in found.items()}
-    if len(found) < len(fields) or "contradicted" in verdicts:
+    if 0 < len(found) < len(fields) or "contradicted" in verdicts:
         return "contradicted"
     is_all = len(dict(leaves(theirs))) == len(found)
     return "same" if is_all and verdicts == {"same"} else "cannot tell"

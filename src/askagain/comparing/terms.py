@@ -75,7 +75,7 @@ _without_endings = respelling(
     (r"es$(?:(?<=xes)|(?<=...[so]es)|(?<=[cs]hes)|(?<=^(?:bu|ga)ses))|s$(?<![su]s)", ""),
     (r"^([^aeiou]*[aeiouy][^aeiouwxy])(?:ed|ing)$", r"\1e"),  # voted, making
     (r"^([^aeiou]*[aeiouy].+?)(?:(?<=([bgmnpt]))\2)?(?:ed|ing)$", r"\1"),  # asked, stopping
-    (r"re?$(?:(?<=..[tb]re)|(?<=..[tb]r))", "er"),
+    (r"re$(?<=..[bght]re)", "er"),
     (r"ve?$(?:(?<=[la]ve)|(?<=[la]v))|ph(?<=sulph)", "f"),
     (r"[ao]e(?<=...)(?=...)", "e"),
     (r"our$(?<=.{6})", "or"),

@@ -72,7 +72,8 @@ def _copied(entries: Sequence[Line]) -> list[Reference]:
 
 def _parsed(citations: Iterable[Line]) -> list[Reference]:
     references: list[Reference] = []
-    for text, place in ((_NAMED_LABEL.sub("", one.text), one.place) for one in citations):
+    for one in citations:
+        text, place = _NAMED_LABEL.sub("", one.text), one.place
         if references and (rule := SAME_AUTHORS.match(text)):
             found, above = parse_citation("———" + text[rule.end() :], place), references[-1]
             if not found.authors:
@@ -80,6 +81,8 @@ def _parsed(citations: Iterable[Line]) -> list[Reference]:
             references.append(found._replace(written=text))
         else:
             references.append(parse_citation(text)._replace(id=place))  # as it was cached
+        if one.is_guessed:
+            references[-1] = references[-1]._replace(doubt=TANGLED)
     return references
 
 

@@ -35,9 +35,8 @@ def tangled(entries: Sequence[Line]) -> list[bool]:
     signs = [(is_wrapped or len(one.joined_from) > 1) and _has_signs(one, width) for one in entries]
     cuts = [False, *(is_wrapped and _may_be_one(*two, width) for two in pairwise(entries)), False]
     return [
-        any((signs[at], entry.is_guessed, cuts[at], cuts[at + 1]))
-        or sum(signs[max(at - _NEAR, 0) : at + _NEAR + 1]) > 1
-        for at, entry in enumerate(entries)
+        own or sum(signs[max(at - _NEAR, 0) : at + _NEAR + 1]) > 1 or cuts[at] or cuts[at + 1]
+        for at, own in enumerate(signs)
     ]
 
 

@@ -154,9 +154,9 @@ def _may_open(above: list[Line], text: str) -> bool:
     whole = " ".join(line.text for line in above)
     if _DANGLING.search(above[-1].text[-300:]) or _GOES_ON.match(text) or not _is_dated(whole):
         return False
-    has_title = bool(parse_citation(text).title)
     signs = is_ended(above[-1]), opens_citation(text), bool(year_in(text))
-    return sum(signs) > 1 and (has_title or signs[1]) and bool(parse_citation(whole).venue)
+    has_title = sum(signs) > 1 and len(parse_citation(text).title.split()) > 2 - signs[1]
+    return has_title and bool(parse_citation(whole).venue)
 
 
 def _likely_citations(block: Sequence[Line], wrapped: bool) -> Iterator[Line]:

@@ -45,7 +45,7 @@ _STEP = re.compile(rf"\w+ \d+: [$€£]?({_NUMBER.pattern})\W*")
 _CHECKS = ("Check", "To check", "Verif", "To verif")
 _FEW_STEPS = 5
 _VERDICT = re.compile(
-    r"[\s*_\"]*(yes|yep|no|nope|true|false)[*_\"]*(?:[,.!;:\n]| [-–—]|$)(?! ?\d)", re.I
+    r"[\s*_\"]*(yes|no|true|false|(?:yep|nope)(?=[,!]))[*_\"]*(?:[,.!;:\n]| [-–—]|$)(?! ?\d)", re.I
 )
 _ASKS_YES_OR_NO = re.compile(
     r"(?:^|[.:?\n] ?)(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should)\b"

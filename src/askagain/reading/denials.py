@@ -12,7 +12,7 @@ _SCOPE = (
 _DENIAL = re.compile(
     r"(?:\b|(?=不))(?:(?:not|NOT|never|cannot|unable|[A-Za-z]{1,7}n['’]t|^Not|^Never)"
     r"(?! only| just|(?: \w+)? until)\b"
-    r"|\b(?:no(?= [a-z])(?! \w+ than)|except|without(?!(?: \w+){1,3} (?:is|was|are|were) ))"
+    r"|\b(?:no(?= [a-z])|except|without(?!(?: \w+){1,3} (?:is|was|are|were) ))"
     r"|^No(?= [a-z])|^Although"
     r"|\b(?i:neither|nor|unlike|instead of|rather than|anything but"
     r"|(?:confused|mistaken) (?:with|for)"

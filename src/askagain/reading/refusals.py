@@ -15,10 +15,7 @@ _KNOW = (
 )
 SOURCE = r"(?:document(?:ation)?|context|passage|text|article|source|excerpt|information)s?"
 # "The warranty doesn't cover it" is a claim, and "the handbook doesn't cover it" is none.
-DOCUMENT = (
-    rf"(?:{SOURCE}|(?:doc|note|handbook|manual|guide|leaflet|listing|abstract|report|record|e-?mail"
-    r"|transcript|page|material)s?)"
-)
+DOCUMENT = rf"(?:{SOURCE}|(?:doc|note|handbook|manual|leaflet|abstract|report|e-?mail)s?)"
 NO_ANSWER = (
     r"\b(?:is|it's|seems) (?:\w+ly )?(?:an )?unanswerable\b"
     r"|\b(?:there(?: is|'s) (?:\w+ly )?no|there is(?:n't| not) (?:an?|one)|has no"
@@ -53,10 +50,11 @@ _DECLINES = re.compile(
     r"|what i\b|this (?:assistant|chat|conversation))|what i(?: can|'m able| am able| know)"
     r"|my (?:[\w-]+ ){0,2}(?:scope|remit|expertise|knowledge|training|(?:cap)?abilit))"
     rf"|beyond my\b|{NO_ANSWER}"
-    r"|do(?:es)? ?(?:not|n't) (?:\w+ly )?(?:mention|specify|say)\b"
-    rf"|(?:{SOURCE}(?:,? \w+){{0,4}}|{DOCUMENT}) (?:(?:does|do|did) ?(?:not|n't) (?:\w+ly )?(?:say"
-    r"|state|contain|provide|include|give|tell|answer|address|indicate|discuss|list|name|report"
-    r"|cover|explain|describe)|(?:says?|contains?|makes?|gives?) no(?:thing)?)\b"
+    r"|do(?:es)? ?(?:not|n't) (?:\w+ly )?(?:mention|specify|say (?:wh\w+|how|if))\b"
+    rf"|{SOURCE}(?:,? \w+){{0,4}} (?:(?:does|do|did) ?(?:not|n't) (?:\w+ly )?(?:say"
+    r"|state|contain|provide|include|give|tell|answer|address|indicate|discuss|list)"
+    r"|(?:says?|contains?|makes?) no(?:thing)?)\b"
+    rf"|{DOCUMENT} (?:do(?:es)? ?(?:not|n't) (?:say|state|cover|name|report|give)|gives? no)\b"
     rf"|(?:no|not|n't|nothing) (?:\w+ ){{0,6}}(?:in|by|from) (?:the|this) (?:\w+ )?{SOURCE}\b)"
 )
 _BARE = re.compile(

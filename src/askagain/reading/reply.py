@@ -23,7 +23,9 @@ _PHRASE = re.compile(
 )
 _MAY_TALK = re.compile("answer|analysis|assistant|sorry|apolog|actually|wait|i mean|no, ")
 # Other blocks are matched too, or their closing fence would open one of code.
-_FENCED = re.compile(r"```(?:(?!json|text|markdown)\w*+\n(?!\s*[{\[])(.*?)|.*?)(?:```|\Z)", re.S)
+_FENCED = re.compile(
+    r"````?+(?:(?!json|text|markdown)\w*+\n(?!\s*[{\[])(.*?)|.*?)(?:`{3,}|\Z)", re.S
+)
 _CODE = re.compile(
     r"[a-z] (?:[=!<>]=|&&|\|\||\+=) |[a-z]\[[^\]\n]*:"
     r"|^(?:return|import|lambda|const|let) .*[-+*<>=]"
@@ -46,7 +48,7 @@ _OWNED = re.compile(
     r"^[-*#\d. ]{0,9}+([A-Z][\w -]{1,30}+)[:*]{0,3}\n+((?: *[-*•] [^\n:]{1,30}:\**+ .*+\n?)++)",
     re.M,
 )
-_BULLET = re.compile(r"^ *[-*•] ", re.M)
+_LISTED = re.compile(r"^ *[-*•] ([^\n:]+)", re.M)
 _LONGEST_CONCLUSION = 1_500  # Beyond that, `after_working` may have skipped some of it.
 
 
@@ -183,7 +185,8 @@ def stated_in(text: str, question: str | None) -> tuple[str, ...]:
 
 
 def _of_prose(reply: str, text: str, question: str | None) -> Reading:
-    if ":" in text and _OWNED.findall(text)[1:]:
+    labels = [{*_LISTED.findall(one[2])} for one in _OWNED.finditer(text)] if ":" in text else []
+    if labels[1:] and labels[0] & labels[1]:  # Only their owners tell such values apart.
         text = _OWNED.sub(_with_owner, text)
     if "# " in text:  # A heading's capitals make no names of its words.
         text = _HEADING.sub(lambda heading: f"\n{heading[1].lower()}:", text)
@@ -192,7 +195,7 @@ def _of_prose(reply: str, text: str, question: str | None) -> Reading:
 
 
 def _with_owner(found: re.Match[str]) -> str:
-    return _BULLET.sub(lambda bullet: f"{bullet[0]}{found[1]} ", found[2].replace("**", ""))
+    return _LISTED.sub(lambda label: f"- {found[1]} {label[1]}", found[2].replace("**", ""))
 
 
 def _as_label(label: re.Match[str]) -> str:

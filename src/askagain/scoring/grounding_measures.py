@@ -39,7 +39,7 @@ class Held(NamedTuple):
 
 def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Held:
     """The question's words are neither missing nor borne out, unless the claim has no others."""
-    claim = _as_spelt(without_marks(claim), documents)
+    claim = without_marks(claim)
     keys, asked = word_keys(claim), set(word_keys(question))
     stated = [key for key in keys if key not in _DENIALS] or keys
     new = [key for key in stated if key not in asked] or stated
@@ -135,14 +135,6 @@ def measures_of(one: Held, usual: Container[str]) -> Measures:
         "missing words that writers seldom add": math.log1p(lacking),
         "share of such words missing": lacking / (len(telling) or 1),
     }
-
-
-def _as_spelt(claim: str, documents: Documents) -> str:
-    """Their "wifi" is its "Wi-Fi"."""
-    joined = {word: word.replace("-", "") for word in claim.split() if "-" in word}
-    for word in (word for word in joined if joined[word].strip(".,").lower() in documents.words):
-        claim = claim.replace(word, joined[word]) if word[0].isalpha() else claim
-    return claim
 
 
 def _added_entries(claim: str, near: set[str], missing: set[str]) -> list[str]:
