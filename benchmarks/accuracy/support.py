@@ -115,19 +115,25 @@ def passages(rows, judge):
 
 
 def growth():
-    def passage(count, salt):
-        return " ".join(f"Mill {salt}{n} ground {n + 7} sacks in Ulvik." for n in range(count))
+    """At either size, each sample differs from the answer in every fifth number."""
 
-    def invoice(count, salt):
-        return json.dumps({"items": [{"sku": f"{salt}{n}", "count": n + 7} for n in range(count)]})
+    def passage(items):
+        return " ".join(f"Mill {name} ground {count} sacks in Ulvik." for name, count in items)
 
-    def seconds(answer):
+    def invoice(items):
+        return json.dumps({"items": [{"sku": name, "count": count} for name, count in items]})
+
+    def seconds(reply, size, salt):
+        answer, *samples = (
+            reply([(f"{salt}{size}{n}", n + 7 + more * (n % 5 == 0)) for n in range(size)])
+            for more in range(4)
+        )
         start = time.process_time()
-        assess("What happened?", answer, [answer.replace("7", digit) for digit in "123"])
+        assess("What happened?", answer, samples)
         return time.process_time() - start
 
     for reply in (passage, invoice):
-        small, large = (min(seconds(reply(n, f"{c}{n}")) for c in "ABC") for n in (50, 500))
+        small, large = (min(seconds(reply, n, salt) for salt in "ABCDE") for n in (50, 500))
         print(f"Ten times the {reply.__name__} takes {large / small:.1f} times as long")
 
 

@@ -2,7 +2,7 @@
 
 Run `python -m benchmarks.intervals.measures [--aside] [TABLE ...]`. The truth is the measure on
 400,000 items of the same world, computed here without the package. `--aside` runs other worlds,
-sizes and seeds, which had no part in the choice of any method.
+sizes and seeds, as a check on methods that were chosen with the first in view.
 """
 
 import argparse

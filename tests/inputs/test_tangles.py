@@ -11,7 +11,7 @@ from askagain.checking.references import check_references
 from askagain.config.labelling import FileCatalogue
 from askagain.inputs.items import read_items
 from askagain.inputs.reference import TANGLED
-from askagain.inputs.reference_lists import references_in
+from askagain.inputs.reference_lists import read_references
 from askagain.labelling.references import references_of
 
 NAMES = ["Lorn", "Vask", "Okafor", "Brandt", "Ortega", "Fenwick", "Roth", "Castellano", "Ward"]
@@ -78,7 +78,7 @@ def test_names_at_the_start_of_a_line_do_not_make_an_invented_reference(rest):
     assert accused([*wrapped(CITED[2:], 55), first, *rest]) == []
 
 
-def test_a_citation_that_may_be_the_end_of_another_gets_a_row_and_is_never_accused():
+def test_a_citation_that_may_end_another_gets_a_row_and_is_not_accused(tmp_path, caplog):
     lines = [
         "[7] P. Vask, Sands of the Southern Shore and the Bay, Harbour",
         "and Sons Press, 2003.",
@@ -87,5 +87,7 @@ def test_a_citation_that_may_be_the_end_of_another_gets_a_row_and_is_never_accus
         "Lorn, I., & Vask, P. (2019). Tides of the north and their",
         "causes. Coasts, 4, 11-19.",
     ]
-    found = [(one.id, one.doubt) for one in references_in(lines)]
+    (file := tmp_path / "refs.txt").write_text("\n".join(lines), encoding="utf-8")
+    found = [(one.id, one.doubt) for one in read_references(file)]
+    assert "If it does not have 3, put a blank line" in caplog.text
     assert found == [("line 1", ""), ("line 3", TANGLED), ("line 5", "")]

@@ -1,5 +1,6 @@
 """A file of references: BibTeX, RIS, a list of citations, or a paper that ends with one."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, takewhile
@@ -17,11 +18,24 @@ from askagain.inputs.reference import TANGLED, Reference
 from askagain.inputs.tables import is_document, is_table, iter_lines
 from askagain.inputs.tangles import tangled
 from askagain.inputs.text import first_bytes, is_remark, one_line, raw_lines
-from askagain.inputs.wrapping import SAME_AUTHORS, Line, citations_in, is_heading, is_wrapped
+from askagain.inputs.wrapping import (
+    SAME_AUTHORS,
+    Line,
+    citations_in,
+    is_heading,
+    is_marked,
+    is_wrapped,
+)
 from askagain.storage.files import PathLike
 
 _LINES_THAT_TELL, _LINES_THAT_SHOW_PROSE = 50, 500
 _NAMED_LABEL = re.compile(r"^\[[^\[\]]*, \d{4}[a-z]?\] ")
+_GUESSED = (
+    "%s: nothing parts its wrapped entries, so they were told apart by their words. If it does not "
+    "have %d, put a blank line between them"
+)
+
+log = logging.getLogger(__name__)
 
 
 def is_reference_list(path: Path) -> bool:
@@ -55,7 +69,12 @@ def read_references(path: PathLike) -> list[Reference]:
     if _is_paper(lines := without_line_numbers(lines)):
         check_paper(path, sum(map(len, lines)))
         return _copied(reference_list(path, text_lines(lines), copied=True))
-    return references_in(lines)
+    found, blocks = references_in(lines), list(_blocks(lines))
+    is_bare = len({line.indent for block in blocks for line in block}) == 1
+    is_bare = is_bare and not all(is_marked(one.written) for one in found)
+    if is_bare and len(blocks) < len(found) < sum(map(len, blocks)):
+        log.warning(_GUESSED, path, len(found))
+    return found
 
 
 def references_in(lines: Sequence[str]) -> list[Reference]:
