@@ -9,13 +9,12 @@ from scipy.optimize import brentq
 from scipy.stats.qmc import MultivariateNormalQMC
 
 from askagain.evaluation.intervals import TAIL, Measured, design_effect, with_unseen
-from askagain.evaluation.resampling import Bootstrap
+from askagain.evaluation.resampling import ENOUGH_SUBJECTS, Bootstrap
 
 BINS = 10
 _NORMAL = MultivariateNormalQMC(np.zeros(BINS), seed=0).random(1024).T.copy()
 _ANOTHER_DRAW = np.random.default_rng(0).permutation(_NORMAL.shape[1])
 _MULTIPLES = np.linspace(0, 3, 61)  # of the measured gaps
-_LEAST_FREEDOM = 9
 _TINY = 1e-12  # for a bin without any error
 
 
@@ -37,7 +36,7 @@ def ece(
     if out_of_fold:
         low, high = np.quantile(binned.on_new_items(), [TAIL, 1 - TAIL]).tolist()
         # With few subjects the noise is a cautious guess, which must not raise the lower end.
-        low = low if freedom >= _LEAST_FREEDOM else 0.0
+        low = low if freedom + 1 >= ENOUGH_SUBJECTS else 0.0
         return Measured(value, min(low, value), min(max(high, value), 1.0))
     # To pool bins can only lower the ECE, and shows small gaps of one sign that ten bins hide.
     low = max(binned.lowest(), gaps_in(np.zeros_like(rows)).lowest())

@@ -24,7 +24,7 @@ Columns = Mapping[str, NDArray[np.float64]]
 
 _MIN_LABELS = 50
 MIN_PER_LABEL = 10
-MIN_PER_LABEL_TO_FIT = 5
+_MIN_PER_LABEL_TO_FIT = 5
 _INVERSE_PENALTY = 0.1  # strong shrinkage, since a filter may fit on only 30 items
 
 
@@ -73,7 +73,7 @@ class LinearDetector:
 
 
 def can_fit(grounded: NDArray[np.bool_]) -> bool:
-    return bool(min(grounded.sum(), (~grounded).sum()) >= MIN_PER_LABEL_TO_FIT)
+    return bool(min(grounded.sum(), (~grounded).sum()) >= _MIN_PER_LABEL_TO_FIT)
 
 
 def enough_labels(grounded: NDArray[np.bool_]) -> bool:

@@ -137,16 +137,16 @@ def citations_in(block: Sequence[Line], wrapped: bool) -> Iterator[Line]:
         return
     lines = iter(block)
     for entry in found:
-        yield from _halves([next(lines) for _ in entry.joined_from or [entry]])
+        yield from _with_guesses([next(lines) for _ in entry.joined_from or [entry]])
 
 
-def _halves(run: list[Line]) -> Iterator[Line]:
-    for at in range(1, min(len(run), _MOST_LINES_OF_A_CITATION)):
-        if _may_open(run[:at], " ".join(line.text for line in run[at:])):
-            second, *others = _halves(run[at:])
-            yield from (as_one(run[:at]), second._replace(is_guessed=True), *others)
-            return
-    yield as_one(run)
+def _with_guesses(run: list[Line]) -> Iterator[Line]:
+    start, most = 0, _MOST_LINES_OF_A_CITATION
+    for at in range(1, min(len(run), most)):
+        if _may_open(run[start:at], " ".join(line.text for line in run[at : at + most])):
+            yield as_one(run[start:at])._replace(is_guessed=start > 0)
+            start = at
+    yield as_one(run[start:])._replace(is_guessed=start > 0)
 
 
 def _may_open(above: list[Line], text: str) -> bool:
