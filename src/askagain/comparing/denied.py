@@ -15,14 +15,14 @@ _CONDITION = re.compile(r"\b[Ii]f [^,]*\0|\0 (?:if|unless|until|when|before|afte
 _DENIES_OTHERWISE = re.compile(r"\b(?:avoid|prevent|stop|refus|fail|unlikely|little|hardly)", re.I)
 
 
-def is_denied(claim: str, source: Source) -> bool:
+def is_denied(claim: str, nearest: str, source: Source) -> bool:
     near = " ".join(parts := source.nearest(claim, 2))
     if _says_what_is_denied(claim, near) or _says_what_is_denied(near, claim):
         return True
     keys = list(mentions(claim))
     denied = [key for key in keys if key.startswith("¬")]
     is_denied_there = denied and any({keys[0], denied[0]} <= {*mentions(part)} for part in parts)
-    return not is_denied_there and _is_mostly_denied(claim, "".join(source.nearest(claim)))
+    return not is_denied_there and _is_mostly_denied(claim, nearest)
 
 
 def _is_mostly_denied(claim: str, nearest: str) -> bool:

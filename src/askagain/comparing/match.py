@@ -61,7 +61,7 @@ def match(claim: str, source: Source, question: str = "", as_prose: bool = False
     nearest = source.claims[0] if are_short else "".join(source.nearest(claim))
     if not are_short and (replaced := tuple(_replaced(claim, source))):
         return Match("contradicted", tuple(dict.fromkeys((*replaced, *missing))))
-    if not are_short and (is_denied(claim, source) or _is_reversed(claim, source)):
+    if not are_short and (is_denied(claim, nearest, source) or _is_reversed(claim, source)):
         return Match("contradicted", missing)
     if not are_short and (opposed := _opposed(claim, nearest)):
         return Match(opposed, missing)

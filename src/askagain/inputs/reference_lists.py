@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from askagain.inputs.bibliography import is_bibliography, iter_entries
@@ -22,8 +22,8 @@ from askagain.inputs.wrapping import (
     SAME_AUTHORS,
     Line,
     citations_in,
+    is_bare,
     is_heading,
-    is_marked,
     is_wrapped,
 )
 from askagain.storage.files import PathLike
@@ -70,9 +70,8 @@ def read_references(path: PathLike) -> list[Reference]:
         check_paper(path, sum(map(len, lines)))
         return _copied(reference_list(path, text_lines(lines), copied=True))
     found, blocks = references_in(lines), list(_blocks(lines))
-    is_bare = len({line.indent for block in blocks for line in block}) == 1
-    is_bare = is_bare and not all(is_marked(one.written) for one in found)
-    if is_bare and len(blocks) < len(found) < sum(map(len, blocks)):
+    is_run_on = len(blocks) < len(found) < sum(map(len, blocks))
+    if is_run_on and is_bare(chain(*blocks), (one.written for one in found)):
         log.warning(_GUESSED, path, len(found))
     return found
 

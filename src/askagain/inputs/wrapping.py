@@ -1,7 +1,7 @@
 """Which lines make one citation, by their layout, their markers or their words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
 from statistics import fmean
@@ -83,6 +83,11 @@ def is_wrapped(lines: Sequence[Line]) -> bool:
     return sum(map(_is_whole, texts)) < len(texts) / 2
 
 
+def is_bare(lines: Iterable[Line], citations: Iterable[str]) -> bool:
+    """Whether neither indents nor markers part the citations that these lines hold."""
+    return len({line.indent for line in lines}) == 1 and not all(map(is_marked, citations))
+
+
 def as_one(lines: Sequence[Line]) -> Line:
     texts = tuple(one.text for one in lines)
     return lines[0]._replace(text=with_whole_links(reduce(joined, texts)), joined_from=texts)
@@ -131,8 +136,7 @@ def _indented(lines: Sequence[Line], parted: list[int]) -> list[int]:
 def citations_in(block: Sequence[Line], wrapped: bool) -> Iterator[Line]:
     """Where only their words part them, one that may hold a second must not pass for both."""
     found = list(_likely_citations(block, wrapped))
-    is_bare = wrapped and found[1:] and len({line.indent for line in block}) == 1
-    if not is_bare or all(is_marked(one.text) for one in found):
+    if not (wrapped and found[1:] and is_bare(block, (one.text for one in found))):
         yield from found
         return
     lines = iter(block)

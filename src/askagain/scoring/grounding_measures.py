@@ -74,7 +74,7 @@ def hold(claim: str, documents: Documents, question: str, is_alone: bool) -> Hel
         nearest, found = [rival], Match("contradicted")
     elif nearest and (numbers or not named) and (is_alone or numbers or may_differ):
         passages = documents.sentences.nearest(sought, 1 + is_alone)
-        passages += documents.sentences.nearest(set(keys) - near - missing)
+        passages += documents.sentences.nearest(set(keys) - near)
         found = match(claim, Source(tuple(dict.fromkeys(passages))), question, as_prose=True)
         # An amount may be there in other units.
         if numbers and all(m.kind == "word" for m in found.missing):
